@@ -1,0 +1,1 @@
+"""Reading, typing, screening and encoding tables."""

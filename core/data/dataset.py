@@ -1,0 +1,94 @@
+"""Encoded rows with their outcome: what every method is fitted to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import wording
+from core.arrays import Array, Floats, Ints
+from core.data.outcome import Outcome
+from core.data.schema import Schema
+from core.errors import InputError
+
+
+def take_rows(X: Floats, rows: Ints) -> Floats:
+    """A copy of some rows of `X`, still column-major."""
+    return X.T.take(rows, axis=1).T
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    outcome: Outcome
+    X: Floats
+    """Rows by predictors, encoded as `core.data.schema` describes. Shared between fits: never write to it."""
+    y: Floats
+    """The outcome's numbers, or places in `outcome.classes`. Never missing."""
+    groups: Ints | None = None
+    """Rows with the same group are copies of each other, and stay on one side of any split of the rows."""
+
+    @classmethod
+    def from_frame(
+        cls, frame: pd.DataFrame, target: str, task: str | None = None, positive: Any = None
+    ) -> "Dataset":
+        """Every row of `frame` that has an outcome, with every other column as a predictor."""
+        if target not in frame.columns:
+            raise InputError(f'The table has no column "{target}".')
+        if not frame.columns.is_unique:
+            raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
+        outcome = Outcome.describe(frame[target], task, positive)
+        y = outcome.encode(frame[target])
+        predictors = frame.drop(columns=target)
+        known = ~np.isnan(y)
+        if not known.all():
+            predictors, y = predictors[known], y[known]
+        require_variation(outcome, y)
+        if predictors.shape[1] == 0:
+            raise InputError(f'There is no other column to explain "{target}" with.')
+        schema = Schema.describe(predictors)
+        return cls(schema, outcome, schema.encode(predictors), y)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Array) -> "Dataset":
+        """Some rows, by their places or by a mask."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups)
+
+    def sample(self, most: int, seed: int = 0) -> "Dataset":
+        """At most `most` rows, drawn at random and kept in order."""
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False)))
+
+    @cached_property
+    def codes(self) -> Ints:
+        """The class of each row, as integers."""
+        return self.y.astype(np.intp)
+
+    @cached_property
+    def interest(self) -> Floats:
+        """What findings average: the outcome itself, or 1 for the class of interest and 0 for the others."""
+        return (self.y == self.outcome.positive).astype(np.float64) if self.outcome.is_class else self.y
+
+    @cached_property
+    def baseline(self) -> Floats:
+        """The estimate that knows no predictor: the mean, or the share of each class."""
+        if self.outcome.is_class:
+            return np.bincount(self.codes, minlength=self.outcome.width) / len(self)
+        return self.y.mean(keepdims=True)
+
+
+def require_variation(outcome: Outcome, y: Floats) -> None:
+    """Refuse an outcome that leaves nothing to explain."""
+    if len(y) < 2:
+        rows = wording.count(len(y), "row")
+        raise InputError(f'"{outcome.name}" has a value in {rows}. At least 2 rows are needed.')
+    if y.min() == y.max():
+        value = outcome.labels[int(y[0])] if outcome.is_class else wording.number(y[0])
+        raise InputError(f'"{outcome.name}" is {value} in every row, so there is nothing to explain.')

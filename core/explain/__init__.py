@@ -1,0 +1,1 @@
+"""Explanations that are written once and serve every model."""

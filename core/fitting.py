@@ -1,0 +1,21 @@
+"""Fitting any method to a DataFrame."""
+
+from typing import Any
+
+import pandas as pd
+
+from core import methods
+from core.data.dataset import Dataset
+
+
+def fit(
+    method: str,
+    frame: pd.DataFrame,
+    target: str,
+    task: str | None = None,
+    seed: int = 0,
+    positive: Any = None,
+    **params: Any,
+) -> Any:
+    """A `Model` of `target`, trained on every row that has one, with all other columns as predictors."""
+    return methods.get(method).fit(Dataset.from_frame(frame, target, task, positive), params, seed)

@@ -1,0 +1,77 @@
+"""What every method and every fitted model has in common, and what some models offer besides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import pandas as pd
+
+from core import params
+from core.arrays import Array, Floats
+from core.conditions import Rule
+from core.data.dataset import Dataset
+from core.data.outcome import Outcome
+from core.data.schema import Schema
+from core.errors import InputError
+from core.params import Param, Settings
+from core.threads import Progress, quiet
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """A fitted model. It never changes, since sessions share it, and it keeps no copy of `X`."""
+
+    schema: Schema
+    outcome: Outcome
+
+    @abstractmethod
+    def estimate(self, X: Floats) -> Floats:
+        """For encoded rows, a column for each class's probability, or one with the predicted number."""
+
+    @property
+    @abstractmethod
+    def size(self) -> tuple[int, str]:
+        """How many parts a reader would have to take in, and their name: `(12, "leaves")`."""
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(self.outcome.classes)
+
+    def interest(self, X: Floats) -> Floats:
+        """The predicted number, or the probability of the class of interest."""
+        return self.estimate(X)[:, self.outcome.positive]
+
+    def predict(self, frame: pd.DataFrame) -> Array:
+        return self.outcome.decode(self.estimate(self.schema.encode(frame)))
+
+    def predict_proba(self, frame: pd.DataFrame) -> Floats:
+        if not self.outcome.is_class:
+            raise InputError(f'"{self.outcome.name}" is predicted as a number, so it has no probabilities.')
+        return self.estimate(self.schema.encode(frame))
+
+
+@runtime_checkable
+class HasRules(Protocol):
+    def rules(self) -> list[Rule]: ...
+
+
+@runtime_checkable
+class HasSql(Protocol):
+    def to_sql(self) -> str: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    name: str
+    title: str
+    params: Sequence[Param]
+    train: Callable[[Dataset, Settings, int, Progress], Model]
+    """Takes the data, a checked value for every parameter, the seed and where to report progress."""
+
+    def fit(
+        self, data: Dataset, settings: Settings | None = None, seed: int = 0, progress: Progress = quiet
+    ) -> Model:
+        return self.train(
+            data, params.resolve(self.params, settings or {}, data.outcome.task), seed, progress
+        )

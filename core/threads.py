@@ -1,0 +1,63 @@
+"""One bounded thread pool for all fits in the process, and the way that work reports progress."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[float], None]
+"""Told the share of the work that is done, always on the caller's thread. It may raise, to stop the work."""
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_POOL_SIZE = min(_CORES, 16)
+_POOL_NAME = "splitwood-pool"
+_POOL = ThreadPoolExecutor(_POOL_SIZE, _POOL_NAME)
+_ALONE = ContextVar("alone", default=False)
+
+
+def quiet(share: float) -> None:
+    """The `Progress` that tells nobody."""
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """The `Progress` of one step, which covers `start` to `stop` of the whole."""
+    return lambda share: progress(start + share * (stop - start))
+
+
+def thread_count() -> int:
+    """How many threads work may use from here: one inside the pool, which would otherwise wait on itself."""
+    return 1 if _ALONE.get() or threading.current_thread().name.startswith(_POOL_NAME) else _POOL_SIZE
+
+
+@contextmanager
+def single_thread() -> Iterator[None]:
+    """Keep all work in this block on the calling thread."""
+    token = _ALONE.set(True)
+    try:
+        yield
+    finally:
+        _ALONE.reset(token)
+
+
+def parallel_map(
+    work: Callable[[Item], Result], items: Iterable[Item], progress: Progress = quiet
+) -> list[Result]:
+    """`work` on each item, in order. If `progress` raises, the items not yet begun are dropped."""
+    items = list(items)
+    pooled = len(items) > 1 and thread_count() > 1
+    futures = [_POOL.submit(work, item) for item in items] if pooled else []
+    results = []
+    try:
+        for place, item in enumerate(items):
+            results.append(futures[place].result() if pooled else work(item))
+            progress(len(results) / len(items))
+    finally:
+        for future in futures:
+            future.cancel()
+    return results

@@ -1,0 +1,1 @@
+"""The one tree: its arrays, split search, growing, routing, pruning and editing."""

@@ -1,0 +1,67 @@
+"""Numbers and lists as people write them: no exponents, no 15-digit tails."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def exact(value: float) -> str:
+    """The shortest digits that read back as `value`. Four digits get no comma: they are often a year."""
+    whole, point, fraction = np.format_float_positional(abs(value), trim="-").partition(".")
+    if len(whole) > 4:
+        whole = f"{int(whole):,}"
+    return ("-" if value < 0 else "") + whole + point + fraction
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits. Below a million, the whole part is never rounded."""
+    if not math.isfinite(value):
+        return "n/a"
+    for size, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if size <= abs(value) < 1000 * size:
+            return f"{number(value / size, digits)} {name}"
+    if value and not 1e-12 <= abs(value) < 1e15:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        raised = str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return f"{exact(float(mantissa))} × 10{raised}"
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{round(value):,}"
+    return exact(float(f"{value:.{digits}g}"))
+
+
+def percent(share: float, decimals: int | None = None) -> str:
+    """A share as a percentage that says 0% or 100% only where that is so."""
+    if not math.isfinite(share):
+        return "n/a"
+    if decimals is None:
+        decimals = 1 if 0 < abs(share) < 0.0995 or 0.99 < share < 1 else 0
+    step = 10.0**-decimals
+    if 0 < 100 * share < step / 2:
+        return f"under {step:.{decimals}f}%"
+    if 0 < 100 * (1 - share) < step / 2:
+        return f"over {100 - step:.{decimals}f}%"
+    return f"{100 * share:,.{decimals}f}%"
+
+
+def count(n: float, noun: str, plural: str | None = None) -> str:
+    """ "1 row", "3,875 rows"."""
+    return f"{round(n):,} {noun if round(n) == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[str], joiner: str = "and", most: int | None = None) -> str:
+    """ "a, b and c", or past `most` items "a, b and 5 others"."""
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], count(len(items) - most, "other")]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def shorten(text: str, most: int = 40) -> str:
+    """`text` on one line, cut with an ellipsis past `most` characters."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def label(value: object) -> str:
+    """A level or class as it is shown: the number 1.0 as "1"."""
+    return exact(value).replace(",", "") if isinstance(value, float) else str(value)

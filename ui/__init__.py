@@ -1,0 +1,1 @@
+"""The Streamlit layer: state, controls, cached fitting and the flow that pages share."""
