@@ -1,0 +1,118 @@
+"""One or two columns laid out for a picture: where rows sit, and at which values a model is asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import wording
+from core.arrays import Array, Floats
+from core.data.dataset import Dataset
+from core.data.schema import Column
+
+MOST_LEVELS = 12
+_ROWS_READ = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A position on the axis is a number itself, a date in milliseconds, or a level's place in `values`."""
+
+    column: Column
+    values: Floats
+    """The encoded values that are drawn: an even grid, or the most common levels (NaN for missing)."""
+    edges: Floats
+    """The positions between which each of `values` is drawn."""
+
+    @classmethod
+    def over(cls, column: Column, values: Floats, steps: int = 60) -> "Axis":
+        """An axis over the column's encoded `values`. It leaves out far outliers and rare levels."""
+        values = values[:: len(values) // _ROWS_READ + 1]
+        if column.is_category:
+            levels, counts = np.unique(values, return_counts=True)
+            shown = np.sort(levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
+            return cls(column, shown, np.arange(len(shown) + 1) - 0.5)
+        present = values[~np.isnan(values)]
+        least, low, high, most = np.quantile(present, [0, 0.01, 0.99, 1]) if len(present) else np.zeros(4)
+        reach = (high - low) / 2 or np.inf
+        low, high = least if least >= low - reach else low, most if most <= high + reach else high
+        scale = _scale(column)
+        if low == high or (column.whole and high - low < steps):
+            grid = np.arange(np.floor(low), np.ceil(high) + 1) if low < high else np.array([low])
+            return cls(column, grid, np.append(grid - 0.5, grid[-1] + 0.5) * scale)
+        grid, half = np.linspace(low, high, steps), (high - low) / (steps - 1) / 2
+        return cls(column, grid, np.append(grid - half, high + half) * scale)
+
+    @property
+    def centres(self) -> Floats:
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    def position(self, values: Floats) -> Floats:
+        """Where encoded values sit; NaN for a level that is not drawn, or a missing number."""
+        if not self.column.is_category:
+            return values * _scale(self.column)
+        places = np.full(len(self.column.levels) + 2, np.nan)
+        places[np.fmin(self.values, len(places) - 1).astype(np.intp)] = self.centres
+        return places[np.fmin(values, len(places) - 1).astype(np.intp)]
+
+
+def _scale(column: Column) -> float:
+    return 1000.0 * column.unit if column.kind == "date" else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A slice through the predictors: `axes` vary, and every other column stays at `anchor`."""
+
+    axes: tuple[Axis, ...]
+    anchor: Floats
+
+    @classmethod
+    def through(cls, data: Dataset, columns: Sequence[int], steps: int | None = None) -> "Plane":
+        """The slice along one or two columns, at the typical values of the rest."""
+        steps = steps or (200 if len(columns) == 1 else 60)
+        return cls(tuple(Axis.over(data.schema[j], data.X[:, j], steps) for j in columns), typical_row(data))
+
+    @property
+    def columns(self) -> list[int]:
+        return [axis.column.index for axis in self.axes]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(x,) or (y, x), as a heatmap takes it."""
+        return tuple(len(axis.values) for axis in reversed(self.axes))
+
+    def grid(self) -> Floats:
+        """One encoded row for each cell of the picture, x changing fastest."""
+        X = np.empty((int(np.prod(self.shape)), len(self.anchor)), order="F")
+        X[:] = self.anchor
+        for j, values in zip(self.columns, np.meshgrid(*(axis.values for axis in self.axes)), strict=True):
+            X[:, j] = values.ravel()
+        return X
+
+    def surface(self, estimate: Callable[[Floats], Array]) -> Array:
+        """`estimate` over the grid, in `shape`, followed by any further dimensions that it returns."""
+        values = estimate(self.grid())
+        return values.reshape(self.shape + values.shape[1:])
+
+    def caption(self, others: Sequence[Column]) -> str:
+        """What the slice holds fixed, naming the first few of `others`; empty if there is no other column."""
+        held = [column for column in others if column.index not in self.columns]
+        if not held:
+            return ""
+        named = [f"{column.name} is {column.show(self.anchor[column.index])}" for column in held[:3]]
+        rest = ["the other columns are typical"] if len(held) > 3 else []
+        return f"A slice where {wording.listing(named + rest)}."
+
+
+def typical_row(data: Dataset) -> Floats:
+    """Each column's middle value, or its most common level."""
+    X = data.X[:: len(data) // 2_000 + 1]
+    row = np.full(X.shape[1], np.nan)
+    for column in data.schema:
+        present = X[:, column.index][~np.isnan(X[:, column.index])]
+        if len(present) and column.is_category:
+            row[column.index] = np.bincount(present.astype(np.intp)).argmax()
+        elif len(present):
+            row[column.index] = np.partition(present, len(present) // 2)[len(present) // 2]
+    return row

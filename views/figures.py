@@ -1,0 +1,95 @@
+"""What all Plotly figures share: safe text, the plain layout, axes for any column, and playback."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from core import wording
+from core.explain.plane import Axis
+from views import palette
+
+ROWS = "rows"
+"""The `meta` of every trace that draws single rows. A report leaves such traces out unless asked."""
+NUMBERS = ",.12~r"
+"""A d3 format for ticks that never uses an exponent."""
+
+
+def text(value: object, most: int | None = None) -> str:
+    """User text for a title, tick, legend or hover text, where Plotly would otherwise read markup."""
+    plain = wording.label(value)
+    return html.escape(wording.shorten(plain, most) if most else plain, quote=False)
+
+
+def template_text(value: object, most: int | None = None) -> str:
+    """User text inside a `hovertemplate` or `texttemplate`."""
+    return text(value, most).replace("%", "&#37;")
+
+
+def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.Figure:
+    """A figure in the house style. Traces are quickest as dicts; `layout` merges over the defaults."""
+    axis = {"automargin": True, "zeroline": False, "exponentformat": "none", "separatethousands": False}
+    defaults = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
+        "font": {"size": 13},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        # Plotly's own template is large, and copying it is most of the cost of a small figure.
+        "template": {"layout": {"colorway": palette.SERIES, "xaxis": axis, "yaxis": axis}},
+    }
+    drawn = go.Figure(list(traces), defaults)
+    return drawn.update_layout(layout) if layout else drawn
+
+
+def axis_layout(axis: Axis) -> dict[str, Any]:
+    """The `xaxis` or `yaxis` on which `axis.position` values read as numbers, dates or levels."""
+    layout: dict[str, Any] = {
+        "title": {"text": text(axis.column.name, 40)},
+        "range": [axis.edges[0], axis.edges[-1]],
+        "type": "date" if axis.column.kind == "date" else "linear",
+        "showgrid": False,
+    }
+    if axis.column.is_category or (axis.column.kind == "number" and len(axis.values) <= 8):
+        labels = [text(axis.column.show(value), 22) for value in axis.values]
+        layout |= {"tickvals": axis.centres, "ticktext": labels}
+    return layout
+
+
+def add_playback(
+    drawn: go.Figure, frames: Sequence[dict[str, Any]], prefix: str, start: int = 0
+) -> go.Figure:
+    """Play, pause and a slider that run in the browser. Each frame is a `go.Frame` dict, named as shown."""
+
+    def go_to(names: Any, milliseconds: int) -> dict[str, Any]:
+        timing = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}
+        return {"method": "animate", "args": [names, {"mode": "immediate", **timing}]}
+
+    pace = min(700, 12_000 // max(len(frames), 1))
+    slider = {
+        "active": start,
+        "x": 0,
+        "y": 0,
+        "pad": {"t": 50, "l": 150},
+        "ticklen": 0,
+        "minorticklen": 0,
+        "font": {"color": "rgba(0,0,0,0)", "size": 1},
+        "currentvalue": {"prefix": f"{prefix} ", "font": {"size": 14, "color": palette.GREY}, "offset": 4},
+        "steps": [{"label": frame["name"], **go_to([frame["name"]], 0)} for frame in frames],
+    }
+    buttons = {
+        "type": "buttons",
+        "direction": "left",
+        "showactive": False,
+        "x": 0,
+        "y": 0,
+        "xanchor": "left",
+        "yanchor": "top",
+        "pad": {"t": 62},
+        "font": {"color": palette.ACCENT, "size": 13},
+        "bordercolor": palette.GREY,
+        "buttons": [{"label": "▶ Play", **go_to(None, pace)}, {"label": "Pause", **go_to([None], 0)}],
+    }
+    drawn.frames = list(frames)
+    return drawn.update_layout(sliders=[slider], updatemenus=[buttons])

@@ -1,0 +1,59 @@
+"""The one palette. Colours are mid-toned or translucent, so that they read on a light or a dark page."""
+
+import colorsys
+
+from core.data.outcome import Outcome
+
+# Okabe and Ito's colour-blind-safe set, then some of Paul Tol's.
+BLUE, ORANGE, GREEN, PINK, AMBER, SKY = "#2b83c6", "#e0691b", "#009e73", "#cc79a7", "#e6ab02", "#56b4e9"
+SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY, "#8a6fd1", "#999933", "#aa4466", "#44aa99")
+GREY = "#8792a0"
+ACCENT = "#0f8b7d"
+"""The model, or whatever is selected."""
+HIGH, LOW = ORANGE, BLUE
+"""More of the outcome (or the class of interest), and less."""
+TRAINING, VALIDATION, HELD_OUT = GREY, BLUE, ORANGE
+INK, MUTED, PAPER = "#1f2933", "#5f6b7a", "#ffffff"
+"""Text and background in diagrams. The viewer swaps exactly these for the page's theme."""
+
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
+
+
+def series(place: int) -> str:
+    """A colour for any number of things: past the safe set, hues step round by the golden angle."""
+    if place < len(SERIES):
+        return SERIES[place]
+    rgb = colorsys.hls_to_rgb(place * 0.381966 % 1, (0.42, 0.55, 0.66)[place % 3], 0.55)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
+
+
+def class_colours(outcome: Outcome) -> list[str]:
+    """Of two classes, the class of interest is `HIGH`. More classes take the series in order."""
+    if len(outcome.classes) == 2:
+        return [HIGH if place == outcome.positive else LOW for place in range(2)]
+    return [series(place) for place in range(len(outcome.classes))]
+
+
+def interest_colour(outcome: Outcome) -> str:
+    return class_colours(outcome)[outcome.positive] if outcome.is_class else HIGH
+
+
+def class_symbol(place: int) -> str:
+    """A marker shape, so that no class is told by its colour alone."""
+    return _SYMBOLS[place % len(_SYMBOLS)]
+
+
+def tint(colour: str, opacity: float) -> str:
+    """A translucent colour for Plotly and CSS."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:.2f})"
+
+
+def shade(share: float) -> tuple[str, float]:
+    """The colour and opacity of a value `share` of the way from the lowest to the highest."""
+    return HIGH if share > 0.5 else LOW, 0.06 + abs(min(max(share, 0), 1) - 0.5)
+
+
+LOW_TO_HIGH = [[0, tint(LOW, 0.56)], [0.5, tint(GREY, 0.08)], [1, tint(HIGH, 0.56)]]
+"""`shade` as a Plotly colour scale, for backgrounds."""
+LOW_TO_HIGH_SOLID = [[0, LOW], [0.5, "#b8bec6"], [1, HIGH]]
