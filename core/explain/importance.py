@@ -1,0 +1,125 @@
+"""Permutation importance: how much worse any model predicts when one column's values change rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from core import wording
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.data.schema import Column
+from core.metrics import row_losses
+from core.model import Model
+from core.threads import Progress, quiet
+
+MOST_ROWS = 2_000
+MOST_CELLS = 150_000
+"""The budget of predictions: rows times columns times shuffles."""
+_LEAST_ROWS = 300
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: Column
+    rise: float
+    """The rise in the mean loss when the column is shuffled, as a share of the loss of guessing."""
+    low: float
+    high: float
+    """The 95% interval for `rise`, over both the draw of the rows and the shuffles."""
+    reliable: bool
+    """Whether `rise` is above zero by more than chance allows, given how many columns were tried."""
+
+
+@dataclass(frozen=True)
+class Importance:
+    drivers: tuple[Driver, ...]
+    """Every column, the most important first."""
+    guess_loss: float
+    """The mean loss of guessing on these rows. `rise` times this is in the units of `row_losses`."""
+    n_rows: int
+    n_available: int
+    n_repeats: int
+
+    @property
+    def reliable(self) -> list[Driver]:
+        return [driver for driver in self.drivers if driver.reliable]
+
+    def note(self, noun: str = "held-out row") -> str:
+        """What was sampled."""
+        rows = wording.count(self.n_available, noun)
+        sample = f"a sample of {self.n_rows:,} of the {rows}" if self.n_rows < self.n_available else rows
+        times = "once" if self.n_repeats == 1 else f"{self.n_repeats} times"
+        return f"Each column was shuffled {times} over {sample}."
+
+
+def permutation_importance(
+    model: Model,
+    data: Dataset,
+    seed: int = 0,
+    progress: Progress = quiet,
+    most_rows: int = MOST_ROWS,
+    most_cells: int = MOST_CELLS,
+) -> Importance:
+    """The importance of every column on `data`, which should be rows that the model has not seen.
+
+    A wide table gets fewer rows, and a small one up to five shuffles.
+    """
+    n_columns = len(data.schema)
+    rows = data.sample(min(most_rows, max(most_cells // n_columns, _LEAST_ROWS)), seed)
+    n_repeats = int(np.clip(most_cells // (n_columns * len(rows)), 1, 5))
+    donors = draw_donors(len(rows), n_repeats, seed)
+    y = np.tile(rows.y, n_repeats)
+    before = row_losses(rows.outcome, rows.y, model.estimate(rows.X))
+    guesses = np.tile(data.baseline, (len(rows), 1))
+    # Rows that all have one outcome leave nothing to guess wrong.
+    guess_loss = float(row_losses(rows.outcome, rows.y, guesses).mean()) or 1.0
+    drivers = []
+    for column, estimates in zip(data.schema, _shuffled(model, rows.X, donors), strict=True):
+        after = row_losses(rows.outcome, y, estimates).reshape(donors.shape)
+        drivers.append(_driver(column, (after - before) / guess_loss, donors, n_columns))
+        progress(len(drivers) / n_columns)
+    drivers.sort(key=lambda driver: -driver.rise)
+    return Importance(tuple(drivers), guess_loss, len(rows), len(data), n_repeats)
+
+
+def leading_columns(model: Model, data: Dataset) -> list[int]:
+    """Every column's index, first those that move the model's estimates most. Quick, from a few rows."""
+    X = data.sample(int(np.clip(3_000 // len(data.schema), 40, 300))).X
+    before = model.estimate(X)
+    moves = [np.abs(after - before).sum() for after in _shuffled(model, X, draw_donors(len(X), 1, 0))]
+    return np.argsort(-np.array(moves), kind="stable").tolist()
+
+
+def draw_donors(n_rows: int, n_repeats: int, seed: int) -> Ints:
+    """For each shuffle and row, whose value it gets. Never itself: on few rows that is a bias."""
+    rng = np.random.default_rng(seed)
+    donors = np.empty((n_repeats, n_rows), np.intp)
+    for shuffle in donors:
+        ring = rng.permutation(n_rows)
+        shuffle[ring] = np.roll(ring, 1)
+    return donors
+
+
+def _shuffled(model: Model, X: Floats, donors: Ints) -> Iterator[Floats]:
+    """For each column in turn, the estimates with that column shuffled, one shuffle below another."""
+    stacked = np.tile(X.T, len(donors)).T
+    for j in range(X.shape[1]):
+        stacked[:, j] = X[donors.ravel(), j]
+        yield model.estimate(stacked)
+        stacked[:, j] = np.tile(X[:, j], len(donors))
+
+
+def _driver(column: Column, rises: Floats, donors: Ints, n_columns: int) -> Driver:
+    n_repeats, n_rows = rises.shape
+    rise = float(rises.mean())
+    if n_rows < 3:
+        return Driver(column, rise, np.nan, np.nan, False)
+    # A row counts twice, as taker and as donor of a value, so the rises are not independent. This is
+    # the variance of a U-statistic. The subtraction can overshoot by chance, hence the floor.
+    both = (rises.sum(axis=0) + np.bincount(donors.ravel(), rises.ravel())) / n_repeats
+    variance = max(both.var(ddof=1) - rises.var() / n_repeats, both.var(ddof=1) / 4)
+    error = float(variance / n_rows) ** 0.5
+    half, bar = stdtrit(n_rows - 1, [0.975, 1 - 0.025 / n_columns]) * error
+    return Driver(column, rise, float(rise - half), float(rise + half), bool(rise > max(bar, 1e-9)))
