@@ -1,0 +1,176 @@
+"""How well any model's estimates match held-out rows, reduced to what a picture needs at any size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask
+from core.data.dataset import Dataset
+from core.metrics import area_under_curve, rate_interval
+
+MOST_POINTS = 400
+MOST_DOTS = 1_500
+_MOST_BANDS = 10
+_LEAST_BAND_ROWS = 15
+
+
+@dataclass(frozen=True)
+class Flagged:
+    """The outcome of flagging the rows whose probability of the class of interest passes a threshold."""
+
+    caught: int
+    false_alarms: int
+    missed: int
+    cleared: int
+
+    @property
+    def n_flagged(self) -> int:
+        return self.caught + self.false_alarms
+
+    @property
+    def n_cases(self) -> int:
+        return self.caught + self.missed
+
+    @property
+    def n_others(self) -> int:
+        return self.false_alarms + self.cleared
+
+    @property
+    def matrix(self) -> Ints:
+        """Actual by predicted, the class of interest first."""
+        return np.array([[self.caught, self.missed], [self.false_alarms, self.cleared]])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Points of the ROC and gains curves, as rows are flagged from the most likely down."""
+
+    thresholds: Floats
+    """Each point flags the rows with this probability or more."""
+    cases_caught: Floats
+    others_flagged: Floats
+    rows_flagged: Floats
+    area: float
+
+    def gain(self, share_of_rows: float) -> float:
+        """The share of all cases that is among the most likely `share_of_rows`."""
+        return float(np.interp(share_of_rows, self.rows_flagged, self.cases_caught))
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    """Rows grouped by their prediction, in bands of about equal size."""
+
+    n_rows: Ints
+    predicted: Floats
+    actual: Floats
+    low: Floats
+    high: Floats
+    """For classes, the 95% interval of `actual`. For numbers, the 10th and 90th percentile of the misses."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassQuality:
+    confusion: Ints
+    """Actual class by most likely class."""
+    by_percent: tuple[Flagged, ...]
+    """What each threshold from 0% to 100% would flag."""
+    flags_ties: bool
+    """Whether a row exactly on the threshold is flagged, as it is by the model itself at 50%."""
+    ranking: Ranking | None
+    """None where the rows hold only cases, or none."""
+    calibration: Bands
+
+
+@dataclass(frozen=True, eq=False)
+class NumberQuality:
+    predicted: Floats
+    actual: Floats
+    """At most `MOST_DOTS` rows. Everything else is of all `n_rows`."""
+    n_rows: int
+    bands: Bands
+    miss_edges: Floats
+    miss_counts: Ints
+    """A histogram of actual less predicted. The outer bars include the rows beyond them."""
+    half_within: float
+    most_within: float
+    """The size of miss that half of the rows, and nine in ten, stay within."""
+
+
+def class_quality(data: Dataset, estimates: Floats) -> ClassQuality:
+    outcome = data.outcome
+    pairs = np.bincount(data.codes * outcome.width + estimates.argmax(axis=1), minlength=outcome.width**2)
+    order = np.argsort(estimates[:, outcome.positive])
+    chances, is_case = estimates[order, outcome.positive], data.interest[order] > 0
+    cases_below = np.append(0, np.cumsum(is_case))
+    n_cases, flags_ties = int(cases_below[-1]), outcome.positive == 0
+    cleared = np.searchsorted(chances, np.arange(101) / 100, "left" if flags_ties else "right")
+    by_percent = tuple(
+        Flagged(n_cases - missed, len(data) - below - (n_cases - missed), missed, below - missed)
+        for below, missed in zip(cleared.tolist(), cases_below[cleared].tolist(), strict=True)
+    )
+    starts, stops = _band_limits(chances)
+    sizes, hits = stops - starts, cases_below[stops] - cases_below[starts]
+    low, high = np.array([rate_interval(*band) for band in zip(hits, sizes, strict=True)]).T
+    return ClassQuality(
+        pairs.reshape(outcome.width, outcome.width),
+        by_percent,
+        flags_ties,
+        _ranking(chances, is_case, cases_below) if 0 < n_cases < len(data) else None,
+        Bands(sizes, np.add.reduceat(chances, starts) / sizes, hits / sizes, low, high),
+    )
+
+
+def number_quality(data: Dataset, estimates: Floats) -> NumberQuality:
+    order = np.argsort(estimates[:, 0])
+    predicted, actual = estimates[order, 0], data.y[order]
+    misses = actual - predicted
+    starts, stops = _band_limits(predicted)
+    sizes = stops - starts
+    low, high = np.array([np.quantile(band, [0.1, 0.9]) for band in np.split(misses, starts[1:])]).T
+    means = [np.add.reduceat(values, starts) / sizes for values in (predicted, actual)]
+    half_within, most_within, reach = np.quantile(np.abs(misses), [0.5, 0.9, 0.995])
+    # An odd number of bars, so that one of them stands on zero.
+    edges = np.linspace(-1, 1, 2 * int(np.clip(len(data) ** 0.5 / 2, 3, 20)) + 2) * (reach or 1.0)
+    counts, _ = np.histogram(np.clip(misses, edges[0], edges[-1]), edges)
+    dots = np.random.default_rng(0).choice(len(data), min(len(data), MOST_DOTS), replace=False)
+    return NumberQuality(
+        predicted[dots],
+        actual[dots],
+        len(data),
+        Bands(sizes, means[0], means[1], low, high),
+        edges,
+        counts,
+        float(half_within),
+        float(most_within),
+    )
+
+
+def _band_limits(ascending: Floats) -> tuple[Ints, Ints]:
+    """Where each band starts and stops. Rows with the same prediction share a band."""
+    n_bands = int(np.clip(len(ascending) // _LEAST_BAND_ROWS, 2, _MOST_BANDS))
+    marks = ascending[np.arange(n_bands) * len(ascending) // n_bands]
+    starts = np.searchsorted(ascending, marks, "left")
+    stops = np.searchsorted(ascending, marks, "right")
+    # A run of ties that fills a band gets one to itself, or it would swallow the rarer values above it.
+    limits = np.union1d(starts, np.append(stops[stops - starts > len(ascending) / n_bands], len(ascending)))
+    return limits[:-1], limits[1:]
+
+
+def _ranking(chances: Floats, is_case: Mask, cases_below: Ints) -> Ranking:
+    n_rows, n_cases = len(chances), cases_below[-1]
+    below = np.append(n_rows, np.flatnonzero(np.diff(chances, prepend=-1.0))[::-1])
+    caught = (n_cases - cases_below[below]) / n_cases
+    others = (n_rows - below - n_cases + cases_below[below]) / (n_rows - n_cases)
+    kept = np.arange(len(below))
+    if len(below) > MOST_POINTS:
+        # Even steps along the curve itself keep its steep start, where a rare class is found.
+        past = np.searchsorted(caught + others, np.linspace(0, 2, MOST_POINTS // 2))
+        kept = np.union1d(past, np.maximum(past - 1, 0))
+    return Ranking(
+        np.append(chances, 1.0)[below[kept]],
+        caught[kept],
+        others[kept],
+        1 - below[kept] / n_rows,
+        area_under_curve(is_case, chances)[0],
+    )
