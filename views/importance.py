@@ -1,0 +1,72 @@
+"""Permutation importance as a sentence and a bar chart."""
+
+import plotly.graph_objects as go
+
+from core import wording
+from core.explain.importance import Importance
+from views import figures, palette
+
+MOST_BARS = 15
+
+
+def importance_sentence(importance: Importance) -> str:
+    names = [wording.shorten(driver.column.name) for driver in importance.reliable]
+    if not names:
+        return "No column helps the predictions by more than chance would."
+    if len(names) == 1:
+        return f"Only {names[0]} reliably helps the predictions."
+    return f"The predictions lean most on {names[0]}, then on {wording.listing(names[1:3])}."
+
+
+def importance_figure(importance: Importance, most: int = MOST_BARS) -> go.Figure:
+    """The leading columns with their 95% intervals. Those that could be chance are grey."""
+    drivers = importance.drivers[:most]
+    traces = []
+    for reliable, name in ((True, "Reliably helps"), (False, "Could be chance")):
+        shown = {place: driver for place, driver in enumerate(drivers) if driver.reliable == reliable}
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": name,
+                "x": [driver.rise for driver in shown.values()],
+                "y": list(shown),
+                "marker": {"color": palette.ACCENT if reliable else palette.tint(palette.GREY, 0.5)},
+                "error_x": {
+                    "array": [driver.high - driver.rise for driver in shown.values()],
+                    "color": palette.GREY,
+                    "thickness": 1.5,
+                    "width": 3,
+                },
+                "hoverinfo": "text",
+                "hovertext": [
+                    f"{figures.text(driver.column.name)}: {wording.percent(driver.rise, 1)} "
+                    f"({wording.percent(driver.low, 1)} to {wording.percent(driver.high, 1)})"
+                    for driver in shown.values()
+                ],
+            }
+        )
+    return figures.figure(
+        traces,
+        100 + 27 * max(len(drivers), 3),
+        barmode="overlay",
+        showlegend=True,
+        xaxis={
+            "title": {"text": "Error added by shuffling the column, as a share of the error of guessing"},
+            "tickformat": ",.1~%",
+            "zeroline": True,
+            "zerolinecolor": palette.GREY,
+        },
+        yaxis=named_rows([driver.column.name for driver in drivers]),
+    )
+
+
+def named_rows(names: list[str], most: int = 36) -> dict[str, object]:
+    """The axis for bars at 0, 1, 2, ..., from the top down. Names that shorten alike keep their own bars."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [figures.text(name, most) for name in names],
+        "range": [len(names) - 0.4, -0.6],
+        "showgrid": False,
+        "fixedrange": True,
+    }
