@@ -107,7 +107,7 @@ def gains_figure(ranking: Ranking, flagged: Flagged) -> go.Figure:
 def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title: str) -> go.Figure:
     curve = _line(x, ranking.cases_caught, "This model", color=palette.ACCENT, width=3) | {
         "customdata": ranking.thresholds,
-        "hovertemplate": "From a chance of %{customdata:.1%}: %{y:.0%} caught, %{x:.0%} flagged<extra></extra>",
+        "hovertemplate": "From %{customdata:.1%} up: %{y:.0%} caught, %{x:.0%} flagged<extra></extra>",
     }
     mark = {
         "type": "scatter",
@@ -143,7 +143,7 @@ def calibration_figure(bands: Bands) -> go.Figure:
 
 def misses_sentence(quality: NumberQuality, outcome: Outcome) -> str:
     half, most = (wording.number(miss) for miss in (quality.half_within, quality.most_within))
-    return f"Half of the predictions are within {half} of the actual {outcome.name}, and nine in ten within {most}."
+    return f"Half of the predictions of {outcome.name} miss by {half} or less; nine in ten by {most} or less."
 
 
 def predicted_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:

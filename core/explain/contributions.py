@@ -1,0 +1,82 @@
+"""What pushed one row's prediction up or down: Shapley values, in the outcome's own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import wording
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.data.schema import Column
+from core.metrics import Z
+from core.model import Model
+
+_MOST_PREDICTIONS = 12_000
+_MOST_NUMBERS = 2_000_000
+"""How many numbers one batch of rows may take up."""
+
+
+@dataclass(frozen=True)
+class Push:
+    column: Column
+    value: float
+    """The row's own encoded value."""
+    amount: float
+    margin: float = 0.0
+    """Half the width of the 95% interval, where `amount` is estimated by sampling."""
+
+    @property
+    def text(self) -> str:
+        """ "age is 9"."""
+        return f"{self.column.name} is {'missing' if np.isnan(self.value) else self.column.show(self.value)}"
+
+
+@dataclass(frozen=True)
+class Contributions:
+    """`start` and all the pushes add up to `prediction`: the number, or the chance of the class of interest."""
+
+    start: float
+    prediction: float
+    pushes: tuple[Push, ...]
+    """One for every column, the largest first."""
+    exact: bool
+    note: str
+    """How they were worked out, for the reader."""
+
+
+def contributions(model: Model, data: Dataset, row: Floats, seed: int = 0) -> Contributions:
+    """The pushes for one encoded `row`. `data` is the training rows, which stand for "not knowing" a column."""
+    n_pairs = int(np.clip(_MOST_PREDICTIONS // (2 * len(row) + 2), 16, 400))
+    start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed)
+    note = (
+        "Estimated by sampling (Shapley values): the row's values were put, in random order, into "
+        f"{wording.count(n_pairs, 'draw')} from the training rows."
+    )
+    pushes = [Push(*each) for each in zip(model.schema, row, amounts, margins, strict=True)]
+    pushes.sort(key=lambda push: -abs(push.amount))
+    return Contributions(start, float(model.interest(row[None])[0]), tuple(pushes), False, note)
+
+
+def sampled_shapley(
+    model: Model, background: Floats, row: Floats, n_pairs: int, seed: int
+) -> tuple[float, Floats, Floats]:
+    """The start, each column's push and its margin, from `n_pairs` background rows.
+
+    Each is turned into `row` one column at a time, in a random order and then in its reverse, which
+    cancels the sampling error of any interaction between two columns.
+    """
+    rng, n_columns = np.random.default_rng(seed), len(row)
+    # A small table is gone through whole before any row is drawn again.
+    drawn = np.resize(rng.choice(len(background), min(n_pairs, len(background)), replace=False), n_pairs)
+    turns = rng.random((n_pairs, n_columns)).argsort(axis=1)
+    turns = np.concatenate([turns, n_columns - 1 - turns])
+    origins = np.tile(background[drawn], (2, 1))
+    steps = np.arange(n_columns + 1)[:, None]
+    walks = np.empty((len(turns), n_columns + 1))
+    batch = max(_MOST_NUMBERS // (len(steps) * max(n_columns, model.outcome.width)), 1)
+    for first in range(0, len(turns), batch):
+        some = slice(first, first + batch)
+        mixed = np.where(turns[some, None] < steps, row, origins[some, None]).reshape(-1, n_columns)
+        walks[some] = model.interest(np.asfortranarray(mixed)).reshape(-1, n_columns + 1)
+    moves = np.take_along_axis(np.diff(walks, axis=1), turns, axis=1).reshape(2, n_pairs, -1).mean(axis=0)
+    return float(walks[:, 0].mean()), moves.mean(axis=0), Z * moves.std(axis=0, ddof=1) / n_pairs**0.5

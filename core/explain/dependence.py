@@ -1,0 +1,85 @@
+"""Partial dependence: the average estimate when every row is given the same value of one or two columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import wording
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.plane import Axis, Plane
+from core.model import Model
+from core.threads import Progress, quiet
+
+MOST_CURVES = 60
+_STEPS = {1: 50, 2: 24}
+_MOST_ROWS = {1: 400, 2: 100}
+_MOST_NUMBERS = 2_000_000
+"""How many numbers one batch of rows may take up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    axes: tuple[Axis, ...]
+    average: Floats
+    """The mean estimates, shaped (x, width) or (y, x, width), as `Plane.surface` gives them."""
+    curves: Floats
+    """The number or the chance of the class of interest for some single rows, shaped (rows, [y,] x)."""
+    counts: Ints
+    """How many of all the rows lie at each value of the first axis."""
+    n_rows: int
+    n_available: int
+
+    @property
+    def plane(self) -> Plane:
+        """The axes, for pictures. Nothing is held fixed, so there is no anchor."""
+        return Plane(self.axes, np.empty(0))
+
+    def note(self) -> str:
+        """What was averaged over."""
+        rows = wording.count(self.n_available, "training row")
+        sample = f"a sample of {self.n_rows:,} of the {rows}" if self.n_rows < self.n_available else rows
+        names = wording.listing([axis.column.name for axis in self.axes])
+        return f"An average over {sample}, changing only {names} in each."
+
+
+def partial_dependence(
+    model: Model, data: Dataset, columns: Sequence[int], seed: int = 0, progress: Progress = quiet
+) -> Dependence:
+    """The dependence on one or two `columns`, over a sample of `data`."""
+    axes = tuple(Axis.over(data.schema[j], data.X[:, j], _STEPS[len(columns)]) for j in columns)
+    rows = data.sample(_MOST_ROWS[len(columns)], seed)
+    # The curves come from the first rows, which in a sorted table would all be alike.
+    X = rows.X[np.random.default_rng(seed).permutation(len(rows))]
+    average, curves = average_over(model, X, axes, progress)
+    counts, _ = np.histogram(axes[0].position(data.X[:, columns[0]]), axes[0].edges)
+    return Dependence(axes, average, curves[:MOST_CURVES].copy(), counts, len(rows), len(data))
+
+
+def average_over(
+    model: Model, X: Floats, axes: Sequence[Axis], progress: Progress = quiet
+) -> tuple[Floats, Floats]:
+    """The mean estimates of the rows `X` over the grid of `axes`, and each row's own curve or surface."""
+    shape = tuple(len(axis.values) for axis in reversed(axes))
+    total, curves = np.zeros((*shape, model.outcome.width)), np.empty((len(X), *shape))
+    done = 0
+    for batch in _on_grid(model, X, axes):
+        estimates = batch.reshape(-1, *total.shape)
+        total += estimates.sum(axis=0)
+        curves[done : done + len(estimates)] = estimates[..., model.outcome.positive]
+        done += len(estimates)
+        progress(done / len(X))
+    return total / len(X), curves
+
+
+def _on_grid(model: Model, X: Floats, axes: Sequence[Axis]) -> Iterator[Floats]:
+    """For a batch of rows at a time, the estimates for each row and cell, x changing fastest."""
+    cells = [values.ravel() for values in np.meshgrid(*(axis.values for axis in axes))]
+    step = max(_MOST_NUMBERS // (len(cells[0]) * max(X.shape[1], model.outcome.width)), 1)
+    for start in range(0, len(X), step):
+        rows = X[start : start + step]
+        stacked = np.repeat(rows.T, len(cells[0]), axis=1).T
+        for axis, values in zip(axes, cells, strict=True):
+            stacked[:, axis.column.index] = np.tile(values, len(rows))
+        yield model.estimate(stacked)

@@ -1,0 +1,97 @@
+"""Partial dependence as a sentence and a picture."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core.data.outcome import Outcome
+from core.explain.dependence import Dependence
+from core.explain.plane import MOST_LEVELS
+from views import figures, palette, surface
+
+HEIGHT = 430
+
+
+def dependence_sentence(dependence: Dependence, outcome: Outcome) -> str:
+    values = dependence.average[..., outcome.positive]
+    what = f"chance of {outcome.subject}" if outcome.is_class else outcome.name
+
+    def place(flat: np.intp) -> str:
+        cell = reversed(np.unravel_index(flat, values.shape))
+        pairs = zip(dependence.axes, cell, strict=True)
+        return " and ".join(f"{axis.column.name} is {axis.column.show(axis.values[k])}" for axis, k in pairs)
+
+    low, high = outcome.show(values.min()), outcome.show(values.max())
+    if low == high:
+        names = " or ".join(axis.column.name for axis in dependence.axes)
+        return f"On average the predicted {what} stays at {low}, whatever the value of {names}."
+    return (
+        f"On average the predicted {what} goes from {low} where {place(values.argmin())} "
+        f"to {high} where {place(values.argmax())}."
+    )
+
+
+def dependence_caption(dependence: Dependence) -> str:
+    cut = [axis for axis in dependence.axes if len(axis.column.levels) > MOST_LEVELS]
+    levels = f" Only the {MOST_LEVELS} most common levels are drawn." if cut else ""
+    return f"{dependence.note()}{levels} It describes the model, not what would happen if the value changed."
+
+
+def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: bool = True) -> go.Figure:
+    """A curve over one column, above the count of rows at each value; or a map over two columns."""
+    if len(dependence.axes) == 2:
+        return _map(dependence, outcome)
+    (axis,) = dependence.axes
+    number = ".1%" if outcome.is_class else ",.4~r"
+    average = surface.curve(axis, dependence.average[:, outcome.positive], "Average", width=4)
+    counts = {
+        "type": "bar",
+        "x": axis.centres,
+        "y": dependence.counts,
+        "yaxis": "y2",
+        "showlegend": False,
+        "marker": {"color": palette.tint(palette.GREY, 0.55)},
+        "hovertemplate": "%{y:,} training rows<extra></extra>",
+    }
+    traces = [average | {"hovertemplate": f"%{{y:{number}}}<extra></extra>"}, counts]
+    what = f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
+    return figures.figure(
+        [_single_rows(dependence), *traces] if single_rows else traces,
+        HEIGHT,
+        showlegend=True,
+        bargap=0.16,
+        xaxis=figures.axis_layout(axis) | {"anchor": "y2"},
+        yaxis={
+            "title": {"text": figures.text(what, 40)},
+            "tickformat": ".1~%" if outcome.is_class else figures.NUMBERS,
+            "domain": [0.14, 1],
+        },
+        yaxis2={"domain": [0, 0.11], "title": {"text": "Rows"}, "showticklabels": False, "showgrid": False},
+    )
+
+
+def _single_rows(dependence: Dependence) -> surface.Trace:
+    """All the individual curves as one trace, with a gap after each."""
+    curves = dependence.curves
+    x = np.tile(np.append(dependence.axes[0].centres, np.nan), len(curves))
+    y = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
+    line = {"color": palette.tint(palette.GREY, 0.35), "width": 1}
+    style = {"name": f"{len(curves)} single rows", "line": line, "hoverinfo": "skip", "meta": figures.ROWS}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, **style}
+
+
+def _map(dependence: Dependence, outcome: Outcome) -> go.Figure:
+    x, y = dependence.axes
+    bar: dict[str, Any] = surface.colour_bar(outcome) | ({"tickformat": ".1~%"} if outcome.is_class else {})
+    number = ".1%" if outcome.is_class else ",.4~r"
+    cells = {
+        "type": "heatmap",
+        "x": x.edges,
+        "y": y.edges,
+        "z": dependence.average[..., outcome.positive],
+        "colorscale": palette.LOW_TO_HIGH,
+        "colorbar": bar,
+        "hovertemplate": f"{figures.template_text(outcome.subject, 40)}: %{{z:{number}}}<extra></extra>",
+    }
+    return figures.figure([cells], HEIGHT, xaxis=figures.axis_layout(x), yaxis=figures.axis_layout(y))
