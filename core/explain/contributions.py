@@ -33,7 +33,7 @@ class Push:
 
 @dataclass(frozen=True)
 class Contributions:
-    """`start` and all the pushes add up to `prediction`: the number, or the chance of the class of interest."""
+    """`start` and the pushes add up to `prediction`: a number, or the chance of the class of interest."""
 
     start: float
     prediction: float
@@ -45,7 +45,7 @@ class Contributions:
 
 
 def contributions(model: Model, data: Dataset, row: Floats, seed: int = 0) -> Contributions:
-    """The pushes for one encoded `row`. `data` is the training rows, which stand for "not knowing" a column."""
+    """The pushes for one encoded `row`. The training rows, `data`, stand for "not knowing" a column."""
     n_pairs = int(np.clip(_MOST_PREDICTIONS // (2 * len(row) + 2), 16, 400))
     start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed)
     note = (
