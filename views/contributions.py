@@ -24,6 +24,15 @@ def contributions_sentence(found: Contributions, outcome: Outcome) -> str:
     return " ".join(words)
 
 
+def actual_sentence(y: float, outcome: Outcome) -> str:
+    """The row's own encoded outcome, in words."""
+    if np.isnan(y):
+        return f"Its {outcome.name} is not known."
+    return (
+        f"Its actual {outcome.name} is {outcome.labels[int(y)] if outcome.is_class else wording.number(y)}."
+    )
+
+
 def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
     """From the start, each column's push in turn, down to the prediction."""
     moving = _moving(found)

@@ -8,9 +8,10 @@ from core import wording
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.schema import Column
-from core.metrics import Z
+from core.metrics import Z, row_losses
 from core.model import Model
 
+_ROWS_SEARCHED = 5_000
 _MOST_PREDICTIONS = 12_000
 _MOST_NUMBERS = 2_000_000
 """How many numbers one batch of rows may take up."""
@@ -55,6 +56,20 @@ def contributions(model: Model, data: Dataset, row: Floats, seed: int = 0) -> Co
     pushes = [Push(*each) for each in zip(model.schema, row, amounts, margins, strict=True)]
     pushes.sort(key=lambda push: -abs(push.amount))
     return Contributions(start, float(model.interest(row[None])[0]), tuple(pushes), False, note)
+
+
+def notable_rows(model: Model, data: Dataset) -> dict[str, int]:
+    """The places of a few rows worth explaining, by name, from evenly spaced rows of a large table."""
+    places = np.arange(0, len(data), len(data) // _ROWS_SEARCHED + 1)
+    rows = data.take(places)
+    estimates = model.estimate(rows.X)
+    ranked = places[np.argsort(estimates[:, data.outcome.positive], kind="stable")]
+    return {
+        "A high prediction": int(ranked[-1]),
+        "A middling one": int(ranked[len(ranked) // 2]),
+        "A low one": int(ranked[0]),
+        "A bad miss": int(places[row_losses(data.outcome, rows.y, estimates).argmax()]),
+    }
 
 
 def sampled_shapley(

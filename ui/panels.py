@@ -1,0 +1,128 @@
+"""The tabs that every method's page ends with. They ask only what any model can answer."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.explain.contributions import contributions, notable_rows
+from core.explain.dependence import partial_dependence
+from core.explain.importance import Importance, permutation_importance
+from ui import charts, controls, quality, text
+from ui.fitting import Fit
+from views import contributions as contribution_views
+from views import dependence as dependence_views
+from views import importance as importance_views
+
+_BY_NUMBER = "By row number"
+
+
+def shared(fit: Fit) -> dict[str, Callable[[], None]]:
+    panels = {"Quality": quality.show, "Drivers": drivers, "Effects": effects, "One row": one_row}
+    return {label: partial(panel, fit) for label, panel in panels.items()}
+
+
+def importance_of(fit: Fit) -> Importance:
+    return fit.result(
+        ("importance",),
+        lambda progress: permutation_importance(fit.model, fit.study.test or fit.study.train, 0, progress),
+        "Shuffling each column",
+    )
+
+
+def drivers(fit: Fit) -> None:
+    found, study = importance_of(fit), fit.study
+    text.write(importance_views.importance_sentence(found))
+    rows = "held-out row" if study.test else "training row"
+    caption = (
+        f"{found.note(rows)} Whiskers are 95% intervals. Columns that carry the same information share the "
+        "credit, and a column can predict an outcome without causing it (permutation importance)."
+    )
+    if not study.test:
+        caption += " The model learned from these rows, so chance patterns count too."
+    title = f"{fit.method.title}: what its predictions of {study.outcome.name} lean on"
+    charts.show(importance_views.importance_figure(found), "drivers", title, caption)
+    if len(found.drivers) > importance_views.MOST_BARS:
+        with st.expander(f"All {len(found.drivers):,} columns"):
+            _driver_table(found)
+
+
+def _driver_table(found: Importance) -> None:
+    shares = ["Error added", "At least", "At most"]
+    rows = [(d.column.name, 100 * d.rise, 100 * d.low, 100 * d.high, d.reliable) for d in found.drivers]
+    st.dataframe(
+        pd.DataFrame(rows, columns=["Column", *shares, "Reliably helps"]),
+        hide_index=True,
+        column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="%.2f%%")),
+    )
+
+
+def effects(fit: Fit) -> None:
+    study = fit.study
+    ranked, names = fit.leading_columns, study.schema.names
+    with controls.row():
+        columns = [controls.pick("Column", ranked, "effects.column", show=names.__getitem__, width=220)]
+        if others := [j for j in ranked if j != columns[0]]:
+            second = controls.pick(
+                "Together with",
+                [-1, *others],
+                "effects.second",
+                show=lambda j: names[j] if j >= 0 else "(no other)",
+                width=220,
+            )
+            columns += [second] if second >= 0 else []
+        single_rows = len(columns) == 1 and controls.toggle(
+            "Show single rows",
+            "effects.rows",
+            True,
+            help="Each thin line is one row with only this column changed (individual conditional "
+            "expectation). Where the lines are not parallel, the effect depends on other columns.",
+        )
+    found = fit.result(
+        ("dependence", columns),
+        lambda progress: partial_dependence(fit.model, study.train, columns, 0, progress),
+        "Trying each value",
+    )
+    text.write(dependence_views.dependence_sentence(found, study.outcome))
+    charts.show(
+        dependence_views.dependence_figure(found, study.outcome, single_rows),
+        "effects",
+        f"{fit.method.title}: {study.outcome.subject} by {wording.listing([names[j] for j in columns])}",
+        dependence_views.dependence_caption(found),
+    )
+
+
+def one_row(fit: Fit) -> None:
+    study, outcome = fit.study, fit.study.outcome
+    place = _pick_row(fit)
+    cells = study.frame.iloc[[place]]
+    row = study.schema.encode(cells)[0]
+    found = fit.result(("row", place), lambda _: contributions(fit.model, study.train, row), "Explaining")
+    text.write(contribution_views.contributions_sentence(found, outcome))
+    actual = contribution_views.actual_sentence(outcome.encode(cells[outcome.name])[0], outcome)
+    seen = "held out from training" if place in study.test_rows else "of the table"
+    charts.show(
+        contribution_views.contributions_figure(found, outcome),
+        "one-row",
+        f"{fit.method.title}: the prediction for row {place + 1:,}",
+        f"Row {place + 1:,}, {seen}. {actual} {found.note}",
+    )
+
+
+def _pick_row(fit: Fit) -> int:
+    """The place in the table of the row to explain."""
+    study = fit.study
+    data, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
+    notable = fit.result(("notable rows",), lambda _: notable_rows(fit.model, data), "Picking rows")
+    with controls.row():
+        which = controls.switch("Row to explain", [*notable, _BY_NUMBER], "row.which")
+        if which != _BY_NUMBER:
+            return int(places[notable[which]])
+        number = controls.view("row.number")
+        if type(number) is not int or not 1 <= number <= len(study.frame):
+            number = int(places[0]) + 1
+        stored = controls.bound("view.row.number", number, partial(controls.set_view, "row.number"))
+        st.number_input("Row number", 1, len(study.frame), width=160, **stored)
+    return number - 1
