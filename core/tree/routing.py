@@ -1,0 +1,81 @@
+"""How a node's test is stored, and how rows are sent down a tree."""
+
+import numpy as np
+
+from core.arrays import Array, Floats
+from core.tree.compiling import entry, inner
+
+NODE = np.dtype([("cut", "f8"), ("child", "u4"), ("column", "i2"), ("kind", "u1"), ("missing", "u1")])
+"""One node's test. Its children are numbered on from `child`. What `cut` holds depends on `kind`:
+
+LEAF  nothing, and `column` is -1.
+CUT   the number up to which rows go to the first child. Missing rows go to child `missing`.
+MASK  a whole number whose bits are the levels of the second child. Missing rows go to child `missing`.
+LIST  a place in the tree's `routes`, which has there: the number of children, the child of missing rows,
+      the child of unlisted levels, the number of listed levels, those levels in order, and the child of each.
+"""
+LEAF, CUT, MASK, LIST = range(4)
+LIST_HEADER = 4
+MASK_LEVELS = 52
+"""A float64 holds 53 bits exactly, and one of them stands for unseen levels."""
+MAX_COLUMNS = 2**15 - 1
+BLOCK = 2048
+"""Rows that go down together. Their cells stay in the cache from one tree to the next."""
+
+
+@inner
+def _listed_child(routes: Array, at: int, value: float) -> int:
+    if np.isnan(value):
+        return routes[at + 1]
+    count = routes[at + 3]
+    place, width = at + LIST_HEADER, count
+    while width > 1:
+        half = width >> 1
+        place += half * (routes[place + half] <= value)
+        width -= half
+    return routes[place + count] if count and routes[place] == value else routes[at + 2]
+
+
+@inner
+def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Array, moving: Array) -> None:
+    """Set `reached` to the leaves of the rows from `first` on. `cells` is columns by rows.
+
+    All rows take one step before any takes the next. The steps are then independent and free of
+    branches, so the processor overlaps them, where row by row it would guess wrong at every other node.
+    """
+    count = len(reached)
+    for i in range(count):
+        reached[i] = 0
+        moving[i] = i
+    if nodes[0].kind == LEAF:
+        return
+    while count:
+        kept = np.uintp(0)
+        for place in range(count):
+            i = moving[place]
+            node = nodes[reached[i]]
+            value = cells[np.uintp(node.column), np.uintp(first + i)]
+            gap = np.isnan(value)
+            if node.kind == LIST:
+                step = _listed_child(routes, int(node.cut), value)
+            else:
+                above = np.int64(value > node.cut)
+                if node.kind == MASK:
+                    above = (np.int64(node.cut) >> (np.int64(0.0 if gap else value) & 63)) & np.int64(not gap)
+                step = above | (np.int64(gap) & node.missing)
+            child = np.uintp(node.child + step)
+            reached[i] = child
+            moving[kept] = i
+            kept += np.uintp(nodes[child].kind != LEAF)
+        count = np.intp(kept)
+
+
+@entry
+def find_leaves(nodes: Array, routes: Array, cells: Floats, leaves: Array, moving: Array) -> None:
+    for first in range(0, len(leaves), BLOCK):
+        descend(nodes, routes, cells, first, leaves[first : first + BLOCK], moving)
+
+
+def cells_of(X: Floats) -> Floats:
+    """`X` as the kernels read it: columns by rows. The usual, column-major `X` is not copied."""
+    return np.require(X.T, np.float64, ["C", "W"])
