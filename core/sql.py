@@ -1,5 +1,7 @@
 """Pieces of SQL that SQLite, DuckDB and most warehouses read alike. All user text is quoted here."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
@@ -26,3 +28,12 @@ def real(value: float) -> str:
     """A number for arithmetic. The exponent makes it a double, where `3` or `0.5` would be exact types."""
     digits = repr(float(value))
     return digits if "e" in digits else digits + "e0"
+
+
+def highest(labels: Sequence[object], scores: Sequence[str]) -> str:
+    """The label whose score expression is highest, the first on a tie. Each score is written once."""
+    rows = " UNION ALL ".join(
+        f"SELECT {place} AS splitwood_place, {literal(label)} AS splitwood_label, {score} AS splitwood_score"
+        for place, (label, score) in enumerate(zip(labels, scores, strict=True))
+    )
+    return f"(SELECT splitwood_label FROM ({rows}) AS scores ORDER BY splitwood_score DESC, splitwood_place LIMIT 1)"
