@@ -61,6 +61,15 @@ class HasSql(Protocol):
     def to_sql(self) -> str: ...
 
 
+@runtime_checkable
+class Revisable(Protocol):
+    def revised(self, data: Dataset, edits: Any) -> Model:
+        """The model that the app shows: this one with the user's `edits` (JSON; None if there are none).
+
+        `data` is the training rows. Edits that do not fit them raise `InputError`.
+        """
+
+
 @dataclass(frozen=True, eq=False)
 class Method:
     name: str

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -77,3 +78,15 @@ def resolve(params: Sequence[Param], given: Settings, task: str) -> dict[str, An
     for name in given.keys() - known.keys():
         raise InputError(f"There is no setting {name!r}. The settings are {wording.listing(list(known))}.")
     return {n: p.check(given[n], task) if n in given else p.default for n, p in known.items()}
+
+
+def usable(params: Sequence[Param], given: Settings, task: str) -> dict[str, Any]:
+    """The given values that suit `task` and differ from their defaults. The others are passed over."""
+    kept = {}
+    for param in params:
+        if param.name in given and param.task in (None, task):
+            with suppress(InputError):
+                value = param.check(given[param.name], task)
+                if value != param.default:
+                    kept[param.name] = value
+    return kept

@@ -31,7 +31,7 @@ class Axis:
         if column.is_category:
             levels, counts = np.unique(values, return_counts=True)
             shown = np.sort(levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
-            return cls(column, shown, np.arange(len(shown) + 1) - 0.5)
+            return cls(column, shown, np.arange(-0.5, len(shown), dtype=np.float64))
         present = values[~np.isnan(values)]
         least, low, high, most = np.quantile(present, [0, 0.01, 0.99, 1]) if len(present) else np.zeros(4)
         reach = (high - low) / 2 or np.inf

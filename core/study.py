@@ -1,0 +1,213 @@
+"""From a table and the user's choices to training rows and held-out rows."""
+
+import calendar
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import resampling, wording
+from core.analysis import Choices, digest
+from core.arrays import Floats, Ints, Mask
+from core.data.dataset import Dataset, require_variation
+from core.data.outcome import Outcome
+from core.data.schema import Schema, kind_of, level_codes
+from core.data.screening import Flag, duplicate_groups, screen, suggest_target
+from core.errors import InputError
+
+LEAST_ROWS_TO_HOLD_OUT = 40
+MOST_ROWS_JUDGED = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    key: str
+    """Differs whenever the file or any choice does."""
+    frame: pd.DataFrame
+    """Every row and column of the table, with derived columns and the outcome as it is modelled."""
+    target: str
+    """The table's column that the outcome comes from."""
+    train: Dataset
+    test: Dataset | None
+    train_rows: Ints
+    """The places of the training rows in `frame`."""
+    test_rows: Ints
+    left_out: dict[str, str]
+    """The columns that are not predictors, each with the reason in a word or two."""
+    flags: list[Flag]
+    questions: list[Flag]
+    """The suspected leaks that the user has not yet answered."""
+    validation: str
+    """A sentence on which rows are held out."""
+    cautions: list[str]
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.train.outcome
+
+    @property
+    def schema(self) -> Schema:
+        return self.train.schema
+
+    @property
+    def question(self) -> str:
+        """What is being explained. Edits are kept under it."""
+        return f"{self.outcome.task}: {self.outcome.name}"
+
+    @cached_property
+    def judged(self) -> Dataset:
+        """The rows that scores come from: held-out ones, or training ones where `test` is None."""
+        return (self.test or self.train).sample(MOST_ROWS_JUDGED)
+
+    @property
+    def judged_name(self) -> str:
+        return "held-out rows" if self.test else "training rows"
+
+    def sample(self, most: int) -> "Study":
+        """The same study with at most `most` training rows, and as many held-out ones."""
+        rng = np.random.default_rng(0)
+        train, test = (
+            np.sort(rng.permutation(len(rows))[:most]) for rows in (self.train_rows, self.test_rows)
+        )
+        # The first row of each class goes in too, so that a rare class leaves something to explain.
+        train = np.union1d(train, _one_of_each(self.outcome, self.train.y))
+        return replace(
+            self,
+            key=digest(self.key, most),
+            train=self.train.take(train),
+            test=self.test.take(test) if self.test else None,
+            train_rows=self.train_rows[train],
+            test_rows=self.test_rows[test],
+        )
+
+
+def with_date_parts(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """`frame` with a year, month and weekday column for each named date column that it has."""
+    parts: dict[str, Any] = {}
+    for name in names:
+        if name in frame and kind_of(frame[name]) == "date":
+            dates = frame[name].dt
+            parts[f"{name} (year)"] = dates.year.astype(np.float64)
+            for part, codes, labels in (
+                ("month", dates.month - 1, calendar.month_abbr[1:]),
+                ("weekday", dates.weekday, calendar.day_abbr[:]),
+            ):
+                parts[f"{name} ({part})"] = pd.Categorical.from_codes(codes.fillna(-1).astype(int), labels)
+    added = pd.DataFrame({name: part for name, part in parts.items() if name not in frame}, index=frame.index)
+    return pd.concat([frame, added], axis=1) if parts else frame
+
+
+def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
+    """Apply `choices` to a table. Choices about an outcome that the table lacks are passed over."""
+    frame = with_date_parts(frame, choices.date_parts)
+    if choices.target is not None and choices.target not in frame:
+        choices = replace(choices, target=None, task=None, positive=None, above=None)
+    target = suggest_target(frame) if choices.target is None else choices.target
+    frame, outcome = _with_outcome(frame, target, choices)
+    y = outcome.encode(frame[outcome.name])
+    known = np.flatnonzero(~np.isnan(y))
+    require_variation(outcome, y[known])
+
+    flags = screen(frame, outcome.name)
+    left_out = _left_out(frame, outcome, flags, choices)
+    predictors = frame.drop(columns=[outcome.name, *left_out])
+    if predictors.shape[1] == 0:
+        raise InputError(f'No column is left to explain "{outcome.name}" with.')
+
+    cautions = []
+    if len(known) < len(frame):
+        rows = wording.count(len(frame) - len(known), "row")
+        cautions.append(f'Left out for having no "{target}": {rows}.')
+    groups = duplicate_groups(frame.drop(columns=list(left_out)))
+    if groups is not None:
+        copies = wording.count(len(known) - len(np.unique(groups[known])), "row")
+        cautions.append(f"{copies} repeat an earlier row. Copies stay on one side of the held-out split.")
+    held, validation = _held_out(frame, outcome, y, known, groups, choices)
+    train_rows, test_rows = known[~held], known[held]
+    if len(train_rows) < 2 or y[train_rows].min() == y[train_rows].max():
+        raise InputError(f'With those rows held out, "{outcome.name}" no longer varies among the rest.')
+    if not len(test_rows):
+        cautions.append(f"{validation} Scores come from the training rows, so they flatter.")
+
+    training = predictors.take(train_rows)
+    schema = Schema.describe(training)
+    train_groups = None if groups is None else groups[train_rows]
+    train = Dataset(schema, outcome, schema.encode(training), y[train_rows], train_groups)
+    test = Dataset(schema, outcome, schema.encode(predictors.take(test_rows)), y[test_rows])
+    asked = [f for f in flags if f.kind == "leak" and f.column in predictors and f.column not in choices.use]
+    return Study(
+        key,
+        frame,
+        target,
+        train,
+        test or None,
+        train_rows,
+        test_rows,
+        left_out,
+        flags,
+        asked,
+        validation,
+        cautions,
+    )
+
+
+def _with_outcome(frame: pd.DataFrame, target: str, choices: Choices) -> tuple[pd.DataFrame, Outcome]:
+    values = frame[target]
+    if choices.above is None or kind_of(values) != "number":
+        return frame, Outcome.describe(values, choices.task, choices.positive)
+    name = f"{target} above {wording.exact(choices.above)}"
+    codes = np.where(values.isna(), -1, values > choices.above)
+    frame = frame.drop(columns=target)
+    frame[name] = pd.Categorical.from_codes(codes, ["no", "yes"])
+    return frame, Outcome.describe(frame[name], "classification", choices.positive)
+
+
+def _left_out(frame: pd.DataFrame, outcome: Outcome, flags: list[Flag], choices: Choices) -> dict[str, str]:
+    reasons = {flag.column: flag.kind for flag in flags if flag.left_out and not choices.use.get(flag.column)}
+    reasons |= {name: reasons.get(name, "your choice") for name, use in choices.use.items() if not use}
+    if choices.holdout == "column" and choices.holdout_column is not None:
+        reasons[choices.holdout_column] = "marks the held-out rows"
+    return {name: reasons[name] for name in frame if name in reasons and name != outcome.name}
+
+
+def _one_of_each(outcome: Outcome, y: Floats) -> Ints:
+    """The places of one row of each class, or of the lowest and the highest outcome."""
+    return np.unique(y, return_index=True)[1] if outcome.is_class else np.array([y.argmin(), y.argmax()])
+
+
+def _held_out(
+    frame: pd.DataFrame, outcome: Outcome, y: Floats, known: Ints, groups: Ints | None, choices: Choices
+) -> tuple[Mask, str]:
+    """Which of the `known` rows are held out, and a sentence that says so."""
+    nothing, y = np.zeros(len(known), bool), y[known]
+    groups = None if groups is None else groups[known]
+    if choices.holdout == "none":
+        return nothing, "No rows are held out."
+    if choices.holdout == "random":
+        if len(known) < LEAST_ROWS_TO_HOLD_OUT:
+            return nothing, f"With only {len(known)} rows, none can be held out."
+        held, how = resampling.hold_out(y, choices.holdout_share, groups=groups), "picked at random"
+        if outcome.is_class:
+            held &= np.isin(y, np.unique(y[~held]))  # Every class has a row to learn from.
+    else:
+        held, how = _held_by_column(frame, known, choices)
+        if groups is not None:
+            held &= ~np.isin(groups, groups[~held])
+    if not held.any():
+        return nothing, f"There are no rows to hold out {how}."
+    return held, f"Held out to check the results: {wording.count(held.sum(), 'row')}, {how}."
+
+
+def _held_by_column(frame: pd.DataFrame, known: Ints, choices: Choices) -> tuple[Mask, str]:
+    name = choices.holdout_column
+    if name is None or name not in frame:
+        raise InputError("Pick the column that decides which rows are held out.")
+    values = frame[name].take(known)
+    if choices.holdout == "column":
+        return level_codes(values, (choices.holdout_value,)) == 0, f"where {name} is {choices.holdout_value}"
+    if kind_of(values) == "category" or not values.count():
+        raise InputError(f'"{name}" holds no dates or numbers, so it has no latest rows.')
+    last = values.quantile(1 - choices.holdout_share, interpolation="lower")
+    return (values > last).to_numpy(), f"as the latest by {name}"

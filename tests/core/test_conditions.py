@@ -1,0 +1,84 @@
+import sqlite3
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.conditions import Condition, Rule, merged
+from core.data.schema import Schema
+
+
+def odd_table(rng, n=120):
+    frame = pd.DataFrame(
+        {
+            'size 6"': rng.normal(size=n).round(1),
+            "R&D <5": rng.random(n) * 10.0 ** rng.integers(-8, 12),
+            "who": rng.choice(["O'Neil", "a;--", "c", "d", "e", "f"], n),
+            "day": pd.Timestamp("2020-02-20") + pd.to_timedelta(rng.integers(0, 20, n), "D"),
+            "time": pd.Timestamp("1969-12-31") + pd.to_timedelta(rng.integers(0, 400_000, n) * 500, "ms"),
+        }
+    )
+    return frame.mask(rng.random(frame.shape) < 0.15)
+
+
+def random_condition(rng, schema, X):
+    column = schema[rng.integers(len(schema))]
+    missing = bool(rng.integers(2))
+    if column.is_category:
+        levels = frozenset(np.flatnonzero(rng.random(len(column.levels) + 1) < 0.6).tolist())
+        return Condition(column, levels=levels, missing=missing)
+    values = X[:, column.index]
+    low, high = rng.choice(values[~np.isnan(values)], 2).tolist()
+    low, high = (low if rng.random() < 0.6 else -np.inf), (high if rng.random() < 0.6 else np.inf)
+    return Condition(column, low, high, missing=missing, low_closed=bool(rng.integers(2)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sql_selects_the_same_rows_as_the_mask(seed):
+    rng = np.random.default_rng(seed)
+    schema = Schema.describe(odd_table(rng))
+    frame = odd_table(rng)
+    frame.loc[:9, "who"] = "unseen"
+    X, rows = schema.encode(frame), frame.reset_index()
+    lite, duck = sqlite3.connect(":memory:"), duckdb.connect()
+    rows.to_sql("t", lite)
+    duck.register("t", rows)
+    for _ in range(40):
+        drawn = [random_condition(rng, schema, X) for _ in range(rng.integers(1, 4))]
+        earlier = random_condition(rng, schema, X)
+        rule = Rule(merged(drawn), unless=(Rule((earlier,)),))
+        expected = np.flatnonzero(
+            np.all([each.mask(X) for each in drawn], axis=0) & ~earlier.mask(X)
+        ).tolist()
+        assert np.flatnonzero(rule.mask(X)).tolist() == expected
+        for engine in (lite, duck):
+            found = engine.execute(f'SELECT "index" FROM t WHERE {rule.sql} ORDER BY 1').fetchall()
+            assert [row for (row,) in found] == expected, rule.sql
+
+
+def test_conditions_speak_the_datas_language():
+    frame = pd.DataFrame(
+        {
+            "age": [1, 9, None],
+            "pay": [1, 2, 3],
+            "plan": ["a", "b", "c"],
+            "day": pd.to_datetime(["2020-01-01", "2020-01-05", "2020-03-01"]),
+        }
+    )
+    age, pay, plan, day = Schema.describe(frame)
+    assert Condition(age, high=9).text == "age is 9 or less"
+    assert Condition(age, low=9, missing=True).text == "age is over 9, or missing"
+    assert Condition(age, low=np.inf, missing=True).text == "age is missing"
+    assert Condition(age).text == "age is not missing"
+    assert Condition(pay, 0.00001, 120000.0, missing=True).text == "pay is over 0.00001 and at most 120,000"
+    assert Condition(plan, levels=frozenset({0, 2})).text == "plan is a or c"
+    assert Condition(day, high=18266).text == "day is 2020-01-05 or earlier"
+    assert Condition(day, low=18266).text == "day is 2020-01-06 or later"
+
+
+def test_a_long_list_of_levels_is_short_in_a_label_and_whole_in_the_text():
+    (town,) = Schema.describe(pd.DataFrame({"town": [f"t{i:02}" for i in range(100)]}))
+    condition = Condition(town, levels=frozenset(range(40)))
+    assert condition.brief == "town is t00, t01, t02 or 37 others"
+    assert condition.text.endswith("t38 or t39")
