@@ -1,0 +1,57 @@
+"""Splitwood's entry point: `streamlit run app.py`."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+# Installed, this folder is site-packages/splitwood. `core` has to be imported under that one name,
+# because numba's cache records it.
+sys.path.insert(0, str(Path(__file__).parent))
+
+from ui import shell, warmup
+
+PAGES = {
+    "": [
+        ("start", "Start", "home"),
+        ("data", "Data", "table_view"),
+        ("findings", "Findings", "lightbulb"),
+    ],
+    "One tree": [
+        ("tree", "Decision tree", "account_tree"),
+        ("pruning", "Pruning", "content_cut"),
+    ],
+    "Many trees": [
+        ("bagging", "Bagging", "shuffle"),
+        ("forest", "Random forest", "forest"),
+        ("adaboost", "AdaBoost", "fitness_center"),
+        ("boosting", "Gradient boosting", "stairs"),
+    ],
+    "Beyond trees": [
+        ("prim", "PRIM", "crop_free"),
+        ("mars", "MARS", "show_chart"),
+        ("experts", "Mixture of experts", "groups"),
+    ],
+    "Decide": [
+        ("compare", "Compare", "leaderboard"),
+        ("predict", "Predict", "online_prediction"),
+        ("report", "Report", "description"),
+    ],
+}
+
+
+def main() -> None:
+    st.set_page_config(layout="wide", page_icon=shell.ICON, initial_sidebar_state=220)
+    pages = {
+        group: [
+            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "start")
+            for name, title, icon in members
+            if (Path(__file__).parent / f"pages/{name}.py").exists()
+        ]
+        for group, members in PAGES.items()
+    }
+    shell.run(st.navigation(pages, expanded=True))
+
+
+# Without `st.App`, a deep link into a fresh server would run a file in pages/ on its own.
+app = st.App(main, lifespan=warmup.lifespan)

@@ -1,0 +1,158 @@
+"""A Splitwood server on a free loopback port, and a Chromium that uses it as a person would.
+
+The browser tests and the browser benchmarks share it.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from playwright.sync_api import Browser, Locator, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+RUN_APP = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+
+# Resolves once Streamlit has been idle, with nothing stale or loading, for `quiet` milliseconds.
+_SETTLED = """quiet => new Promise(done => {
+  let since = performance.now();
+  const look = () => {
+    const idle = document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
+      && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
+    if (!idle) since = performance.now();
+    performance.now() - since >= quiet ? done() : setTimeout(look, 15);
+  };
+  look();
+})"""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    log: Path
+
+
+@contextmanager
+def serve(command: Sequence[str] = RUN_APP, folder: Path = ROOT, **environment: str) -> Iterator[Server]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.port", str(port), "--server.headless", "true", "--server.address", "127.0.0.1"]
+    with tempfile.NamedTemporaryFile("w", suffix=".log") as log:
+        process = subprocess.Popen(
+            [*command, *flags], cwd=folder, env=os.environ | environment, stdout=log, stderr=log
+        )
+        try:
+            deadline = time.monotonic() + 120
+            while not _listens(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
+                time.sleep(0.05)
+            yield Server(f"http://127.0.0.1:{port}", process.pid, Path(log.name))
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One person's browser. Each step returns once the page has settled."""
+
+    def __init__(
+        self,
+        browser: Browser,
+        url: str,
+        size: tuple[int, int] = (1440, 900),
+        theme: Literal["light", "dark"] = "light",
+    ) -> None:
+        self.url = url
+        self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
+        self.page.set_default_timeout(120_000)
+        self.requests: list[str] = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def settle(self, quiet: int = 500) -> "Visitor":
+        self.page.evaluate(_SETTLED, quiet)
+        return self
+
+    def open(self, path: str = "") -> "Visitor":
+        """Load an address, such as "tree?sample=penguins"."""
+        self.page.goto(f"{self.url}/{path}")
+        return self.settle()
+
+    def link(self, title: str) -> Locator:
+        return self.page.get_by_test_id("stSidebarNavLink").filter(
+            has=self.page.get_by_text(title, exact=True)
+        )
+
+    def go(self, title: str) -> "Visitor":
+        """Follow a link in the sidebar."""
+        self.link(title).click()
+        return self.settle()
+
+    def upload(self, file: Path) -> "Visitor":
+        """Drop a file on the Start page, and wait for its result or its refusal."""
+        self.go("Start") if self.page.url.startswith(self.url) else self.open()
+        self.page.locator(".st-key-drop input[type=file]").set_input_files(file)
+        self.page.locator(".finding, [data-testid=stAlert]").first.wait_for()
+        return self.settle()
+
+    def click(self, name: str, role: Literal["button", "tab", "radio", "link"] = "button") -> "Visitor":
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def choose(self, label: str, option: str) -> "Visitor":
+        """Pick from a drop-down."""
+        box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True))
+        box.locator("input").first.click()
+        box.locator("input").first.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    @property
+    def finding(self) -> str:
+        return self.page.locator(".finding").first.inner_text()
+
+    @property
+    def words(self) -> str:
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    @property
+    def outside_requests(self) -> list[str]:
+        return [url for url in self.requests if not url.startswith((self.url, "blob:", "data:"))]
+
+    def screenshot(self, file: Path | str, whole: bool = False) -> None:
+        """The window, or the whole page: Streamlit scrolls inside it, so the window is made taller."""
+        size = self.page.viewport_size
+        assert size is not None
+        if whole:
+            height = self.page.get_by_test_id("stMain").evaluate("main => main.scrollHeight")
+            self.page.set_viewport_size({"width": size["width"], "height": height})
+            self.settle()
+        self.page.screenshot(path=file)
+        self.page.set_viewport_size(size)

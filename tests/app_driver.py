@@ -1,0 +1,58 @@
+"""Drives the app in-process with AppTest, from its entry point."""
+
+import html
+import re
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+from core.analysis import Source
+
+ENTRY = Path(__file__).parents[1] / "apptest_entry.py"
+
+
+def open_app(page="start", sample=None, frame=None, file=None, **link):
+    """The app on a page, with a sample, a DataFrame or a file loaded. `link` holds further URL parameters."""
+    at = AppTest.from_file(str(ENTRY), default_timeout=180)
+    at.query_params.update({"sample": sample, **link} if sample else link)
+    at.run()
+    if frame is not None:
+        upload(at, Source("table.csv", frame.to_csv(index=False).encode()))
+    if file is not None:
+        upload(at, Source(Path(file).name, Path(file).read_bytes()))
+    return go(at, page)
+
+
+def upload(at, source):
+    go(at, "start").file_uploader[0].upload(source.name, source.raw).run()
+    return checked(at)
+
+
+def go(at, page):
+    return checked(at.switch_page(f"pages/{page}.py").run())
+
+
+def open_tab(at, page, label):
+    at.session_state["analysis"].view[f"{page}.tab"] = label
+    return checked(at.run())
+
+
+def checked(at):
+    assert not at.exception, "\n".join([at.exception[0].message, *at.exception[0].stack_trace])
+    return at
+
+
+def unescaped(markdown):
+    return re.sub(r"\\(.)", r"\1", markdown).replace("\u2060", "")
+
+
+def finding(at):
+    """The page's opening sentence."""
+    bodies = [element.proto.body for element in at.get("html") if 'class="finding"' in element.proto.body]
+    return html.unescape(re.sub("<[^>]+>", "", bodies[0])).strip()
+
+
+def words(at):
+    """The page's Markdown, captions and alerts, as a reader sees them."""
+    kinds = (at.markdown, at.caption, at.error, at.warning, at.info)
+    return "\n".join(unescaped(element.value) for kind in kinds for element in kind)

@@ -1,0 +1,75 @@
+"""Remembered results. A key must name everything that the result depends on: nothing else is hashed."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import streamlit as st
+from cachetools import TTLCache
+
+from core.analysis import digest
+from core.threads import Progress
+from ui.footprint import footprint
+from ui.jobs import Job, Work
+
+Value = TypeVar("Value")
+
+KEPT_SECONDS = 2 * 3600
+SHARED_BYTES = 1_400_000_000
+SHARED_ENTRIES = 400
+
+
+class _Miss(Exception):
+    pass
+
+
+@st.cache_data(max_size="200MB", max_entries=4_000, ttl=KEPT_SECONDS, show_spinner=False)
+def _stored(key: str, _value: Callable[[], Any]) -> Any:
+    return _value()
+
+
+def _miss() -> Any:
+    raise _Miss
+
+
+def result(key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
+    """A small result, from `st.cache_data`. Each call gets its own copy."""
+    name = digest(*key)
+    try:
+        return _stored(name, _miss)
+    except _Miss:
+        # Worked out apart from the cached function, which would replay its progress bar on every hit.
+        value = Job.start(name, work).result(label)
+        _stored(name, lambda: value)
+        return value
+
+
+# `st.cache_data` copies a value on every hit, and `st.cache_resource` cannot be bounded in bytes.
+# An entry counts as at least its share of the budget, which bounds their number too; one that is
+# larger than a third counts as a third, so that a huge table, its study and a model still fit together.
+_shared: TTLCache[str, Any] = TTLCache(
+    SHARED_BYTES,
+    KEPT_SECONDS,
+    getsizeof=lambda value: min(max(footprint(value), SHARED_BYTES // SHARED_ENTRIES), SHARED_BYTES // 3),
+)
+_lock = threading.Lock()
+
+
+def shared(key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
+    """A large result, such as a table or a model. All callers get the same object: never change it."""
+    found = shared_or_job(key, work)
+    return found.result(label) if isinstance(found, Job) else found
+
+
+def shared_or_job(key: tuple[Any, ...], work: Work[Value]) -> Value | Job:
+    """As `shared`, without waiting."""
+    name = digest("shared", *key)
+
+    def work_and_keep(progress: Progress) -> Value:
+        value = work(progress)
+        with _lock:
+            _shared[name] = value
+        return value
+
+    with _lock:
+        return _shared[name] if name in _shared else Job.start(name, work_and_keep)

@@ -1,0 +1,129 @@
+"""Cached fits, and results that are cached under the fit that they belong to."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from core import methods, metrics
+from core.analysis import digest
+from core.arrays import Floats
+from core.errors import InputError
+from core.explain.importance import leading_columns
+from core.model import Method, Revisable
+from core.params import Settings
+from core.study import Study
+from core.threads import Progress, single_thread
+from ui import cache, controls, state, text
+from ui.jobs import Job, Work
+
+Value = TypeVar("Value")
+
+_PATIENCE_SECONDS = 0.35
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    method: Method
+    study: Study
+    """What the model was fitted to. For a first look it is a sample of the page's study."""
+    settings: Settings
+    """Those that differ from the defaults."""
+    model: Any
+    """The model in view, with the user's edits."""
+    fitted: Any
+    """The model as the method returned it."""
+    key: str
+    """Differs whenever `model` may."""
+    fitted_key: str
+    edited: bool = False
+    first_look: bool = False
+
+    @property
+    def may_flatter(self) -> bool:
+        """Whether the user has tuned or edited the model with its held-out score in view."""
+        return self.edited or bool(self.settings)
+
+    def result(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
+        return cache.result((self.key, *key), work, label)
+
+    def shared(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
+        return cache.shared((self.key, *key), work, label)
+
+    @property
+    def estimates(self) -> Floats:
+        """The model's estimates for `study.judged`."""
+        return self.shared(("estimates",), lambda _: self.model.estimate(self.study.judged.X), "Scoring")
+
+    @property
+    def evaluation(self) -> metrics.Evaluation:
+        study, estimates = self.study, self.estimates
+        return self.result(
+            ("scores",), lambda _: metrics.evaluate(study.judged, estimates, study.train.baseline)
+        )
+
+    @property
+    def leading_columns(self) -> list[int]:
+        """Every column's index, the one that matters most first."""
+        return self.result(("leading",), lambda _: leading_columns(self.model, self.study.train))
+
+
+def fit(name: str, study: Study, settings: Settings | None = None, first_look: bool = False) -> Fit:
+    """A method's model of `study`, with the user's settings and edits; or with `settings` and no edits.
+
+    With `first_look`, a slow fit is stood in for by one on a sample, and the page is drawn again when
+    the full one is ready.
+    """
+    method = methods.get(name)
+    edits = state.edits(name) if settings is None else None
+    settings = controls.settings_of(name, study.outcome.task) if settings is None else settings
+    label = f"Fitting: {method.title}"
+    key = digest(study.key, name, settings)
+    fitted = cache.shared_or_job(
+        (key,), lambda progress: method.fit(study.train, settings, progress=progress)
+    )
+    if isinstance(fitted, Job):
+        rows = min(max(80_000 // len(study.schema), 1_000), 4_000)
+        if first_look and len(study.train) > 3 * rows and _is_slow(fitted):
+            fitted.rerun_when_done(f"{label}, on all {len(study.train):,} rows")
+            return _first_look(method, study, settings, edits, rows)
+        fitted = fitted.result(label)
+    return _revised(method, study, settings, fitted, key, edits)
+
+
+def _is_slow(job: Job) -> bool:
+    """Whether the job is unfinished after a moment, or after a second one if it was half way."""
+    return not job.finishes_within(_PATIENCE_SECONDS) and (
+        job.share < 0.5 or not job.finishes_within(_PATIENCE_SECONDS)
+    )
+
+
+def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
+    sample = cache.shared((study.key, "sample", rows), lambda _: study.sample(rows))
+
+    def work(progress: Progress) -> Any:
+        with single_thread():  # The pool is busy with the full fit.
+            return method.fit(sample.train, settings, progress=progress)
+
+    key = digest(sample.key, method.name, settings)
+    fitted = cache.shared((key,), work, "Taking a first look")
+    return _revised(method, sample, settings, fitted, key, edits, first_look=True)
+
+
+def _revised(
+    method: Method,
+    study: Study,
+    settings: Settings,
+    fitted: Any,
+    key: str,
+    edits: Any,
+    first_look: bool = False,
+) -> Fit:
+    model, revised_key = fitted, digest(key, edits)
+    if isinstance(fitted, Revisable):
+        try:
+            model = cache.shared((revised_key,), lambda _: fitted.revised(study.train, edits))
+        except InputError as error:
+            if edits is None:
+                raise
+            text.warning(f"Your edits are kept, but set aside for now: {error}")
+            return _revised(method, study, settings, fitted, key, None, first_look)
+    return Fit(method, study, settings, model, fitted, revised_key, key, edits is not None, first_look)

@@ -1,0 +1,129 @@
+"""The steps that every method's page takes, top down: header, finding, controls, picture, scores, tabs."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import wording
+from core.explain.plane import Plane
+from core.study import Study
+from ui import cache, charts, controls, fitting, header, panels, text
+from ui.fitting import Fit
+from views import surface
+
+NO_PATTERN = "No reliable pattern."
+
+
+def begin() -> Study:
+    """Draw the header and return the current study."""
+    return header.show(st.session_state["page"])
+
+
+def finding(fit: Fit, lead: str, rest: str = "") -> None:
+    """The page's opening sentence, unless the model does no better than guessing."""
+    study = fit.study
+    if study.test and not fit.evaluation.beats_guessing:
+        rows = wording.count(fit.evaluation.n_rows, "held-out row")
+        lead = NO_PATTERN
+        rest = f"On {rows}, this model does not predict {study.outcome.name} clearly better than guessing."
+    if fit.first_look:
+        rest += f" (A first look, from {len(study.train):,} of the rows. The full fit is on its way.)"
+    text.finding(lead, rest)
+
+
+def headline(fit: Fit) -> str:
+    """The score as a sentence, for a finding."""
+    score, rows = fit.evaluation.scores[0], fit.study.judged_name
+    if fit.study.outcome.is_class:
+        right, guessed = wording.percent(score.value), wording.percent(score.baseline)
+        return f"It gets {right} of {rows} right, against {guessed} by guessing."
+    if not score.is_share:
+        return f"It misses by {score.show(score.value)} on average, on {rows}."
+    return f"It explains {wording.percent(max(score.value, 0))} of the variation in {rows}."
+
+
+def scores(fit: Fit, extra: Mapping[str, tuple[str, str]] | None = None) -> None:
+    """The scores against guessing, then the model's size and any `extra` label: (value, remark)."""
+    evaluation = fit.evaluation
+    number, parts = fit.model.size
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True):
+            for score in evaluation.scores:
+                span = f"likely {score.show(score.low)} to {score.show(score.high)}"
+                remark = f"guessing: {score.show(score.baseline)}"
+                help = f"{score.help} The range is a 95% interval."
+                figure(score.label, score.show(score.value), f"{remark} · {span}", help)
+            figure("Size", f"{number:,}", parts)
+            for label, (value, remark) in (extra or {}).items():
+                figure(label, value, remark)
+        words = f"Scored on {evaluation.n_rows:,} {fit.study.judged_name}"
+        if fit.study.test is None:
+            words += ", which the model learned from, so the scores flatter."
+        elif fit.may_flatter:
+            words += ". You have tuned or edited the model with them in view, so the scores may flatter."
+        else:
+            words += ", which the model never saw."
+        text.caption(words)
+
+
+def figure(label: str, value: str, remark: str = "", help: str | None = None) -> None:
+    """One number in a card."""
+    with st.container(border=True, gap=None, height="stretch"):
+        st.metric(text.plain(label), text.plain(value), help=help)
+        text.caption(remark)
+
+
+def plane(fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int | None = None) -> Plane:
+    """Pickers for a picture's axes, which open on the columns that matter most. Call it within a row."""
+    study = fit.study
+    names = study.schema.names
+    ranked = [names[j] for j in (fit.leading_columns if opening is None else opening)]
+    ranked += [name for name in names if name not in set(ranked[:2])][:2]
+    chosen = ranked[:1]
+    if len(names) > 1:
+        chosen = [controls.pick("Across", names, f"{key}.across", ranked[0], width=170)]
+        others = [name for name in names if name != chosen[0]]
+        alone = "(the outcome)"
+        default = next(name for name in ranked if name != chosen[0])
+        up = controls.pick("Up", [*others, alone], f"{key}.up", default, width=170)
+        chosen += [up] if up in others else []
+    columns = [names.index(name) for name in chosen]
+    return cache.result(
+        (study.key, "plane", columns, steps), lambda _: Plane.through(study.train, columns, steps)
+    )
+
+
+def slice_caption(fit: Fit, plane: Plane) -> str:
+    """What a picture on `plane` holds fixed, and which rows its dots are."""
+    held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
+    return f"{held} {surface.dots_caption(len(fit.study.train))}".strip()
+
+
+def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
+    """The model's fit over `plane`, with the rows on top."""
+    estimates = fit.result(
+        ("surface", plane.columns, plane.shape), lambda _: plane.surface(fit.model.estimate)
+    )
+    drawn = surface.fit_figure(plane, estimates, fit.study.train, height)
+    charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
+
+
+def fit_with_controls(name: str, study: Study) -> tuple[Fit, DeltaGenerator, DeltaGenerator]:
+    """Draw a method's settings and fit it. Also returns the place for the finding, and the row of controls."""
+    top, line = st.container(), controls.row()
+    with line:
+        controls.settings(name, study.outcome.task)
+    with top:
+        return fitting.fit(name, study, first_look=True), top, line
+
+
+def finish(fit: Fit, page: str, own: Mapping[str, Callable[[], None]]) -> None:
+    """The page's own tabs, the tabs that every model gets, and "How it works"."""
+    controls.tabs({**own, **panels.shared(fit)}, page)
+    how_it_works(page)
+
+
+def how_it_works(page: str) -> None:
+    with st.expander("How it works", icon=":material/school:"):
+        st.markdown(text.asset(f"texts/{page}.md"))

@@ -1,0 +1,87 @@
+"""Taking in a new file. What is loaded stays until the new one has been read and found usable."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.analysis import Analysis, Source
+from core.data.reading import EncodingError
+from core.errors import InputError
+from ui import controls, state, text
+
+LANDING = "pages/tree.py"
+ENCODINGS = {
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+}
+
+
+def offer(source: Source) -> None:
+    """Queue a file for `take_in`. Safe in a callback."""
+    st.session_state.update(offered=Analysis(source), may_discard=False)
+
+
+def drop_zone() -> None:
+    def store() -> None:
+        if file := st.session_state[key]:
+            offer(Source(file.name, file.getvalue()))
+            st.session_state["uploads"] = uploads + 1  # A new key empties the zone.
+
+    uploads = st.session_state.get("uploads", 0)
+    key = f"upload.{uploads}"
+    with st.container(key="drop"):
+        st.file_uploader("Drop a CSV, Excel or Parquet file here", key=key, on_change=store)
+
+
+def take_in() -> None:
+    """Open the offered file and go to its results; or else say what stands in the way."""
+    offered: Analysis | None = st.session_state.get("offered")
+    if offered is None:
+        return
+    if state.analysis().has_handwork and not st.session_state["may_discard"]:
+        _ask_to_discard(offered)
+        return
+    name = offered.source.name
+    try:
+        state.table_of(offered)
+    except InputError as error:
+        text.error(f"{name} was not opened. {error}")
+        if isinstance(error, EncodingError):
+            _ask_for_encoding(offered)
+        else:
+            del st.session_state["offered"]
+        return
+    try:
+        state.study_of(offered)
+    except InputError as error:
+        text.error(f"{name} was not opened. {error}")
+        if st.button("Open it on the Data page anyway"):
+            _open(offered, "pages/data.py")
+        return
+    _open(offered, LANDING)
+
+
+def _open(offered: Analysis, page: str) -> None:
+    del st.session_state["offered"]
+    state.adopt(offered)
+    st.switch_page(page)
+
+
+def _ask_to_discard(offered: Analysis) -> None:
+    text.warning(
+        f"Opening {offered.source.title} leaves behind your edits and pinned charts for "
+        f"{state.analysis().source.title}. You can save them first, on the Report page."
+    )
+    with st.container(horizontal=True):
+        st.button("Open it anyway", on_click=lambda: st.session_state.update(may_discard=True))
+        st.button("Keep my work", type="primary", on_click=lambda: st.session_state.update(offered=None))
+
+
+def _ask_for_encoding(offered: Analysis) -> None:
+    def store(encoding: str) -> None:
+        offered.choices = replace(offered.choices, reading={"encoding": encoding})
+
+    chosen = controls.bound("offered.encoding", offered.choices.reading.get("encoding"), store)
+    st.selectbox(
+        "The file's encoding", list(ENCODINGS), format_func=ENCODINGS.__getitem__, width=320, **chosen
+    )

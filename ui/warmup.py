@@ -1,0 +1,55 @@
+"""Compiles the kernels in the background from start-up, the tree first, and shows how far that has got."""
+
+import gc
+import logging
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+
+from core import methods
+from core.analysis import Choices
+from core.data.reading import read_table
+from core.data.samples import sample_bytes
+from core.explain.importance import leading_columns
+from core.study import prepare
+
+_waiting: list[str] = []
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    _waiting.extend(methods.NAMES)
+    threading.Thread(target=_warm_up, name="splitwood-warm-up", daemon=True).start()
+    yield
+
+
+def _warm_up() -> None:
+    try:
+        frames = [read_table(sample_bytes(name), f"{name}.csv").frame for name in ("health", "sine")]
+        tables = [prepare(frame, Choices()).train for frame in frames]
+        while _waiting:
+            for data in tables:
+                leading_columns(methods.get(_waiting[0]).fit(data), data)
+            del _waiting[0]
+            # Compiled code and imported modules live for good: spare the collector from walking them.
+            gc.freeze()
+    except Exception:
+        logging.getLogger(__name__).exception("Warm-up stopped; kernels will compile when first used.")
+    finally:
+        _waiting.clear()
+
+
+def status() -> None:
+    if _waiting:
+        _status()
+
+
+@st.fragment(run_every=2)
+def _status() -> None:
+    if left := len(_waiting):
+        total = len(methods.NAMES)
+        st.progress(1 - left / total, f"Preparing the methods: {total - left} of {total} ready")
+        st.caption("This is slow on the first launch only.")

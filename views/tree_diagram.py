@@ -1,0 +1,163 @@
+"""A tree as cards, folded so that it fits its frame with legible text."""
+
+import heapq
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from core import wording
+from core.data.outcome import Outcome
+from core.data.schema import Schema
+from core.tree.structure import Tree
+from views import diagram, palette
+from views.diagram import Card, Drawing
+
+_LEVEL_HEIGHT = 92
+_MOST_OPEN = 32
+_MOST_SIBLINGS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class TreeDiagram:
+    tree: Tree
+    schema: Schema
+    outcome: Outcome
+
+    @property
+    def legend(self) -> str:
+        """How to read the cards."""
+        if len(self.outcome.classes) > 2:
+            return f"Each box gives the most common {self.outcome.name} and its share; the bar shows the mix."
+        what = "share with" if self.outcome.is_class else "average"
+        return f"Each box gives the {what} {self.outcome.subject}: orange is above the overall figure, blue below."
+
+    def figure(self, node: int) -> str:
+        """A node's outcome in a word or two: "43%", "Adelie 98%"."""
+        value = self.tree.value[node]
+        if len(self.outcome.classes) > 2:
+            return (
+                f"{wording.shorten(self.outcome.labels[value.argmax()], 16)} {wording.percent(value.max())}"
+            )
+        return self.outcome.show(value[self.outcome.positive])
+
+    def fill(self, node: int) -> tuple[str, float]:
+        """A node's colour and opacity: its class's, or how far it is from the root's figure."""
+        value = self.tree.value[node]
+        if len(self.outcome.classes) > 2:
+            return palette.class_colours(self.outcome)[value.argmax()], 0.05 + 0.3 * value.max() ** 2
+        low, middle, high = self._range
+        step = value[self.outcome.positive] - middle
+        reach = high - middle if step > 0 else middle - low
+        colour, opacity = palette.shade(0.5 + (0.5 * step / reach if reach else 0))
+        return colour, 0.75 * opacity
+
+    def cards(self, opened: set[int], focus: int = 0) -> list[Card]:
+        """The cards in view when the nodes in `opened` show their children."""
+        cards, waiting, on_path = [], [(0, 0)], set(self.tree.path(focus))
+        while waiting:
+            node, hidden_siblings = waiting.pop()
+            cards.append(self._card(node, node in opened, hidden_siblings))
+            if node in opened and not hidden_siblings:
+                waiting += self._window(self.tree.children(node), on_path)[::-1]
+        return cards
+
+    def unfolded(self, most_splits: int = 255) -> list[Card]:
+        """The cards of the whole tree, or of its busiest splits if it has more, for a file."""
+        return self.cards(set(self._opening_order(0, len(self.tree), most_splits)))
+
+    def fitted(self, width: float, height: float, focus: int = 0) -> Drawing:
+        """As much as fits: the path to `focus`, then what is below it, busiest first, then the rest."""
+        forced = set(self.tree.path(focus))
+        height += _LEVEL_HEIGHT * (len(forced) - 1)
+        order = self._opening_order(focus, int(height // _LEVEL_HEIGHT) - 1, _MOST_OPEN)
+        order = [node for node in order if node not in forced]
+
+        @cache
+        def drawn(n_open: int) -> Drawing:
+            return diagram.draw(self.cards(forced | set(order[:n_open]), focus))
+
+        def overflows(n_open: int) -> bool:
+            drawing = drawn(n_open)
+            return max(drawing.width / width, drawing.height / height) * diagram.LEAST_SCALE > 1
+
+        if len(order) < _MOST_OPEN // 2 and not overflows(len(order)):
+            return drawn(len(order))
+        return drawn(bisect_left(range(1, len(order) + 1), True, key=overflows))
+
+    def _opening_order(self, focus: int, deepest: int, most: int) -> list[int]:
+        tree, order = self.tree, []
+        on_path = set(tree.path(focus))
+        waiting = [(0, 0, 0, 0, focus == 0)]
+        while waiting and len(order) < most + len(on_path):
+            _, _, node, depth, below_focus = heapq.heappop(waiting)
+            if not tree.is_leaf[node] and depth < deepest:
+                order.append(node)
+                for child, hidden_siblings in self._window(tree.children(node), on_path):
+                    near = below_focus or child == focus
+                    rank = 0 if child in on_path else 1 if near else 2
+                    if not hidden_siblings:
+                        heapq.heappush(waiting, (rank, -int(tree.n_rows[child]), child, depth + 1, near))
+        return order
+
+    @staticmethod
+    def _window(children: range, on_path: set[int]) -> list[tuple[int, int]]:
+        """The children in view, each with 0; and for those out of view, the next one with their number."""
+        if len(children) <= _MOST_SIBLINGS + 1:
+            return [(child, 0) for child in children]
+        start = next((node - children.start for node in on_path if node in children), 0)
+        start -= start % _MOST_SIBLINGS
+        shown = children[start : start + _MOST_SIBLINGS]
+        following = shown.stop if shown.stop in children else children.start
+        return [(child, 0) for child in shown] + [(following, len(children) - len(shown))]
+
+    @cached_property
+    def _range(self) -> tuple[float, float, float]:
+        values = self.tree.value[:, self.outcome.positive]
+        low, high = np.quantile(values, [0.02, 0.98]) if len(values) > 100 else (values.min(), values.max())
+        return min(low, values[0]), values[0], max(high, values[0])
+
+    @cached_property
+    def _leaves_below(self) -> list[int]:
+        counts, parents = self.tree.is_leaf.astype(int).tolist(), self.tree.parents.tolist()
+        for node in range(len(counts) - 1, 0, -1):
+            counts[parents[node]] += counts[node]
+        return counts
+
+    def _bar(self, node: int) -> list[tuple[float, str]]:
+        value, outcome = self.tree.value[node], self.outcome
+        if len(outcome.classes) > 2:
+            return list(zip(value, palette.class_colours(outcome), strict=True))
+        if outcome.is_class:
+            return [(value[outcome.positive], palette.HIGH)]
+        low, _, high = self._range
+        low = min(low, 0)
+        return [(float(np.clip((value[0] - low) / (high - low or 1), 0, 1)), self.fill(node)[0])]
+
+    def _card(self, node: int, is_open: bool, hidden_siblings: int) -> Card:
+        tree = self.tree
+        parent = int(tree.parents[node]) if node else None
+        if hidden_siblings:
+            more = f"+ {wording.count(hidden_siblings, 'more branch', 'more branches')}"
+            return Card(node, parent, "", words=more, folded=more)
+        rows = wording.count(tree.n_rows[node], "row")
+        subject, phrase = "All rows", wording.shorten(self.outcome.subject, 32)
+        story = subject
+        if node:
+            condition = tree.condition(node, self.schema)
+            subject, phrase = f"{wording.shorten(condition.column.name, 34)} is", condition.phrase(most=2)
+            story = f"{condition.column.name} is {condition.phrase(most=12)}"
+        return Card(
+            node,
+            parent,
+            self.figure(node),
+            [rows],
+            f"{story}: {self.figure(node)}, {rows}",
+            subject,
+            phrase,
+            tree.n_rows[node] / max(tree.n_rows[0], 1),
+            self.fill(node),
+            self._bar(node),
+            "" if is_open or tree.is_leaf[node] else f"+ {self._leaves_below[node]:,} leaves",
+        )
