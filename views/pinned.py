@@ -1,0 +1,53 @@
+"""Pinned charts, made fit to draw. One from a saved file may hold anything, so only what is inert is kept."""
+
+import json
+import re
+from typing import Any
+
+import plotly.graph_objects as go
+
+from core.errors import InputError
+from views import figures
+
+# Maps and images are left out: they load from addresses.
+_TRACES = (
+    *("scatter", "scattergl", "bar", "histogram", "box", "violin", "waterfall", "pie"),
+    *("heatmap", "contour", "surface", "scatter3d", "sankey", "sunburst", "treemap", "icicle"),
+)
+_LAYOUT = re.compile(
+    r"(xaxis|yaxis|coloraxis|legend|scene)\d*|height|margin|font|title|showlegend|hoverlabel|hovermode|grid|"
+    r"annotations|shapes|colorway|template|uniformtext|(bar|box|violin)(mode|gap|groupgap|norm)|(paper|plot)_bgcolor"
+)
+# Plotly follows a link's address and a tag's style, so no other "<" may remain, even one that a template
+# could join into a tag.
+_LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
+_ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
+
+
+def figure_of(pin: dict[str, Any], rows: bool = True) -> go.Figure:
+    """The pin's figure; without `rows`, less the traces that draw single rows."""
+    stored = _inert(json.loads(pin["figure"]))
+    traces = [trace for trace in stored["data"] if trace.get("type", "scatter") in _TRACES]
+    traces = [trace for trace in traces if rows or trace.get("meta") != figures.ROWS]
+    try:
+        return go.Figure(traces, _layout(stored["layout"]), skip_invalid=True)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise InputError(f'The pinned chart "{pin["title"]}" is damaged. Remove it to go on.') from error
+
+
+def draws_rows(pin: dict[str, Any]) -> bool:
+    return any(trace.get("meta") == figures.ROWS for trace in json.loads(pin["figure"])["data"])
+
+
+def _layout(layout: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in layout.items() if _LAYOUT.fullmatch(name)}
+    template = kept.get("template", {}).get("layout")
+    return kept | {"template": {"layout": _layout(template) if template else {}}}
+
+
+def _inert(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _inert(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_inert(member) for member in value]
+    return _ADDRESS.sub("\u2060", _LIVE_MARKUP.sub("&lt;", value)) if isinstance(value, str) else value
