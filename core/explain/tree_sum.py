@@ -1,0 +1,50 @@
+"""How a model offers its trees, so that explanations can be exact, and quicker than asking it row by row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model import Model
+
+if TYPE_CHECKING:
+    from core.tree.grove import Grove
+
+
+@dataclass(frozen=True, eq=False)
+class TreeSum:
+    """A model's estimates as `link(base + the groves' totals, side by side)`."""
+
+    groves: Sequence["Grove"]
+    """One, as wide as the scores; or one for each column of the scores."""
+    scales: Floats | None = None
+    """What each tree of a grove is multiplied by, if not 1."""
+    base: Floats | float = 0.0
+    link: Callable[[Floats], Floats] | None = None
+    """A smooth map from rows by scores to rows by estimates. None where the scores are the estimates."""
+
+    @property
+    def width(self) -> int:
+        return sum(grove.width for grove in self.groves)
+
+    def parts(self) -> Iterator[tuple["Grove", Floats, int]]:
+        """Each grove, with its trees' scales and the first column of the scores that it adds to."""
+        for place, grove in enumerate(self.groves):
+            scales = np.ones(len(grove)) if self.scales is None else np.array(self.scales, np.float64)
+            yield grove, scales, place * grove.width
+
+    def estimates(self, totals: Floats) -> Floats:
+        """From the groves' totals, rows by `width`."""
+        return totals + self.base if self.link is None else self.link(totals + self.base)
+
+
+@runtime_checkable
+class HasTreeSum(Protocol):
+    def tree_sum(self) -> TreeSum | None:
+        """None where the model's settings make it no sum: a weighted median, or lines in the leaves."""
+
+
+def tree_sum_of(model: Model) -> TreeSum | None:
+    return model.tree_sum() if isinstance(model, HasTreeSum) else None
