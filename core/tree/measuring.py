@@ -7,7 +7,7 @@ from scipy.special import entr
 
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
-from core.tree.compiling import entry
+from core.tree.compiling import entry, unsigned
 from core.tree.routing import LEAF, LIST
 from core.tree.structure import Tree
 
@@ -32,7 +32,7 @@ def _tally_leaves(
             n_rows[leaf] += 1
             weight[leaf] += w
             if value.shape[1] > 1:
-                value[leaf, np.uintp(y[row])] += w
+                value[leaf, unsigned(y[row])] += w
             else:
                 step = y[row] - value[leaf, 0]
                 value[leaf, 0] += step * (w / weight[leaf])
@@ -40,7 +40,7 @@ def _tally_leaves(
 
 
 @entry
-def _tally_branches(
+def tally_branches(
     nodes: Array, routes: Array, n_rows: Array, weight: Floats, value: Floats, spread: Floats
 ) -> None:
     """Add each child to its parent, from the bottom up."""
@@ -68,7 +68,7 @@ def tallied(
     n_rows, weight, spread = np.zeros(size, np.int32), np.zeros(size), np.zeros(size)
     value = np.zeros((size, width))
     _tally_leaves(leaves.view(np.uint32), y, weights, n_rows, weight, value, spread)
-    _tally_branches(nodes, routes, n_rows, weight, value, spread)
+    tally_branches(nodes, routes, n_rows, weight, value, spread)
     divisor = np.maximum(weight, np.finfo(np.float64).tiny)
     if width == 1:
         return Tree(nodes, routes, n_rows, weight, value, np.divide(spread, divisor, out=spread))

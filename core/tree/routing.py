@@ -1,9 +1,11 @@
 """How a node's test is stored, and how rows are sent down a tree."""
 
+from typing import Any
+
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.tree.compiling import entry, inner
+from core.tree.compiling import entry, inlined, signed, unsigned
 
 NODE = np.dtype([("cut", "f8"), ("child", "u4"), ("column", "i2"), ("kind", "u1"), ("missing", "u1")])
 """One node's test. Its children are numbered on from `child`. What `cut` holds depends on `kind`:
@@ -23,7 +25,7 @@ BLOCK = 2048
 """Rows that go down together. Their cells stay in the cache from one tree to the next."""
 
 
-@inner
+@inlined
 def _listed_child(routes: Array, at: int, value: float) -> int:
     if np.isnan(value):
         return routes[at + 1]
@@ -36,7 +38,19 @@ def _listed_child(routes: Array, at: int, value: float) -> int:
     return routes[place + count] if count and routes[place] == value else routes[at + 2]
 
 
-@inner
+@inlined
+def child_of(node: Any, routes: Array, value: float) -> int:
+    """Where a row goes from `node`, which is no leaf, if it has `value` in the node's column."""
+    if node.kind == LIST:
+        return unsigned(node.child + _listed_child(routes, int(node.cut), value))
+    gap = np.isnan(value)
+    above = signed(value > node.cut)
+    if node.kind == MASK:
+        above = (signed(node.cut) >> (signed(0.0 if gap else value) & 63)) & signed(not gap)
+    return unsigned(node.child + (above | (signed(gap) & node.missing)))
+
+
+@inlined
 def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Array, moving: Array) -> None:
     """Set `reached` to the leaves of the rows from `first` on. `cells` is columns by rows.
 
@@ -50,24 +64,15 @@ def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Arr
     if nodes[0].kind == LEAF:
         return
     while count:
-        kept = np.uintp(0)
+        kept = unsigned(0)
         for place in range(count):
             i = moving[place]
             node = nodes[reached[i]]
-            value = cells[np.uintp(node.column), np.uintp(first + i)]
-            gap = np.isnan(value)
-            if node.kind == LIST:
-                step = _listed_child(routes, int(node.cut), value)
-            else:
-                above = np.int64(value > node.cut)
-                if node.kind == MASK:
-                    above = (np.int64(node.cut) >> (np.int64(0.0 if gap else value) & 63)) & np.int64(not gap)
-                step = above | (np.int64(gap) & node.missing)
-            child = np.uintp(node.child + step)
+            child = child_of(node, routes, cells[unsigned(node.column), unsigned(first + i)])
             reached[i] = child
             moving[kept] = i
-            kept += np.uintp(nodes[child].kind != LEAF)
-        count = np.intp(kept)
+            kept += unsigned(nodes[child].kind != LEAF)
+        count = signed(kept)
 
 
 @entry

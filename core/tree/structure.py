@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -147,7 +148,7 @@ class Tree:
     def condition(self, node: int, schema: Schema) -> Condition:
         """The label of the edge into `node`: `edge`, without levels or gaps that cannot get there."""
         condition, path = self.edge(node, schema), self.path(node)
-        for above, below in zip(path[:-2], path[1:-1], strict=True):
+        for above, below in pairwise(path[:-1]):
             if self.column[above] == condition.column.index:
                 condition &= replace(self.edge(below, schema), low=-np.inf, high=np.inf)
         return condition
@@ -158,7 +159,10 @@ class Tree:
 
     def pruned(self, collapse: Mask) -> tuple["Tree", Ints]:
         """A copy in which the marked nodes are leaves, and the number here of each of its nodes."""
-        kept = self.sum_down(collapse) == collapse
+        return self.part(self.sum_down(collapse) == collapse, collapse)
+
+    def part(self, kept: Mask, collapse: Mask) -> tuple["Tree", Ints]:
+        """`pruned`, for a caller that already knows which nodes lie below no collapsed one."""
         source = np.flatnonzero(kept)
         nodes = self.nodes[source]
         nodes["child"] = (np.cumsum(kept) - 1)[nodes["child"]]

@@ -1,0 +1,81 @@
+"""The decision tree (CART): grown large, and pruned back by cross-validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core import resampling
+from core.arrays import Floats
+from core.data.dataset import Dataset, take_rows
+from core.methods.cart.leaves import fit_leaves
+from core.methods.cart.model import TreeModel
+from core.methods.cart.path import PruningPath, loss_sums, mean_and_error
+from core.methods.cart.settings import PARAMS, Recipe
+from core.model import Method
+from core.params import Settings
+from core.threads import Progress, parallel_map, part_of, quiet
+from core.tree.coding import CodedTable
+from core.tree.growing import grow
+from core.tree.pruning import collapse_points, node_risks
+
+__all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
+
+_CELLS_FOR_FOLDS_IN_TURN = 5_000_000
+
+
+def _cross_validate(
+    data: Dataset,
+    table: CodedTable,
+    recipe: Recipe,
+    alphas: Floats,
+    n_folds: int,
+    seed: int,
+    progress: Progress,
+) -> tuple[Floats, Floats] | None:
+    """The loss at each alpha and its standard error; None if all rows are copies of one."""
+    folds = resampling.folds(data, n_folds, seed)
+    n_folds = int(folds.max()) + 1
+
+    def score(fold: int, progress: Progress = quiet) -> Floats:
+        grown_on, left_out = folds != fold, np.flatnonzero(folds == fold)
+        tree = grow(
+            table, data.y, data.outcome.width, recipe.growth, grown_on, progress=progress, ordered=False
+        )
+        collapse = collapse_points(tree, node_risks(tree, recipe.risk))
+        tree, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
+        return loss_sums(
+            tree, lines, collapse, alphas, take_rows(data.X, left_out), data.y[left_out], recipe.risk
+        )
+
+    if n_folds == 1:
+        return None
+    if data.X.size < _CELLS_FOR_FOLDS_IN_TURN:
+        sums = parallel_map(score, range(n_folds), progress)
+    else:
+        # Each tree then shares its own work among the threads, which takes less memory and can stop sooner.
+        sums = [score(f, part_of(progress, f / n_folds, (f + 1) / n_folds)) for f in range(n_folds)]
+    return mean_and_error(np.sum(sums, axis=0), len(data))
+
+
+def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
+    recipe, prune = Recipe.of(data, settings), settings["prune"]
+    grown = 1 / (1 + settings["n_folds"]) if prune else 1.0
+    table = recipe.code(data, part_of(progress, 0, grown / 4))
+    tree = grow(
+        table, data.y, data.outcome.width, recipe.growth, progress=part_of(progress, grown / 4, grown)
+    )
+    with_leaves, lines = fit_leaves(tree, data, recipe.leaf, None, lambda _: progress(grown))
+    model = TreeModel(data.schema, data.outcome, with_leaves, recipe, lines if len(lines.columns) else None)
+    if not prune and not settings["ccp_alpha"] and recipe.leaf != "smoothed":
+        return model
+    path = PruningPath(with_leaves, node_risks(tree, recipe.risk), lines, recipe.risk)
+    if prune:
+        alphas, rest = path.typical_alphas, part_of(progress, grown, 1)
+        path = replace(path, cv=_cross_validate(data, table, recipe, alphas, settings["n_folds"], seed, rest))
+    model = replace(model, pruned_from=path)
+    if settings["ccp_alpha"]:
+        return model.at(path.step_at(settings["ccp_alpha"]))
+    return model.at(path.one_se_step if prune == "1se" else path.least_error_step) if prune else model
+
+
+TREE = Method("tree", "Decision tree", PARAMS, _train)

@@ -1,0 +1,112 @@
+"""What a leaf predicts. Every node gets a prediction, since pruning can make any of them a leaf."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core import sql
+from core.arrays import Floats, Ints, Mask
+from core.data.dataset import Dataset
+from core.data.schema import Schema
+from core.errors import InputError
+from core.threads import Progress, quiet
+from core.tree.queries import sum_sql
+from core.tree.structure import Tree
+
+MAX_FITTED_NODES = 100_000
+MAX_SLOPES = 20_000_000
+_RIDGE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A linear regression in each node: its mean, plus each slope times the distance from the column's centre.
+
+    A missing value counts as the centre.
+    """
+
+    columns: Ints
+    centres: Floats
+    slopes: Floats
+
+    @classmethod
+    def flat(cls, n_nodes: int, columns: list[int]) -> "Lines":
+        shape = (n_nodes, len(columns))
+        return cls(np.array(columns, np.int64), np.zeros(shape), np.zeros(shape))
+
+    def take(self, nodes: Ints) -> "Lines":
+        return replace(self, centres=self.centres[nodes], slopes=self.slopes[nodes])
+
+    def rise(self, X: Floats, nodes: Ints) -> Floats:
+        """How far above its node's mean each row is predicted."""
+        rise = np.zeros(len(X))
+        for place, column in enumerate(self.columns):
+            rise += np.nan_to_num(X[:, column] - self.centres[nodes, place]) * self.slopes[nodes, place]
+        return rise
+
+    def sql(self, node: int, mean: float, schema: Schema) -> str:
+        terms = [
+            f"{sql.real(slope)} * COALESCE({sql.identifier(schema[column].name)} - ({sql.real(centre)}), 0)"
+            for column, centre, slope in zip(self.columns, self.centres[node], self.slopes[node], strict=True)
+            if slope
+        ]
+        return sum_sql([sql.real(mean), *terms]).replace("\n+ ", " + ")
+
+
+def linear_columns(schema: Schema) -> list[int]:
+    return [column.index for column in schema if column.kind == "number"]
+
+
+def fit_leaves(
+    tree: Tree, data: Dataset, kind: str, rows: Mask | None = None, progress: Progress = quiet
+) -> tuple[Tree, Lines]:
+    """`tree`, grown on `rows` of `data`, with the values and lines of this kind of leaf."""
+    lines = Lines.flat(len(tree), [])
+    if kind == "average":
+        return tree, lines
+    if kind == "smoothed":
+        weight = tree.weight[:, None]
+        return replace(tree, value=(tree.value * weight + 1) / (weight + tree.value.shape[1])), lines
+    columns = linear_columns(data.schema) if kind == "linear" else []
+    if len(tree) > MAX_FITTED_NODES or len(tree) * len(columns) > MAX_SLOPES:
+        raise InputError(
+            f"The tree has {tree.n_leaves:,} leaves, too many to fit each on its own. "
+            "Ask for more rows a leaf, or let leaves predict their average."
+        )
+    lines, value = Lines.flat(len(tree), columns), tree.value.copy()
+    for node, own in _rows_by_node(tree, data, rows):
+        if kind == "linear":
+            lines.centres[node], lines.slopes[node] = _line(data.X[np.ix_(own, lines.columns)], data.y[own])
+        else:
+            values, counts = np.unique(data.y[own], return_counts=True)
+            tied = values[counts == counts.max()]
+            value[node] = tied[np.abs(tied - value[node]).argmin()]
+        if node % 256 == 0:
+            progress(node / len(tree))
+    return replace(tree, value=value), lines
+
+
+def _rows_by_node(tree: Tree, data: Dataset, rows: Mask | None) -> Iterator[tuple[int, Ints]]:
+    """Each node that has rows, with them. In the order of a walk, a branch's rows are one stretch."""
+    used = np.arange(len(data)) if rows is None else np.flatnonzero(rows)
+    walk_place = np.argsort(tree.walk())
+    places = walk_place[tree.apply(data.X)[used]]
+    order = np.argsort(places, kind="stable")
+    starts = np.searchsorted(places[order], walk_place)
+    for node in np.flatnonzero(tree.n_rows).tolist():
+        yield node, used[order[starts[node] : starts[node] + tree.n_rows[node]]]
+
+
+def _line(X: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Centres and slopes by least squares, with just enough ridge to settle columns that repeat each other."""
+    present = ~np.isnan(X)
+    least = np.nan_to_num(np.fmin.reduce(X, axis=0))
+    # Measured from the least value, a constant column is exactly its own centre.
+    centres = least + np.where(present, X - least, 0).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+    centred = np.where(present, X - centres, 0)
+    sizes = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    sizes[sizes == 0] = 1
+    centred /= sizes
+    gram = centred.T @ centred + _RIDGE * np.eye(X.shape[1])
+    return centres, np.linalg.solve(gram, centred.T @ (y - y.mean())) / sizes

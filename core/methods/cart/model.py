@@ -1,0 +1,93 @@
+"""A fitted decision tree."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from core import sql
+from core.arrays import Floats, Ints
+from core.conditions import Rule
+from core.data.dataset import Dataset
+from core.methods.cart.leaves import Lines, fit_leaves
+from core.methods.cart.path import PruningPath
+from core.methods.cart.settings import Recipe
+from core.model import Model
+from core.tree.measuring import measured
+from core.tree.pruning import node_risks
+from core.tree.queries import case_sql, leaf_conditions
+from core.tree.structure import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model):
+    """`TreeModel(schema, outcome, tree)` makes a model of any tree."""
+
+    tree: Tree
+    recipe: Recipe = field(default_factory=Recipe)
+    lines: Lines | None = None
+    """The regressions, where leaves are linear."""
+    pruned_from: PruningPath | None = None
+    step: int | None = None
+    """Its place on `path`, or None for a tree that was not pruned."""
+    source: Ints | None = None
+    """For a pruned tree, each node's number in `path.tree`."""
+
+    def estimate(self, X: Floats) -> Floats:
+        leaves = self.tree.apply(X)
+        values = self.tree.value.take(leaves, axis=0)
+        return values + self.lines.rise(X, leaves)[:, None] if self.lines else values
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return self.tree.n_leaves, "leaf" if len(self.tree) == 1 else "leaves"
+
+    @cached_property
+    def path(self) -> PruningPath:
+        """The path that this tree lies on, or else the one that starts from it."""
+        if self.pruned_from is not None:
+            return self.pruned_from
+        lines, risk = self.lines or Lines.flat(len(self.tree), []), self.recipe.risk
+        return PruningPath(self.tree, node_risks(self.tree, risk), lines, risk)
+
+    @property
+    def pruning_path(self) -> pd.DataFrame:
+        """A row a step: `alpha`, `leaves`, the training `risk`, `cv_loss` and its standard error `cv_se`."""
+        return self.path.frame.copy()
+
+    def at(self, step: int) -> "TreeModel":
+        """The model at a step of the pruning path."""
+        step = range(len(self.path))[step]
+        tree, source = self.path.subtree(step)
+        lines = self.lines and self.path.lines.take(source)
+        return replace(self, tree=tree, lines=lines, pruned_from=self.path, step=step, source=source)
+
+    def with_tree(self, tree: Tree, data: Dataset) -> "TreeModel":
+        """A model with the tests of `tree`, and with figures and leaves fitted to `data` by this recipe."""
+        tree, lines = fit_leaves(measured(tree, data, self.recipe.growth.criterion), data, self.recipe.leaf)
+        return TreeModel(self.schema, self.outcome, tree, self.recipe, lines if len(lines.columns) else None)
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        """Each node's class or number. For a linear leaf it is the average."""
+        return self.outcome.decode(self.tree.value).tolist()
+
+    def rule(self, node: int) -> Rule:
+        return replace(self.tree.rule(node, self.schema), prediction=self.predictions[node])
+
+    def rules(self) -> list[Rule]:
+        """One for each leaf, from left to right."""
+        return [
+            Rule(conditions, int(self.tree.n_rows[leaf]), self.predictions[leaf])
+            for leaf, conditions in leaf_conditions(self.tree, self.schema)
+        ]
+
+    def to_sql(self) -> str:
+        return case_sql(self.tree, self.schema, self._leaf_sql)
+
+    def _leaf_sql(self, leaf: int) -> str:
+        prediction = self.predictions[leaf]
+        if self.outcome.is_class:
+            return sql.literal(prediction)
+        return self.lines.sql(leaf, prediction, self.schema) if self.lines else sql.real(prediction)

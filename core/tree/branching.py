@@ -1,0 +1,230 @@
+"""The loop that grows a branch: search a node's columns, part its rows, and go on to its children."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Array, Floats
+from core.tree.compiling import entry, inlined, signed, unsigned
+from core.tree.cuts import cut_between
+from core.tree.frontier import add_child, next_sibling, pop, push
+from core.tree.levels import EACH, list_levels, search_levels
+from core.tree.ordered import BUCKETING, search_buckets, search_ordered
+from core.tree.scanning import (
+    NARROW,
+    SEARCH,
+    SQUARED,
+    SUMS_SIZE,
+    Search,
+    is_worthwhile,
+    may_split,
+)
+from core.tree.sorting import OWNER, PADDING, sort_keys
+from core.tree.summing import describe_node, tally
+
+_KEPT_SIZE = 8 * SUMS_SIZE
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    searches: Array
+    lanes: Floats
+    node_codes: Array
+    keys: Array
+    ordered: Array
+    kept: Floats
+    bucketings: Array
+    groups: Floats
+    present: Array
+    sides: Array
+    queue: Array
+    columns: Array
+    swaps: Array
+
+    @classmethod
+    def of(cls, n_rows: int, n_codes: int, width: int, columns: Array) -> "Scratch":
+        """For nodes of up to `n_rows` rows, categories of up to `n_codes` codes and `width` classes."""
+        return cls(
+            aligned(SEARCH.itemsize // 8).view(SEARCH),
+            aligned(NARROW * n_rows),
+            np.empty(n_rows, np.uint32),
+            np.empty(n_rows + PADDING, np.int64),
+            np.empty(n_rows + PADDING, np.int64),
+            np.empty(_KEPT_SIZE),
+            np.empty(len(columns) + 1, BUCKETING),
+            np.zeros(n_codes * (width + 5)),
+            np.empty(n_codes + 1, np.int64),
+            np.empty(n_codes, np.int64),
+            np.empty(n_rows, np.uint32),
+            columns.astype(np.int64),
+            np.empty(len(columns), np.int64),
+        )
+
+
+def aligned(size: int) -> Floats:
+    """An empty array that starts at a cache line, so that no vector of lanes straddles two."""
+    padded = np.empty(size + 8)
+    start = -padded.__array_interface__["data"][0] % 64 // 8
+    return padded[start : start + size]
+
+
+@inlined
+def _mixed(seed: int) -> np.uint64:
+    """The next random number of SplitMix64."""
+    state = unsigned(seed) + unsigned(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> unsigned(27))) * unsigned(0x94D049BB133111EB)
+    return state ^ (state >> unsigned(31))
+
+
+@inlined
+def _best_column(
+    search: Search, codes: Array, kinds: Array, rows: Array, place: int, scratch: Scratch
+) -> int:
+    """Search the node, and give the column of its best split, which `search` then describes."""
+    _, lanes, node_codes, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
+    node_codes = node_codes[: len(rows)]
+    # Each node has random numbers of its own, which makes the order of growth irrelevant.
+    random = unsigned(search.seed) ^ _mixed(place)
+    n_waiting = turn = bucketings[0].at = 0
+    while turn < len(columns):
+        swap = turn
+        if search.max_features < len(columns):
+            random = _mixed(signed(random))
+            swap += (signed(random >> unsigned(32)) * (len(columns) - turn)) >> 32
+        swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
+        column, kind = codes[columns[turn]], kinds[columns[turn]]
+        # Less one, the code of a missing value wraps round to the largest number, and so is never lowest.
+        lowest, highest, least = np.uint32(OWNER), np.uint32(0), np.uint32(OWNER)
+        for i in range(len(rows)):
+            node_codes[i] = column[rows[i]]
+        for i in range(len(rows)):
+            code = node_codes[i]
+            lowest, highest, least = min(lowest, np.uint32(code - 1)), max(highest, code), min(least, code)
+        if least < highest and kind > 0:
+            tally(search.width, node_codes, lanes, 0, 0, groups)
+            count = list_levels(node_codes, signed(highest) + 1, groups, search.width, present)
+            search_levels(search, groups, present[:count], keys, ordered, sides, turn)
+        elif least < highest:
+            buckets = bucketings[n_waiting]
+            buckets.turn = turn
+            if search_ordered(
+                search, node_codes, signed(lowest) + 1, signed(highest), lanes, keys, ordered, kept, buckets
+            ):
+                n_waiting += 1
+                bucketings[n_waiting].at = buckets.at + buckets.count * search.width
+        turn += 1
+        is_perfect = search.criterion == SQUARED and search.score >= search.risk - search.tolerance
+        is_enough = turn >= search.max_features or is_perfect
+        if is_enough or bucketings[n_waiting].at + SUMS_SIZE > _KEPT_SIZE:
+            for waiting in range(n_waiting):
+                buckets = bucketings[waiting]
+                search_buckets(
+                    search, codes[columns[buckets.turn]], rows, lanes, keys, ordered, kept, buckets
+                )
+            n_waiting = 0
+            if is_enough and search.turn >= 0:
+                break
+    best = columns[search.turn]
+    for back in range(turn - 1, -1, -1):
+        columns[back], columns[swaps[back]] = columns[swaps[back]], columns[back]
+    return best
+
+
+@inlined
+def _part_in_two(
+    search: Search, column: Array, is_category: bool, rows: Array, sides: Array, spare: Array
+) -> tuple[int, int, int]:
+    """Move the first child's rows to the front. Gives their count, and the keys on either side of the cut."""
+    mark, missing = search.mark, search.missing
+    n_first, n_second, low, high = 0, 0, 0, unsigned(2**63)
+    for i in range(len(rows)):
+        row = rows[i]
+        code = signed(column[row])
+        key = (code << 32) | row
+        above = signed(code > mark)
+        side = sides[code] if is_category else above | (missing & signed(code == 0))
+        low, high = max(low, key & (above - 1)), min(high, unsigned(key | (above - 1)))
+        rows[unsigned(n_first)] = spare[unsigned(n_second)] = row
+        n_first, n_second = n_first + 1 - side, n_second + side
+    for i in range(n_second):
+        rows[unsigned(n_first + i)] = spare[i]
+    return n_first, low, signed(high)
+
+
+@inlined
+def _part_by_level(column: Array, rows: Array, drafts: Array, place: int, scratch: Scratch) -> None:
+    draft, keys, ordered = drafts[place], scratch.keys, scratch.ordered
+    for i in range(len(rows)):
+        keys[i] = (scratch.sides[column[rows[i]]] << 32) | rows[i]
+    sort_keys(keys, len(rows), ordered)
+    start = 0
+    for i in range(len(rows)):
+        rows[i] = ordered[i] & OWNER
+        if i + 1 == len(rows) or ordered[i + 1] >> 32 != ordered[i] >> 32:
+            add_child(drafts, place, draft.start + start, draft.start + i + 1)
+            if ordered[i] >> 32 == scratch.searches[0].mark:
+                draft.cut = draft.start + start
+            start = i + 1
+
+
+@entry
+def grow_branch(
+    cells: Floats,
+    codes: Array,
+    kinds: Array,
+    bounds: Floats,
+    y: Floats,
+    weights: Floats,
+    all_rows: Array,
+    drafts: Array,
+    place: int,
+    max_splits: int,
+    scratch: Scratch,
+) -> tuple[int, int]:
+    """Grow from the draft at `place`. Gives the number of nodes added, and a bound on their routes' size."""
+    search, queue = scratch.searches[0], scratch.queue
+    best_first = search.max_leaves < len(all_rows)
+    n_siblings, n_queued, n_splits, n_nodes, route_size = 1, 0, 0, 0, 0
+    while n_splits < max_splits and 1 + n_nodes - n_splits < search.max_leaves:
+        for _ in range(n_siblings):
+            draft = drafts[place]
+            start, end = signed(draft.start), signed(draft.end)
+            rows = all_rows[start:end]
+            if may_split(search, len(rows), draft.depth) and describe_node(
+                search, rows, y, weights, scratch.lanes
+            ):
+                best = _best_column(search, codes, kinds, rows, (start << 32) | end, scratch)
+                if is_worthwhile(search):
+                    kind = kinds[best]
+                    draft.column, draft.score, draft.missing = best, search.score, search.missing
+                    if kind > 0 and search.grouping == EACH:
+                        _part_by_level(codes[best], rows, drafts, place, scratch)
+                    else:
+                        n_first, low, high = _part_in_two(
+                            search, codes[best], kind > 0, rows, scratch.sides, scratch.node_codes
+                        )
+                        add_child(drafts, place, start, start + n_first)
+                        add_child(drafts, place, start + n_first, end)
+                        if kind > 0:
+                            draft.cut = start + n_first * search.missing
+                        elif high < 0:
+                            draft.cut = np.inf
+                        else:
+                            below, above = cells[best, low & OWNER], cells[best, high & OWNER]
+                            if bounds.shape[1]:
+                                below, above = bounds[best, low >> 32, 1], bounds[best, high >> 32, 0]
+                            draft.cut = cut_between(below, above, kind)
+                    route_size += (kind > 0) * (4 + 2 * min(kind, len(rows)))
+                    push(queue, n_queued, place, drafts, best_first)
+                    n_queued += 1
+            place = next_sibling(drafts, place)
+        if n_queued == 0:
+            break
+        draft = drafts[pop(queue, n_queued, drafts, best_first)]
+        n_queued, n_siblings = n_queued - 1, 0
+        if n_nodes - n_splits + draft.n_children <= search.max_leaves:
+            draft.is_split, place, n_siblings = True, signed(draft.child), signed(draft.n_children)
+            n_splits, n_nodes = n_splits + 1, n_nodes + n_siblings
+    return n_nodes, route_size

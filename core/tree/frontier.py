@@ -1,0 +1,75 @@
+"""Nodes while a tree is being grown, and the queue of those that wait to be split.
+
+A node owns a stretch of the list of rows, and splitting it reorders that stretch. A draft's place follows
+from its stretch: twice the end for a first child, and twice the start plus one for any other. No counter
+is shared, so threads can grow separate branches, and the result cannot depend on which ran first.
+"""
+
+import numpy as np
+
+from core.arrays import Array
+from core.tree.compiling import inlined, inner, signed
+
+DRAFT = np.dtype(
+    [
+        ("score", "f8"),
+        ("cut", "f8"),  # For a category: where the rows of its largest child start.
+        ("start", "u4"),
+        ("end", "u4"),
+        ("child", "u4"),
+        ("depth", "u4"),
+        ("column", "i2"),
+        ("missing", "u1"),
+        ("is_split", "u1"),
+        ("n_children", "u4"),
+    ]
+)
+ROOT = 1
+
+
+@inlined
+def add_child(drafts: Array, parent: int, start: int, end: int) -> None:
+    above = drafts[parent]
+    place = 2 * start + 1
+    if start == above.start:
+        place = above.child = 2 * end
+        above.n_children = 0
+    above.n_children += 1
+    draft = drafts[place]
+    draft.start, draft.end, draft.depth, draft.is_split = start, end, above.depth + 1, False
+
+
+@inlined
+def next_sibling(drafts: Array, place: int) -> int:
+    return 2 * signed(drafts[place].end) + 1
+
+
+@inlined
+def _goes_first(drafts: Array, one: int, other: int) -> bool:
+    a, b = drafts[one], drafts[other]
+    return a.start < b.start if abs(a.score - b.score) <= 1e-10 * a.score else a.score > b.score
+
+
+@inner
+def push(queue: Array, size: int, place: int, drafts: Array, best_first: bool) -> None:
+    """Add to a queue of `size` drafts: a heap by score, or else a stack, which keeps rows in the cache."""
+    while best_first and size and _goes_first(drafts, place, queue[(size - 1) >> 1]):
+        queue[size] = queue[(size - 1) >> 1]
+        size = (size - 1) >> 1
+    queue[size] = place
+
+
+@inner
+def pop(queue: Array, size: int, drafts: Array, best_first: bool) -> int:
+    last = signed(queue[size - 1])
+    if not best_first:
+        return last
+    top, hole = signed(queue[0]), 0
+    while 2 * hole + 2 < size:
+        child = 2 * hole + 1
+        child += child + 2 < size and _goes_first(drafts, signed(queue[child + 1]), queue[child])
+        if _goes_first(drafts, last, queue[child]):
+            break
+        queue[hole], hole = queue[child], child
+    queue[hole] = last
+    return top

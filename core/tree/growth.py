@@ -1,0 +1,46 @@
+"""The settings by which a tree is grown."""
+
+import math
+from dataclasses import dataclass
+
+from core.tree.levels import CHANCE, EACH, SINGLE, SUBSET
+from core.tree.scanning import ENTROPY, MISCLASSIFICATION, SQUARED, Search
+
+_CRITERIA = {"entropy": ENTROPY, "misclassification": MISCLASSIFICATION}
+_GROUPINGS = {"subset": SUBSET, "single": SINGLE, "each": EACH}
+NO_LIMIT = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Growth:
+    criterion: str = "gini"
+    """For classes: "gini", "entropy" or "misclassification". A number always uses squared error."""
+    max_depth: int | None = None
+    max_leaf_nodes: int | None = None
+    """With a limit, the leaf that gains most is split first."""
+    min_samples_leaf: int = 1
+    min_samples_split: int = 2
+    min_impurity_decrease: float = 0.0
+    """The least gain, as a share of all the rows' weight."""
+    stop_at_no_gain: bool = False
+    max_features: int | None = None
+    """How many columns each node draws. It draws on while none of them can be split."""
+    categories: str = "subset"
+    """A "subset" of levels against the rest, a "single" level against the rest, or a child for "each"."""
+    correct_levels: bool = True
+    """Whether a category of many levels must first gain what it would by chance."""
+
+    def write(self, search: Search, width: int, n_columns: int, weight: float, seed: int = 0) -> None:
+        """Put the settings where kernels read them. `width` is the number of classes, or 1."""
+        least = self.min_impurity_decrease * weight
+        search["min_gain"] = least if least or self.stop_at_no_gain else -math.inf
+        search["chance"] = CHANCE * self.correct_levels
+        search["criterion"] = _CRITERIA.get(self.criterion, SQUARED) if width > 1 else SQUARED
+        search["n_classes"] = width if width > 1 else 0
+        search["grouping"] = _GROUPINGS[self.categories]
+        search["max_features"] = min(self.max_features or n_columns, n_columns)
+        search["seed"] = seed % 2**63
+        search["max_depth"] = NO_LIMIT if self.max_depth is None else min(self.max_depth, NO_LIMIT)
+        search["max_leaves"] = min(self.max_leaf_nodes or NO_LIMIT, NO_LIMIT)
+        search["min_split"] = min(self.min_samples_split, NO_LIMIT)
+        search["min_leaf"] = min(self.min_samples_leaf, NO_LIMIT)
