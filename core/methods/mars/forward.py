@@ -1,0 +1,204 @@
+"""The forward pass: again and again, add the children of a term that lower the error most."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import threads, wording
+from core.arrays import Floats, Ints, Mask
+from core.conditions import Condition
+from core.data.dataset import Dataset
+from core.errors import InputError
+from core.methods.mars import search, sums
+from core.methods.mars.basis import extend_basis, invert
+from core.methods.mars.cells import cut_into_cells
+from core.methods.mars.path import Path
+from core.methods.mars.terms import Factor, Hinge, Switch, Term, columns_of
+from core.threads import Progress
+
+BASIS_BYTES = 2_000_000_000
+_PARENT_BYTES = 500_000_000
+MOST_PARENTS = 12
+_WORK_FOR_THREADS = 400_000
+
+
+@dataclass(eq=False)
+class _Parent:
+    term: int
+    sums: sums.Sums
+    columns: Ints
+    offers: Floats
+    chosen: Mask
+    n_read: int = 0
+    best_column: int = 0
+    score: float = math.inf
+
+
+def targets_of(data: Dataset) -> Floats:
+    """Targets by rows: the number, the class of interest among two, or one indicator for each class."""
+    if data.outcome.width <= 2:
+        return data.interest[None]
+    return (data.codes == np.arange(data.outcome.width)[:, None]).astype(np.float64)
+
+
+def terms_that_fit(data: Dataset) -> int:
+    """The most terms whose basis stays within `BASIS_BYTES`."""
+    return BASIS_BYTES // (8 * len(data)) - data.outcome.width
+
+
+def knot_spacing(n_rows: int, n_columns: int) -> float:
+    """Friedman's least number of rows between knots, which a run of like errors is unlikely to span."""
+    return (2.97 + math.log(n_columns * n_rows)) / 1.733
+
+
+class ForwardPass:
+    def __init__(self, data: Dataset, degree: int, max_terms: int, penalty: float) -> None:
+        self.data, self.degree, self.term_cost = data, degree, 1 + penalty / 2
+        self.max_terms = min(max_terms, len(data))
+        if self.max_terms > terms_that_fit(data):
+            raise InputError(
+                f"{max_terms:,} terms on {len(data):,} rows would need too much memory. "
+                f"At most {max(terms_that_fit(data), 0):,} fit: allow fewer terms, or use fewer rows."
+            )
+        self.cells = cut_into_cells(data, knot_spacing(len(data), len(data.schema)))
+        targets = targets_of(data)
+        room = _PARENT_BYTES // sums.bytes_of_sums(self.cells, len(targets), self.max_terms)
+        if room == 0:
+            raise InputError(
+                "So many columns, levels and classes would need too much memory. Leave some columns out."
+            )
+        self.most_parents = min(room, MOST_PARENTS)
+        self.vectors = np.empty((len(targets) + self.max_terms, len(data)))
+        self.means, self.target_length = _standardise(targets, self.vectors[: len(targets)])
+        self.triangle = np.zeros((self.max_terms, self.max_terms))
+        self.shares = np.zeros((self.max_terms, len(targets)))
+        self.terms: list[Term] = []
+        self.costs: list[float] = []
+        self.units: list[float] = []
+        self.parents: list[_Parent] = []
+        self.error = 1.0
+        self._add((), np.ones(len(data)), 1.0, 1.0)
+
+    def run(self, min_gain: float, progress: Progress) -> Path:
+        sizes, weak_steps = [1], 0
+        while not (reason := self._exhausted()):
+            self._collect_offers(lambda _: progress(len(self.terms) / self.max_terms))
+            parent = max(self.parents, key=lambda each: each.score)
+            column = parent.best_column
+            if parent.score == -math.inf:
+                reason = "no further term could be formed"
+                break
+            # A product may gain much where neither factor gains alone, so its first factors get a chance.
+            weak_steps = weak_steps + 1 if parent.offers[column, search.GAIN] < min_gain else 0
+            if weak_steps >= self.degree:
+                reason = f"the next would explain less than {wording.exact(round(100 * min_gain, 9))}% more"
+                break
+            self._accept(parent, column)
+            sizes.append(len(self.terms))
+        size = len(self.terms)
+        return Path(
+            tuple(self.terms),
+            tuple(sizes),
+            np.array(self.costs),
+            invert(self.triangle[:size, :size].copy()),
+            self.shares[:size].copy(),
+            np.array(self.units) * self.target_length,
+            self.means,
+            len(self.data),
+            reason,
+        )
+
+    def _exhausted(self) -> str:
+        if self.error < 1e-10:
+            return "the fit was exact"
+        if sum(self.costs) >= len(self.data):
+            return "the rows could support no more"
+        return "the limit on terms was reached" if len(self.terms) == self.max_terms else ""
+
+    def _limits(self, in_product: bool) -> search.Limits:
+        n_rows, n_terms = len(self.data), len(self.terms)
+        end_rows = (7.32 + math.log2(len(self.data.schema))) * (3 if in_product else 1)
+        end_rows = max(int(min(end_rows, n_rows / 4)), 1)
+        set_rows = end_rows if in_product else min(3, n_rows // 50 + 1)
+        price = 2 * self.error / (n_rows - sum(self.costs))
+        return search.Limits(end_rows, set_rows, self.max_terms - n_terms, n_terms, price, self.term_cost)
+
+    def _collect_offers(self, progress: Progress) -> None:
+        # As in Friedman's Fast MARS, only the most promising parents stay. A new one gets one hearing.
+        if len(self.parents) > self.most_parents:
+            self.parents[1:] = sorted(self.parents[1:], key=lambda each: -each.score)[: self.most_parents - 1]
+        limits = [self._limits(in_product) for in_product in (False, True)[: self.degree]]
+
+        def update(job: tuple[_Parent, Ints]) -> None:
+            parent, columns = job
+            basis = (self.vectors, parent.n_read, self.shares)
+            found = (parent.offers, parent.chosen)
+            search.make_offers(self.cells, parent.sums, columns, *basis, limits[parent.term > 0], *found)
+
+        if self.cells.values.size * len(self.parents) < _WORK_FOR_THREADS:
+            for parent in self.parents:
+                update((parent, parent.columns))
+            progress(1)
+        else:
+            n_parts = math.ceil(threads.thread_count() / len(self.parents))
+            jobs = [
+                (each, part) for each in self.parents[::-1] for part in np.array_split(each.columns, n_parts)
+            ]
+            threads.parallel_map(update, jobs, progress)
+        for parent in self.parents:
+            parent.n_read = len(self.means) + len(self.terms)
+            parent.best_column = int(parent.offers[:, search.SCORE].argmax())
+            parent.score = parent.offers[parent.best_column, search.SCORE]
+
+    def _accept(self, parent: _Parent, j: int) -> None:
+        cost = self.term_cost + float(parent.offers[j, search.SEARCH_COST])
+        weights = np.zeros(len(self.data))
+        weights[parent.sums.rows] = parent.sums.weights
+        for factor in self._factors(parent, j):
+            scale = self.cells.scales[j] if isinstance(factor, Hinge) else 1.0
+            values = factor.evaluate(self.cells.values[j]) * scale * weights
+            self._add((*self.terms[parent.term], factor), values, cost, self.units[parent.term] * scale)
+
+    def _factors(self, parent: _Parent, j: int) -> list[Factor]:
+        """The factors that `parent` offers in column `j`. A knot closes its neighbours to that parent."""
+        column, span = self.data.schema[j], slice(self.cells.starts[j], self.cells.starts[j + 1])
+        if column.is_category:
+            chosen = parent.chosen[span]
+            levels = frozenset(map(int, self.cells.knots[span][:-1][chosen[:-1]]))
+            return [Switch(Condition(column, levels=levels, missing=bool(chosen[-1])))]
+        cell, parts = int(parent.offers[j, search.CELL]), int(parent.offers[j, search.PARTS])
+        knot = float(self.cells.knots[cell])
+        factors: list[Factor] = [Switch.missing(column)] if parts & search.WITH_GAP else []
+        if parts & search.WITH_UP:
+            factors.append(Hinge(column, knot, int(cell > span.start)))
+        if parts & search.WITH_DOWN:
+            factors.append(Hinge(column, knot, -1))
+        if parts != search.WITH_GAP:
+            apart = np.abs(parent.sums.counts[span, sums.DOWN] - parent.sums.counts[cell, sums.DOWN])
+            parent.sums.blocked[span] |= apart < knot_spacing(len(parent.sums.rows), len(self.data.schema))
+        return factors
+
+    def _add(self, term: Term, values: Floats, cost: float, unit: float) -> None:
+        place, n_columns = len(self.terms), len(self.data.schema)
+        extend_basis(self.vectors, place, values, self.triangle, self.shares)
+        self.error -= float(self.shares[place] @ self.shares[place])
+        self.terms.append(term)
+        self.costs.append(cost)
+        self.units.append(unit)
+        if len(term) < min(self.degree, n_columns):
+            columns = np.array(sorted(set(range(n_columns)).difference(columns_of(term))))
+            blank = sums.blank_sums(self.cells, values, len(self.means), self.max_terms)
+            offers = np.full((n_columns, search.SEARCH_COST + 1), -np.inf)
+            self.parents.append(_Parent(place, blank, columns, offers, np.zeros(len(self.cells.knots), bool)))
+
+
+def _standardise(targets: Floats, standard: Floats) -> tuple[Floats, float]:
+    """Write the centred targets, at a joint length of 1, into `standard`. Returns their means and length."""
+    means = targets.mean(axis=1)
+    np.subtract(targets, means[:, None], out=standard)
+    largest = float(np.abs(standard).max()) or 1.0
+    standard /= largest
+    length = math.sqrt(np.einsum("ij,ij->", standard, standard)) or 1.0
+    standard /= length
+    return means, largest * length

@@ -1,0 +1,74 @@
+"""A fitted MARS formula."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import solvers, sql
+from core.arrays import Floats
+from core.methods.mars.path import Path
+from core.methods.mars.terms import Term, design
+from core.model import Model
+
+_BLOCK_ROWS = 32_768
+
+
+@dataclass(frozen=True, eq=False)
+class MarsModel(Model):
+    terms: tuple[Term, ...]
+    """The constant first."""
+    coefficients: Floats
+    """Terms by scores. A score is the number, the log-odds of the class of interest among two, or else
+    one class's log-probability, up to a constant."""
+    path: Path
+    step: int
+    """The step of `path` that has these terms."""
+
+    def scores(self, X: Floats) -> Floats:
+        scores = np.empty((len(X), self.coefficients.shape[1]))
+        for start in range(0, len(X), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            scores[rows] = design(self.terms, X[rows]) @ self.coefficients
+        return scores
+
+    def estimate(self, X: Floats) -> Floats:
+        scores = self.scores(X)
+        if not self.outcome.is_class:
+            return scores
+        is_first_of_two = self.outcome.width == 2 and self.outcome.positive == 0
+        return np.exp(solvers.log_probabilities(-scores if is_first_of_two else scores))
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return len(self.terms), "terms"
+
+    @property
+    def interest_coefficients(self) -> Floats:
+        """The coefficients of the number, or of the score of the class of interest."""
+        return self.coefficients[:, self.outcome.positive if self.outcome.width > 2 else 0]
+
+    def formula(self, digits: int | None = None) -> str:
+        """The score in `interest_coefficients`, a term a line. Without `digits`, nothing is rounded."""
+        lines = []
+        for term, coefficient in zip(self.terms, self.interest_coefficients, strict=True):
+            size = np.format_float_positional(abs(coefficient), digits, digits is None, False, "-")
+            sign = "- " if coefficient < 0 else "+ " if lines else ""
+            lines.append(sign + " * ".join([size, *(factor.formula for factor in term)]))
+        return "\n".join(lines)
+
+    def to_sql(self) -> str:
+        scores = [self._score_sql(column) for column in self.coefficients.T]
+        if not self.outcome.is_class:
+            return scores[0]
+        if self.outcome.width > 2:
+            return sql.highest(self.outcome.classes, scores)
+        first, second = map(sql.literal, self.outcome.classes)
+        second_wins = f"{scores[0]} {'>' if self.outcome.positive else '<'} 0"
+        return f"CASE WHEN {second_wins} THEN {second} ELSE {first} END"
+
+    def _score_sql(self, coefficients: Floats) -> str:
+        products = (
+            " * ".join([sql.real(coefficient), *(factor.sql for factor in term)])
+            for term, coefficient in zip(self.terms, coefficients, strict=True)
+        )
+        return "(" + "\n + ".join(products) + ")"

@@ -1,0 +1,136 @@
+"""The parts of a MARS formula. Each evaluates itself, words itself and writes its own SQL."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import sql, wording
+from core.arrays import Floats
+from core.conditions import Condition
+from core.data.schema import DAY, Column
+
+
+@dataclass(frozen=True)
+class Hinge:
+    """How far a value is above the knot, or below it; or, for a straight line, either. Zero where missing."""
+
+    column: Column
+    knot: float
+    side: int
+    """1 for `max(0, x - knot)`, -1 for `max(0, knot - x)`, 0 for `x - knot`."""
+
+    def evaluate(self, values: Floats) -> Floats:
+        distance = self.knot - values if self.side < 0 else values - self.knot
+        return np.fmax(distance, 0) if self.side else np.where(np.isnan(distance), 0, distance)
+
+    @property
+    def formula(self) -> str:
+        name, knot = self.column.name, self.knot_text
+        if self.column.kind == "date":
+            between = f"{knot} - {name}" if self.side < 0 else f"{name} - {knot}"
+            distance = f"{self.unit}s({between})"
+        elif self.side < 0:
+            distance = f"{knot} - {name}"
+        else:
+            distance = f"{name} {'+' if self.knot < 0 else '-'} {knot.lstrip('-')}" if self.knot else name
+        if self.side:
+            return f"max(0, {distance})"
+        return f"({distance})" if self.knot and self.column.kind != "date" else distance
+
+    @property
+    def text(self) -> str:
+        if not self.side:
+            return self.column.name
+        below, above = ("before", "after") if self.column.kind == "date" else ("below", "above")
+        return f"{self.column.name} {above if self.side > 0 else below} {self.knot_text}"
+
+    @property
+    def knot_text(self) -> str:
+        if self.column.kind == "date":
+            return self.column.show(self.knot)
+        return wording.exact(self.knot).replace(",", "")
+
+    @property
+    def unit(self) -> str:
+        return "day" if self.column.unit == DAY else "second"
+
+    @property
+    def sql(self) -> str:
+        name, knot = sql.identifier(self.column.name), sql.real(self.knot)
+        value = _date_as_number(name, self.column.unit) if self.column.kind == "date" else name
+        if not self.side:
+            return f"COALESCE({value} - {knot}, 0e0)"
+        test = (
+            Condition(self.column, low=self.knot) if self.side > 0 else Condition(self.column, high=self.knot)
+        )
+        distance = f"{value} - {knot}" if self.side > 0 else f"{knot} - {value}"
+        return f"CASE WHEN {test.sql} THEN {distance} ELSE 0e0 END"
+
+
+@dataclass(frozen=True)
+class Switch:
+    """1 where a condition holds (some levels, or "is missing"), and 0 elsewhere."""
+
+    condition: Condition
+
+    @classmethod
+    def missing(cls, column: Column) -> "Switch":
+        return cls(Condition(column, low=math.inf, high=-math.inf, missing=True))
+
+    @property
+    def column(self) -> Column:
+        return self.condition.column
+
+    def evaluate(self, values: Floats) -> Floats:
+        return self.condition.passes(values).astype(np.float64)
+
+    @property
+    def formula(self) -> str:
+        return f"[{self.condition.text}]"
+
+    @property
+    def text(self) -> str:
+        return self.condition.brief
+
+    @property
+    def sql(self) -> str:
+        return f"CASE WHEN {self.condition.sql} THEN 1e0 ELSE 0e0 END"
+
+
+Factor = Hinge | Switch
+Term = tuple[Factor, ...]
+"""A product of factors on different columns. The empty product is the constant."""
+
+
+def design(terms: tuple[Term, ...], X: Floats) -> Floats:
+    """Rows by terms."""
+    values = np.ones((len(terms), len(X)))
+    for row, term in zip(values, terms, strict=True):
+        for factor in term:
+            row *= factor.evaluate(X[:, factor.column.index])
+    return values.T
+
+
+def columns_of(term: Term) -> tuple[int, ...]:
+    return tuple(sorted(factor.column.index for factor in term))
+
+
+def term_text(term: Term) -> str:
+    return " × ".join(factor.text for factor in term) or "The constant"
+
+
+def _date_as_number(name: str, unit: int) -> str:
+    """Days or seconds since 1970. Engines share no date function, so this reads the date's ISO text."""
+
+    def part(start: int, length: int) -> str:
+        return f"CAST('0' || SUBSTR(CAST({name} AS VARCHAR), {start}, {length}) AS INTEGER)"
+
+    # A year that starts in March ends with its leap day. Engines also differ on dividing integers.
+    year = f"({part(1, 4)} - CASE WHEN {part(6, 2)} < 3 THEN 1 ELSE 0 END)"
+    month = f"(153 * (({part(6, 2)} + 9) % 12) + 2)"
+    leap_days = f"({year} * 97e0 - {year} % 4 * 100 + {year} % 100 * 4 - {year} % 400) / 400"
+    days = f"({year} * 365 + {leap_days} + ({month} - {month} % 5) / 5 + {part(9, 2)} - 719469)"
+    if unit == DAY:
+        return days
+    return f"({days} * {DAY} + {part(12, 2)} * 3600 + {part(15, 2)} * 60 + {part(18, 2)})"
