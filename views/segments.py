@@ -1,0 +1,107 @@
+"""A tree's segments in words and as a table."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from core import wording
+from core.data.outcome import Outcome
+from core.tree.segments import Segment, Segments
+
+
+def finding(segments: Segments) -> tuple[str, str]:
+    """The tree's opening sentence: its lead, and the rest."""
+    outcome, best = segments.outcome, segments.standout()
+    overall = outcome.show(segments.rates[0])
+    if segments.train.n_leaves == 1:
+        average = "is" if outcome.is_class else "averages"
+        return "No split helps.", f"{outcome.subject} {average} {overall} over all training rows."
+    if best is None:
+        return f"No group stands out for {outcome.subject}.", f"It is {overall} in each of them."
+    lead = f"{outcome.subject} is {'most frequent' if _is_top(segments, best) else 'frequent'}"
+    if not outcome.is_class:
+        lead = f"{outcome.subject} is {'highest' if _is_top(segments, best) else 'high'}"
+    rate, rows = best.rate, wording.count(best.n_rows, "training row")
+    if best.held_out and best.held_out.n_rows:
+        rate, rows = best.held_out.rate, wording.count(best.held_out.n_rows, "held-out row")
+        overall = outcome.show((segments[0].held_out or best.held_out).rate)
+    among = "of" if outcome.is_class else "on average in"
+    return (
+        f"{lead} where {best.rule.brief}:",
+        f"{outcome.show(rate)} {among} {rows}, against {overall} overall.",
+    )
+
+
+def _is_top(segments: Segments, segment: Segment) -> bool:
+    return bool(segment.rate >= segments.rates.max())
+
+
+def size_words(segment: Segment) -> str:
+    """ "3,875 rows, 55% of all"."""
+    rows = wording.count(segment.n_rows, "training row")
+    return f"{rows}, {wording.percent(segment.share)} of all" if segment.node else rows
+
+
+def rate_words(segment: Segment, segments: Segments) -> str:
+    """ "43% Churn = Yes, 1.6x the overall 27%"."""
+    outcome, overall = segments.outcome, segments.rates[0]
+    shown = outcome.show(segment.rate)
+    words = f"{shown} {outcome.subject}" if outcome.is_class else f"Average {outcome.name} {shown}"
+    if not segment.node:
+        return words
+    if math.isnan(segment.lift):
+        return f"{words}, against {outcome.show(overall)} overall"
+    return f"{words}, {wording.number(segment.lift, 2)}× the overall {outcome.show(overall)}"
+
+
+def check_words(segment: Segment, outcome: Outcome) -> str:
+    """ "41% on 412 held-out rows (likely 37% to 45%)"."""
+    check = segment.held_out
+    if check is None:
+        return "No rows are held out to check this."
+    if not check.n_rows:
+        return "No held-out row lands here, so this is unchecked."
+    words = f"{outcome.show(check.rate)} on {wording.count(check.n_rows, 'held-out row')}"
+    return words if math.isnan(check.low) else f"{words} (likely {_span(check.low, check.high, outcome)})"
+
+
+def _span(low: float, high: float, outcome: Outcome) -> str:
+    return "" if math.isnan(low) else f"{outcome.show(low)} to {outcome.show(high)}"
+
+
+def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
+    """A row for each segment, with every figure as text for reading."""
+    rate, cases = ("Rate", "Share of cases") if outcome.is_class else ("Average", "Share of total")
+    rows = []
+    for segment in shown:
+        row = {
+            "Segment": segment.rule.brief,
+            "Rows": f"{segment.n_rows:,}",
+            "Share of rows": wording.percent(segment.share),
+            rate: outcome.show(segment.rate),
+        }
+        if not math.isnan(segment.lift):
+            row |= {"Lift": f"{segment.lift:.2f}×", cases: wording.percent(segment.case_share)}
+        if check := segment.held_out:
+            row |= {
+                "Held-out rows": f"{check.n_rows:,}",
+                f"Held-out {rate.lower()}": outcome.show(check.rate),
+                "Likely range": _span(check.low, check.high, outcome),
+            }
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
+    """As `table`, with whole rules, their SQL and unrounded numbers, for a spreadsheet."""
+    rate, cases = ("Rate", "Share of cases") if outcome.is_class else ("Average", "Share of total")
+    rows = []
+    for segment in shown:
+        row = {"Segment": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}
+        row |= {rate: segment.rate, "Lift": segment.lift, cases: segment.case_share}
+        if check := segment.held_out:
+            row |= {"Held-out rows": check.n_rows, f"Held-out {rate.lower()}": check.rate}
+            row |= {"Likely from": check.low, "Likely to": check.high}
+        rows.append(row | {"SQL": segment.rule.sql})
+    return pd.DataFrame(rows)
