@@ -1,0 +1,27 @@
+"""Bagging and random forests: unpruned trees on bootstrap samples. Bagging tries every column."""
+
+from core.data.dataset import Dataset
+from core.methods.forest.model import ForestModel
+from core.methods.forest.planting import plant
+from core.methods.forest.settings import MAX_FEATURES, PARAMS, columns_tried
+from core.methods.forest.tuning import best_column_count
+from core.model import Method
+from core.params import Settings
+from core.threads import Progress, part_of
+
+
+def _train_forest(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
+    if settings["max_features"] == "auto" and not data.outcome.is_class:
+        count = best_column_count(data, settings, seed, part_of(progress, 0, 0.1))
+        progress = part_of(progress, 0.1, 1)
+    else:
+        count = columns_tried(settings["max_features"], data)
+    return plant(data, settings, count, seed, progress)
+
+
+def _train_bagging(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
+    return plant(data, settings, len(data.schema), seed, progress)
+
+
+FOREST = Method("forest", "Random forest", (PARAMS[0], MAX_FEATURES, *PARAMS[1:]), _train_forest)
+BAGGING = Method("bagging", "Bagging", PARAMS, _train_bagging)

@@ -1,0 +1,81 @@
+"""What averaging gains: the error as trees are added, out of bag or on new rows, and how alike the trees err."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import stages
+from core.arrays import Floats, Ints, Mask
+from core.data.dataset import Dataset
+from core.methods.forest.bootstrap import Bootstrap
+from core.methods.forest.model import ForestModel
+from core.metrics import row_losses
+from core.threads import Progress, quiet
+
+
+@dataclass(frozen=True)
+class Averaging:
+    """Figures from the trees that did not learn from a row. They are NaN where no row has enough such trees."""
+
+    n_rows: int
+    """The rows that some tree did not learn from. The others are in no figure."""
+    misses: Floats
+    """The share of wrong classes, or the mean absolute error, of the first 1, 2, ... trees."""
+    losses: Floats
+    """The same for the squared error."""
+    tree_miss: float
+    """Of one tree, on average."""
+    tree_loss: float
+    """The mean square of one tree's errors: the s² of the variance formula."""
+    shared_loss: float
+    """The mean product of two trees' errors on the same row: rho s², which no averaging removes."""
+
+    @property
+    def correlation(self) -> float:
+        return self.shared_loss / self.tree_loss if self.tree_loss else np.nan
+
+    def expected_loss(self, n_trees: Ints | int) -> Floats:
+        """The variance formula: the squared error of an average of `n_trees` such trees."""
+        return self.shared_loss + (self.tree_loss - self.shared_loss) / np.asarray(n_trees)
+
+
+def out_of_bag(model: ForestModel, train: Dataset, progress: Progress = quiet) -> Averaging:
+    """On the rows that the model was fitted to, or a sample of them, each judged by the trees that left it out."""
+    rows, bootstrap = stages.curve_rows(train), Bootstrap(train, model.subsample)
+    left_out = (bootstrap.counts(seed)[rows] == 0 for seed in model.seeds)
+    return _averaging(model, train.take(rows), left_out, progress)
+
+
+def on_new_rows(model: ForestModel, data: Dataset, progress: Progress = quiet) -> Averaging:
+    """On rows that no tree has seen, or a sample of them."""
+    data = data.take(stages.curve_rows(data))
+    return _averaging(model, data, (np.ones(len(data), bool) for _ in model.seeds), progress)
+
+
+def _averaging(model: ForestModel, data: Dataset, unseen: Iterator[Mask], progress: Progress) -> Averaging:
+    outcome, y = data.outcome, data.y
+    totals = np.zeros((len(data), outcome.width))
+    counts, own_misses, own_losses, misses, losses = np.zeros((5, len(data)))
+    curves = np.full((2, model.n_trees), np.nan)
+    for place, mask in enumerate(unseen):
+        rows = np.flatnonzero(mask)
+        own = model.tree_estimate(place, data.X)[rows]
+        totals[rows] += own
+        counts[rows] += 1
+        own_misses[rows] += stages.misses(outcome, y[rows], own)
+        own_losses[rows] += row_losses(outcome, y[rows], own)
+        mean = totals[rows] / counts[rows, None]
+        misses[rows], losses[rows] = stages.misses(outcome, y[rows], mean), row_losses(outcome, y[rows], mean)
+        curves[:, place] = _mean(misses[counts > 0]), _mean(losses[counts > 0])
+        progress((place + 1) / model.n_trees)
+    tree_miss, tree_loss = (_mean(each[counts > 0] / counts[counts > 0]) for each in (own_misses, own_losses))
+    # The square of a sum of errors, less their squares, leaves the products of all pairs.
+    paired = counts > 1
+    n = counts[paired]
+    shared = _mean((n * n * losses[paired] - own_losses[paired]) / (n * (n - 1)))
+    return Averaging(int((counts > 0).sum()), curves[0], curves[1], tree_miss, tree_loss, shared)
+
+
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else np.nan

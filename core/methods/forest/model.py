@@ -1,0 +1,63 @@
+"""A fitted forest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.tree_sum import TreeSum
+from core.methods.forest.bootstrap import Bootstrap
+from core.model import Model
+from core.tree.grove import Grove
+from core.tree.growth import Growth
+from core.tree.measuring import tallied
+from core.tree.structure import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class ForestModel(Model):
+    grove: Grove
+    growth: Growth
+    seeds: Ints
+    """One a tree. They give back its bootstrap sample."""
+    subsample: float
+    votes: bool
+    """Whether the grove's leaves hold a vote for one class, in place of the class shares."""
+
+    def estimate(self, X: Floats) -> Floats:
+        return self.grove.total(X) / len(self.grove)
+
+    def tree_sum(self) -> TreeSum:
+        return TreeSum([self.grove], np.full(self.n_trees, 1 / self.n_trees))
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return int(self.grove.n_leaves.sum()), "leaves"
+
+    @property
+    def n_trees(self) -> int:
+        return len(self.grove)
+
+    @property
+    def max_features(self) -> int:
+        """How many columns each split draws."""
+        return self.growth.max_features or len(self.schema)
+
+    @property
+    def first_columns(self) -> Ints:
+        """The column of each tree's first split, or -1 where it has none."""
+        return self.grove.nodes["column"][self.grove.starts[:-1, 0]]
+
+    def tree_estimate(self, place: int, X: Floats) -> Floats:
+        """What one tree says on its own."""
+        return self.grove.total(X, None, place, place + 1)
+
+    def tree(self, place: int, train: Dataset) -> Tree:
+        """One tree, with the figures of its bootstrap sample of `train`."""
+        tree = self.grove[place]
+        if not self.votes:
+            return tree
+        counts = Bootstrap(train, self.subsample).counts(self.seeds[place])
+        rows = (tree.apply(train.X), np.array(train.y), counts)
+        return tallied(tree.nodes, tree.routes, *rows, self.outcome.width, self.growth.criterion)

@@ -1,0 +1,135 @@
+"""A forest's parameters, and what their named values mean for a table."""
+
+import math
+
+from core.data.dataset import Dataset
+from core.errors import InputError
+from core.params import Param, Settings
+from core.tree.growth import Growth
+
+_ROWS_FOR_FULL_TREES = 125_000
+
+MAX_FEATURES = Param(
+    "max_features",
+    "Columns tried per split",
+    "Each split may choose only among this many columns, drawn at random. Fewer make the trees less alike, "
+    "but each one weaker. Automatic takes the square root of the number of columns for classes; for a "
+    "number it takes a third, or more if the rows that the trees left out are then predicted better. "
+    "A fraction up to 1.0 is a share of the columns.",
+    "auto",
+    {"auto": "Automatic", "sqrt": "Square root", "third": "A third", "log2": "Logarithm", None: "All"},
+    low=0.001,
+    high=math.inf,
+    stops=(1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50),
+    main=True,
+)
+PARAMS = (
+    Param(
+        "n_estimators",
+        "Trees",
+        "More trees steady the average. They never overfit; they only take longer.",
+        100,
+        low=1,
+        high=5000,
+        whole=True,
+        stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 300, 500, 1000),
+        main=True,
+    ),
+    Param(
+        "voting",
+        "Combine the trees by",
+        "Average each tree's probabilities, or give each tree one vote for its most likely class. "
+        "The two differ only where leaves hold a mix of classes.",
+        "average",
+        {"average": "Averaging", "majority": "Majority vote"},
+        task="classification",
+    ),
+    Param(
+        "min_samples_leaf",
+        "Fewest rows in a leaf",
+        f"Larger leaves give smoother, smaller trees. Automatic is 1 up to {_ROWS_FOR_FULL_TREES:,} rows, "
+        "and grows with the table from there.",
+        "auto",
+        {"auto": "Automatic"},
+        low=1,
+        high=math.inf,
+        whole=True,
+        stops=(1, 2, 3, 5, 10, 20, 50, 100),
+    ),
+    Param(
+        "max_depth",
+        "Most questions in a row",
+        "The greatest depth of each tree. Averaging works best on deep trees.",
+        None,
+        {None: "No limit"},
+        low=1,
+        high=math.inf,
+        whole=True,
+        stops=(1, 2, 3, 4, 6, 8, 12, 20),
+    ),
+    Param(
+        "max_leaf_nodes",
+        "Most leaves in a tree",
+        "With a limit, each tree makes its most useful splits first.",
+        None,
+        {None: "No limit"},
+        low=2,
+        high=math.inf,
+        whole=True,
+        stops=(2, 4, 8, 16, 32, 64, 256, 1024),
+    ),
+    Param(
+        "min_samples_split",
+        "Fewest rows to split",
+        "A group with fewer rows than this becomes a leaf.",
+        2,
+        low=2,
+        high=math.inf,
+        whole=True,
+        stops=(2, 5, 10, 20, 50, 100),
+    ),
+    Param(
+        "subsample",
+        "Rows drawn per tree",
+        "How many rows each tree draws, with replacement, as a share of the training rows.",
+        1.0,
+        low=0.01,
+        high=1,
+        stops=(0.1, 0.25, 0.5, 0.75, 1.0),
+    ),
+    Param(
+        "criterion",
+        "How splits are scored",
+        "The measure of how mixed a group is (impurity). Automatic is Gini, or squared error for a number.",
+        "auto",
+        {"auto": "Automatic", "gini": "Gini", "entropy": "Entropy", "squared_error": "Squared error"},
+        choice_tasks={"gini": "classification", "entropy": "classification", "squared_error": "regression"},
+    ),
+)
+
+
+def columns_tried(asked: str | float | None, data: Dataset) -> int:
+    """`max_features` as a count. "auto" gives the textbook's: the square root, or a third for a number."""
+    n_columns = len(data.schema)
+    if asked == "auto":
+        asked = "sqrt" if data.outcome.is_class else "third"
+    if asked is None or isinstance(asked, str):
+        named = {"sqrt": math.isqrt(n_columns), "third": n_columns // 3, "log2": int(math.log2(n_columns))}
+        return n_columns if asked is None else max(named[asked], 1)
+    if isinstance(asked, float) and asked <= 1:
+        return max(int(asked * n_columns + 1e-9), 1)
+    if asked % 1:
+        raise InputError(
+            f"{MAX_FEATURES.label} (max_features) must be a whole number or at most 1, not {asked}."
+        )
+    return min(int(asked), n_columns)
+
+
+def growth_of(data: Dataset, settings: Settings, n_tried: int) -> Growth:
+    leaf = settings["min_samples_leaf"]
+    if leaf == "auto":
+        # Keeps the forest's memory level as the table grows. A leaf of many classes takes more of it.
+        leaf = math.ceil(len(data) / _ROWS_FOR_FULL_TREES * max(data.outcome.width / 6, 1))
+    limits = {name: settings[name] for name in ("max_depth", "max_leaf_nodes", "min_samples_split")}
+    criterion = "entropy" if settings["criterion"] == "entropy" else "gini"
+    return Growth(criterion, min_samples_leaf=leaf, max_features=n_tried, **limits)

@@ -1,0 +1,36 @@
+"""Choosing how many columns a regression forest tries, from small trial forests and their out-of-bag rows.
+
+The textbook's third suits tables where many columns carry the signal. Where a few do, it can double the
+squared error of trying them all.
+"""
+
+from core.data.dataset import Dataset
+from core.methods.forest.averaging import out_of_bag
+from core.methods.forest.planting import plant
+from core.methods.forest.settings import columns_tried
+from core.params import Settings
+from core.threads import Progress, part_of
+
+_TRIAL_TREES = 16
+_LEAST_ROWS, _MOST_ROWS = 4_000, 30_000
+
+
+def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Progress) -> int:
+    """A third of the columns, two thirds or all: it goes up for as long as that lowers the squared error."""
+    n_columns = len(data.schema)
+    counts = sorted({columns_tried("third", data), max(2 * n_columns // 3, 1), n_columns})
+    if len(counts) == 1:
+        return n_columns
+    sample = data.sample(min(max(len(data) // 4, _LEAST_ROWS), _MOST_ROWS), seed)
+    trial = {**settings, "n_estimators": _TRIAL_TREES}
+
+    def loss(place: int) -> float:
+        step = part_of(progress, place / len(counts), (place + 1) / len(counts))
+        # The variance formula says what the full number of trees would reach.
+        found = out_of_bag(plant(sample, trial, counts[place], seed, step), sample)
+        return float(found.expected_loss(settings["n_estimators"]))
+
+    best, least = 0, loss(0)
+    while best + 1 < len(counts) and (next_loss := loss(best + 1)) < least:
+        best, least = best + 1, next_loss
+    return counts[best]
