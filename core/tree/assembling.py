@@ -1,6 +1,5 @@
 """From drafts to the nodes of a `Tree`."""
 
-import numpy as np
 
 from core.arrays import Array
 from core.tree.compiling import entry, inlined, inner, signed, unsigned

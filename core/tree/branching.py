@@ -70,7 +70,7 @@ def aligned(size: int) -> Floats:
 
 
 @inlined
-def _mixed(seed: int) -> np.uint64:
+def mixed(seed: int) -> int:
     """The next random number of SplitMix64."""
     state = unsigned(seed) + unsigned(0x9E3779B97F4A7C15)
     state = (state ^ (state >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
@@ -86,12 +86,12 @@ def _best_column(
     _, lanes, node_codes, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
     node_codes = node_codes[: len(rows)]
     # Each node has random numbers of its own, which makes the order of growth irrelevant.
-    random = unsigned(search.seed) ^ _mixed(place)
+    random = unsigned(search.seed) ^ mixed(place)
     n_waiting = turn = bucketings[0].at = 0
     while turn < len(columns):
         swap = turn
         if search.max_features < len(columns):
-            random = _mixed(signed(random))
+            random = mixed(signed(random))
             swap += (signed(random >> unsigned(32)) * (len(columns) - turn)) >> 32
         swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
         column, kind = codes[columns[turn]], kinds[columns[turn]]

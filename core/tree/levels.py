@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from core.arrays import Array, Floats
 from core.tree.compiling import inlined, inner, unsigned
 from core.tree.scanning import (

@@ -1,6 +1,5 @@
 """Sorting inside kernels. A key has what to sort by in its high 32 bits, and whose it is in the low ones."""
 
-import numpy as np
 
 from core.arrays import Array
 from core.tree.compiling import inner, unsigned
