@@ -99,7 +99,9 @@ def one_row(fit: Fit) -> None:
     place = _pick_row(fit)
     cells = study.frame.iloc[[place]]
     row = study.schema.encode(cells)[0]
-    found = fit.result(("row", place), lambda _: contributions(fit.model, study.train, row), "Explaining")
+    found = fit.result(
+        ("row", place), lambda progress: contributions(fit.model, study.train, row, 0, progress), "Explaining"
+    )
     text.write(contribution_views.contributions_sentence(found, outcome))
     actual = contribution_views.actual_sentence(outcome.encode(cells[outcome.name])[0], outcome)
     seen = "held out from training" if place in study.test_rows else "of the table"

@@ -1,5 +1,6 @@
 """What pushed one row's prediction up or down: Shapley values, in the outcome's own units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,13 @@ from core import wording
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.explain.tree_shap import tree_shap
+from core.explain.tree_sum import TreeSum, tree_sum_of
 from core.metrics import Z, row_losses
 from core.model import Model
+from core.threads import Progress, quiet
 
+_SLOPE_POINTS = 400
 _ROWS_SEARCHED = 5_000
 _MOST_PREDICTIONS = 12_000
 _MOST_NUMBERS = 2_000_000
@@ -45,17 +50,47 @@ class Contributions:
     """How they were worked out, for the reader."""
 
 
-def contributions(model: Model, data: Dataset, row: Floats, seed: int = 0) -> Contributions:
+def contributions(
+    model: Model, data: Dataset, row: Floats, seed: int = 0, progress: Progress = quiet
+) -> Contributions:
     """The pushes for one encoded `row`. The training rows, `data`, stand for "not knowing" a column."""
-    n_pairs = int(np.clip(_MOST_PREDICTIONS // (2 * len(row) + 2), 16, 400))
-    start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed)
-    note = (
-        "Estimated by sampling (Shapley values): the row's values were put, in random order, into "
-        f"{wording.count(n_pairs, 'draw')} from the training rows."
-    )
+    if trees := tree_sum_of(model):
+        start, amounts = _from_trees(trees, row, model.outcome.positive, progress)
+        margins = np.zeros(len(row))
+        note = "The pushes are worked out exactly from the trees (TreeSHAP)"
+        note += ", as scores, and then converted to percentage points." if trees.link else "."
+    else:
+        n_pairs = int(np.clip(_MOST_PREDICTIONS // (2 * len(row) + 2), 16, 400))
+        start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed, progress)
+        note = (
+            "The pushes are estimated by sampling (Shapley values): the row's values were put one by one, "
+            f"in random order, into {wording.count(n_pairs, 'draw')} from the training rows."
+        )
     pushes = [Push(*each) for each in zip(model.schema, row, amounts, margins, strict=True)]
     pushes.sort(key=lambda push: -abs(push.amount))
-    return Contributions(start, float(model.interest(row[None])[0]), tuple(pushes), False, note)
+    return Contributions(start, float(model.interest(row[None])[0]), tuple(pushes), trees is not None, note)
+
+
+def _from_trees(trees: TreeSum, row: Floats, positive: int, progress: Progress) -> tuple[float, Floats]:
+    link = trees.link
+    if link is None:
+        start, pushes = tree_shap(trees, row, positive, progress)
+        return float(start[positive]), pushes[:, positive]
+    return through_link(lambda scores: link(scores)[:, positive], *tree_shap(trees, row, None, progress))
+
+
+def through_link(link: Callable[[Floats], Floats], start: Floats, pushes: Floats) -> tuple[float, Floats]:
+    """Pushes on scores as pushes on `link(scores)`, by its mean slope from the start to the prediction.
+
+    With one score this multiplies all pushes by the same number, so their signs and ratios stay as they are.
+    """
+    way = start + (np.arange(_SLOPE_POINTS)[:, None] + 0.5) / _SLOPE_POINTS * pushes.sum(axis=0)
+    slopes = [(link(way + nudge) - link(way - nudge)).mean() / 2e-5 for nudge in 1e-5 * np.eye(len(start))]
+    amounts = pushes @ slopes
+    first, last = link(np.array([start, start + pushes.sum(axis=0)]))
+    # What the numerical slope leaves over is shared out, so that the pushes still add up.
+    left_over = (last - first - amounts.sum()) / (np.abs(amounts).sum() or 1.0)
+    return float(first), amounts + left_over * np.abs(amounts)
 
 
 def notable_rows(model: Model, data: Dataset) -> dict[str, int]:
@@ -73,7 +108,7 @@ def notable_rows(model: Model, data: Dataset) -> dict[str, int]:
 
 
 def sampled_shapley(
-    model: Model, background: Floats, row: Floats, n_pairs: int, seed: int
+    model: Model, background: Floats, row: Floats, n_pairs: int, seed: int, progress: Progress = quiet
 ) -> tuple[float, Floats, Floats]:
     """The start, each column's push and its margin, from `n_pairs` background rows.
 
@@ -93,5 +128,6 @@ def sampled_shapley(
         some = slice(first, first + batch)
         mixed = np.where(turns[some, None] < steps, row, origins[some, None]).reshape(-1, n_columns)
         walks[some] = model.interest(np.asfortranarray(mixed)).reshape(-1, n_columns + 1)
+        progress(min((first + batch) / len(turns), 1))
     moves = np.take_along_axis(np.diff(walks, axis=1), turns, axis=1).reshape(2, n_pairs, -1).mean(axis=0)
     return float(walks[:, 0].mean()), moves.mean(axis=0), Z * moves.std(axis=0, ddof=1) / n_pairs**0.5

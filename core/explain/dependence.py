@@ -9,12 +9,15 @@ from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
+from core.explain.rerouting import grid_totals
+from core.explain.tree_sum import tree_sum_of
 from core.model import Model
 from core.threads import Progress, quiet
 
 MOST_CURVES = 60
 _STEPS = {1: 50, 2: 24}
 _MOST_ROWS = {1: 400, 2: 100}
+_MOST_BATCH_ROWS = 200
 _MOST_NUMBERS = 2_000_000
 """How many numbers one batch of rows may take up."""
 
@@ -65,7 +68,8 @@ def average_over(
     total, curves = np.zeros((*shape, model.outcome.width)), np.empty((len(X), *shape))
     done = 0
     for batch in _on_grid(model, X, axes):
-        estimates = batch.reshape(-1, *total.shape)
+        # Sums that cancel can leave a chance a hair outside its range.
+        estimates = (batch.clip(0, 1) if model.outcome.is_class else batch).reshape(-1, *total.shape)
         total += estimates.sum(axis=0)
         curves[done : done + len(estimates)] = estimates[..., model.outcome.positive]
         done += len(estimates)
@@ -75,11 +79,17 @@ def average_over(
 
 def _on_grid(model: Model, X: Floats, axes: Sequence[Axis]) -> Iterator[Floats]:
     """For a batch of rows at a time, the estimates for each row and cell, x changing fastest."""
-    cells = [values.ravel() for values in np.meshgrid(*(axis.values for axis in axes))]
-    step = max(_MOST_NUMBERS // (len(cells[0]) * max(X.shape[1], model.outcome.width)), 1)
+    columns, grids = [axis.column.index for axis in axes], [axis.values for axis in axes]
+    cells = [values.ravel() for values in np.meshgrid(*grids)]
+    trees = tree_sum_of(model)
+    width = max(model.outcome.width, 1 if trees else X.shape[1])
+    step = int(np.clip(_MOST_NUMBERS // (len(cells[0]) * width), 1, _MOST_BATCH_ROWS))
     for start in range(0, len(X), step):
         rows = X[start : start + step]
+        if trees:
+            yield trees.estimates(grid_totals(trees, rows, columns, grids).reshape(-1, trees.width))
+            continue
         stacked = np.repeat(rows.T, len(cells[0]), axis=1).T
-        for axis, values in zip(axes, cells, strict=True):
-            stacked[:, axis.column.index] = np.tile(values, len(rows))
+        for column, values in zip(columns, cells, strict=True):
+            stacked[:, column] = np.tile(values, len(rows))
         yield model.estimate(stacked)

@@ -10,6 +10,8 @@ from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.explain.rerouting import shuffled_totals
+from core.explain.tree_sum import tree_sum_of
 from core.metrics import row_losses
 from core.model import Model
 from core.threads import Progress, quiet
@@ -18,6 +20,7 @@ MOST_ROWS = 2_000
 MOST_CELLS = 150_000
 """The budget of predictions: rows times columns times shuffles."""
 _LEAST_ROWS = 300
+_MOST_SCORES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -71,15 +74,15 @@ def permutation_importance(
     n_repeats = int(np.clip(most_cells // (n_columns * len(rows)), 1, 5))
     donors = draw_donors(len(rows), n_repeats, seed)
     y = np.tile(rows.y, n_repeats)
-    before = row_losses(rows.outcome, rows.y, model.estimate(rows.X))
+    versions = shuffled(model, rows.X, donors, progress)
+    before = row_losses(rows.outcome, rows.y, next(versions))
     guesses = np.tile(data.baseline, (len(rows), 1))
     # Rows that all have one outcome leave nothing to guess wrong.
     guess_loss = float(row_losses(rows.outcome, rows.y, guesses).mean()) or 1.0
     drivers = []
-    for column, estimates in zip(data.schema, _shuffled(model, rows.X, donors), strict=True):
+    for column, estimates in zip(data.schema, versions, strict=True):
         after = row_losses(rows.outcome, y, estimates).reshape(donors.shape)
         drivers.append(_driver(column, (after - before) / guess_loss, donors, n_columns))
-        progress(len(drivers) / n_columns)
     drivers.sort(key=lambda driver: -driver.rise)
     return Importance(tuple(drivers), guess_loss, len(rows), len(data), n_repeats)
 
@@ -87,8 +90,9 @@ def permutation_importance(
 def leading_columns(model: Model, data: Dataset) -> list[int]:
     """Every column's index, first those that move the model's estimates most. Quick, from a few rows."""
     X = data.sample(int(np.clip(3_000 // len(data.schema), 40, 300))).X
-    before = model.estimate(X)
-    moves = [np.abs(after - before).sum() for after in _shuffled(model, X, draw_donors(len(X), 1, 0))]
+    versions = shuffled(model, X, draw_donors(len(X), 1, 0))
+    before = next(versions)
+    moves = [np.abs(after - before).sum() for after in versions]
     return np.argsort(-np.array(moves), kind="stable").tolist()
 
 
@@ -102,13 +106,20 @@ def draw_donors(n_rows: int, n_repeats: int, seed: int) -> Ints:
     return donors
 
 
-def _shuffled(model: Model, X: Floats, donors: Ints) -> Iterator[Floats]:
-    """For each column in turn, the estimates with that column shuffled, one shuffle below another."""
+def shuffled(model: Model, X: Floats, donors: Ints, progress: Progress = quiet) -> Iterator[Floats]:
+    """The estimates for `X`; then for each column, with it shuffled, one shuffle below another."""
+    trees = tree_sum_of(model)
+    # The quick way holds the scores for all columns at once.
+    if trees and X.size * len(donors) * trees.width <= _MOST_SCORES:
+        yield from map(trees.estimates, shuffled_totals(trees, X, donors, progress))
+        return
+    yield model.estimate(X)
     stacked = np.tile(X.T, len(donors)).T
     for j in range(X.shape[1]):
         stacked[:, j] = X[donors.ravel(), j]
         yield model.estimate(stacked)
         stacked[:, j] = np.tile(X[:, j], len(donors))
+        progress((j + 1) / X.shape[1])
 
 
 def _driver(column: Column, rises: Floats, donors: Ints, n_columns: int) -> Driver:

@@ -2,22 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from core.arrays import Floats
 from core.model import Model
-
-if TYPE_CHECKING:
-    from core.tree.grove import Grove
+from core.tree.compiling import inlined, unsigned
+from core.tree.grove import Grove
 
 
 @dataclass(frozen=True, eq=False)
 class TreeSum:
     """A model's estimates as `link(base + the groves' totals, side by side)`."""
 
-    groves: Sequence["Grove"]
+    groves: Sequence[Grove]
     """One, as wide as the scores; or one for each column of the scores."""
     scales: Floats | None = None
     """What each tree of a grove is multiplied by, if not 1."""
@@ -29,7 +28,7 @@ class TreeSum:
     def width(self) -> int:
         return sum(grove.width for grove in self.groves)
 
-    def parts(self) -> Iterator[tuple["Grove", Floats, int]]:
+    def parts(self) -> Iterator[tuple[Grove, Floats, int]]:
         """Each grove, with its trees' scales and the first column of the scores that it adds to."""
         for place, grove in enumerate(self.groves):
             scales = np.ones(len(grove)) if self.scales is None else np.array(self.scales, np.float64)
@@ -48,3 +47,18 @@ class HasTreeSum(Protocol):
 
 def tree_sum_of(model: Model) -> TreeSum | None:
     return model.tree_sum() if isinstance(model, HasTreeSum) else None
+
+
+@inlined
+def leaf_output(cut: float, outputs: Floats, output: int) -> float:
+    """One of the values of a grove's leaf, from its `cut` and its own tree's `outputs`."""
+    if outputs.shape[1] == 1:
+        return cut
+    return (1.0 if -1 - cut == output else 0.0) if cut < 0 else outputs[unsigned(cut), output]
+
+
+@inlined
+def add_leaf(scores: Floats, first: int, cut: float, outputs: Floats, scale: float) -> None:
+    """Add all the values of a grove's leaf, times `scale`, to `scores` from `first` on."""
+    for output in range(outputs.shape[1]):
+        scores[unsigned(first + output)] += scale * leaf_output(cut, outputs, output)
