@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.explain.tree_sum import TreeSum, add_leaf
-from core.threads import Progress, parallel_map, quiet, thread_count
+from core.threads import Progress, parallel_map, thread_count
 from core.tree.compiling import entry, inlined, signed, unsigned
 from core.tree.routing import CUT, LEAF, child_of
 
