@@ -1,6 +1,7 @@
 """A sum of trees on rows with one or two columns changed. A path is only redone from where it parts."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -179,7 +180,7 @@ def _add_blocks(
 
 
 @inlined
-def _cut_block(test: Array, routes: Array, values: Floats, blocks: Array, at: int, side: int) -> int:
+def _cut_block(test: Any, routes: Array, values: Floats, blocks: Array, at: int, side: int) -> int:
     """Replace the last block, `at`, with one for each run of cells that share a child. Returns the count."""
     start, past, count = blocks[at, side], blocks[at, side + 1], at
     while start < past:

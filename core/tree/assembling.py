@@ -1,6 +1,5 @@
 """From drafts to the nodes of a `Tree`."""
 
-
 from core.arrays import Array
 from core.tree.compiling import entry, inlined, inner, signed, unsigned
 from core.tree.frontier import ROOT, next_sibling, pop, push

@@ -1,6 +1,5 @@
 """Sorting inside kernels. A key has what to sort by in its high 32 bits, and whose it is in the low ones."""
 
-
 from core.arrays import Array
 from core.tree.compiling import inner, unsigned
 from core.tree.vectors import RANK_LANES, count_smaller

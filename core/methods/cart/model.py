@@ -10,10 +10,12 @@ from core import sql
 from core.arrays import Floats, Ints
 from core.conditions import Rule
 from core.data.dataset import Dataset
+from core.explain.tree_sum import TreeSum
 from core.methods.cart.leaves import Lines, fit_leaves
 from core.methods.cart.path import PruningPath
 from core.methods.cart.settings import Recipe
 from core.model import Model
+from core.tree.grove import Grove
 from core.tree.measuring import measured
 from core.tree.pruning import node_risks
 from core.tree.queries import case_sql, leaf_conditions
@@ -38,6 +40,9 @@ class TreeModel(Model):
         leaves = self.tree.apply(X)
         values = self.tree.value.take(leaves, axis=0)
         return values + self.lines.rise(X, leaves)[:, None] if self.lines else values
+
+    def tree_sum(self) -> TreeSum | None:
+        return None if self.lines else TreeSum([Grove.of([self.tree])])
 
     @property
     def size(self) -> tuple[int, str]:
