@@ -16,11 +16,11 @@ from core.metrics import row_losses
 from core.model import Model
 from core.threads import Progress, quiet
 
-MOST_ROWS = 2_000
-MOST_CELLS = 150_000
-"""The budget of predictions: rows times columns times shuffles."""
+MOST_ROWS = 5_000
+MOST_CELLS, MOST_TREE_CELLS = 150_000, 600_000
+"""The budget of predictions: rows times columns times shuffles. In a sum of trees most of them are free."""
 _LEAST_ROWS = 300
-_MOST_SCORES = 10_000_000
+_MOST_SCORES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,14 @@ def permutation_importance(
     seed: int = 0,
     progress: Progress = quiet,
     most_rows: int = MOST_ROWS,
-    most_cells: int = MOST_CELLS,
+    most_cells: int | None = None,
 ) -> Importance:
     """The importance of every column on `data`, which should be rows that the model has not seen.
 
     A wide table gets fewer rows, and a small one up to five shuffles.
     """
     n_columns = len(data.schema)
+    most_cells = most_cells or (MOST_TREE_CELLS if tree_sum_of(model) else MOST_CELLS)
     rows = data.sample(min(most_rows, max(most_cells // n_columns, _LEAST_ROWS)), seed)
     n_repeats = int(np.clip(most_cells // (n_columns * len(rows)), 1, 5))
     donors = draw_donors(len(rows), n_repeats, seed)
