@@ -1,0 +1,137 @@
+"""Forests and bagging beside scikit-learn and R's ranger: fitting, prediction and memory.
+
+Everyone has every core, the same number of trees and of columns to try, and leaves of one row. The peers are
+handed numbers: levels as codes, and for ranger, which takes no gaps, medians in their place. Our times
+include encoding the table. Loss is the held-out squared error (for classes, the Brier score).
+
+    python -m benchmarks.forest [--full] [NAME ...]
+"""
+
+import math
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+import core
+from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, run_r, timed
+from core.threads import thread_count
+
+TASKS = ("classification", "regression")
+CELLS = 6_000_000
+"""Rows times columns tried times trees, which sets the number of trees: from 2 to 100."""
+
+_RANGER = """
+suppressMessages(library(ranger))
+read <- function(name, rows) {{
+  cells <- readBin(file.path('{folder}', name), 'double', rows * ({columns} + 1))
+  matrix(cells, rows, dimnames=list(NULL, paste0('x', 0:{columns})))
+}}
+train <- read('train', {train_rows}); test <- read('test', {test_rows})
+x <- train[, -1]; y <- if ({is_class}) factor(train[, 1]) else train[, 1]
+fit <- timed(function() ranger(x=x, y=y, num.trees={trees}, mtry={tried}, min.node.size=1, oob.error=FALSE,
+                               num.threads={threads}, seed=1, verbose=FALSE))
+said <- rowMeans(predict(fit$result, test[, -1], predict.all=TRUE, verbose=FALSE)$predictions) - {is_class}
+cat(fit$seconds, mean((said - test[, 1])^2) * (1 + {is_class}))
+"""
+
+
+def runs(full: bool) -> Iterator[tuple[Case, str]]:
+    for case in [*real_tables(1000), *(generated(n, task) for n in (1_250, 12_500) for task in TASKS)]:
+        yield from ((case, "forest"), (case, "bagging"))
+    # The peers take minutes a tree when they try many continuous columns on this many rows.
+    for n_rows, task, method in (
+        (n, t, m) for n in (125_000, 1_250_000) for t in TASKS for m in ("forest", "bagging")
+    ):
+        if full or (method == "forest" and (n_rows < 1e6 or task == "classification")):
+            yield generated(n_rows, task), method
+
+
+def as_numbers(case: Case) -> Case:
+    """The case with its two classes as 0 and 1, so that everyone's loss is worked out alike."""
+    if case.task == "regression":
+        return case
+    codes = case.frame[case.target].astype("category").cat.codes
+    return Case(case.name, case.frame.assign(**{case.target: codes}), case.target, case.task)
+
+
+def ranger(case: Case, trees: int, tried: int) -> list[float]:
+    """The seconds to fit, and the loss."""
+    train, test = (numeric(part).set_index(case.target).reset_index() for part in case.split())
+    with tempfile.TemporaryDirectory() as folder:
+        for name, part in (("train", train), ("test", test)):
+            part.fillna(train.median()).to_numpy(np.float64).T.tofile(Path(folder, name))
+        sizes = {"train_rows": len(train), "test_rows": len(test), "columns": train.shape[1] - 1}
+        settings = {"trees": trees, "tried": tried, "threads": thread_count()}
+        return run_r(
+            _RANGER.format(folder=folder, is_class=int(case.task != "regression"), **sizes, **settings)
+        )
+
+
+def scored(model: Any, rows: pd.DataFrame, y: pd.Series, is_class: bool) -> tuple[float, float]:
+    """The seconds to predict, and the loss."""
+    seconds, said = timed(lambda: model.predict_proba(rows)[:, 1] if is_class else model.predict(rows), 0.2)
+    return seconds, float(np.mean((said - y.to_numpy()) ** 2)) * (1 + is_class)
+
+
+def compare(case: Case, method: str) -> dict[str, float]:
+    """Print one line, and give its ratios."""
+    (train, test), is_class, n_columns = case.split(), case.task == "classification", case.frame.shape[1] - 1
+    tried = n_columns if method == "bagging" else math.isqrt(n_columns) if is_class else n_columns // 3
+    trees = min(max(CELLS // (len(train) * tried) // 2 * 2, 2), 100)
+    settings = {"n_estimators": trees, "min_samples_leaf": 1}
+    own = settings | ({"max_features": tried} if method == "forest" else {})
+    seconds, model = timed(lambda: core.fit(method, train, case.target, case.task, **own), 0.5)
+    predicting, loss = scored(model, test, test[case.target], is_class)
+
+    X, new = (numeric(part.drop(columns=case.target)) for part in (train, test))
+    peer = (RandomForestClassifier if is_class else RandomForestRegressor)(
+        max_features=tried, n_jobs=thread_count(), random_state=0, **settings
+    )
+    peer_seconds, _ = timed(lambda: peer.fit(X, train[case.target]), 0.5)
+    peer_predicting, peer_loss = scored(peer, new, test[case.target], is_class)
+    states = [tree.tree_.__getstate__() for tree in peer.estimators_]
+    peer_bytes = sum(state["nodes"].nbytes + state["values"].nbytes for state in states)
+    ranger_seconds, ranger_loss = ranger(case, trees, tried)
+
+    ratios = {
+        "fit, times scikit-learn's speed": peer_seconds / seconds,
+        "fit, times the faster peer's speed": min(peer_seconds, ranger_seconds) / seconds,
+        "prediction, times scikit-learn's speed": peer_predicting / predicting,
+        "scikit-learn's memory over ours": peer_bytes / model.grove.nbytes,
+        "scikit-learn's loss over ours": peer_loss / loss,
+    }
+    shown = [round(ratio, 2) for ratio in ratios.values()][:-1]
+    times, losses = (seconds, peer_seconds, ranger_seconds), (loss, peer_loss, ranger_loss)
+    print_row(case.name, len(train), method, trees, *times, *shown, *losses)
+    return ratios
+
+
+def main(arguments: list[str]) -> None:
+    names = [argument for argument in arguments if argument != "--full"]
+    for task in TASKS:
+        warm = generated(100, task).frame
+        core.fit("forest", warm, "y", task, n_estimators=2).predict(warm)
+    heads = ["table", "rows", "method", "trees", "ours, s", "scikit-learn, s", "ranger, s", "× scikit-learn"]
+    heads += ["× faster peer", "prediction ×", "memory ×", "our loss", "scikit-learn's", "ranger's"]
+    print_row(*heads)
+    print_row(*["---"] * len(heads))
+    found = [
+        (method, compare(as_numbers(case), method))
+        for case, method in runs("--full" in arguments)
+        if not names or case.name in names
+    ]
+    for method in ("forest", "bagging"):
+        print(f"\n{method}")
+        for measure in found[0][1]:
+            ratios = [each[measure] for name, each in found if name == method]
+            print(f"  {measure}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
