@@ -18,6 +18,7 @@ import pandas as pd
 import core
 from benchmarks import harness
 from benchmarks.harness import Case
+from core.model import Model
 from core.threads import single_thread
 
 EQUAL = {"max_terms": 41, "min_gain": 0.001}
@@ -50,7 +51,7 @@ def without_gaps(case: Case) -> Case:
     return replace(case, frame=frame.set_axis(names, axis=1), target="y")
 
 
-def score(model: object, case: Case) -> float:
+def score(model: Model, case: Case) -> float:
     """Accuracy, or R² against the training mean."""
     train, test = case.split()
     predicted, truth = model.predict(test), test["y"].to_numpy()

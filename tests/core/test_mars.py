@@ -71,10 +71,10 @@ def test_each_step_takes_the_best_of_all_parents_columns_and_knots(seed):
         for parent, column, knot in itertools.product(before, data.schema, range(10)):
             values = data.X[design((parent,), data.X)[:, 0] != 0, column.index]
             ends = min((values < knot).sum(), (values > knot).sum())
-            if len(parent) < 2 and column.index not in columns_of(parent):
-                if knot == 0 or ends >= (26 if parent else 8):
-                    pair = [(*parent, Hinge(column, knot, side)) for side in (1, -1)]
-                    tried.append(charged(before + pair, before))
+            may_join = len(parent) < 2 and column.index not in columns_of(parent)
+            if may_join and (knot == 0 or ends >= (26 if parent else 8)):
+                pair = [(*parent, Hinge(column, knot, side)) for side in (1, -1)]
+                tried.append(charged(before + pair, before))
         assert charged(model.path.terms[:next_size], before) == pytest.approx(min(tried), abs=1e-10)
 
 

@@ -9,8 +9,7 @@ from numba.extending import intrinsic
 LANES = 4
 
 
-@intrinsic
-def add_lanes(typing: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+def _add_lanes(typing: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
     """`target.flat[at : at + LANES] += factor * source.flat[start : start + LANES]`, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -27,3 +26,6 @@ def add_lanes(typing: Any, target: Any, at: Any, source: Any, start: Any, factor
         builder.store(builder.fadd(builder.load(address(0), align=8), added), address(0), align=8)
 
     return types.void(target, types.intp, source, types.intp, types.float64), generate
+
+
+add_lanes: Any = intrinsic(_add_lanes)

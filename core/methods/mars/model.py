@@ -10,7 +10,7 @@ from core.methods.mars.path import Path
 from core.methods.mars.terms import Term, design
 from core.model import Model
 
-_BLOCK_ROWS = 32_768
+_BLOCK_ROWS = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +43,15 @@ class MarsModel(Model):
         return len(self.terms), "terms"
 
     @property
-    def interest_coefficients(self) -> Floats:
-        """The coefficients of the number, or of the score of the class of interest."""
-        return self.coefficients[:, self.outcome.positive if self.outcome.width > 2 else 0]
+    def interest_score(self) -> int:
+        """The column of `coefficients` for the number, or for the class of interest."""
+        return self.outcome.positive if self.outcome.width > 2 else 0
 
-    def formula(self, digits: int | None = None) -> str:
-        """The score in `interest_coefficients`, a term a line. Without `digits`, nothing is rounded."""
-        lines = []
-        for term, coefficient in zip(self.terms, self.interest_coefficients, strict=True):
+    def formula(self, digits: int | None = None, score: int | None = None) -> str:
+        """A score, by default that of interest, with a term a line. Without `digits`, nothing is rounded."""
+        coefficients = self.coefficients[:, self.interest_score if score is None else score]
+        lines: list[str] = []
+        for term, coefficient in zip(self.terms, coefficients, strict=True):
             size = np.format_float_positional(abs(coefficient), digits, digits is None, False, "-")
             sign = "- " if coefficient < 0 else "+ " if lines else ""
             lines.append(sign + " * ".join([size, *(factor.formula for factor in term)]))

@@ -105,7 +105,7 @@ def _offer_knot(sums: Sums, start: int, gap: int, limits: Limits, offer: Floats)
         else:
             continue
         if score > best:
-            best, best_gain, best_cell, best_parts = score, gain, np.int64(cell), parts | gap_part
+            best, best_gain, best_cell, best_parts = score, gain, int(np.int64(cell)), parts | gap_part
     offer[SCORE] = best + gap_gain - (charge if gap_part else 0.0)
     offer[GAIN], offer[CELL], offer[PARTS], offer[SEARCH_COST] = (
         best_gain + gap_gain,

@@ -1,0 +1,76 @@
+"""The search, to be watched: the fit at each step of the path, and one knot moved along a column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Array, Floats
+from core.data.dataset import Dataset
+from core.explain.plane import Axis, Plane
+from core.methods.mars.model import MarsModel
+from core.methods.mars.terms import design
+from core.threads import Progress, quiet
+
+MOST_STEPS = 90
+MOST_KNOTS = 48
+MOST_ROWS = 20_000
+
+
+def replay(model: MarsModel, plane: Plane, progress: Progress = quiet) -> dict[int, Array]:
+    """The least-squares estimates over `plane`, by step: all of them, or an even selection of a long path."""
+    path, outcome = model.path, model.outcome
+    spread = np.linspace(0, len(path.steps) - 1, min(len(path.steps), MOST_STEPS)).round().astype(int)
+    steps = sorted({*spread.tolist(), len(path.sizes) - 1, model.step})
+    basis, surfaces = design(path.terms, plane.grid()), {}
+    for done, step in enumerate(steps):
+        progress(done / len(steps))
+        estimates = basis[:, path.steps[step].kept] @ path.coefficients(step)
+        if outcome.width == 2:
+            estimates = np.where(np.arange(2) == outcome.positive, estimates, 1 - estimates)
+        estimates = estimates.clip(0, 1) if outcome.is_class else estimates
+        surfaces[step] = estimates.reshape(*plane.shape, -1).astype(np.float32)
+    return surfaces
+
+
+@dataclass(frozen=True, eq=False)
+class KnotTrials:
+    """A line with one bend, fitted to one column alone, for each of several knots."""
+
+    axis: Axis
+    knots: Floats
+    heights: Floats
+    """By knot: the fit at the axis's first value, at the knot, and at its last value."""
+    explained: Floats
+    """By knot: the share of the variation that the fit explains."""
+    straight: float
+    """The share that a line without a bend explains."""
+    n_rows: int
+
+
+def bendable_columns(data: Dataset) -> list[int]:
+    """The numbers and dates with enough different values for a bend."""
+    X = data.sample(2_000).X
+    numeric = (column.index for column in data.schema if not column.is_category)
+    return [j for j in numeric if len(np.unique(X[~np.isnan(X[:, j]), j])) >= 3]
+
+
+def try_knots(data: Dataset, column: int) -> KnotTrials:
+    rows = data.sample(MOST_ROWS)
+    axis = Axis.over(data.schema[column], rows.X[:, column], MOST_KNOTS + 2)
+    first, last = axis.values[[0, -1]]
+    knots = axis.values[1:-1] if len(axis.values) > 2 else np.array([(first + last) / 2])
+    inside = (rows.X[:, column] >= first) & (rows.X[:, column] <= last)
+    width, y = (last - first) or 1.0, rows.interest[inside]
+    x, unit = (rows.X[inside, column] - first) / width, np.abs(y - y.mean()).max() or 1.0
+    centred = (y - y.mean()) / unit
+
+    def fitted(*columns: Floats) -> tuple[Floats, float]:
+        basis = np.column_stack([np.ones(len(x)), *columns])
+        coefficients = np.linalg.lstsq(basis, centred)[0]
+        return coefficients, float(((basis @ coefficients) ** 2).sum() / ((centred**2).sum() or 1))
+
+    heights, explained = np.empty((len(knots), 3)), np.empty(len(knots))
+    for place, knot in enumerate((knots - first) / width):
+        (level, down, up), explained[place] = fitted(np.maximum(knot - x, 0), np.maximum(x - knot, 0))
+        heights[place] = y.mean() + unit * (level + np.array([down * knot, 0, up * (1 - knot)]))
+    return KnotTrials(axis, knots, heights, explained, fitted(x)[1], len(x))
