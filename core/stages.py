@@ -27,5 +27,9 @@ def misses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
 
 def curve_rows(data: Dataset) -> Ints:
     """The places of as many rows as a curve over the stages can afford."""
-    most = min(MOST_ROWS, 10 * MOST_ROWS // data.outcome.width, len(data))
-    return np.sort(np.random.default_rng(0).choice(len(data), most, replace=False))
+    return some_rows(data, min(MOST_ROWS, 10 * MOST_ROWS // data.outcome.width))
+
+
+def some_rows(data: Dataset, most: int) -> Ints:
+    """The places of up to `most` rows, drawn at random and kept in order."""
+    return np.sort(np.random.default_rng(0).choice(len(data), min(most, len(data)), replace=False))

@@ -3,7 +3,7 @@
 from core.data.dataset import Dataset
 from core.methods.forest.model import ForestModel
 from core.methods.forest.planting import plant
-from core.methods.forest.settings import MAX_FEATURES, PARAMS, columns_tried
+from core.methods.forest.settings import BAGGING_PARAMS, FOREST_PARAMS, columns_tried
 from core.methods.forest.tuning import best_column_count
 from core.model import Method
 from core.params import Settings
@@ -23,5 +23,5 @@ def _train_bagging(data: Dataset, settings: Settings, seed: int, progress: Progr
     return plant(data, settings, len(data.schema), seed, progress)
 
 
-FOREST = Method("forest", "Random forest", (PARAMS[0], MAX_FEATURES, *PARAMS[1:]), _train_forest)
-BAGGING = Method("bagging", "Bagging", PARAMS, _train_bagging)
+FOREST = Method("forest", "Random forest", FOREST_PARAMS, _train_forest)
+BAGGING = Method("bagging", "Bagging", BAGGING_PARAMS, _train_bagging)

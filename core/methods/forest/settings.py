@@ -9,7 +9,7 @@ from core.tree.growth import Growth
 
 _ROWS_FOR_FULL_TREES = 125_000
 
-MAX_FEATURES = Param(
+_MAX_FEATURES = Param(
     "max_features",
     "Columns tried per split",
     "Each split may choose only among this many columns, drawn at random. Fewer make the trees less alike, "
@@ -23,7 +23,7 @@ MAX_FEATURES = Param(
     stops=(1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50),
     main=True,
 )
-PARAMS = (
+BAGGING_PARAMS = (
     Param(
         "n_estimators",
         "Trees",
@@ -42,6 +42,7 @@ PARAMS = (
         "The two differ only where leaves hold a mix of classes.",
         "average",
         {"average": "Averaging", "majority": "Majority vote"},
+        main=True,
         task="classification",
     ),
     Param(
@@ -106,6 +107,7 @@ PARAMS = (
         choice_tasks={"gini": "classification", "entropy": "classification", "squared_error": "regression"},
     ),
 )
+FOREST_PARAMS = (BAGGING_PARAMS[0], _MAX_FEATURES, *BAGGING_PARAMS[1:])
 
 
 def columns_tried(asked: str | float | None, data: Dataset) -> int:
@@ -120,7 +122,7 @@ def columns_tried(asked: str | float | None, data: Dataset) -> int:
         return max(int(asked * n_columns + 1e-9), 1)
     if asked % 1:
         raise InputError(
-            f"{MAX_FEATURES.label} (max_features) must be a whole number or at most 1, not {asked}."
+            f"{_MAX_FEATURES.label} (max_features) must be a whole number or at most 1, not {asked}."
         )
     return min(int(asked), n_columns)
 

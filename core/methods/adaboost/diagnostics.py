@@ -1,0 +1,68 @@
+"""What AdaBoost's page shows beyond its predictions: the rounds one by one, and the error after each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import stages
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.plane import Plane
+from core.methods.adaboost.classes import ClassBoost
+from core.methods.adaboost.model import AdaBoostModel
+
+_MOST_FRAMES = 24
+_MOST_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Film:
+    """Some of the rounds over a plane."""
+
+    rounds: Ints
+    rows: Dataset
+    weights: Floats
+    """Rounds by `rows`: the weights that each round's tree was fitted to."""
+    learners: Floats
+    combined: Floats
+    """Both are rounds by the plane's shape by estimates."""
+    questions: list[str]
+    """The first question of each round's tree; empty if it has none."""
+
+
+def film(model: AdaBoostModel, train: Dataset, plane: Plane, most_rows: int) -> Film:
+    rounds, grid = stages.spread(model.n_rounds, _MOST_FRAMES), plane.grid()
+    rows, shape = train.sample(most_rows), (len(rounds), *plane.shape, -1)
+    learners = np.array([model.learner_estimate(each - 1, grid) for each in rounds])
+    trees = (model.learners[each - 1] for each in rounds)
+    questions = [tree.condition(1, model.schema).brief if len(tree) > 1 else "" for tree in trees]
+    combined = model.staged(grid, rounds).reshape(shape)
+    return Film(rounds, rows, model.weights(rows, rounds - 1), learners.reshape(shape), combined, questions)
+
+
+@dataclass(frozen=True)
+class Curve:
+    n_rows: int
+    rounds: Ints
+    misses: Floats
+    """The share of wrong classes, or the mean absolute error."""
+    exponential_losses: Floats | None
+    """None for a number."""
+
+
+def curve(model: AdaBoostModel, data: Dataset) -> Curve:
+    """The error after each of many rounds, on `data` or a sample of it."""
+    data, rounds = data.take(stages.curve_rows(data)), stages.spread(model.n_rounds, _MOST_POINTS)
+    misses = stages.misses(data.outcome, data.y, model.staged(data.X, rounds)).mean(axis=1)
+    if not isinstance(model, ClassBoost):
+        return Curve(len(data), rounds, misses, None)
+    # Past this a loss is off any chart, and would soon overflow.
+    losses = np.exp(np.minimum(-model.own_scores(data, rounds), 100)).mean(axis=1)
+    return Curve(len(data), rounds, misses, losses)
+
+
+def margins(model: ClassBoost, train: Dataset) -> dict[int, Floats]:
+    """The training rows' margins, or a sample's, after a few numbers of rounds."""
+    rows = train.take(stages.curve_rows(train))
+    counts = sorted({max(model.n_rounds // part, 1) for part in (20, 5, 1)})
+    return {count: model.margins(rows, count) for count in counts}
