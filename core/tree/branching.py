@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.tree.compiling import entry, inlined, signed, unsigned
 from core.tree.cuts import cut_between
+from core.tree.drawing import mixed
 from core.tree.frontier import add_child, next_sibling, pop, push
 from core.tree.levels import EACH, list_levels, search_levels
 from core.tree.ordered import BUCKETING, search_buckets, search_ordered
@@ -21,6 +22,7 @@ from core.tree.scanning import (
 )
 from core.tree.sorting import OWNER, PADDING, sort_keys
 from core.tree.summing import describe_node, tally
+from core.tree.vectors import aligned
 
 _KEPT_SIZE = 8 * SUMS_SIZE
 
@@ -60,22 +62,6 @@ class Scratch(NamedTuple):
             columns.astype(np.int64),
             np.empty(len(columns), np.int64),
         )
-
-
-def aligned(size: int) -> Floats:
-    """An empty array that starts at a cache line, so that no vector of lanes straddles two."""
-    padded = np.empty(size + 8)
-    start = -padded.__array_interface__["data"][0] % 64 // 8
-    return padded[start : start + size]
-
-
-@inlined
-def mixed(seed: int) -> int:
-    """The next random number of SplitMix64."""
-    state = unsigned(seed) + unsigned(0x9E3779B97F4A7C15)
-    state = (state ^ (state >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> unsigned(27))) * unsigned(0x94D049BB133111EB)
-    return state ^ (state >> unsigned(31))
 
 
 @inlined

@@ -2,12 +2,22 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from core.arrays import Floats
+
 RANK_LANES = 8
+
+
+def aligned(size: int) -> Floats:
+    """An empty array that starts at a cache line, so that no vector of lanes straddles two."""
+    padded = np.empty(size + 8)
+    start = -padded.__array_interface__["data"][0] % 64 // 8
+    return padded[start : start + size]
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any, at: int, lanes: int) -> Any:
@@ -59,3 +69,62 @@ def _count_smaller(typing: Any, keys: Any, first: Any, ranks: Any, at: Any, coun
 count_smaller: Any = intrinsic(_count_smaller)
 """`count_smaller(keys, first, ranks, at, count)`: for each of `RANK_LANES` keys from `first` on, how many
 of `keys[:count]` are smaller, written to `ranks` from `at` on."""
+
+
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_pointer(context, builder, signature, args, 0, 1), cgutils.voidptr_t)
+        number = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.void(array, at), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""`prefetch(array, at)` asks for the item at a flat index to be brought into the cache."""
+
+
+def _add_to_bins(typing: Any, histogram: Any, places: Any, bins: Any, pairs: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        sums, starts, row = (
+            context.make_array(signature.args[i])(context, builder, args[i]) for i in range(3)
+        )
+        pair = builder.load(_pointer(context, builder, signature, args, 3, 2), align=8)
+        cells, whole = builder.bitcast(sums.data, pair.type.as_pointer()), starts.nitems.type
+
+        def add(column: Any) -> None:
+            start, code = (builder.load(builder.gep(each.data, [column])) for each in (starts, row))
+            cell = builder.gep(cells, [builder.add(start, builder.zext(code, whole))])
+            builder.store(builder.add(builder.load(cell, align=8), pair), cell, align=8)
+
+        fours = builder.and_(starts.nitems, whole(-4))
+        with cgutils.for_range_slice(builder, whole(0), fours, whole(4)) as (first, _):
+            for offset in range(4):
+                add(builder.add(first, whole(offset)))
+        with cgutils.for_range_slice(builder, fours, starts.nitems, whole(1)) as (column, _):
+            add(column)
+
+    return types.void(histogram, places, bins, pairs, at), generate
+
+
+add_to_bins: Any = intrinsic(_add_to_bins)
+"""`add_to_bins(histogram, places, bins, pairs, at)` adds `pairs[at : at + 2]`, which stays in a register,
+to the histogram's pair number `places[j] + bins[j]`, for every j in `places`."""
+
+
+def _reinterpreter(source: Any, target: Any) -> Any:
+    def reinterpret(typing: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.bitcast(args[0], context.get_value_type(target))
+
+        return target(source), generate
+
+    return intrinsic(reinterpret)
+
+
+float_order = _reinterpreter(types.float64, types.int64)
+"""A float's bits as a whole number. Those of positive floats keep their order, and the compiler can take
+the greatest of many whole numbers at once, which it may not for floats."""
+ordered_float = _reinterpreter(types.int64, types.float64)

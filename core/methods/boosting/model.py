@@ -1,0 +1,95 @@
+"""A fitted boosting model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core import sql
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.tree_sum import TreeSum
+from core.methods.boosting.losses import Loss
+from core.model import Model
+from core.tree.grove import Grove
+from core.tree.queries import case_sql, sum_sql
+from core.tree.structure import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Stopping:
+    """How the number of stages was chosen. The curves start at stage 0 and run past the best."""
+
+    by: Literal["validation", "cv"]
+    training_losses: Floats
+    losses: Floats
+    """The mean loss of the rows that were set aside."""
+    n_rows: int
+    """How many those were."""
+    refitted: bool
+    """Whether the model was then fitted afresh to all the rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class BoostingModel(Model):
+    """Its scores are `start + rate * (the sum of the trees)`: a number, log-odds, or one for each class."""
+
+    loss: Loss
+    start: Floats
+    rate: float
+    groves: Sequence[Grove]
+    """For each score, its tree of every stage."""
+    training_losses: Floats
+    """The mean loss of the rows that these trees were fitted to, from stage 0."""
+    stopping: Stopping | None
+
+    @property
+    def n_stages(self) -> int:
+        return len(self.groves[0])
+
+    @property
+    def size(self) -> tuple[int, str]:
+        n_trees = self.n_stages * len(self.groves)
+        return n_trees, "tree" if n_trees == 1 else "trees"
+
+    def scores_at(self, X: Floats, stages: Sequence[int] | Ints) -> Floats:
+        """Stages by rows by scores, after each of the rising `stages`. Stage 0 is the start."""
+        scales = np.full(self.n_stages, self.rate)
+        return self.start + np.concatenate([grove.staged(X, stages, scales) for grove in self.groves], axis=2)
+
+    def estimates_at(self, X: Floats, stages: Sequence[int] | Ints) -> Floats:
+        return self.loss.estimates(self.scores_at(X, stages))
+
+    def estimate(self, X: Floats) -> Floats:
+        return self.estimates_at(X, [self.n_stages])[0]
+
+    def losses_at(self, data: Dataset, stages: Sequence[int] | Ints) -> Floats:
+        return self.loss.means(data.y, self.scores_at(data.X, stages))
+
+    def residuals(self, data: Dataset, stage: int) -> Floats:
+        """Rows by scores: the negative gradient after `stage` stages, which the next trees are fitted to."""
+        return self.loss.negative_gradient(data.y, self.scores_at(data.X, [stage])[0])
+
+    def member(self, stage: int, score: int = 0) -> Tree:
+        """The tree of a stage, counted from 1. Its values are the steps before the learning rate."""
+        return self.groves[score][stage - 1]
+
+    def tree_sum(self) -> TreeSum:
+        link = self.loss.estimates if self.outcome.is_class else None
+        return TreeSum(self.groves, np.full(self.n_stages, self.rate), self.start, link)
+
+    def to_sql(self) -> str:
+        scores = [
+            sum_sql([sql.real(start), *map(self._tree_sql, grove)])
+            for start, grove in zip(self.start, self.groves, strict=True)
+        ]
+        if len(scores) > 1:
+            return sql.highest(self.classes, scores)
+        if not self.outcome.is_class:
+            return scores[0]
+        first, second = map(sql.literal, self.classes)
+        return f"CASE WHEN {scores[0]} > 0 THEN {second} ELSE {first} END"
+
+    def _tree_sql(self, tree: Tree) -> str:
+        return case_sql(tree, self.schema, lambda leaf: sql.real(self.rate * tree.value[leaf, 0]))

@@ -1,0 +1,181 @@
+"""One run of boosting on some rows, advanced a few stages at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import wording
+from core.arrays import Array, Floats
+from core.data.dataset import Dataset
+from core.errors import InputError
+from core.methods.boosting.losses import BLOCK, Loss
+from core.methods.boosting.stages import run_stages
+from core.methods.boosting.state import PLAN, State
+from core.threads import Progress, parallel_map, thread_count
+from core.tree.coding import CodedTable
+from core.tree.compiling import entry
+from core.tree.crew import new_board
+from core.tree.frontier import DRAFT
+from core.tree.grove import Grove
+from core.tree.growth import Growth
+from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE
+from core.tree.scanning import NARROW, SEARCH
+from core.tree.sorting import PADDING
+from core.tree.vectors import aligned
+
+MAX_BYTES = 4 * 2**30
+_CELLS_A_TASK = 8_000
+_MAX_TASKS = 8
+_CELLS_A_BATCH = 20_000_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    loss: Loss
+    growth: Growth
+    rate: float
+    subsample: float
+    from_zero: bool
+    n_bins: int
+    seed: int
+
+    def max_leaves(self, n_rows: int) -> int:
+        growth = self.growth
+        by_depth = 2 ** min(growth.max_depth or 31, 31)
+        return max(min(growth.max_leaf_nodes or n_rows, by_depth, n_rows // growth.min_samples_leaf), 1)
+
+
+@entry
+def _gather_bins(codes: Array, columns: Array, bins: Array) -> None:
+    for first in range(0, len(bins), 1024):
+        block = bins[first : first + 1024]
+        for place in range(len(columns)):
+            column = codes[columns[place], first:]
+            for i in range(len(block)):
+                block[i, place] = column[i]
+
+
+def require_room(n_bytes: float) -> None:
+    if n_bytes > MAX_BYTES:
+        raise InputError(
+            f"These settings could need {wording.number(n_bytes / 2**30, 2)} GB of memory on this table. "
+            "Ask for fewer leaves a tree or fewer trees, or leave out columns with very many levels."
+        )
+
+
+def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress) -> State:
+    table = CodedTable.of(data.X, data.schema, "quantile", recipe.n_bins, progress)
+    n_rows, max_leaves = len(data), recipe.max_leaves(len(data))
+    n_codes = table.codes.max(axis=1).astype(np.int64) + 1
+    places, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
+    n_tasks = max(min(thread_count(), _MAX_TASKS, data.X.size // _CELLS_A_TASK), 1)
+    size = (2 * int(places[-1]) + 15) // 8 * 8
+    require_room(8 * size * (max_leaves + n_tasks) + 16 * n_rows * len(start))
+
+    narrow = np.flatnonzero(n_codes <= 256)
+    bins = np.empty((n_rows, len(narrow)), np.uint8)
+    _gather_bins(table.codes, narrow, bins)
+    shares = np.arange(n_tasks + 1) / n_tasks
+    row_borders = np.minimum(np.ceil(shares * n_rows / BLOCK) * BLOCK, n_rows)
+    effort = np.append(0, (20 + n_codes * np.where(table.kinds > 2, 10, 1)).cumsum())
+    borders = np.array([row_borders, np.searchsorted(effort, shares * effort[-1])], np.int64)
+
+    plans, searches = np.zeros(1, PLAN), np.zeros(n_tasks + 1, SEARCH)
+    loss, bits = recipe.loss, n_rows.bit_length()
+    settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
+    settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
+    plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
+    recipe.growth.write(searches, 1, len(data.schema), n_rows)
+    searches["max_leaves"] = max_leaves
+    n_nodes, n_levels = 2 * max_leaves, int(table.kinds.max())
+    route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
+    return State(
+        plans=plans,
+        board=new_board(n_tasks),
+        cells=table.cells if recipe.subsample < 1 else np.empty((0, 0)),
+        codes=table.codes,
+        kinds=table.kinds,
+        bounds=table.bounds,
+        bins=bins,
+        bin_places=places[narrow],
+        places=places,
+        y=np.require(data.y, np.float64, ["C", "W"]),
+        scores=np.repeat(start[:, None], n_rows, axis=1),
+        gradients=np.empty((len(start), n_rows)),
+        pairs=aligned(2 * n_rows).view(np.int64),
+        rows=np.empty((2, n_rows), np.uint32),
+        residuals=np.empty(n_rows),
+        block_losses=np.empty(-(-n_rows // BLOCK)),
+        borders=borders,
+        stretches=np.empty((n_tasks, n_nodes + 4, 2), np.int64),
+        tallies=aligned(n_tasks * size).view(np.int64).reshape(n_tasks, size),
+        peaks=np.empty((n_tasks, len(start) + 8)),
+        searches=searches,
+        groups=np.zeros((n_tasks + 1, NARROW * most_codes)),
+        spare=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
+        histograms=aligned(max_leaves * size).view(np.int64).reshape(max_leaves, size),
+        gains=np.empty((2, len(data.schema))),
+        totals=np.empty((n_nodes, 4), np.int64),
+        drafts=np.empty(n_nodes, DRAFT),
+        queue=np.empty(n_nodes, np.uint32),
+        nodes=np.empty(n_nodes, NODE),
+        routes=np.empty(route_size, np.int32),
+    )
+
+
+class Run:
+    """Boosting on `data`, with an eye on the loss of the `watched` rows if there are any."""
+
+    def __init__(self, data: Dataset, recipe: Recipe, progress: Progress, watched: Dataset | None = None):
+        self.recipe, self.watched = recipe, watched
+        self.start = recipe.loss.best_constant(data) * (not recipe.from_zero) + 0.0
+        self._state = _new_state(data, recipe, self.start, progress)
+        self._batches: list[list[Grove]] = []
+        self.training_losses: list[float] = []
+        self.watched_losses: list[float] = []
+        if watched:
+            self._watched_scores = np.tile(self.start, (1, len(watched), 1))
+            self.watched_losses += recipe.loss.means(watched.y, self._watched_scores).tolist()
+
+    @property
+    def batch_size(self) -> int:
+        """As many stages as take a few hundredths of a second."""
+        state = self._state
+        cells = state.codes.size + 20 * len(state.y) + state.histograms.size + len(state.routes)
+        return max(_CELLS_A_BATCH // (cells * len(self.start)), 1)
+
+    def advance(self, n_stages: int) -> None:
+        state, shape = self._state, (len(self.start), n_stages)
+        losses, sizes = np.empty(n_stages + 1), np.empty((*shape, 2), np.int64)
+        nodes, routes = (
+            np.empty((*shape, len(state.nodes)), NODE),
+            np.empty((*shape, len(state.routes)), np.int32),
+        )
+        figures = np.empty((2, *nodes.shape))
+        state.board[:] = 0
+        members = range(len(state.tallies))
+        parallel_map(lambda member: run_stages(state, member, losses, nodes, routes, figures, sizes), members)
+        self.training_losses += losses[1 if self._batches else 0 :].tolist()
+        groves = [_packed(*parts) for parts in zip(nodes, routes, *figures, sizes, strict=True)]
+        self._batches.append(groves)
+        if self.watched and n_stages:
+            stages, scales = np.arange(n_stages) + 1, np.full(n_stages, self.recipe.rate)
+            steps = np.concatenate([grove.staged(self.watched.X, stages, scales) for grove in groves], axis=2)
+            self._watched_scores = self._watched_scores[-1] + steps
+            self.watched_losses += self.recipe.loss.means(self.watched.y, self._watched_scores).tolist()
+
+    def groves(self, n_stages: int) -> list[Grove]:
+        return [Grove.joined(parts).first(n_stages) for parts in zip(*self._batches, strict=True)]
+
+
+def _packed(nodes: Array, routes: Array, n_rows: Floats, impurity: Floats, sizes: Array) -> Grove:
+    """A grove from arrays that have a row of fixed length for each tree."""
+    is_node, is_route = np.arange(nodes.shape[1]) < sizes[:, :1], np.arange(routes.shape[1]) < sizes[:, 1:]
+    nodes = nodes.view(np.complex128)[is_node].view(
+        NODE
+    )  # numpy copies plain types much faster than records.
+    leaf_rows = n_rows[is_node][nodes["kind"] == LEAF]
+    sizes = np.column_stack([sizes, (sizes[:, 0] + 1) // 2])
+    return Grove.of_numbers(
+        nodes, routes[is_route], impurity[is_node], leaf_rows.astype(np.int32), leaf_rows, sizes
+    )

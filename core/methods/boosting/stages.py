@@ -1,0 +1,181 @@
+"""The stages of boosting, as the leading thread runs them: gradients, a tree for each score, and its step."""
+
+import numpy as np
+
+from core.arrays import Array, Floats
+from core.methods.boosting.jobs import select_quantile, take_tasks
+from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, QUANTILE
+from core.methods.boosting.state import GRADIENTS, PART, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
+from core.tree.assembling import write_levels
+from core.tree.compiling import entry, inlined, inner, unsigned
+from core.tree.crew import announce, await_job, await_tasks, dismiss
+from core.tree.cuts import cut_between
+from core.tree.frontier import pop, push
+from core.tree.histograms import GRADIENT, PACKED, SQUARES, describe, search_bins
+from core.tree.routing import CUT, LEAF
+from core.tree.scanning import TIE, may_split
+
+MAX_LOG_ODDS_STEP = 10.0
+"""A leaf of rows that were all but ruled out has a Newton step without bound, which would wreck the fit."""
+
+
+@inner
+def _run(state: State, job: int) -> None:
+    state.plans[0].job = job
+    number = announce(state.board)
+    take_tasks(state, number, 0)
+    await_tasks(state.board, number, len(state.tallies))
+
+
+@inlined
+def _write_split(state: State, parent: int, used: int) -> int:
+    """Settle the parent's split, and its children's sums. Gives how much of the routes is then used."""
+    plan, lead = state.plans[0], len(state.tallies)
+    search, spare, totals, node = state.searches[lead], state.spare[lead], state.totals, state.nodes[parent]
+    column, first = state.drafts[parent].column, plan.n_nodes
+    kind, sides, keys = state.kinds[column], spare[0], spare[2]
+    sums = state.histograms[totals[parent, SLOT], 2 * state.places[column] : 2 * state.places[column + 1]]
+    describe(search, totals[parent], plan.count_bits, plan.square_shift)
+    search_bins(search, sums, kind > 0, plan.count_bits, state.groups[lead], spare)
+    gradient = packed = second_gradient = second_packed = n_listed = below = above = 0
+    for code in range(len(sums) >> 1):
+        own_gradient, own_packed = sums[unsigned(2 * code)] - gradient, sums[unsigned(2 * code + 1)] - packed
+        gradient, packed, side = gradient + own_gradient, packed + own_packed, sides[code] & 1
+        second_gradient, second_packed = (
+            second_gradient + side * own_gradient,
+            second_packed + side * own_packed,
+        )
+        # A category's missing rows are a level, so its `missing` is simply the larger child.
+        keys[unsigned(n_listed)] = (code << 32) | side
+        n_listed += (own_packed > 0) & (side != search.missing)
+        below = code if (own_packed > 0) & (side == 0) else below
+        above = code if (own_packed > 0) & (side == 1) & (above == 0) else above
+    totals[first, GRADIENT], totals[first, PACKED] = gradient - second_gradient, packed - second_packed
+    totals[first + 1, GRADIENT], totals[first + 1, PACKED] = second_gradient, second_packed
+    node.column, node.child, node.kind, node.missing = column, first, CUT, search.missing
+    if kind > 0:
+        return write_levels(node, kind, 2, search.missing, keys, n_listed, spare[3], state.routes, used)
+    node.cut = (
+        cut_between(state.bounds[column, below, 1], state.bounds[column, above, 0], kind) if above else np.inf
+    )
+    return used
+
+
+@inlined
+def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) -> int:
+    draft, best = state.drafts[node], 0
+    for column in range(len(gains)):
+        best = column if gains[column] > gains[best] + TIE * abs(gains[best]) else best
+    draft.start, draft.column, draft.score = node, best, gains[best]
+    # At the root a split may gain nothing, so that the next can gain much, as on XOR.
+    if gains[best] > 0 or (node == 0 and gains[best] == 0 and state.totals[0, SQUARES] > 0):
+        push(state.queue, n_queued, node, state.drafts, True)
+        return n_queued + 1
+    return n_queued
+
+
+@inlined
+def _grow(state: State) -> int:
+    """Grow one tree, best first. Gives how much of the routes it uses."""
+    plan, totals, drafts, tallies = state.plans[0], state.totals, state.drafts, state.tallies
+    limits, size, mask = state.searches[0], 2 * state.places[len(state.kinds)], (1 << plan.count_bits) - 1
+    plan.n_nodes, plan.smaller, plan.larger, plan.is_searched = 1, 0, 0, True
+    totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = drafts[0].depth = n_queued = used = 0
+    state.nodes[0].kind = LEAF
+    while True:
+        _run(state, PART if plan.larger else ROOT)
+        smaller, larger = plan.smaller, plan.larger
+        totals[smaller, SQUARES] = 0
+        for task in range(len(tallies)):
+            totals[smaller, SQUARES] += tallies[task, size]
+            for at in range(0 if larger else 2 * state.places[1]):
+                totals[0, at & 1] += tallies[task, at]
+        if larger:
+            totals[larger, SQUARES] = totals[plan.parent, SQUARES] - totals[smaller, SQUARES]
+        if plan.is_searched and totals[0, PACKED]:
+            _run(state, SEARCH)
+            for child in range(2 if larger else 1):
+                n_queued = _queue_if_splittable(
+                    state, larger if child else smaller, state.gains[child], n_queued
+                )
+        n_leaves, first = (plan.n_nodes + 1) // 2, plan.n_nodes
+        if n_queued == 0 or n_leaves >= limits.max_leaves:
+            return used
+        parent = plan.parent = pop(state.queue, n_queued, drafts, True)
+        n_queued, used = n_queued - 1, _write_split(state, parent, used)
+        is_second_smaller = totals[first + 1, PACKED] & mask < totals[first, PACKED] & mask
+        plan.smaller, plan.larger = first + is_second_smaller, first + 1 - is_second_smaller
+        totals[plan.smaller, SLOT], totals[plan.larger, SLOT] = n_leaves, totals[parent, SLOT]
+        drafts[first].depth = drafts[first + 1].depth = drafts[parent].depth + 1
+        state.nodes[first].kind = state.nodes[first + 1].kind = LEAF
+        may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, drafts[first].depth)
+        plan.n_nodes, plan.is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
+
+
+@inlined
+def _set_leaves(state: State) -> None:
+    plan, totals, width = state.plans[0], state.totals, len(state.scores)
+    for leaf in range(plan.n_nodes):
+        node = state.nodes[leaf]
+        if node.kind == LEAF:
+            weight = max(totals[leaf, PACKED] >> plan.count_bits, 1) / plan.weight_scale
+            step = totals[leaf, GRADIENT] / plan.gradient_scale / weight
+            if plan.loss == LOG_LOSS:
+                step *= (width - 1) / width if width > 1 else 1.0
+                step = min(max(step, -MAX_LOG_ODDS_STEP), MAX_LOG_ODDS_STEP)
+            node.cut, node.child, node.column, node.missing = step, 0, -1, 0
+    if plan.loss in (ABSOLUTE_ERROR, HUBER, QUANTILE):
+        _run(state, QUANTILES)
+
+
+@inlined
+def _take_gradients(state: State) -> float:
+    """Gives the mean loss, which comes with them."""
+    plan, total = state.plans[0], 0.0
+    if plan.loss == HUBER:
+        for row in range(len(state.y)):
+            state.residuals[row] = abs(state.y[row] - state.scores[0, row])
+        # With a delta of zero, as where most rows are already exact, nothing more would be learnt.
+        plan.clip = select_quantile(state.residuals, plan.level) or np.inf
+    _run(state, GRADIENTS)
+    for loss in state.block_losses:
+        total += loss
+    return total / len(state.y)
+
+
+@entry
+def run_stages(
+    state: State, member: int, losses: Floats, nodes: Array, routes: Array, figures: Floats, sizes: Array
+) -> None:
+    """Lead as member 0, or else assist. The outputs are by score and stage; `losses` has one stage more."""
+    if member:
+        job = await_job(state.board, 0)
+        while job > 0:
+            take_tasks(state, job, member)
+            job = await_job(state.board, job)
+        return
+    plan = state.plans[0]
+    for stage in range(len(losses)):
+        if stage or plan.stage == 0:
+            losses[stage] = _take_gradients(state)
+        for score in range(len(state.scores) if stage < len(losses) - 1 else 0):
+            peak = 1e-280
+            for task in range(len(state.tallies)):
+                peak = max(peak, state.peaks[task, score])
+            plan.score, plan.gradient_scale = score, (1 << (61 - plan.count_bits)) / peak
+            plan.weight_scale = (1 << (62 - 2 * plan.count_bits)) / peak if plan.loss >= LOG_LOSS else 1.0
+            used = _grow(state)
+            _set_leaves(state)
+            _run(state, UPDATE)
+            sizes[score, stage, 0], sizes[score, stage, 1] = plan.n_nodes, used
+            for at in range(used):
+                routes[score, stage, at] = state.routes[at]
+            for node in range(plan.n_nodes):
+                count = state.totals[node, PACKED] & ((1 << plan.count_bits) - 1)
+                unit = (1 << plan.square_shift) / plan.gradient_scale
+                mean = state.totals[node, GRADIENT] / plan.gradient_scale / max(count, 1)
+                variance = state.totals[node, SQUARES] * unit * unit / max(count, 1) - mean * mean
+                nodes[score, stage, node] = state.nodes[node]
+                figures[0, score, stage, node], figures[1, score, stage, node] = count, max(variance, 0.0)
+        plan.stage += stage < len(losses) - 1
+    dismiss(state.board)

@@ -1,0 +1,67 @@
+"""The arrays that the threads of one boosting run share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Array, Floats
+
+PLAN = np.dtype(
+    [
+        *((name, "f8") for name in ("rate", "subsample", "level", "shape")),
+        *((name, "i8") for name in ("loss", "seed", "count_bits", "square_shift", "stage")),
+        # The job in hand, and what it is about.
+        *((name, "f8") for name in ("clip", "gradient_scale", "weight_scale")),
+        *((name, "i8") for name in ("job", "score", "n_nodes", "parent", "smaller", "larger", "is_searched")),
+    ]
+)
+GRADIENTS, ROOT, PART, SEARCH, QUANTILES, UPDATE = range(6)
+"""The jobs."""
+SLOT = 3
+"""Where a node's totals are followed by the place of its histogram."""
+
+
+class State(NamedTuple):
+    """Each task has a shard of the rows, which only it reorders, and a share of the columns to search."""
+
+    plans: Array
+    board: Array
+    # The table.
+    cells: Floats
+    codes: Array
+    kinds: Array
+    bounds: Floats
+    bins: Array
+    """Rows by columns: the codes again, for the columns whose codes fit a byte."""
+    bin_places: Array
+    places: Array
+    """Where each column starts in a histogram, and where the last ends."""
+    y: Floats
+    # By row.
+    scores: Floats
+    gradients: Floats
+    pairs: Array
+    """Each row's two numbers for the histogram."""
+    rows: Array
+    """The rows in the order of the leaves, and room to reorder them."""
+    residuals: Floats
+    block_losses: Floats
+    # By task.
+    borders: Array
+    """Where each task's rows and columns start."""
+    stretches: Array
+    """For each task and node, where its rows start and end."""
+    tallies: Array
+    """What each task counted: a histogram, and after it the sum of squares."""
+    peaks: Floats
+    searches: Array
+    groups: Floats
+    spare: Array
+    # The tree in hand.
+    histograms: Array
+    gains: Floats
+    totals: Array
+    drafts: Array
+    queue: Array
+    nodes: Array
+    routes: Array
