@@ -80,7 +80,7 @@ def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
     else:
         scores = [_typical_miss(losses, guess_losses)]
         if guess_losses.any():
-            scores.insert(0, _explained(losses, guess_losses))
+            scores.insert(0, explained(losses, guess_losses))
     saved = guess_losses - losses
     # A model that is the baseline differs from it by rounding alone, and may do so on every row.
     beats = mean_interval(saved)[0] > 0 and saved.mean() > 1e-9 * guess_losses.mean()
@@ -122,7 +122,7 @@ def _ranking(data: Dataset, probabilities: Floats) -> Score:
     )
 
 
-def _explained(losses: Floats, guess_losses: Floats) -> Score:
+def explained(losses: Floats, guess_losses: Floats) -> Score:
     left = float(losses.mean() / guess_losses.mean())
     # The delta method for a ratio of two means over the same rows.
     low, high = mean_interval((losses - left * guess_losses) / guess_losses.mean())
