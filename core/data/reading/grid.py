@@ -1,0 +1,81 @@
+"""Cells as text, before it is known which of them are the table."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Array, Ints, Mask
+from core.threads import parallel_map
+
+PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+Row = list[str]
+
+
+def buffers(texts: pa.Array) -> tuple[Ints, Array]:
+    """Where each text starts, with the end of the last, and the bytes of them all. Nothing is copied."""
+    _, offsets, content = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    return starts, np.frombuffer(content or b"", np.uint8)
+
+
+def is_filled(texts: pa.Array) -> Mask:
+    return np.diff(buffers(texts)[0]) > 0
+
+
+def as_mask(flags: pa.Array) -> Mask:
+    return flags.to_numpy(zero_copy_only=False)
+
+
+def trim(texts: pa.Array) -> pa.Array:
+    """`texts` without outer spaces: the very same array, if it has none."""
+    starts, content = buffers(texts)
+    if not len(content):
+        return texts
+    # Most columns begin and end every cell with plain ASCII, which is far quicker to see than to trim.
+    edges = content.take(np.concatenate([starts[:-1], starts[1:] - 1]), mode="clip").view(np.int8)
+    if edges.min() > ord(" "):
+        return texts
+    trimmed = pc.utf8_trim(texts, PADDING)
+    return texts if trimmed.equals(texts) else trimmed
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[pa.Array]
+    """Texts, never null: a cell that a short row lacks is empty."""
+    numbers: Ints
+    """Each row's number in the file, from 1, as a spreadsheet would show it."""
+    widths: Ints
+    """How many cells each row has in the file."""
+    separator: str | None = None
+    stored: frozenset[int] = frozenset()
+    """The columns whose numbers the file stores as numbers, so that their decimal mark is a point."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def filled(self) -> Ints:
+        """How many cells of each row are not empty."""
+        counts = np.zeros(len(self), np.int16)
+        for column in self.columns:
+            counts += is_filled(column)
+        return counts
+
+    def rows(self, places: Ints) -> list[Row]:
+        picked = pa.array(places, pa.int64())
+        return [list(row) for row in zip(*(c.take(picked).to_pylist() for c in self.columns), strict=True)]
+
+    def take(self, places: Ints) -> "Grid":
+        """Some rows, by ascending places. An unbroken run of rows is not copied."""
+        if len(places) and places[-1] - places[0] == len(places) - 1:
+            columns = [column.slice(places[0], len(places)) for column in self.columns]
+        else:
+            columns = parallel_map(lambda column: column.take(places), self.columns)
+        return replace(self, columns=columns, numbers=self.numbers[places], widths=self.widths[places])
+
+    def trimmed(self) -> "Grid":
+        return replace(self, columns=parallel_map(trim, self.columns))

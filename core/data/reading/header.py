@@ -1,0 +1,220 @@
+"""Finding the header among titles, group names and units, or finding that there is none."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.data.reading.cells import look_of
+from core.data.reading.grid import Grid, Row
+from core.data.reading.log import Log, quoted, rows_named
+from core.data.reading.numbers import UNITS
+from core.data.reading.profile import Profile, n_filled
+from core.errors import InputError
+
+_COMMENT = re.compile(r"(#+|%|//) |##|@\w+ |```")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£°].{0,3}|\w{1,4}/\w{1,4}")
+_MOST_TITLES = 100
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Row
+    """One for each column of the grid, as written; empty where there is none."""
+    place: int | None
+    """Its place in the grid."""
+    start: int
+    """The place at which the rows of data begin."""
+    units: list[int] = field(default_factory=list)
+    """The places of rows below it that hold units or descriptions."""
+
+
+def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) -> Header:
+    """`asked` is the user's row number, or 0 for no header. `expected` are an earlier file's names."""
+    profile = Profile(grid)
+    if not profile.rows:
+        raise InputError("The file is empty.")
+    if asked is None:
+        header = _expected(profile, expected) or _found(grid, profile)
+    elif asked == 0:
+        header = Header([""] * len(grid.columns), None, int(profile.places[_first_wide(profile)]))
+    elif asked > len(grid) or not grid.filled[asked - 1]:
+        raise InputError(f"Row {asked:,} is empty, so it cannot be the header.")
+    else:
+        header = Header(grid.rows(np.array([asked - 1]))[0], asked - 1, asked)
+    log.chosen["header_row"] = 0 if header.place is None else header.place + 1
+    above = np.flatnonzero(grid.filled[: header.start if header.place is None else header.place])
+    if len(above):
+        first = " ".join(filter(None, grid.rows(above[:1])[0]))
+        log.note(f"Skipped {rows_named(above + 1)} above the table, beginning {quoted([first])}.")
+    elif header.place:
+        log.note(f"Skipped the empty {rows_named(range(1, header.place + 1))} above the table.")
+    if header.place is None:
+        text = 'There is no header row, so the columns are named "Column 1", "Column 2" and so on.'
+        log.note(text, "Use the first row as names" if asked is None else "", header_row=header.start + 1)
+        return header
+    if header.names != grid.rows(np.array([header.place]))[0]:
+        log.note("The header takes two rows, which were joined into one name for each column.")
+    return _over_row_names(grid, header, log)
+
+
+def _first_wide(profile: Profile) -> int:
+    """The first row that is no title. A sparse row with a value in its column is no title."""
+    return next(
+        (
+            index
+            for index, row in enumerate(profile.rows)
+            if not _COMMENT.match(row[0])
+            and (n_filled(row) > 1 or profile.is_wide(row) or profile.values(row))
+        ),
+        0,
+    )
+
+
+def _expected(profile: Profile, expected: list[str]) -> Header | None:
+    """A first row that has the earlier file's names. With so few rows as one, nothing else would tell."""
+    wanted = {name.casefold() for name in expected}
+    row, place = profile.rows[0], int(profile.places[0])
+    if wanted and all(" ".join(cell.split()).casefold() in wanted for cell in row) and len(profile.rows) < 5:
+        return Header(row, place, place + 1)
+    return None
+
+
+def _found(grid: Grid, profile: Profile) -> Header:
+    if start := _after_details(profile):
+        profile = Profile(grid, start)
+    rows, places = profile.rows, profile.places.tolist()
+    index = _over_values(profile) if profile.typed else _over_texts(profile)
+    if index is None:
+        return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
+    units = []
+    for below in range(index + 1, min(index + 3, len(rows) - 1)):
+        if not _holds_units(profile, rows[below]):
+            break
+        units.append(places[below])
+    names = rows[index]
+    if index and places[index - 1] == places[index] - 1:
+        names = _joined(rows[index - 1], names)
+    return Header(names, places[index], places[index] + 1, units)
+
+
+def _after_details(profile: Profile) -> int:
+    """Where the table starts, if a block of export details and then an empty row stand above it."""
+    rows, places = profile.rows, profile.places
+    for index in np.flatnonzero(np.diff(places[:_MOST_TITLES]) > 1)[::-1] + 1:
+        row, above = rows[index], rows[:index]
+        is_header = profile.is_wide(row) and not _is_data(profile, row) and row not in above
+        is_header &= bool(profile.labels(row) or profile.counts_off(row) or not profile.typed)
+        narrower = max(map(n_filled, above)) < n_filled(row)
+        few_pairs = n_filled(row) == 2 and index <= 10 and len(rows) > 3 * index and bool(profile.typed)
+        if is_header and index < len(rows) - 1 and (narrower or few_pairs):
+            return int(places[index])
+    return 0
+
+
+def _is_data(profile: Profile, row: Row) -> bool:
+    labels, recurring = profile.labels(row), profile.recurring(row)
+    if not profile.typed:
+        return len(recurring) > n_filled(row) / 2
+    values = [] if profile.counts_off(row) else profile.values(row)
+    if values and not recurring and len(labels) + len(profile.novel(row)) >= min(2, len(values)):
+        return False  # Names, some of which are numbers.
+    return len(values) + len(recurring) > len(labels) and bool(values or not profile.counts_off(row))
+
+
+def _over_values(profile: Profile) -> int | None:
+    """The header's index in the profile, for a table that has columns of numbers or dates."""
+    rows, places = profile.rows, profile.places
+    candidates = []
+    for index, row in enumerate(rows[:_MOST_TITLES]):
+        is_data = _is_data(profile, row)
+        if is_data and profile.is_wide(row) and not _COMMENT.match(row[0]) and not _is_detail(profile, index):
+            break
+        is_named = profile.labels(row) or profile.counts_off(row) or profile.novel(row) or index == 0
+        if not is_data and is_named and (profile.is_wide(row) or n_filled(row) > 1):
+            candidates.append(index)
+    if not candidates:
+        return None
+    wide = [index for index in candidates if profile.is_wide(rows[index])]
+    index = (wide or candidates)[-1]
+    if not wide and (_COMMENT.match(rows[index][0]) or not profile.labels(rows[index])):
+        return None
+    # The last candidate may hold units, or be a first row of data that has words for its numbers.
+    for earlier in reversed([each for each in candidates if each < index]):
+        is_next = places[earlier] == places[earlier + 1] - 1 and index - earlier <= 2
+        if is_next and _names_as_much(rows[earlier], rows[index]):
+            index = earlier
+    return index
+
+
+def _is_detail(profile: Profile, index: int) -> bool:
+    """Whether a row such as "Rows: | 344" has a fuller row of names soon after it."""
+    row = profile.rows[index]
+    return n_filled(row) == 2 and any(
+        (n_filled(later) > 2 or row[0].endswith(":"))
+        and len(profile.labels(later)) == len(profile.typed)
+        and later not in profile.rows[:index]
+        and all(n_filled(earlier) <= 2 for earlier in profile.rows[:index])
+        and not _is_data(profile, later)
+        for later in profile.rows[index + 1 : index + 8]
+    )
+
+
+def _names_as_much(upper: Row, lower: Row) -> bool:
+    if _COMMENT.match(upper[0]) or upper[0].endswith(":"):
+        return False
+    covers = all(above or not below for above, below in zip(upper[1:], lower[1:], strict=True))
+    return covers and len(set(upper) - {""}) >= len(set(lower) - {""})
+
+
+def _over_texts(profile: Profile) -> int | None:
+    """The header's index where all is text: the first full row, unless its cells recur below it."""
+    rows = profile.rows
+    index = next((i for i, row in enumerate(rows) if profile.is_wide(row) and not _COMMENT.match(row[0])), 0)
+    if index and n_filled(rows[index - 1]) > 1 and _is_data(profile, rows[index]):
+        return index - 1
+    # In a short table of few levels a first row may have copies, which `recurring` takes for repeated headers.
+    is_common = rows.count(rows[index]) > 2 + len(rows) / 20
+    return None if is_common or (_is_data(profile, rows[index]) and not profile.novel(rows[index])) else index
+
+
+def _holds_units(profile: Profile, row: Row) -> bool:
+    if all(re.fullmatch(r"[-=:+ ]{3,}|", cell) for cell in row):  # A rule under the names.
+        return True
+    labels = [row[place] for place in profile.labels(row)]
+    if not labels or profile.values(row) or len(profile.recurring(row)) > len(labels) / 2:
+        return False
+    known = sum(label.lower() in UNITS or bool(_UNIT.fullmatch(label)) for label in labels)
+    return known >= len(labels) / 2 or (len(set(labels)) > 1 and len(labels) > len(profile.typed) / 2)
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    """`lower`, with its gaps filled and its repeats told apart by the row of group names above it."""
+    if not any(upper[1:]) or upper[0].endswith(":") or _COMMENT.match(upper[0]):
+        return lower
+    names, group = [], ""
+    for above, name in zip(upper, lower, strict=True):
+        group = above or group
+        is_repeated = name and name != group and lower.count(name) > 1
+        names.append(f"{group} {name}".strip() if is_repeated else name or above)
+    return names
+
+
+def _over_row_names(grid: Grid, header: Header, log: Log) -> Header:
+    """R writes no name over its row names, not even an empty one, which would shift every name by one."""
+    assert header.place is not None
+    width = int(grid.widths[header.place])
+    places = header.start + np.flatnonzero(grid.filled[header.start :])[:200]
+    if not len(places) or (grid.widths[places] != width + 1).any():
+        return header
+    rows = grid.rows(places)
+    firsts = [row[0] for row in rows]
+    is_label = all(look_of(cell) == "text" or cell.isdigit() for cell in firsts)
+    if (
+        not is_label
+        or len(set(firsts)) < len(firsts)
+        or sum(bool(row[width]) for row in rows) <= len(rows) / 2
+    ):
+        return header
+    log.note("The header is one name short, so the first column was taken for row names.")
+    return Header(["", *header.names[:-1]], header.place, header.start, header.units)

@@ -1,0 +1,42 @@
+"""The ways in which people and programs write "no value"."""
+
+_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR! #NV #WERT! #BEZUG! #VALEUR!"
+
+ALWAYS = frozenset(
+    ["", "?", "N/A", "n/a", "NULL", "null", "(null)", "NaN", "nan", "NaT", "<NA>", "\\N", *_ERRORS.split()]
+)
+"""Missing in any column. Case counts here: Nan and Null are names."""
+
+MAYBE_LEVELS = frozenset(["NA", "na", "N.A.", "n.a.", "None", "none", "NONE", "-", "--", "–", "—", ".", ".."])
+"""Among levels these may be real: North America, no discount, a minus sign."""
+
+INFINITIES = frozenset(sign + word for sign in ("", "+", "-", "−") for word in ("inf", "infinity", "∞"))
+
+_AMONG_VALUES = {mark.lower() for mark in ALWAYS | MAYBE_LEVELS} | INFINITIES
+_AMONG_VALUES |= {
+    "missing",
+    "unknown",
+    "nil",
+    "blank",
+    "(blank)",
+    "no data",
+    "not available",
+    "not applicable",
+}
+_AMONG_VALUES |= {
+    "n.a",
+    "n/d",
+    "n.d.",
+    "nd",
+    "k.a.",
+    "tbd",
+    "-nan",
+    "undefined",
+    "0000-00-00",
+    "0000-00-00 00:00:00",
+}
+
+
+def is_gap(text: str) -> bool:
+    """Whether `text` means "no value" where it stands among numbers or dates."""
+    return text.lower() in _AMONG_VALUES or not text.strip("-.?*#_:…")

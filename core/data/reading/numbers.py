@@ -1,0 +1,205 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5; $(12.00); 12%; 39 mm; 13:30."""
+
+# ruff: noqa: SIM905  (lists of words read best as text)
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from core.arrays import Floats, Ints
+from core.data.reading.log import Remark, quoted
+from core.data.reading.shapes import Group
+
+_CODES = (
+    "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB|ZAR|TRY|SGD|HKD|AED|IDR"
+)
+_CURRENCY = (
+    rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₽₺₪฿₫₦₱₴¢円元]|(?:{_CODES}|Rs\.?|Rp\.?|kr\.?|Fr\.|zł|Kč|Ft)(?![A-Za-z]))"
+)
+_SIGN = r"[-+−–(]"
+_NUMBER = re.compile(
+    rf"(?P<sign>{_SIGN})? ?(?:(?P<before>{_CURRENCY}|%) *(?P<inner>{_SIGN})? ?)?"
+    r"(?P<digits>[.,]?9(?:[9.,'’ ]*9)?\.?)(?P<exponent>[eE][-+]?9{1,3})?(?P<shut>\)|-)?"
+    rf"(?P<gap> *)(?P<after>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[²³]?|°)?(?P<close> ?\))?"
+)
+_MONEY = re.compile(_CURRENCY)
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *[-–]|[-–] *({_CURRENCY})")
+_DIGITS = {
+    # Thousands come in threes, or in India in twos before the last three.
+    ".": re.compile(r"(9*|9{1,3}([,'’ ])999(\2(999))*|9{1,2}(,99)+,999)(\.9*)?"),
+    ",": re.compile(r"(9*|9{1,3}([.'’ ])999(\2(999))*)(,9+)?"),
+}
+_TIME = re.compile(r"(9{1,2}):(99)(?::(99)(?:\.9+)?)?(?: ?([AaPp])\.?[Mm]\.?)?|(99)\.(99)\.(99)")
+UNITS = frozenset(
+    "mm cm m km in ft mi mg g kg lb lbs oz ml l cc s ms sec min mins h hr hrs yr yrs mph km/h m/s kmpl mpg "
+    "hp bhp kw kwh w hz khz mhz ghz kb mb gb tb px ppm ppb mmhg bpm kcal ha m² m³ sqft ° °c °f ℃".split()
+)
+_MULTIPLES = frozenset("k m b bn mn mio thousand million billion lakh cr crore".split())
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the cells of one shape write a number."""
+
+    digits: tuple[int, int] = (0, 0)
+    exponent: tuple[int, int] = (0, 0)
+    marks: str = ".,"
+    """The decimal marks under which the digits make sense."""
+    negative: bool = False
+    accounting: bool = False
+    symbol: str = ""
+    """A currency or percent sign."""
+    unit: str = ""
+
+
+@lru_cache(maxsize=10_000)
+def spelling_of(shape: str) -> Spelling | None:
+    shape = re.sub("[\xa0\u2009\u202f]", " ", shape)
+    if zero := _ACCOUNTING_ZERO.fullmatch(shape):
+        return Spelling(symbol=zero[1] or zero[2], accounting=True)
+    if not (found := _NUMBER.fullmatch(shape)):
+        return None
+    signs = "".join(found[part] or "" for part in ("sign", "inner", "shut", "close")).replace(" ", "")
+    marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(found["digits"]))
+    if not marks or signs not in ("", "+", "-", "−", "–", "()"):
+        return None
+    after = found["after"] or ""
+    is_symbol = after in ("%", "‰") or _MONEY.fullmatch(after)
+    unit = "" if is_symbol else after
+    # 3G, 11th and 12B are labels. Without a space, only a known unit counts, and no single capital.
+    if unit and not found["gap"] and (unit.lower() not in UNITS or (len(unit) == 1 and unit.isupper())):
+        return None
+    return Spelling(
+        found.span("digits"),
+        found.span("exponent"),
+        marks,
+        negative=signs not in ("", "+"),
+        accounting=signs == "()" or bool(found["shut"]),
+        symbol=found["before"] or (after if is_symbol else ""),
+        unit=unit,
+    )
+
+
+def _values(group: Group, spelling: Spelling, mark: str) -> Floats:
+    if spelling.digits == (0, 0):
+        return np.zeros(len(group.places))
+    kept = [place for place in range(*spelling.digits) if group.shape[place] in ("9", mark)]
+    characters = group.characters([*kept, *range(*spelling.exponent)])
+    characters[characters == ord(",")] = ord(".")
+    starts = np.arange(len(characters) + 1, dtype=np.int32) * characters.shape[1]
+    texts = pa.StringArray.from_buffers(len(characters), pa.py_buffer(starts), pa.py_buffer(characters))
+    return texts.cast(pa.float64()).to_numpy() * (-1 if spelling.negative else 1)
+
+
+class Numbers:
+    """The cells of a column that are written as numbers. `counts` says how often each text occurs."""
+
+    def __init__(self, groups: list[Group], counts: Ints) -> None:
+        self.counts = counts
+        spelled = [(group, spelling) for group in groups if (spelling := spelling_of(group.shape))]
+        self.unit = self._unit(spelled)
+        self.spelled = [pair for pair in spelled if _singular(pair[1].unit) in ("", self.unit)]
+        votes, self.two_ways = Counter[str](), ""
+        for group, spelling in self.spelled:
+            written = set(group.shape[slice(*spelling.digits)]) & {".", ","}
+            if len(spelling.marks) == 1:
+                votes[spelling.marks] += self._size(group)
+            elif written and (zeros := self._starting_with_zero(group, spelling)):
+                votes[written.pop()] += zeros  # Thousands never start with 0, as 0,123 does.
+            elif written:
+                self.two_ways = written.pop()
+        self.mark = max(votes, key=votes.__getitem__, default=None)
+        """The decimal mark, if the column can tell."""
+
+    def _size(self, group: Group) -> int:
+        return int(self.counts[group.places].sum())
+
+    def _starting_with_zero(self, group: Group, spelling: Spelling) -> int:
+        return int(self.counts[group.places] @ (group.characters([spelling.digits[0]])[:, 0] == ord("0")))
+
+    def _unit(self, spelled: list[tuple[Group, Spelling]]) -> str:
+        """The unit that the whole column is in. With several, the numbers could not be compared."""
+        sizes = Counter[str]()
+        for group, spelling in spelled:
+            sizes[_singular(spelling.unit)] += self._size(group)
+        bare = sizes.pop("", 0)
+        unit = max(sizes, key=sizes.__getitem__, default="")
+        if sizes[unit] < 0.95 * sizes.total() or (bare and unit in _MULTIPLES):
+            return ""
+        return unit if unit in UNITS or sizes[unit] > 4 * bare else ""
+
+    @property
+    def has_hundreds(self) -> bool:
+        """Whether it has whole numbers of three digits, as a column that runs into the thousands would."""
+        return any(group.shape[slice(*spelling.digits)] == "999" for group, spelling in self.spelled)
+
+    @property
+    def are_codes(self) -> bool:
+        """Whether the digits are labels: with leading zeros, or too many for a number to keep."""
+        whole = [(group, spelling) for group, spelling in self.spelled if not group.shape.strip("9")]
+        if sum(self._size(group) for group, _ in whole) <= 0.9 * sum(self._size(g) for g, _ in self.spelled):
+            return False
+        lengths = {len(group.shape) for group, _ in whole}
+        zeros = sum(self._starting_with_zero(*pair) for pair in whole if len(pair[0].shape) > 1)
+        one_slip = zeros == 1 and len(lengths) > 1 and self.counts.sum() > 100
+        return (zeros > 0 and not one_slip) or (min(lengths) >= 15 and max(lengths) >= 16)
+
+    def read(self, mark: str) -> Floats:
+        """Each text's number, or NaN."""
+        values = np.full(len(self.counts), np.nan)
+        for group, spelling in self.spelled:
+            if mark in spelling.marks:
+                values[group.places] = _values(group, spelling, mark)
+        return values
+
+    def remarks(self, mark: str) -> list[Remark]:
+        read = [(group, spelling) for group, spelling in self.spelled if mark in spelling.marks]
+        written = {sign for group, spelling in read for sign in group.shape[slice(*spelling.digits)]} - {"9"}
+        symbols = {spelling.symbol for _, spelling in read}
+        money = sorted(symbols - {"", "%"})
+        zero = any(spelling.digits == (0, 0) for _, spelling in read)
+        texts = {
+            "the comma was read as the decimal mark.": mark == "," and "," in written,
+            "thousands marks were dropped.": written - {mark},
+            "percent signs were dropped, so 12% is 12.": "%" in symbols,
+            "only some cells have a percent sign; check that all are on one scale.": {"", "%"} <= symbols,
+            f"the sign {quoted(money)} was dropped.": len(money) == 1,
+            f"the signs {quoted(money)} were dropped, and the amounts were not converted.": len(money) > 1,
+            "amounts in brackets or with a minus behind them are negative.": any(
+                spelling.accounting and spelling.negative for _, spelling in read
+            ),
+            "a currency sign with a dash was read as 0.": zero,
+            f"the unit {quoted([next((s.unit for _, s in read if s.unit), '')])} was dropped.": self.unit,
+        }
+        return [Remark(text) for text, applies in texts.items() if applies]
+
+
+def _singular(unit: str) -> str:
+    return unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower()
+
+
+def is_time(shape: str) -> bool:
+    return bool(_TIME.fullmatch(shape))
+
+
+def read_times(groups: list[Group], n_texts: int) -> Floats:
+    """Each text's time of day, in hours since midnight, or NaN."""
+    values = np.full(n_texts, np.nan)
+    for group in groups:
+        if found := _TIME.fullmatch(group.shape):
+            first = 1 if found[1] else 5
+            hour, minute, second = (group.integers(found.span(first + part)) for part in range(3))
+            valid = (hour <= 24) & (minute < 60) & (second < 60)
+            values[group.places] = np.where(
+                valid, on_24_hours(hour, found[4]) + minute / 60 + second / 3600, np.nan
+            )
+    return values
+
+
+def on_24_hours(hour: Ints, half: str | None) -> Ints:
+    """`half` is the first letter of AM or PM, if either is written."""
+    return np.where(hour > 12, hour, hour % 12 + 12 * (half in "Pp")) if half else hour

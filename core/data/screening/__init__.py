@@ -1,0 +1,27 @@
+"""Columns and rows that would mislead. docs/files.md gives the rules."""
+
+import pandas as pd
+
+from core import wording
+from core.data.screening.duplicates import duplicate_groups
+from core.data.screening.flag import Flag
+from core.data.screening.leaks import find_leaks
+from core.data.screening.targets import suggest_target
+from core.data.screening.unusable import why_unusable
+from core.errors import InputError
+
+__all__ = ["Flag", "duplicate_groups", "screen", "suggest_target"]
+
+
+def screen(frame: pd.DataFrame, target: str) -> list[Flag]:
+    """At most one flag for each column but `target`, and one with no column if many rows are copies."""
+    if target not in frame.columns:
+        raise InputError(f'The table has no column "{target}".')
+    others = [values for name, values in frame.items() if name != target]
+    flags = [flag for values in others if (flag := why_unusable(values, is_alone=len(others) == 1))]
+    usable = frame.drop(columns=[flag.column for flag in flags])
+    flags += find_leaks(usable, target)
+    if (groups := duplicate_groups(usable)) is not None:
+        copies = wording.count(len(groups) - groups.max() - 1, "row")
+        flags.append(Flag("", "duplicates", f"{copies} repeat an earlier row, which could flatter a score."))
+    return flags

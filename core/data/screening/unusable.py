@@ -1,0 +1,102 @@
+"""Columns that can explain nothing: identifiers, row numbers, free text, and those that never vary."""
+
+import numpy as np
+import pandas as pd
+
+from core import wording
+from core.arrays import Floats
+from core.data.schema import kind_of
+from core.data.screening.flag import Flag, FlagKind, words_in
+
+_ID_WORDS = {"id", "uuid", "guid", "key", "pk", "identifier", "rowid", "rownames", "ssn", "isbn", "phone"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "#", "code", "ref", "index", "idx", "row", "record", "serial"}
+_SERIAL_WORDS |= {"obs", "case", "unnamed", "account", "invoice", "ticket"}
+_MEASURE_WORDS = {"year", "yr", "age", "day", "week", "month", "time", "hour", "minute", "period", "quarter"}
+_MEASURE_WORDS |= {"dose", "temperature", "size", "price", "rank", "depth", "distance", "score", "count", "t"}
+_SPLIT_NAMES = (["is", "test"], ["is", "train"], ["is", "training"], ["is", "holdout"], ["is", "validation"])
+_SPLIT_LEVELS = {"train", "training", "test", "testing", "valid", "validation", "val", "holdout", "dev"}
+
+Reason = tuple[FlagKind, str]
+
+
+def why_unusable(values: pd.Series, is_alone: bool = False) -> Flag | None:
+    """`is_alone`: it is the only predictor, so numbers that count up are surely meant as one."""
+    kind, n_filled = kind_of(values), int(values.count())
+    if not n_filled:
+        reason: Reason | None = "empty", "has no values."
+    elif kind == "category":
+        reason = _among_levels(values.astype("category"), n_filled)
+    elif n_filled == len(values) and values.iloc[0] == values.iloc[-1] and values.min() == values.max():
+        reason = _constant(values)
+    else:
+        reason = _among_numbers(values, n_filled) if kind == "number" and not is_alone else None
+    if reason is None and words_in(values.name) in _SPLIT_NAMES:
+        reason = _SPLIT
+    return reason and Flag(values.name, reason[0], f'"{values.name}" {reason[1]}')
+
+
+_SPLIT: Reason = "split", "marks training and test rows. It can choose the held-out rows instead."
+
+
+def _constant(values: pd.Series) -> Reason:
+    value = wording.shorten(wording.label(values.iloc[:1].tolist()[0]))
+    return "constant", f"is {value} in every row, so it cannot explain anything."
+
+
+def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
+    codes = values.cat.codes.to_numpy()
+    counts = np.bincount(codes[codes >= 0])
+    n_levels = np.count_nonzero(counts)
+    if n_levels == 1:  # With gaps, it still tells the rows that have it from those that do not.
+        return _constant(values) if n_filled == len(values) else None
+    some = [str(level) for level in values.cat.categories[np.flatnonzero(counts)[:: 1 + n_levels // 200]]]
+    if {level.lower() for level in some} <= _SPLIT_LEVELS:
+        return _SPLIT
+    variety, n_words = n_levels / n_filled, np.mean([len(level.split()) for level in some])
+    share = f"{n_levels:,} different values in {wording.count(n_filled, 'row')}"
+    if n_words >= 6 and n_levels >= 8 and (variety > 0.5 or (variety > 0.1 and n_levels > 100)):
+        return "free text", f"is free text, with {share}."
+    is_named = bool(_ID_WORDS & set(words_in(values.name)[-1:]))
+    if n_levels == n_filled >= (3 if is_named else 8):
+        return "identifier", "is different in every row, so it names rows rather than describes them."
+    if (variety > 0.9 and n_levels >= 15) or (variety > (0.2 if is_named else 0.45) and n_levels >= 50):
+        return "identifier", f"has {share}: too few rows share a value to learn from it."
+    return None
+
+
+def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
+    start = values.iloc[:2000].dropna().to_numpy(np.float64)
+    words = words_in(values.name)
+    is_id = bool(_ID_WORDS & {*words[:1], *words[-1:]})
+    if n_filled < 3 or not _are_whole(start) or (not is_id and len(np.unique(start)) < 0.45 * len(start)):
+        return None
+    numbers = values.dropna().to_numpy(np.float64)
+    if not _are_whole(numbers):
+        return None
+    is_serial = is_id or (bool(_SERIAL_WORDS & set(words[-1:] + words[:1])) and "of" not in words)
+    is_measure = bool(_MEASURE_WORDS & {word.removesuffix("s") for word in words})
+    is_years = numbers.min() >= 1800 and numbers.max() <= 2100
+    if not is_id and (is_measure or (is_years and not is_serial)):
+        return None
+    steps = np.diff(numbers)
+    least = 3 if is_serial or words[:1] in ([], ["column"]) else 10 if numbers[0] in (0, 1) else 30
+    # Counting may skip deleted rows, or start again where two tables were joined.
+    counts_up = n_filled >= least and (steps == 1).mean() >= (0.9 if n_filled >= 30 else 1)
+    if counts_up and len(np.unique(numbers)) > 0.45 * n_filled:
+        return "identifier", "is a row number: it counts the rows rather than describes them."
+    is_dense = np.ptp(numbers) < 1.5 * n_filled and n_filled >= 30
+    if not is_serial and not is_dense:
+        return None
+    n_distinct = len(pd.unique(numbers))
+    if n_distinct >= 0.98 * n_filled and (is_id or n_filled >= 30):
+        return (
+            "identifier",
+            "gives each row a number of its own, so it names rows rather than describes them.",
+        )
+    if is_id and n_distinct >= max(50, 0.2 * n_filled):
+        return "identifier", f"is named like an identifier, and has {n_distinct:,} different values."
+    return None
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool(np.isfinite(numbers).all() and (np.floor(numbers) == numbers).all())
