@@ -5,15 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from core.analysis import Analysis, Source
-from core.data.reading import EncodingError
+from core.data.reading import ENCODINGS, EncodingError
 from core.errors import InputError
 from ui import controls, state, text
 
 LANDING = "pages/tree.py"
-ENCODINGS = {
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-}
 
 
 def offer(source: Source) -> None:

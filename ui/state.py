@@ -44,7 +44,7 @@ def table_of(of: Analysis) -> Table:
     source, reading = of.source, of.choices.reading
     return cache.shared(
         ("table", source.key, reading),
-        lambda _: core.read_table(source.raw, source.name, **reading),
+        lambda progress: core.read_table(source.raw, source.name, progress=progress, **reading),
         "Reading the file",
     )
 

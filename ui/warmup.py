@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -21,7 +22,8 @@ _waiting: list[str] = []
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
-    _waiting.extend(methods.NAMES)
+    if os.environ.get("SPLITWOOD_WARM_UP") != "0":
+        _waiting.extend(methods.NAMES)
     threading.Thread(target=_warm_up, name="splitwood-warm-up", daemon=True).start()
     yield
 
@@ -51,5 +53,5 @@ def status() -> None:
 def _status() -> None:
     if left := len(_waiting):
         total = len(methods.NAMES)
-        st.progress(1 - left / total, f"Preparing the methods: {total - left} of {total} ready")
+        st.progress(1 - left / total, f"Preparing method {total - left + 1} of {total}")
         st.caption("This is slow on the first launch only.")
