@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core.tree.coding import DAYS, SECONDS
-from core.tree.compiling import inner
+from core.tree.compiling import entry, inner
 
 _POWERS = np.array([float(f"1e{exponent}") for exponent in range(309)])
 _ROUND_TIMES = np.array([86_400.0, 3600.0, 900.0, 60.0, 1.0])
@@ -33,3 +33,9 @@ def cut_between(low: float, high: float, kind: int) -> float:
             if low <= cut < high:
                 return cut + 0.0  # Never minus zero.
     return low
+
+
+@entry
+def round_cut(low: float, high: float, kind: int) -> float:
+    """`cut_between`, for Python to call."""
+    return cut_between(low, high, kind)

@@ -3,15 +3,19 @@
 import heapq
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.tree.coding import kinds_of
+from core.tree.cuts import round_cut
 from core.tree.edits import assembled
+from core.tree.inspection import GainCurve
 from core.tree.measuring import measured
+from core.tree.partition import children_of
 from core.tree.split import Split
 from core.tree.structure import Tree
 
@@ -60,6 +64,26 @@ def by_levels(rows: Dataset, column: int, chosen: Collection[int], child: int, m
     return _settled(Split(column, groups=tuple(groups)), rows, missing)
 
 
+def with_missing(rows: Dataset, split: Split, child: int) -> Split:
+    """`split` with missing values sent to `child`, provided that every child then gets a row."""
+    split = replace(split, missing=child)
+    if len(np.unique(children_of(split, rows.X[:, split.column]))) < split.n_children:
+        raise InputError("That would send every row the same way, so the tree was left as it was.")
+    return split
+
+
+def on_curve(rows: Dataset, curve: GainCurve, place: int) -> Split:
+    """The split at one point of a gain curve."""
+    column = curve.column
+    if column.is_category:
+        levels = curve.levels[: curve.levels.index(curve.below[place]) + 1]
+        made = partial(by_levels, rows, column.index, levels, 0)
+    else:
+        cut = round_cut(curve.below[place], curve.above[place], kinds_of(rows.schema)[column.index])
+        made = partial(by_cut, rows, column.index, cut)
+    return made(int(curve.missing[place]) if np.isnan(rows.X[:, column.index]).any() else None)
+
+
 def by_each_level(rows: Dataset, column: int) -> Split:
     groups = tuple(frozenset([level]) for level in levels_present(rows, column))
     if len(groups) < 2:
@@ -72,22 +96,12 @@ def levels_present(rows: Dataset, column: int) -> list[int]:
     return np.unique(values[~np.isnan(values)]).astype(int).tolist()
 
 
-def child_sizes(split: Split, rows: Dataset) -> Ints:
-    """How many of `rows` each child of `split` would get."""
-    return np.bincount(Tree.blank(1, split).apply(rows.X), minlength=split.n_children + 1)[1:]
-
-
 def _settled(split: Split, rows: Dataset, missing: int | None) -> Split:
-    """`split` with a place for missing values and unseen levels, if every child gets a row."""
-    sizes = child_sizes(split, rows)
-    sizes[split.missing] -= np.isnan(rows.X[:, split.column]).sum()
-    larger = int(sizes.argmax())
-    split = replace(
-        split, missing=larger if missing is None else missing, other=larger if split.groups else 0
-    )
-    if not child_sizes(split, rows).all():
-        raise InputError("That would send every row the same way, so the tree was left as it was.")
-    return split
+    """`split` with unseen levels sent to the larger child, and missing values too unless told."""
+    values = rows.X[:, split.column]
+    larger = int(np.bincount(children_of(split, values[~np.isnan(values)]), minlength=1).argmax())
+    split = replace(split, other=larger) if split.groups else split
+    return with_missing(rows, split, larger if missing is None else missing)
 
 
 def turns_to(tree: Tree, node: int) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Schema
-from core.tree.measuring import measured
+from core.tree.measuring import class_impurity, measured
 from core.tree.structure import Tree
 
 _MOST_CONDITIONS = 3
@@ -97,6 +97,23 @@ class Segments:
             if len(set(tree.column[tree.path(node)[:-1]])) <= _MOST_CONDITIONS:
                 return self[node]
         return None
+
+    def worked_gain(self, node: int, measure: str) -> tuple[Floats, Floats, float]:
+        """The impurity of the node and then of each child, the children's shares of its rows, and the gain."""
+        tree, family = self.train, [node, *self.train.children(node)]
+        impurities = (
+            class_impurity(tree.value[family], measure) if self.outcome.is_class else tree.impurity[family]
+        )
+        shares = tree.n_rows[family[1:]] / max(tree.n_rows[node], 1)
+        gain = float(impurities[0] - shares @ impurities[1:])
+        return impurities, shares, gain if gain > 1e-12 * impurities[0] else 0.0
+
+    def losses_by_split(self, judged: Tree) -> Floats:
+        """The mean squared error (for classes, Brier's) of `train` or `test` at the root and after each split."""
+        misses = judged.impurity + ((judged.value - self.train.value) ** 2).sum(axis=1)
+        losses = misses * judged.n_rows / judged.n_rows[0]
+        saved = losses - np.bincount(judged.parents[1:], losses[1:], len(judged))
+        return np.maximum(losses[0] - np.append(0, saved[judged.split_order].cumsum()), 0)
 
     def _check(self, tree: Tree, node: int) -> Check:
         n_rows, rate = int(tree.n_rows[node]), float(tree.value[node, self.outcome.positive])

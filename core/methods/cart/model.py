@@ -15,11 +15,14 @@ from core.methods.cart.leaves import Lines, fit_leaves
 from core.methods.cart.path import PruningPath
 from core.methods.cart.settings import Recipe
 from core.model import Model
+from core.tree import edits as edits_format
 from core.tree.grove import Grove
 from core.tree.measuring import measured
 from core.tree.pruning import node_risks
 from core.tree.queries import case_sql, leaf_conditions
 from core.tree.structure import Tree
+
+OPENING_LEAVES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,19 @@ class TreeModel(Model):
         """A model with the tests of `tree`, and with figures and leaves fitted to `data` by this recipe."""
         tree, lines = fit_leaves(measured(tree, data, self.recipe.growth.criterion), data, self.recipe.leaf)
         return TreeModel(self.schema, self.outcome, tree, self.recipe, lines if len(lines.columns) else None)
+
+    def revised(self, data: Dataset, edits: Any) -> "TreeModel":
+        """The tree that the app shows: the user's (see `core.tree.edits`), or else one small enough to read."""
+        if edits_format.is_hand_made(edits):
+            return self.with_tree(edits_format.read_tree(edits, self.schema, self.outcome.width), data)
+        path = self.path
+        if edits is not None:
+            return self.at(path.step_within(min(edits_format.read_size(edits), self.path.tree.n_leaves)))
+        size_was_asked = path.cv is None or self.step != path.one_se_step or self.recipe.growth.max_leaf_nodes
+        if size_was_asked or self.tree.n_leaves <= OPENING_LEAVES:
+            return self
+        # Where the first split alone has too many children, it is still better than none.
+        return self.at(min(path.step_within(OPENING_LEAVES), len(path) - 2))
 
     @cached_property
     def predictions(self) -> list[Any]:

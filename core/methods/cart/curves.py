@@ -1,0 +1,82 @@
+"""A pruning path as curves of error, its weakest links, and the trees that stopping early would give."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.methods.cart import PruningPath, TreeModel
+
+_EVERY_SIZE_UP_TO = 30
+_SPACED_SIZES = 50
+_PRICES = 80
+
+
+def notable_steps(path: PruningPath, *sizes: int) -> Ints:
+    """Every small tree, ever fewer of the large ones, the two that cross-validation picks, and `sizes`."""
+    wanted = [*np.geomspace(1, path.leaves[0], _SPACED_SIZES).round(), *sizes]
+    small = range(max(len(path) - _EVERY_SIZE_UP_TO, 0), len(path))
+    return np.unique([*small, *map(path.step_within, wanted), path.least_error_step, path.one_se_step])
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """The loss at every step of a path, on its scale."""
+
+    training: Floats
+    held_out: Floats | None
+
+    @classmethod
+    def of(cls, path: PruningPath, train: Dataset, test: Dataset | None) -> "Errors":
+        return cls(path.losses(train)[0], path.losses(test)[0] if test else None)
+
+
+def weakest_links(model: TreeModel) -> list[int]:
+    """The nodes of a pruned tree that the path's next step turns into leaves."""
+    assert model.step is not None and model.source is not None
+    going = (model.path.collapse_steps[model.source] == model.step + 1) & ~model.tree.is_leaf
+    return np.flatnonzero(going & (model.tree.sum_down(going) == 1)).tolist()
+
+
+class EarlyStops(PruningPath):
+    """The trees that come of never making a split whose own gain is at most alpha for each leaf it adds."""
+
+    @cached_property
+    def collapse(self) -> Floats:
+        tree = self.tree
+        points, above = (
+            tree.drops(self.risks) / np.maximum(tree.n_children - 1, 1),
+            np.maximum(tree.parents, 0),
+        )
+        # A split is lost with any above it. Each pass doubles the stretch of ancestors that a node has seen.
+        for _ in range(int(tree.depths.max()).bit_length()):
+            points, above = np.minimum(points, points[above]), above[above]
+        return points
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Pruning against stopping early, at the same prices per leaf. Rows are pruning's, then stopping's."""
+
+    alphas: Floats
+    leaves: Ints
+    losses: Floats
+    chosen: int
+    """The place in `alphas` of the price that cross-validation picks for pruning."""
+
+    @classmethod
+    def of(cls, path: PruningPath, data: Dataset) -> "Contest":
+        """For a path of at least two steps."""
+        chosen = (
+            np.minimum(path.typical_alphas, 1.5 * path.alphas[-1])[path.one_se_step] or path.alphas[1] / 2
+        )
+        lowest = min(max(path.alphas[1] / 2, path.alphas[-1] * 1e-5), chosen)
+        alphas = np.unique([*np.geomspace(lowest, 1.5 * path.alphas[-1], _PRICES), chosen])
+        leaves, losses = [], []
+        for family in (path, EarlyStops(path.tree, path.risks, path.lines, path.risk)):
+            steps = [family.step_at(alpha) for alpha in alphas]
+            leaves.append(family.leaves[steps])
+            losses.append(family.losses(data)[0][steps])
+        return cls(alphas, np.array(leaves), np.array(losses), int(np.searchsorted(alphas, chosen)))

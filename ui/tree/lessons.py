@@ -1,0 +1,99 @@
+"""The Lessons tab: four short demonstrations, each worked out as it is shown."""
+
+import streamlit as st
+
+from core import wording
+from core.methods.cart import lessons
+from ui import cache, charts, controls, flow, text
+from ui.fitting import Fit
+from ui.tree import results
+from views import lessons as views
+from views import pair, surface
+
+
+def show(fit: Fit) -> None:
+    demonstrations = {
+        "Tree or straight line": lambda: _beside_linear(fit),
+        "The staircase": _staircase,
+        "Blind first split": _chequerboard,
+        "Logs change nothing": _logs,
+    }
+    demonstrations[controls.switch("Lesson", list(demonstrations), "lesson", label_visibility="collapsed")]()
+
+
+def _beside_linear(fit: Fit) -> None:
+    study = fit.study
+    linear, evaluation = cache.shared(
+        (study.key, "linear rival"),
+        lambda progress: lessons.linear_rival(study, progress),
+        "Fitting a linear model",
+    )
+    text.write(
+        "A tree predicts in flat steps, and finds thresholds and combinations by itself. A linear model draws one "
+        "smooth slope through everything. Which does better depends on the shape of your data."
+    )
+    with controls.row():
+        plane = flow.plane(fit, "lesson", results.leading_columns(fit))
+    dots = study.train.sample(surface.MOST_DOTS)
+    left, right = (
+        views.scored_panel(name, plane, model, dots, score.scores[0])
+        for name, model, score in (
+            ("Your tree", fit.model, fit.evaluation),
+            ("Linear model", linear, evaluation),
+        )
+    )
+    caption = f"Scores are on {study.judged_name}. {flow.slice_caption(fit, plane)}"
+    if len(study.train) > lessons.MOST_LINEAR_ROWS:
+        caption += f" The linear model is fitted to a sample of {lessons.MOST_LINEAR_ROWS:,} rows."
+    charts.show(
+        pair.still(plane, study.outcome, left, right), "lesson.linear", "A tree beside a linear model", caption
+    )
+
+
+def _staircase() -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        text.write(
+            "Every question is about one column, so every border runs across or up. A tree can follow a diagonal "
+            "only as a staircase, and each further step costs leaves."
+        )
+        n_leaves = controls.slide("Leaves", 2, 30, "lesson.steps", 6)
+        trial = cache.shared(("staircase", n_leaves), lambda _: lessons.staircase(n_leaves))
+        text.write(
+            f"With {trial.model.tree.n_leaves} leaves it gets {wording.percent(trial.right, 1)} of new rows right. "
+            "The dashed line is the true border: given X2 − X1 as a column, a tree would need one split."
+        )
+    with right:
+        charts.show(views.staircase_figure(trial), "lesson.staircase")
+
+
+def _chequerboard() -> None:
+    whole, half = cache.result(("chequerboard gains",), lambda _: lessons.chequerboard_gains())
+    text.write(
+        "On a chequerboard (XOR), any one cut leaves both sides half and half. A tree looks only one split ahead, so "
+        f"it sees nothing: the best cut of X2 gains {wording.percent(whole.gains.max())}, by chance. Once X1 has been "
+        f"cut at zero, the same column gains {wording.percent(half.gains.max())}."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        charts.show(views.chequerboard_gain_figure(whole, half), "lesson.gains")
+    with right:
+        depth = controls.slide("Questions in a row", 1, 8, "lesson.depth", 1)
+        trial = cache.shared(("chequerboard", depth), lambda _: lessons.chequerboard(depth))
+        caption = f"It gets {wording.percent(trial.right)} of new rows right. Two well-placed questions would get all."
+        charts.show(
+            views.whole_partition(trial.model, trial.data, 310), "lesson.chequerboard", caption=caption
+        )
+
+
+def _logs() -> None:
+    n_leaves = controls.slide("Leaves", 2, 20, "lesson.logs", 6, width=260)
+    logs = cache.shared(("logs", n_leaves), lambda _: lessons.Logs.of(n_leaves))
+    text.write(
+        "A split asks only which rows lie below a cut, and taking logs keeps the rows in the same order. So skewed "
+        "columns need no preparing. Rows that these two trees predict differently: "
+        f"{logs.n_differing} of {len(logs.data[0])}."
+    )
+    for column, model, data in zip(st.columns(2, gap="large"), logs.models, logs.data, strict=True):
+        with column:
+            charts.show(views.whole_partition(model, data, 340), f"lesson.{data.schema.names[0]}")

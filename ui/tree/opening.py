@@ -1,0 +1,33 @@
+"""The words at the top of the Decision tree page."""
+
+from ui import flow, text
+from ui.fitting import Fit
+from ui.tree import results
+from views import segments as segment_views
+from views import tree_words
+
+
+def finding(fit: Fit) -> None:
+    """The finding, and how this tree compares with the one that Splitwood would choose."""
+    if fit.edited and len(fit.model.tree) == 1:
+        text.finding("All the rows are in one group.", "Split it with the buttons beside the tree.")
+    else:
+        flow.finding(fit, *segment_views.finding(results.segments(fit)))
+    if fit.edited:
+        text.caption(
+            tree_words.comparison(fit.evaluation, results.automatic(fit).evaluation, fit.study.judged_name)
+        )
+    else:
+        text.caption(f"{flow.headline(fit)} {tree_words.size_note(fit.model, fit.fitted)}")
+
+
+def scores(fit: Fit) -> None:
+    extra = {}
+    if fit.edited:
+        automatic = results.automatic(fit)
+        score, (number, parts) = automatic.evaluation.scores[0], automatic.model.size
+        extra["The automatic tree"] = (
+            score.show(score.value),
+            f"{score.label.lower()}, with {number:,} {parts}",
+        )
+    flow.scores(fit, extra)

@@ -1,0 +1,94 @@
+"""The panel beside the tree: the selected node in words, its edit buttons, and four ways to look at it."""
+
+import html
+from functools import partial
+
+import streamlit as st
+
+from core import wording
+from core.methods.cart.branches import grown_at, split_best
+from core.tree import editing, inspection
+from core.tree.structure import Tree
+from ui import controls, downloads, text
+from ui.fitting import Fit
+from ui.tree import history, pictures, results, splits
+from views import segments as segment_views
+from views import tree_words
+
+_MOST_ROWS_SHOWN = 200
+_MOST_COLUMNS_SHOWN = 40
+
+
+def show(fit: Fit, node: int, picture_height: int) -> None:
+    with st.container(gap="xsmall", key="node-panel"):
+        summary(fit, node)
+        _buttons(fit, node)
+        panels = {
+            "Region": partial(pictures.partition, fit, node, "tree", picture_height),
+            "Split": partial(splits.current, fit, node),
+            "Candidates": partial(splits.candidates, fit, node),
+            "Rows": partial(_rows, fit, node),
+        }
+        controls.tabs(panels, "node")
+
+
+def summary(fit: Fit, node: int) -> None:
+    segments = results.segments(fit)
+    segment = segments[node]
+    lines = [
+        f"{segment_views.rate_words(segment, segments)} · {segment_views.size_words(segment)}",
+        f"Check: {segment_views.check_words(segment, segments.outcome)}",
+        tree_words.prediction(fit.model, node),
+    ]
+    rule = f"<b title='{html.escape(wording.shorten(segment.rule.text, 2_000))}'>{html.escape(segment.rule.brief)}</b>"
+    st.html(
+        f"<div class='node-summary'>{rule}{''.join(f'<p>{html.escape(line)}</p>' for line in lines)}</div>"
+    )
+
+
+def _buttons(fit: Fit, node: int) -> None:
+    model, train = fit.model, fit.study.train
+    is_leaf = bool(model.tree.is_leaf[node])
+
+    def grown(validated: bool) -> Tree:
+        return fit.shared(
+            ("branch", node, validated),
+            lambda progress: grown_at(model, node, train, fit.settings, validated, progress),
+            "Growing the branch",
+        )
+
+    with st.container(horizontal=True, gap="xsmall", key="node-buttons"):
+        st.button(
+            "Split once",
+            help="Make this group's best split.",
+            on_click=history.edit,
+            args=(fit, partial(split_best, model, node, train)),
+            disabled=not is_leaf,
+        )
+        validated = st.button(
+            "Grow branch", help="Grow from here for as long as cross-validation says it helps."
+        )
+        fully = st.button("Grow fully", help="Grow from here until a stopping rule ends it, without pruning.")
+        st.button(
+            "Prune",
+            help="Remove all the splits below, so that this becomes one group.",
+            on_click=history.edit,
+            args=(fit, partial(editing.pruned_at, model.tree, node)),
+            disabled=is_leaf,
+        )
+    # Growing can take a while, so it is not left to a callback, which could show no progress.
+    if validated or fully:
+        history.edit(fit, partial(grown, validated))
+        st.rerun()
+
+
+def _rows(fit: Fit, node: int) -> None:
+    study, tree = fit.study, fit.model.tree
+    places = study.train_rows[inspection.places_in(tree.branch(node), results.leaves(fit))]
+    tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
+    names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
+    shown = study.frame.take(places[:_MOST_ROWS_SHOWN])[names]
+    st.dataframe(shown.set_axis(places[:_MOST_ROWS_SHOWN] + 1).rename_axis("Row"), height=300)
+    which = f"The first {len(shown):,} of its" if len(shown) < len(places) else "Its"
+    text.caption(f"{which} {wording.count(len(places), 'training row')}. The file has its held-out rows too.")
+    downloads.button("All its rows as CSV", "rows.csv", partial(inspection.table_rows, tree, node, study))

@@ -1,0 +1,61 @@
+"""A tree and its partition, which share one selected node."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.explain.plane import Plane
+from core.tree import inspection
+from core.tree.partition import Partition, plane_through
+from ui import charts, flow, text, viewer
+from ui.fitting import Fit
+from ui.tree import results
+from views import partition as partition_views
+from views import tree_words
+from views.tree_diagram import TreeDiagram
+
+
+def tree(fit: Fit, key: str, width: int, height: int, marked: Sequence[int] = (), caption: str = "") -> int:
+    """Draw the tree and return the selected node."""
+    model = fit.model
+    diagram = TreeDiagram(model.tree, model.schema, model.outcome)
+    node = viewer.show_tree(diagram, fit.key, key, width, height, marked, steady=True)
+    text.caption(caption or f"{diagram.legend} {tree_words.leaf_note(model)}")
+    return node
+
+
+def axes(fit: Fit, key: str) -> Plane:
+    with st.container(horizontal=True, key=f"axes-{key}", gap="xsmall"):
+        return flow.plane(fit, key, results.leading_columns(fit))
+
+
+def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:
+    """The partition on a slice through `node`, some of the rows in its regions, and how many there are."""
+    model, train, leaves = fit.model, fit.study.train, results.leaves(fit)
+    own = train.take(inspection.thinned(inspection.places_in(model.tree.branch(node), leaves), 1_000))
+    partition = Partition.of(model.tree, model.schema, plane_through(model.tree, plane, node, own), node)
+    drawn = np.isin(np.arange(len(model.tree)), [region.node for region in partition.regions])
+    places = inspection.places_in(model.tree.sum_down(drawn) > 0, leaves)
+    return partition, train.take(inspection.thinned(places, partition_views.MOST_DOTS)), len(places)
+
+
+def partition(fit: Fit, node: int, key: str, height: int) -> None:
+    """The partition through `node`, with pickers for its axes below. A click on a region selects it."""
+    picture = st.container()
+    found, dots, n_rows = sliced(fit, axes(fit, key), node)
+
+    def pick() -> None:
+        for point in st.session_state[f"{key}.partition"].selection.points[:1]:
+            viewer.select(key, point["customdata"])
+
+    with picture:
+        charts.show(
+            partition_views.figure(fit.model, found, dots, height),
+            f"{key}.partition",
+            f"The tree's regions: {fit.study.outcome.subject}",
+            partition_views.caption(found, fit.model, len(dots), n_rows),
+            on_select=pick,
+            selection_mode="points",
+        )

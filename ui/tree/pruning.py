@@ -1,0 +1,109 @@
+"""The parts of the Pruning page. The step in view is the page's own until it is sent to the tree page."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core import wording
+from core.analysis import digest
+from core.methods.cart import lessons
+from core.methods.cart.curves import Contest, Errors, notable_steps, weakest_links
+from core.tree import edits
+from ui import cache, charts, controls, downloads, text, viewer
+from ui.fitting import Fit
+from ui.tree import history, pictures, results, toolbar
+from views import pruning as views
+
+choose_size = partial(controls.set_view, "pruning.leaves")
+
+
+def at_chosen_size(automatic: Fit) -> Fit:
+    """The fit at the step that the user has slid to. It opens where cross-validation stops."""
+    fitted, size = automatic.fitted, controls.view("pruning.leaves")
+    size = size if type(size) is int and size > 0 else fitted.tree.n_leaves
+    key = digest(automatic.fitted_key, edits.of_size(size))
+    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.train, edits.of_size(size)))
+    return replace(automatic, model=model, key=key, edited=size != fitted.tree.n_leaves)
+
+
+def send_button(fit: Fit) -> None:
+    new = toolbar.edits_for_size(results.automatic(fit).model, fit.model.tree.n_leaves)
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        words = "Make this the tree on the Decision tree page, and everywhere else."
+        st.button("Use this tree", type="primary", help=words, on_click=history.replace, args=(new,))
+
+
+def leave_if_sent() -> None:
+    """Go to the tree page once this page's tree has been taken over."""
+    steps = history.current()
+    if steps.changed_on == st.session_state["page"]:
+        steps.changed_on = None
+        st.switch_page("pages/tree.py")
+
+
+def _errors(fit: Fit) -> Errors:
+    study = fit.study
+    return cache.result(
+        (fit.fitted_key, "errors"), lambda _: Errors.of(fit.fitted.path, study.train, study.test)
+    )
+
+
+def error_chart(fit: Fit, across: str) -> None:
+    path, size = fit.fitted.path, fit.model.tree.n_leaves
+
+    def pick() -> None:
+        for point in st.session_state["pruning.path"].selection.points[:1]:
+            choose_size(point["customdata"])
+
+    charts.show(
+        views.path_figure(
+            path, _errors(fit), notable_steps(path, size), fit.model.step, across, fit.study.outcome
+        ),
+        "pruning.path",
+        "Error along the pruning path",
+        "Click to pick a size. The band is one standard error.",
+        on_select=pick,
+        selection_mode="points",
+    )
+
+
+def tree(fit: Fit) -> int:
+    """Draw the tree, and return the selected node: after each step, the weakest link."""
+    links = weakest_links(fit.model)
+    if st.session_state.get("pruning.drawn") != fit.key:
+        st.session_state["pruning.drawn"] = fit.key
+        viewer.select("pruning", links[0] if links else 0)
+    return pictures.tree(fit, "pruning", 625, 570, links, views.link_sentence(fit.model, links))
+
+
+def steps(fit: Fit) -> None:
+    path, errors = fit.fitted.path, _errors(fit)
+    shown = notable_steps(path)
+    st.dataframe(views.path_table(path, errors, shown).map(wording.number, digits=4), hide_index=True)
+    some = (
+        f"{len(shown):,} of the {len(path):,} steps are shown; the file has all. "
+        if len(shown) < len(path)
+        else ""
+    )
+    text.caption(
+        f"{some}Each tree is the best one from its own price per leaf up to that of the tree above it."
+    )
+    downloads.button("The path as CSV", "pruning path.csv", partial(views.path_table, path, errors))
+
+
+def stopping_early(fit: Fit) -> None:
+    path, rows, judged, key = fit.fitted.path, fit.study.judged_name, fit.study.judged, fit.fitted_key
+    sources = ["Your data", "A chequerboard"][path.cv is None or len(path) == 1 :]
+    if controls.switch("Compare them on", sources, "pruning.contest") != "Your data":
+        model, judged = cache.shared(("chequerboard",), lambda _: lessons.chequerboard_tree())
+        path, rows, key = model.path, "new rows", "chequerboard"
+    contest = cache.result((key, "contest"), lambda _: Contest.of(path, judged))
+    text.write(views.contest_sentence(contest, rows))
+    charts.show(
+        views.contest_figure(contest, judged.outcome, path.risk),
+        "pruning.contest",
+        "Pruning against stopping early",
+        f"Error on {rows}. Stopping early refuses any split that does not pay the price by itself; pruning keeps "
+        "it if its whole branch pays. The grey line is the price that cross-validation picks.",
+    )

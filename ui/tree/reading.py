@@ -1,0 +1,126 @@
+"""The tabs that read the tree in view: its segments, paths, columns and stability."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.data.schema import kind_of
+from core.methods.cart.stability import SAME_ROWS
+from core.tree import inspection, paths
+from ui import controls, downloads, text, viewer
+from ui.fitting import Fit
+from ui.tree import results
+from views import segments as segment_views
+from views import tree_tables
+from views.tree_tables import Heading
+
+_MOST_SEGMENTS = 60
+_ROW_HEIGHT = 50
+_NO_SPLITS = "This tree has no splits."
+
+
+def _node_table(table: pd.DataFrame, nodes: Sequence[int], key: str, **config: Any) -> None:
+    """A table with a row for each node. A click on a row selects its node in the tree."""
+
+    def pick() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            viewer.select("tree", nodes[row])
+
+    rule = st.column_config.TextColumn(width=420)
+    st.dataframe(
+        table,
+        hide_index=True,
+        row_height=_ROW_HEIGHT,
+        height=38 + _ROW_HEIGHT * min(len(table), 12),
+        column_config={"Segment": rule, "Path": rule, **config},
+        key=key,
+        on_select=pick,
+        selection_mode="single-cell",
+    )
+
+
+def segments(fit: Fit) -> None:
+    found, outcome, n_leaves = results.segments(fit), fit.study.outcome, fit.model.tree.n_leaves
+    shown = fit.shared(("largest leaves",), lambda _: found.leaves(_MOST_SEGMENTS))
+    which = f"The {len(shown)} largest of the {n_leaves:,} groups" if len(shown) < n_leaves else "Every group"
+    text.write(
+        f"{which}, from the highest {outcome.subject} to the lowest. Each row of data is in exactly one group."
+    )
+    _node_table(segment_views.table(shown, outcome), [each.node for each in shown], "tree.segments")
+    text.caption(
+        "Lift is the group's figure over that of all rows. The tree was shaped on the training rows, so trust "
+        "the held-out figure, with its 95% range. Click a row to find it in the tree."
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        downloads.button("Rules as CSV", "rules.csv", lambda: segment_views.figures(found.leaves(), outcome))
+
+
+def prominent_paths(fit: Fit) -> None:
+    found, study, percent = results.segments(fit), fit.study, wording.percent
+    numbers = [name for name, values in study.frame.items() if kind_of(values) == "number"]
+    with controls.row():
+        kinds = ["Most travelled", "Most accurate", *(["Most value"] if numbers else [])]
+        kind = controls.switch("Paths from the top to a leaf", kinds, "paths.kind")
+        if kind == "Most value":
+            ranked = sorted(map(str, numbers), key=lambda name: name in study.left_out)
+            name = controls.pick("Column to add up", ranked, "paths.value", width=240)
+    headings: tuple[Heading, Heading]
+    if kind == "Most travelled":
+        best, note = paths.most_travelled(found), "The paths that the most rows take."
+        headings = ("Share of rows", percent), ("Share of held-out rows", percent)
+    elif kind == "Most value":
+        best = fit.result(("value", name), lambda _: paths.most_valuable(fit.model.tree, study, name))
+        note = f"The paths whose rows, held-out ones included, add up to the most {name}."
+        headings = ("Total", wording.number), ("Share of the total", percent)
+    elif study.outcome.is_class:
+        best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
+        note = "The paths on which the most common class is most surely right. Few rows count against a path."
+        headings = ("Right in training", percent), ("Right when held out", percent)
+    else:
+        best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
+        note = "The paths whose rows lie closest to their average (root mean square). Few rows count against a path."
+        headings = ("Spread in training", wording.number), ("Spread when held out", wording.number)
+    _node_table(tree_tables.paths(best, found, *headings), [each.leaf for each in best], "tree.paths")
+    text.caption(f"{note} Click a row to trace it in the tree.")
+
+
+def columns(fit: Fit) -> None:
+    uses = inspection.column_uses(fit.model.tree, fit.study.schema)
+    if not uses:
+        text.write(_NO_SPLITS)
+        return
+    text.write(
+        f"The tree uses {len(uses):,} of {wording.count(len(fit.study.schema), 'column')}. "
+        f"{uses[0].column.name} brings {wording.percent(uses[0].gain_share)} of what its splits gain."
+    )
+    share = st.column_config.ProgressColumn(format="%.1f%%", max_value=100, width="large")
+    st.dataframe(tree_tables.columns(uses), hide_index=True, column_config={"Share of the gain": share})
+    text.caption(
+        "Level 1 is the top of the tree. Gain is the fall in impurity on the training rows. A column that "
+        "is not here may still carry the same information as one that is. Click a heading to sort."
+    )
+
+
+def stability(fit: Fit) -> None:
+    found = results.stability(fit)
+    if not found:
+        text.write(_NO_SPLITS)
+        return
+    text.write(tree_tables.stability_sentence(found[0], fit.model))
+    share = st.column_config.ProgressColumn(format="%.0f%%", max_value=100, width=130)
+    config = {"Same column": share, "Same split": share}
+    config |= dict.fromkeys(("Split", "Within"), st.column_config.TextColumn(width=260))
+    _node_table(
+        tree_tables.stability(found, fit.model), [each.node for each in found], "tree.stability", **config
+    )
+    sampled = found[0].n_rows < len(fit.study.train)
+    text.caption(
+        "Each group's rows are drawn again at random, with repeats (the bootstrap), and its best split is found "
+        f"afresh, with the splits above it held fixed. The same split sends at least {SAME_ROWS:.0%} of the rows "
+        "the same way. The usual cut holds 90% of the cuts."
+        + sampled
+        * f" At most {found[0].n_rows:,} rows of a group are used, which understates its stability."
+    )

@@ -1,0 +1,60 @@
+"""What the tree pages work out about a fit, each cached under it."""
+
+from core.arrays import Ints
+from core.data.dataset import Dataset
+from core.methods.cart.branches import node_candidates
+from core.methods.cart.stability import Stability, split_stability
+from core.tree import inspection
+from core.tree.growing import Candidate
+from core.tree.segments import Segments
+from ui import fitting
+from ui.fitting import Fit
+
+
+def automatic(fit: Fit) -> Fit:
+    """The tree that these settings give without any edit."""
+    return fitting.fit("tree", fit.study, fit.settings)
+
+
+def segments(fit: Fit) -> Segments:
+    study = fit.study
+    return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.train, study.test))
+
+
+def stability(fit: Fit, most_splits: int = 7) -> list[Stability]:
+    return fit.result(
+        ("stability", most_splits),
+        lambda progress: split_stability(fit.model, fit.study.train, progress, most_splits),
+        "Resampling the rows",
+    )
+
+
+def leaves(fit: Fit) -> Ints:
+    """The leaf of each training row."""
+    return fit.shared(("leaves",), lambda _: fit.model.tree.apply(fit.study.train.X))
+
+
+def rows(fit: Fit, node: int) -> Dataset:
+    """A node's training rows, or a sample of them."""
+    reached = leaves(fit)
+    return fit.shared(
+        ("rows", node), lambda _: inspection.node_rows(fit.model.tree, node, fit.study.train, reached)
+    )
+
+
+def candidates(fit: Fit, node: int) -> list[Candidate]:
+    own = rows(fit, node)
+    return fit.result(
+        ("candidates", node), lambda _: node_candidates(fit.model.recipe, own), "Trying each column"
+    )
+
+
+def leading_columns(fit: Fit) -> list[int]:
+    """The columns that the tree gains most from, and after them those that a fuller one would."""
+    trees = (fit.model.tree, fit.fitted.path.tree)
+
+    def ranked(_: object) -> list[int]:
+        uses = [use for tree in trees for use in inspection.column_uses(tree, fit.study.schema)]
+        return list(dict.fromkeys(use.column.index for use in uses))
+
+    return fit.result(("by gain",), ranked)

@@ -1,0 +1,197 @@
+"""A node's split, with controls that change it at once, and the splits that it could have instead."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.data.dataset import Dataset
+from core.data.schema import DAY, Column
+from core.methods.cart.branches import NO_SPLIT
+from core.tree import editing, inspection
+from core.tree.growing import Candidate
+from core.tree.partition import children_of
+from core.tree.split import Split
+from ui import charts, controls, text
+from ui.fitting import Fit
+from ui.tree import history, results
+from views import node as node_views
+from views import tree_words
+
+_MOST_LEVELS_LISTED = 500
+Make = Callable[[Callable[[], Split]], None]
+
+
+def _maker(fit: Fit, node: int) -> Make:
+    """What puts a split at the node. It takes the split unmade, so that a refusal reaches the user."""
+    return lambda split: history.edit(
+        fit, lambda: editing.split_at(fit.model.tree, node, split(), fit.study.train)
+    )
+
+
+def _sample_note(fit: Fit, node: int, rows: Dataset) -> str:
+    n_rows = fit.model.tree.n_rows[node]
+    return f"From a sample of {len(rows):,} of its {n_rows:,} rows." if len(rows) < n_rows else ""
+
+
+def current(fit: Fit, node: int) -> None:
+    tree, names, make = fit.model.tree, fit.study.schema.names, _maker(fit, node)
+    rows, is_leaf = results.rows(fit, node), tree.is_leaf[node]
+    best = {each.split.column: each.split for each in results.candidates(fit, node)}
+    if not len(rows) or (is_leaf and not best):
+        text.write(NO_SPLIT)
+        return
+    split = next(iter(best.values())) if is_leaf else tree.split(node)
+    best.setdefault(split.column, split)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.selectbox(
+            "Split on",
+            list(best),
+            index=None,
+            format_func=names.__getitem__,
+            placeholder="Pick a column",
+            help="The best column is first. Another column replaces the splits below; Undo brings them back.",
+            **controls.bound("split.column", None if is_leaf else split.column, partial(_switch, make, best)),
+        )
+        if not is_leaf:
+            _editor(rows, split, make)
+    spread = inspection.spread(rows, split)
+    words = f"Not split yet. Its best split: {tree_words.split_words(split, rows.schema)}." if is_leaf else ""
+    charts.show(
+        node_views.spread_figure(spread, rows, split),
+        "tree.spread",
+        f"{names[split.column]} among: {tree.rule(node, rows.schema).brief}",
+        f"{words} {node_views.spread_caption(spread)} {_sample_note(fit, node, rows)}".strip(),
+    )
+
+
+def _switch(make: Make, best: dict[int, Split], column: int | None) -> None:
+    if column is not None:
+        make(lambda: best[column])
+
+
+def _editor(rows: Dataset, split: Split, make: Make) -> None:
+    column = rows.schema[split.column]
+    has_gaps = np.isnan(rows.X[:, column.index]).any()
+    missing = split.missing if has_gaps and split.n_children == 2 else None
+    if column.is_category:
+        _levels(rows, split, missing, make)
+    else:
+        _cut(column, split.cut, lambda cut: make(partial(editing.by_cut, rows, column.index, cut, missing)))
+    if missing is not None:
+        st.selectbox(
+            "Missing goes",
+            [0, 1],
+            format_func=("Left", "Right").__getitem__,
+            width=100,
+            **controls.bound(
+                "split.missing", missing, lambda side: make(partial(editing.with_missing, rows, split, side))
+            ),
+        )
+
+
+def _cut(column: Column, cut: float, move: Callable[[float], None]) -> None:
+    """A box for the cut. It is empty where the split parts present from missing."""
+
+    def store(value: Any) -> None:
+        if value is not None:
+            move(column.encode(pd.Series([value]))[0])
+
+    label, is_cut = "Left up to and including", np.isfinite(cut)
+    if column.kind == "date":
+        moment = pd.Timestamp(column.decode(np.array([cut]))[0]).to_pydatetime() if is_cut else None
+        span: dict[str, Any] = {"min_value": "0001-01-01", "max_value": "9999-12-31", "format": "YYYY-MM-DD"}
+        if column.unit == DAY:
+            st.date_input(label, None, **span, **controls.bound("split.day", moment and moment.date(), store))
+        else:
+            st.datetime_input(label, None, **span, **controls.bound("split.time", moment, store))
+        return
+    decimals = len(wording.exact(cut).partition(".")[2]) if is_cut else 0
+    step = 1.0 if column.whole else 10.0**-decimals
+    stored = controls.bound("split.cut", cut if is_cut else None, store)
+    st.number_input(label, value=None, step=step, format="%.15g", **stored)
+
+
+def _levels(rows: Dataset, split: Split, missing: int | None, make: Make) -> None:
+    column = rows.schema[split.column]
+    levels = np.array(editing.levels_present(rows, column.index))
+    if len(levels) > _MOST_LEVELS_LISTED:
+        text.caption(f"{len(levels):,} levels are too many to regroup by hand.")
+        return
+    children = children_of(split, levels.astype(float))
+    # The shorter list is the easier one to edit.
+    side = int(split.n_children == 2 and (children == 0).sum() > max((children == 1).sum(), 4))
+    regroup = partial(editing.by_levels, rows, column.index, child=side, missing=missing)
+    if split.n_children < len(levels):
+        each = partial(editing.by_each_level, rows, column.index)
+        st.button("A branch each", help="Give each level a branch of its own.", on_click=make, args=(each,))
+    st.multiselect(
+        f"Levels that go {('left', 'right')[side]}",
+        levels.tolist(),
+        format_func=column.show,
+        help="The other levels go the other way.",
+        width=600,
+        **controls.bound(
+            "split.levels", levels[children == side].tolist(), lambda new: make(partial(regroup, new))
+        ),
+    )
+
+
+def candidates(fit: Fit, node: int) -> None:
+    tree, schema, make = fit.model.tree, fit.study.schema, _maker(fit, node)
+    rows, found = results.rows(fit, node), results.candidates(fit, node)
+    if not found:
+        text.write(NO_SPLIT)
+        return
+    best = {schema[each.split.column].name: each.split for each in found}
+    _candidate_table(fit, found, list(best))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        name = controls.pick("Every cut of", list(best), "node.column", label_visibility="collapsed")
+        st.button("Use its best split", on_click=make, args=(lambda: best[name],))
+    curve = inspection.gain_curve(rows, schema[name], fit.model.recipe.growth.criterion)
+    if not len(curve.gains):
+        text.caption("It can only be split into missing and not missing.")
+        return
+
+    def use_point() -> None:
+        for point in st.session_state["tree.gains"].selection.points[:1]:
+            make(partial(editing.on_curve, rows, curve, point["point_index"]))
+
+    in_use = tree.split(node).cut if tree.column[node] == schema[name].index else np.inf
+    charts.show(
+        node_views.gain_figure(curve, in_use if np.isfinite(in_use) else None),
+        "tree.gains",
+        caption=f"Click the curve to split there. {_sample_note(fit, node, rows)}",
+        on_select=use_point,
+        selection_mode="points",
+    )
+
+
+def _candidate_table(fit: Fit, found: list[Candidate], names: list[str]) -> None:
+    def pick() -> None:
+        for row, _ in st.session_state["tree.candidates"].selection.cells:
+            controls.set_view("node.column", names[row])
+
+    words = [tree_words.split_words(each.split, fit.study.schema) for each in found]
+    gains = [100 * each.gain for each in found]
+    gain = st.column_config.ProgressColumn(
+        help="The share of this group's impurity that the split removes. A category with many levels "
+        "gains some by chance, so it can rank below a column that gains less.",
+        format="%.1f%%",
+        max_value=max(gains) or 1,
+        width=110,
+    )
+    st.dataframe(
+        pd.DataFrame({"Each column's best split": words, "Gain": gains}),
+        height=143,
+        row_height=27,
+        hide_index=True,
+        column_config={"Each column's best split": st.column_config.TextColumn(width=200), "Gain": gain},
+        key="tree.candidates",
+        on_select=pick,
+        selection_mode="single-cell",
+    )

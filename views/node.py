@@ -1,0 +1,119 @@
+"""Pictures of one node's rows: a column's spread with the cut marked, and the gain at every cut."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core import wording
+from core.data.dataset import Dataset
+from core.explain.plane import Axis
+from core.tree.inspection import GainCurve, Spread
+from core.tree.partition import border, children_of
+from core.tree.split import Split
+from views import figures, palette, surface
+
+_MOST_LEVEL_TICKS = 14
+
+
+def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 230) -> go.Figure:
+    """A histogram coloured by the outcome. A dashed line stands wherever `split` parts two bars."""
+    axis, outcome = spread.axis, rows.outcome
+    bars = {"type": "bar", "x": axis.centres, "width": 0.92 * (axis.edges[1] - axis.edges[0])}
+    if outcome.is_class:
+        colours, order = (
+            palette.class_colours(outcome),
+            np.argsort(np.arange(outcome.width) != outcome.positive),
+        )
+        traces = [
+            bars
+            | {
+                "y": spread.counts[:, k],
+                "name": figures.text(outcome.labels[k], 16),
+                "marker": {"color": colours[k]},
+            }
+            for k in order
+            if spread.counts[:, k].any()
+        ]
+    else:
+        low, high = surface.value_range(rows)
+        shades = {"color": spread.rates, "cmin": low, "cmax": high, "colorscale": palette.LOW_TO_HIGH_SOLID}
+        hover = "%{y:,} rows, average %{marker.color:,.4~r}<extra></extra>"
+        marker = shades | {"colorbar": surface.colour_bar(outcome)}
+        traces = [bars | {"y": spread.counts[:, 0], "marker": marker, "hovertemplate": hover}]
+    return figures.figure(
+        traces,
+        height,
+        barmode="stack",
+        showlegend=outcome.is_class and len(traces) <= 8,
+        legend={"traceorder": "normal"},
+        margin={"t": 26},
+        xaxis=figures.axis_layout(axis) | {"fixedrange": True},
+        yaxis={"title": {"text": "Rows"}, "tickformat": ",d", "fixedrange": True},
+        shapes=[_cut_line(place) for place in _borders(axis, split)],
+    )
+
+
+def _borders(axis: Axis, split: Split) -> list[float]:
+    if not axis.column.is_category:
+        return [border(axis, split.cut)] if np.isfinite(split.cut) else []
+    return axis.edges[1:-1][np.diff(children_of(split, axis.values)) != 0].tolist()
+
+
+def _cut_line(place: float) -> dict[str, Any]:
+    line = {"color": palette.ACCENT, "width": 3, "dash": "dash"}
+    return {"type": "line", "x0": place, "x1": place, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def spread_caption(spread: Spread) -> str:
+    beyond = "with a rare level" if spread.axis.column.is_category else "far outside this range"
+    left_out = [(spread.n_missing, "without a value"), (spread.n_beyond, beyond)]
+    parts = [f"{wording.count(n, 'row')} {why}" for n, why in left_out if n]
+    return f"Not drawn: {wording.listing(parts)}." if parts else ""
+
+
+def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCENT) -> dict[str, Any]:
+    """The curve, with its best cut marked."""
+    column = curve.column
+    x: Any = (
+        np.arange(len(curve.gains))
+        if column.is_category
+        else column.decode(curve.below / 2 + curve.above / 2)
+    )
+    between = zip(map(column.show, curve.below), map(column.show, curve.above), strict=True)
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": name,
+        "x": x,
+        "y": curve.gains,
+        "line": {"color": colour, "width": 2},
+        "marker": {
+            "size": np.where(curve.gains == curve.gains.max(), 11, 7 if len(x) < 30 else 2),
+            "opacity": 1,
+        },
+        "text": [f"{figures.text(below, 24)} | {figures.text(above, 24)}" for below, above in between],
+        "hovertemplate": "%{text}: gains %{y:.1%}<extra></extra>",
+    }
+
+
+def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 190) -> go.Figure:
+    """The gain at every cut, with a line at the `cut` that is in use."""
+    column, trace = curve.column, gain_trace(curve)
+    title = figures.text(column.name, 30)
+    xaxis: dict[str, Any] = {"title": {"text": f"Cut of {title}", "standoff": 4}, "fixedrange": True}
+    if column.is_category:
+        few = len(curve.gains) <= _MOST_LEVEL_TICKS
+        labels = [figures.text(column.show(level), 12) for level in curve.below]
+        xaxis |= {"tickvals": trace["x"], "ticktext": labels} if few else {"showticklabels": False}
+        xaxis["title"]["text"] = f"Last level of {title} on the low side"
+    return figures.figure(
+        [trace],
+        height,
+        margin={"t": 8},
+        hovermode="x",
+        dragmode=False,
+        xaxis=xaxis,
+        yaxis={"title": {"text": "Gain"}, "tickformat": ".2~%", "rangemode": "tozero", "fixedrange": True},
+        shapes=[] if cut is None else [_cut_line(column.decode(np.array([cut])).tolist()[0])],
+    )

@@ -1,0 +1,217 @@
+"""The pruning path in pictures and words."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core import wording
+from core.arrays import Floats, Ints
+from core.data.outcome import Outcome
+from core.methods.cart import PruningPath, TreeModel
+from core.methods.cart.curves import Contest, Errors
+from views import figures, palette, tree_words
+
+AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
+_MOST_TICKS = 6
+
+
+def error_name(outcome: Outcome, risk: str = "impurity") -> str:
+    if risk == "misclassification":
+        return "Share misclassified"
+    return "Error (Brier score)" if outcome.is_class else "Mean squared error"
+
+
+def _groups(n_leaves: int) -> str:
+    return wording.count(n_leaves, "leaf", "leaves")
+
+
+def finding(path: PruningPath) -> tuple[str, str]:
+    grown = _groups(path.tree.n_leaves)
+    if len(path) == 1:
+        return "There is nothing to prune.", "No split lowers the error, even on the training rows."
+    if path.cv is None:
+        return (
+            f"The tree was grown to {grown}.",
+            "Pruning is turned off in its settings, so no size is recommended.",
+        )
+    simple, best, loss = path.one_se_step, path.least_error_step, path.cv[0]
+    if path.leaves[simple] == 1:
+        return "No reliable pattern.", f"Of the {grown} grown, cross-validation keeps none of the splits."
+    lead = f"{_groups(path.leaves[simple])} are enough, of the {path.tree.n_leaves:,} that were grown."
+    rest = "No other size has less error in cross-validation."
+    if best != simple:
+        rest = f"Cross-validation finds the least error at {path.leaves[best]:,}, but the difference is within chance."
+    if loss[simple] and loss[0] > 1.005 * loss[simple]:
+        rest += f" Left unpruned, the tree has {wording.percent(loss[0] / loss[simple] - 1)} more error."
+    return lead, rest
+
+
+def link_sentence(model: TreeModel, links: list[int]) -> str:
+    """What the next step along the path removes."""
+    if not links or model.step is None:
+        return "Only the root is left."
+    split = tree_words.split_words(model.tree.split(links[0]), model.schema)
+    others = f", with {wording.count(len(links) - 1, 'other')} just as weak" if len(links) > 1 else ""
+    price = wording.number(model.path.alphas[model.step + 1])
+    return f"Next to go, in the dashed box: the split “{split}”{others}. It saves {price} of training risk per leaf."
+
+
+def _log_axis(title: str, values: Floats | Ints) -> dict[str, Any]:
+    """Plotly's own log ticks are bare digits between the powers of ten."""
+    powers = 10.0 ** np.arange(np.floor(np.log10(values.min())), np.log10(values.max()) + 1)
+    for multiples in ([1, 2, 3, 5], [1, 2, 5], [1, 3], [1]):
+        ticks = np.outer(powers, multiples).ravel()
+        ticks = ticks[(ticks >= values.min()) & (ticks <= values.max())]
+        if len(ticks) <= _MOST_TICKS + 2:
+            break
+    ticks = ticks[:: len(ticks) // (_MOST_TICKS + 3) + 1]
+    labels = [wording.number(tick) for tick in ticks]
+    return {
+        "type": "log",
+        "title": {"text": title, "standoff": 6},
+        "tickvals": ticks,
+        "ticktext": labels,
+        "fixedrange": True,
+    }
+
+
+def _line(x: Any, y: Floats, name: str, colour: str, **more: Any) -> dict[str, Any]:
+    trace = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": {"color": colour, "width": 2},
+    }
+    return trace | {"hovertemplate": "%{y:,.4~r}", **more}
+
+
+def path_figure(
+    path: PruningPath,
+    errors: Errors,
+    steps: Ints,
+    step: int,
+    across: str,
+    outcome: Outcome,
+    height: int = 280,
+) -> go.Figure:
+    """The errors at `steps`, with `step` marked. Each point's `customdata` is its number of leaves."""
+    # Alpha 0 has no place on a log axis, so the unpruned tree stands just before the first real price.
+    places = path.leaves if across == "leaves" else np.maximum(path.alphas, path.alphas[1] / 2)
+    x, sizes = places[steps], {"customdata": path.leaves[steps].tolist()}
+    traces = [_line(x, errors.training[steps], "Training", palette.TRAINING, **sizes)]
+    shapes = [_upright(places[step], palette.ACCENT)]
+    if path.cv is not None:
+        loss, error = path.cv
+        band = {"fill": "toself", "fillcolor": palette.tint(palette.VALIDATION, 0.18), "mode": "none"}
+        edge = np.concatenate([(loss + error)[steps], (loss - error)[steps][::-1]])
+        traces.append({"type": "scatter", "x": np.append(x, x[::-1]), "y": edge, **band, **_SILENT})
+        dots = {"mode": "lines+markers", "marker": {"size": 4}}
+        traces.append(_line(x, loss[steps], "Cross-validated", palette.VALIDATION, **dots, **sizes))
+        bar = loss[path.least_error_step] + error[path.least_error_step]
+        dotted = {"color": palette.VALIDATION, "width": 1, "dash": "dot"}
+        shapes.append(
+            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bar, "y1": bar, "line": dotted}
+        )
+    if errors.held_out is not None:
+        traces.append(_line(x, errors.held_out[steps], "Held out", palette.HELD_OUT, **sizes))
+    if path.cv is not None:
+        traces += _marks(path, places, path.cv[0], across == "leaves")
+    title = "Leaves" if across == "leaves" else "Price per leaf (alpha)"
+    return figures.figure(
+        traces,
+        height,
+        margin={"t": 26},
+        hovermode="x unified",
+        hoverdistance=-1,
+        dragmode=False,
+        shapes=shapes,
+        xaxis=_log_axis(title, x) | {"hoverformat": ",.6~r"},
+        yaxis=_error_axis(outcome, path.risk),
+    )
+
+
+_SILENT = {"showlegend": False, "hoverinfo": "skip"}
+
+
+def _upright(x: float, colour: str) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": colour, "width": 2},
+    }
+
+
+def _error_axis(outcome: Outcome, risk: str) -> dict[str, Any]:
+    number = ".0%" if risk == "misclassification" else figures.NUMBERS
+    return {"title": {"text": error_name(outcome, risk)}, "tickformat": number, "fixedrange": True}
+
+
+def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:
+    marks = [
+        (path.least_error_step, "Least error", "diamond", "top right" if by_leaves else "top left"),
+        (path.one_se_step, "Simplest (1-SE)", "star", "bottom left" if by_leaves else "bottom right"),
+    ]
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers+text",
+            "x": [places[step]],
+            "y": [loss[step]],
+            "text": [name],
+            "textposition": position,
+            "cliponaxis": False,
+            "marker": {"symbol": symbol, "size": 12, "color": palette.VALIDATION},
+            **_SILENT,
+        }
+        for step, name, symbol, position in marks
+    ]
+
+
+def path_table(path: PruningPath, errors: Errors, steps: Any = slice(None)) -> pd.DataFrame:
+    """The smallest tree first."""
+    table = {"Leaves": path.leaves, "Price per leaf (alpha)": path.alphas, "Training error": errors.training}
+    if path.cv is not None:
+        table |= {"Cross-validated error": path.cv[0], "Its standard error": path.cv[1]}
+    if errors.held_out is not None:
+        table["Held-out error"] = errors.held_out
+    return pd.DataFrame(table).iloc[steps].iloc[::-1]
+
+
+def contest_sentence(contest: Contest, rows: str) -> str:
+    (pruned, stopped), (loss, stopped_loss) = (
+        contest.leaves[:, contest.chosen],
+        contest.losses[:, contest.chosen],
+    )
+    words = f"At the price per leaf that cross-validation picks, pruning keeps {_groups(pruned)}"
+    if stopped == pruned:
+        return f"{words}, and stopping early gives the same tree: here no weak split hides a strong one."
+    return (
+        f"{words}. Stopping early ends at {stopped:,}, because it never looks past a weak split. Its error on {rows} "
+        f"is {wording.number(stopped_loss)}, against {wording.number(loss)} with pruning."
+    )
+
+
+def contest_figure(contest: Contest, outcome: Outcome, risk: str) -> go.Figure:
+    names, colours = ("Grow, then prune", "Stop early"), (palette.ACCENT, palette.PINK)
+    hover = {"hovertemplate": "%{y:,.4~r}, leaves: %{customdata:,}"}
+    traces = [
+        _line(contest.alphas, losses, name, colour, customdata=leaves, **hover)
+        for losses, leaves, name, colour in zip(contest.losses, contest.leaves, names, colours, strict=True)
+    ]
+    traces[0]["line"]["width"] = 5
+    return figures.figure(
+        traces,
+        340,
+        hovermode="x unified",
+        shapes=[_upright(contest.alphas[contest.chosen], palette.GREY)],
+        xaxis=_log_axis("Price per leaf (alpha): the higher, the smaller the tree", contest.alphas),
+        yaxis=_error_axis(outcome, risk),
+    )
