@@ -5,8 +5,8 @@ The steps, in order: `unpacking`; a `Grid` of cells from `delimited`, `workbook`
 """
 
 from core.data.reading.log import Doubt
-from core.data.reading.options import ENCODINGS, SEPARATORS, Options
+from core.data.reading.options import DATE_ORDERS, ENCODINGS, SEPARATORS, Options
 from core.data.reading.table import Table, read_like, read_table
 from core.data.reading.unpacking import EncodingError
 
-__all__ = ["ENCODINGS", "SEPARATORS", "Doubt", "EncodingError", "Options", "Table", "read_like", "read_table"]
+__all__ = ["DATE_ORDERS", "ENCODINGS", "SEPARATORS", "Doubt", "EncodingError", "Options", "Table", "read_like", "read_table"]

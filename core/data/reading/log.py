@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 from core import wording
@@ -16,7 +17,16 @@ class Doubt:
     offer: str
     """The other reading, as the label of a button."""
     overrides: dict[str, Any]
-    """What to add to the reading choices to get it."""
+
+    def added_to(self, choices: dict[str, Any]) -> dict[str, Any]:
+        """Reading choices with this offer taken up."""
+        return _merged(choices, self.overrides)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return list(dict.fromkeys(old + new)) if isinstance(old, list) else new
 
 
 @dataclass(frozen=True)
@@ -40,11 +50,13 @@ class Log:
             self.doubts.append(Doubt(text, offer, overrides))
 
     def note_columns(self, remarks: Iterable[tuple[str, Remark]]) -> None:
-        shared: dict[str, tuple[list[str], Remark]] = {}
+        shared: dict[str, dict[str, Remark]] = {}
         for name, remark in remarks:
-            shared.setdefault(remark.text + repr(remark.overrides), ([], remark))[0].append(name)
-        for names, remark in shared.values():
-            self.note(f"{quoted(names, most=12)}: {remark.text}", remark.offer, **remark.overrides)
+            shared.setdefault(remark.text, {})[name] = remark
+        for text, by_name in shared.items():
+            alike = list(by_name.values())
+            overrides = reduce(_merged, (remark.overrides for remark in alike))
+            self.note(f"{quoted(by_name, most=8)}: {text}", alike[0].offer, **overrides)
 
 
 def quoted(texts: Iterable[str], most: int = 4) -> str:

@@ -1,6 +1,6 @@
 """Reading a file from end to end."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from core.arrays import Ints
 from core.data.reading import delimited, limits, parquet, workbook
 from core.data.reading.body import find_body
 from core.data.reading.columns import asked_style, read_columns
-from core.data.reading.grid import Grid, trim
+from core.data.reading.grid import Grid, Row, trim
 from core.data.reading.header import find_header
 from core.data.reading.log import Doubt, Log, quoted
 from core.data.reading.names import table_columns, unique_names
@@ -35,6 +35,8 @@ class Table:
     """The reading choices as they were made, under the names of `Options`. Only those that apply are here."""
     sheets: list[str]
     styles: dict[str, Style]
+    first_rows: list[Row]
+    """The top left of the file, split into cells but otherwise as it stands."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,8 @@ class _Cells:
     trimmed: list[pa.Array]
     rows: Ints
     stored: list[bool]
-    sheets: list[str]
+    sheets: list[str] = field(default_factory=list)
+    first_rows: list[Row] = field(default_factory=list)
 
 
 def read_table(raw: bytes, name: str, *, progress: Progress = quiet, **overrides: Any) -> Table:
@@ -78,12 +81,14 @@ def _find_cells(raw: bytes, options: Options, log: Log, expected: list[str]) -> 
         trimmed = [trim(column) if pa.types.is_string(column.type) else column for column in written]
         names, rows = unique_names(names, log, expected), np.arange(1, len(written[0]) + 1)
         _note_padding(names, written, trimmed, log)
-        return _Cells(names, written, trimmed, rows, [True] * len(names), [])
+        return _Cells(names, written, trimmed, rows, [True] * len(names))
     if form == "workbook":
         grid, sheets = workbook.read_grid(raw, options.sheet, log)
     else:
         grid, sheets = delimited.read_grid(as_utf8(raw, options.encoding, log), options.separator, log), []
-    return replace(_cells_in(grid, options, log, expected), sheets=sheets)
+    corner = replace(grid, columns=grid.columns[:40]).rows(np.arange(min(len(grid), 30)))
+    first_rows = [[cell[:200] for cell in row] for row in corner]
+    return replace(_cells_in(grid, options, log, expected), sheets=sheets, first_rows=first_rows)
 
 
 def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _Cells:
@@ -99,14 +104,14 @@ def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _C
         body.columns[p] if grid.columns[p] is neat.columns[p] else grid.columns[p].take(rows) for p in places
     ]
     _note_padding(names, written, trimmed, log)
-    return _Cells(names, written, trimmed, body.numbers, [place in grid.stored for place in places], [])
+    return _Cells(names, written, trimmed, body.numbers, [place in grid.stored for place in places])
 
 
 def _note_padding(names: list[str], written: list[pa.Array], trimmed: list[pa.Array], log: Log) -> None:
     pairs = zip(names, written, trimmed, strict=True)
     if padded := [name for name, before, after in pairs if before is not after and not before.equals(after)]:
         log.note(
-            f"{quoted(padded, most=12)}: spaces around cells were dropped, and cells of only spaces are missing."
+            f"{quoted(padded, most=8)}: spaces around cells were dropped, and cells of only spaces are missing."
         )
 
 
@@ -124,7 +129,7 @@ def _typed(
     frame = pd.DataFrame({column: typed.values for column, typed in columns.items()})
     styles = {column: typed.style for column, typed in columns.items()}
     chosen = {choice: value for choice, value in log.chosen.items() if value is not None}
-    return Table(name, frame, log.notes, log.doubts, chosen, cells.sheets, styles)
+    return Table(name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows)
 
 
 def _as_earlier(earlier: Table | None, column: str) -> tuple[Style | None, pa.Array | None]:

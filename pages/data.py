@@ -1,0 +1,31 @@
+"""Data: what was read and what was assumed, each column at a glance, and the choices behind every result."""
+
+import streamlit as st
+
+from core.errors import InputError
+from ui import controls, flow, state, text
+from ui.data import columns, holdout, notes, reading
+from views import columns as column_views
+
+# This is the page on which a refusal gets mended, so it carries on without a study.
+try:
+    study = flow.begin()
+except InputError as error:
+    study = None
+    text.error(str(error))
+    reading.start_again("refused.reading")
+
+table = state.table()
+text.finding(*column_views.finding(table.frame, study))
+notes.show(table)
+columns.show(table, study)
+
+first_rows = column_views.preview(table.frame)
+tabs = {
+    "First rows": lambda: st.dataframe(first_rows, hide_index=True, row_height=30, placeholder=""),
+    "How the file is read": lambda: reading.show(table),
+}
+if study is not None:
+    tabs["Held-out rows"] = lambda: holdout.show(study)
+controls.tabs(tabs, "data")
+flow.how_it_works("data")

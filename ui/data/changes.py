@@ -1,0 +1,29 @@
+"""Changing choices from the Data page, which keeps its place while it does."""
+
+from typing import Any
+
+from ui import controls, state
+
+SELECTED = "data.column"
+
+
+def choose(**changes: Any) -> None:
+    selected = controls.view(SELECTED)
+    state.choose(**changes)
+    controls.set_view(SELECTED, selected)
+
+
+def reading() -> dict[str, Any]:
+    return state.analysis().choices.reading
+
+
+def reread(**overrides: Any) -> None:
+    """Change some reading choices. None, or an empty list, leaves one to the reader again."""
+    merged = reading() | overrides
+    choose(reading={name: value for name, value in merged.items() if value not in (None, [], {})})
+
+
+def reread_columns(choice: str, values: dict[str, Any]) -> None:
+    """Change a reading choice that is made column by column."""
+    merged = reading().get(choice, {}) | values
+    reread(**{choice: {name: value for name, value in merged.items() if value}})

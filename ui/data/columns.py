@@ -1,0 +1,139 @@
+"""The list of columns, and beside it the controls for the one that is selected."""
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.data.reading import Table
+from core.data.summary import Summary, summarise
+from core.study import Study
+from core.threads import parallel_map
+from ui import cache, charts, controls, state, text
+from ui.data import changes
+from views import columns, palette
+
+_ROW_HEIGHT = 30
+_MOST_ROWS_IN_VIEW = 16
+
+
+def show(table: Table, study: Study | None) -> None:
+    analysis = state.analysis()
+    key = ("summaries", analysis.source.key, analysis.choices.reading)
+    summaries = list(_summaries(table.frame, key))
+    if study and (derived := [name for name in study.frame if name not in table.frame and name != study.outcome.name]):
+        summaries += _summaries(study.frame[derived], (*key, derived))
+    listing, detail = st.columns([13, 7], gap="medium")
+    with listing:
+        _list(summaries, study)
+    with detail, st.container(border=True, gap="xsmall"):
+        names = [summary.name for summary in summaries]
+        opening = study.target if study and study.target in names else None
+        name = controls.pick("Column", names, changes.SELECTED, opening, label_visibility="collapsed")
+        _detail(summaries[names.index(name)], table, study)
+
+
+def _summaries(frame: pd.DataFrame, key: tuple[object, ...]) -> list[Summary]:
+    return cache.shared(
+        key,
+        lambda progress: parallel_map(summarise, [values for _, values in frame.items()], progress),
+        "Summing up the columns",
+    )
+
+
+def _list(summaries: list[Summary], study: Study | None) -> None:
+    def select() -> None:
+        for row, _ in st.session_state["columns.list"].selection.cells:
+            controls.set_view(changes.SELECTED, summaries[row].name)
+
+    st.dataframe(
+        columns.overview(summaries, study),
+        height=_ROW_HEIGHT * min(len(summaries), _MOST_ROWS_IN_VIEW) + 38,
+        row_height=_ROW_HEIGHT,
+        hide_index=True,
+        column_config={
+            "Column": st.column_config.TextColumn(width=145),
+            "Type": st.column_config.TextColumn(width=75),
+            "Spread": st.column_config.BarChartColumn(width=100, y_min=0, y_max=1, color=palette.ACCENT),
+            "Values": st.column_config.TextColumn(width=175),
+            "Missing": st.column_config.TextColumn(width=65, alignment="right"),
+            "Used": st.column_config.TextColumn(width=120),
+        },
+        key="columns.list",
+        on_select=select,
+        selection_mode="single-cell",
+    )
+    text.caption("Click a column to see it larger, change its type, or put it in or out.")
+
+
+def _detail(summary: Summary, table: Table, study: Study | None) -> None:
+    name = summary.name
+    missing = f"{wording.count(summary.n_missing, 'row')} missing" if summary.n_missing else "none missing"
+    text.caption(f"{summary.words} · {missing}")
+    if summary.counts:
+        charts.show(columns.spread(summary), "column.spread")
+    if name in table.frame:
+        _type_and_gaps(summary, table)
+    if study and name == study.target:
+        if summary.kind == "number" and name in table.frame:
+            _above(table.frame[name])
+    else:
+        _use(name, study)
+    if summary.kind == "date":
+        _date_parts(name)
+
+
+def _type_and_gaps(summary: Summary, table: Table) -> None:
+    name, declared = summary.name, changes.reading().get("missing", {}).get(summary.name, [])
+    kind = controls.bound("column.type", summary.kind, lambda kind: changes.reread_columns("types", {name: kind}))
+    st.segmented_control("Type", list(columns.TYPES), format_func=columns.TYPES.__getitem__, required=True, **kind)
+    declared = [str(value) for value in declared]
+    is_banded = summary.kind != "category" and any(" to " in label for label in summary.labels)
+    st.multiselect(
+        "Values that mean missing",
+        list(dict.fromkeys([*declared, *([] if is_banded else summary.labels)])),
+        accept_new_options=True,
+        placeholder="Type a value, such as -200",
+        **controls.bound("column.missing", declared, lambda new: changes.reread_columns("missing", {name: new})),
+    )
+    if declared and table.frame.shape[1] > 1:
+        earlier = changes.reading()["missing"]
+        everywhere = {each: list(dict.fromkeys([*earlier.get(each, []), *declared])) for each in table.frame}
+        if everywhere != earlier:
+            st.button("Also in every other column", on_click=changes.reread_columns, args=("missing", everywhere))
+
+
+def _use(name: str, study: Study | None) -> None:
+    use = state.analysis().choices.use
+    is_used = name not in study.left_out if study else use.get(name, False)
+    st.toggle(
+        "Use it to explain the outcome",
+        **controls.bound("column.use", is_used, lambda used: changes.choose(use=use | {name: used})),
+    )
+    for flag in study.flags if study else []:
+        if flag.column == name:
+            text.caption(flag.message)
+
+
+def _date_parts(name: str) -> None:
+    derived = state.analysis().choices.date_parts
+    others = [each for each in derived if each != name]
+
+    def store(wanted: bool) -> None:
+        changes.choose(date_parts=[*others, name] if wanted else others)
+
+    st.toggle("Add its year, month and weekday", **controls.bound("column.parts", name in derived, store))
+
+
+def _above(values: pd.Series) -> None:
+    above = state.analysis().choices.above
+
+    def store(value: float | None) -> None:
+        changes.choose(above=value, task=None, positive=None)
+
+    def switch(on: bool) -> None:
+        middle = float(values.quantile(0.5, interpolation="lower"))
+        store((middle if middle < values.max() else float(values.min())) if on else None)
+
+    st.toggle("Explain whether it is above a value", **controls.bound("column.is_above", above is not None, switch))
+    if above is not None:
+        st.number_input("Above", format="%.12g", step=1.0, **controls.bound("column.above", float(above), store))

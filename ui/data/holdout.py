@@ -1,0 +1,55 @@
+"""Controls for which rows are held out to check the results."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.analysis import HOLDOUTS
+from core.data.holdouts import held_out_label, marker_columns, time_columns
+from core.data.schema import levels_of
+from core.study import Study
+from ui import cache, controls, state, text
+from ui.data import changes
+
+
+def show(study: Study) -> None:
+    choices, frame = state.analysis().choices, study.frame.drop(columns=study.outcome.name)
+    candidates = cache.result(
+        (study.key, "holdout columns"), lambda _: {"latest": time_columns(frame), "column": marker_columns(frame)}
+    )
+
+    def plan(way: str, name: str | None = None) -> None:
+        name = candidates[way][0] if name is None and way in candidates else name
+        value = held_out_label(frame[name]) if way == "column" else None
+        changes.choose(holdout=way, holdout_column=name, holdout_value=value)
+
+    text.write("Scores and rates come from rows that the models never saw. Choose which rows those are.")
+    with controls.row():
+        ways = [way for way in HOLDOUTS if candidates.get(way, True) or way == choices.holdout]
+        way = controls.bound("holdout.way", choices.holdout, plan)
+        st.segmented_control("Hold out", ways, format_func=HOLDOUTS.__getitem__, required=True, **way)
+        name = choices.holdout_column
+        if choices.holdout in candidates and name in frame:
+            column = controls.bound("holdout.column", name, lambda name: plan(choices.holdout, name))
+            st.selectbox("By the column", _with(candidates[choices.holdout], name), width=200, **column)
+            if choices.holdout == "column":
+                _value(frame[name], choices.holdout_value)
+        if choices.holdout in ("random", "latest"):
+            percent = round(100 * choices.holdout_share)
+            share = controls.bound("holdout.share", percent, lambda new: changes.choose(holdout_share=new / 100))
+            st.slider("Share of the rows", 5, 50, step=5, format="%d%%", width=220, **share)
+    balance = " The outcome is spread alike on both sides." if choices.holdout == "random" and study.test else ""
+    text.caption(f"{study.validation}{balance} Left to learn from: {wording.count(len(study.train), 'row')}.")
+
+
+def _value(values: pd.Series, chosen: str | None) -> None:
+    labels = [wording.label(level) for level in levels_of(values)[:100]]
+    value = controls.bound("holdout.value", chosen, lambda label: changes.choose(holdout_value=label))
+    st.selectbox("Where it is", _with(labels, chosen), width=200, **value)
+
+
+def _with(options: list[str], chosen: Any) -> list[str]:
+    """A choice from a link or a saved file may be none of those on offer."""
+    return options if chosen in options else [*options, chosen]
