@@ -9,7 +9,10 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
-from numba import types
+from llvmlite.binding import parse_assembly
+from numba import njit, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from core.jit import Function, kernel_with
 
@@ -25,9 +28,31 @@ def _widened(argument: Any) -> Any:
     return types.int64 if isinstance(plain, types.Integer) else plain
 
 
+class _LinkedOnly(JITCodeLibrary):
+    """Code that is optimised as part of its callers. numba would also do that at every level of calls."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # All that is made into machine code is the slot in which numba keeps the function's environment.
+        code: Any = vars(self)["_final_module"]
+        slots = [str(each) for each in code.global_variables if "NumbaEnv" in each.name]
+        self._final_module = parse_assembly("\n".join(slots))
+        super()._finalize_final_module()
+        self._final_module = code
+
+
+class _CalleeCompiler(Compiler):
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing_context, target_context, _LinkedOnly(target_context.codegen(), "callee"), *rest)
+
+
 def _for_kernels(**options: Any) -> Callable[[Function], Function]:
+    options |= {**_BARE, "no_cpython_wrapper": True, "error_model": "numpy", "pipeline_class": _CalleeCompiler}
+
     def decorate(function: Function) -> Function:
-        compiled: Any = kernel_with(**_BARE, no_cpython_wrapper=True, **options)(function)
+        compiled: Any = njit(**options)(function)
         # Otherwise numba compiles a callee again for each constant and each size of integer that it is given.
         resolve = compiled.get_call_template
         compiled.get_call_template = lambda args, names: resolve([_widened(each) for each in args], names)
