@@ -7,7 +7,7 @@ import numpy as np
 from core import solvers, sql
 from core.arrays import Floats
 from core.methods.mars.path import Path
-from core.methods.mars.terms import Term, design
+from core.methods.mars.terms import Term, columns_of, design
 from core.model import Model
 
 _BLOCK_ROWS = 16_384
@@ -51,7 +51,12 @@ class MarsModel(Model):
         """A score, by default that of interest, with a term a line. Without `digits`, nothing is rounded."""
         coefficients = self.coefficients[:, self.interest_score if score is None else score]
         lines: list[str] = []
-        for term, coefficient in zip(self.terms, coefficients, strict=True):
+        groups = list(map(columns_of, self.terms))
+
+        def by_columns(line: tuple[Term, float]) -> tuple[int, int]:
+            return len(line[0]), groups.index(columns_of(line[0]))
+
+        for term, coefficient in sorted(zip(self.terms, coefficients, strict=True), key=by_columns):
             size = np.format_float_positional(abs(coefficient), digits, digits is None, False, "-")
             sign = "- " if coefficient < 0 else "+ " if lines else ""
             lines.append(sign + " * ".join([size, *(factor.formula for factor in term)]))

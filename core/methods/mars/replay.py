@@ -54,6 +54,13 @@ def bendable_columns(data: Dataset) -> list[int]:
     return [j for j in numeric if len(np.unique(X[~np.isnan(X[:, j]), j])) >= 3]
 
 
+def most_bent(data: Dataset, columns: list[int]) -> int:
+    """Of `columns`, the one where a bend adds most to a straight line."""
+    rows = data.sample(2_000)
+    trials = {j: try_knots(rows, j) for j in columns}
+    return max(columns, key=lambda j: trials[j].explained.max() - trials[j].straight)
+
+
 def try_knots(data: Dataset, column: int) -> KnotTrials:
     rows = data.sample(MOST_ROWS)
     axis = Axis.over(data.schema[column], rows.X[:, column], MOST_KNOTS + 2)

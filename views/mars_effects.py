@@ -1,0 +1,144 @@
+"""Each column's broken line in a MARS formula, on one scale, and its knots on a map of a pair."""
+
+import math
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.special import expit, logit
+
+from core import wording
+from core.arrays import Floats
+from core.data.outcome import Outcome
+from core.explain.plane import Axis
+from core.methods.mars.effects import Effect
+from views import figures, mars_words, palette, surface
+from views.surface import Trace
+
+MOST_PANELS = 6
+_MOST_DOTS = 300
+_CHANCES = np.array(
+    [1e-6, 0.0001, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999, 0.9999, 1 - 1e-6]
+)
+
+
+def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -> go.Figure:
+    """A panel for each effect. They share the vertical scale, so that a flat line means a weak column."""
+    n_across = 2 if len(effects) == 4 else min(len(effects), 3)
+    n_down = math.ceil(len(effects) / n_across)
+    low, high = _score_range(effects)
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {}
+    for place, effect in enumerate(effects):
+        (down, across), suffix = divmod(place, n_across), str(place + 1) if place else ""
+        drawn = [_rows(effect, low + (high - low) / 40), *_line(effect, outcome)]
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in drawn]
+        left, top = across * 1.03 / n_across, 1 - down * 1.19 / n_down
+        xaxis = figures.axis_layout(effect.axis)
+        if effect.column.is_category and len(effects) > 1:
+            room = max(48 // len(effect.axis.values), 4)
+            labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
+            xaxis |= {"ticktext": labels, "tickangle": 0}
+        domain = [left, min(left + 1.03 / n_across - 0.03, 1)]
+        layout[f"xaxis{suffix}"] = xaxis | {"domain": domain, "anchor": f"y{suffix}"}
+        layout[f"yaxis{suffix}"] = _score_ticks(outcome, low, high) | {
+            "domain": [max(top - 1.19 / n_down + 0.19, 0), top],
+            "anchor": f"x{suffix}",
+            "range": [low, high],
+            "showticklabels": across == 0,
+            "title": {"text": _score_title(outcome, 60 // n_down) if across == 0 else ""},
+        }
+    return figures.figure(traces, height, showlegend=False, margin={"t": 24}, **layout)
+
+
+def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str:
+    parts = ["Each line changes one column and averages over the others. Diamonds mark its bends (knots)."]
+    sample = f"a sample of {_MOST_DOTS} training rows" if n_rows > _MOST_DOTS else "the training rows"
+    if outcome.is_class:
+        parts.append(f"The ticks along the bottom are {sample}.")
+    else:
+        parts.append(f"The dots are {sample}, with the other columns' parts taken out.")
+    if outcome.width == 2:
+        parts.append("The scale is stretched near 0% and 100% (log-odds).")
+    return " ".join(parts)
+
+
+def mark_knots(drawn: go.Figure, axes: tuple[Axis, ...], effects: list[Effect]) -> go.Figure:
+    """Dotted lines on a map over `axes`, at each knot of its two columns."""
+    knots = {effect.column.index: np.array(effect.knots) for effect in effects}
+    line = {"type": "line", "line": {"color": palette.GREY, "width": 1, "dash": "dot"}}
+    shapes = [
+        line | {f"{along}0": at, f"{along}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+        for axis, along, other in zip(axes, "xy", "yx", strict=True)
+        for at in axis.position(knots[axis.column.index])
+        if axis.edges[0] < at < axis.edges[-1]
+    ]
+    return drawn.update_layout(shapes=shapes)
+
+
+def _line(effect: Effect, outcome: Outcome) -> list[Trace]:
+    axis = effect.axis
+    knots = np.array([knot for knot in effect.knots if axis.values[0] <= knot <= axis.values[-1]])
+
+    def hover(values: Floats) -> dict[str, Any]:
+        scores = effect.at(values)
+        shown = map(wording.percent, expit(scores)) if outcome.width == 2 else map(wording.number, scores)
+        texts = [f"{figures.text(axis.column.show(v))}: {s}" for v, s in zip(values, shown, strict=True)]
+        return {"hoverinfo": "text", "hovertext": texts}
+
+    if axis.column.is_category:
+        dashes = surface.curve(axis, effect.at(axis.values), "Effect", width=4)
+        return [dashes | hover(np.repeat(axis.values, 3))]
+    values = np.union1d(axis.values, knots)
+    line = {"mode": "lines", "line": {"color": palette.ACCENT, "width": 3}}
+    bends = {"mode": "markers", "marker": {"symbol": "diamond", "size": 10, "color": palette.ORANGE}}
+    return [
+        {"type": "scatter", "x": axis.position(at), "y": effect.at(at), **style, **hover(at)}
+        for at, style in ((values, line), (knots, bends))
+    ]
+
+
+def _rows(effect: Effect, floor: float) -> Trace:
+    values = effect.values[:_MOST_DOTS]
+    x = surface.scatter_positions(effect.axis, effect.rows)[:_MOST_DOTS]
+    trace = {"type": "scatter", "mode": "markers", "x": x, "meta": figures.ROWS, "hoverinfo": "skip"}
+    if effect.residuals is None:
+        ticks = {
+            "symbol": "line-ns",
+            "size": 8,
+            "line": {"color": palette.tint(palette.GREY, 0.4), "width": 1},
+        }
+        return trace | {"y": np.full(len(x), floor), "marker": ticks}
+    dots = {"size": 5, "color": palette.tint(palette.GREY, 0.4)}
+    return trace | {"y": effect.at(values) + effect.residuals[:_MOST_DOTS], "marker": dots}
+
+
+def _score_range(effects: list[Effect]) -> tuple[float, float]:
+    """It holds the lines where nearly all rows lie, and nearly all the dots."""
+    ends = []
+    for effect in effects:
+        scores = effect.at(effect.values)
+        ends += [*np.quantile(scores, [0.005, 0.995])]
+        if effect.column.is_category:
+            ends += [*effect.at(effect.axis.values)]
+        if effect.residuals is not None:
+            ends += [*np.quantile(scores + effect.residuals, [0.02, 0.98])]
+    margin = (max(ends) - min(ends)) / 10 or 1.0
+    return float(min(ends) - margin), float(max(ends) + margin)
+
+
+def _score_ticks(outcome: Outcome, low: float, high: float) -> dict[str, Any]:
+    if outcome.width != 2:
+        return {"tickformat": figures.NUMBERS}
+    chances = _CHANCES[(logit(_CHANCES) >= low) & (logit(_CHANCES) <= high)]
+    if len(chances) < 3:
+        chances = np.unique(expit(np.linspace(low, high, 6)[1:-1]).round(3).clip(0.001, 0.999))
+    middle = int(np.abs(chances - 0.5).argmin())
+    stride = math.ceil(len(chances) / 7)
+    chances = chances[middle % stride :: stride]
+    return {"tickvals": logit(chances), "ticktext": [f"{100 * chance:g}%" for chance in chances]}
+
+
+def _score_title(outcome: Outcome, most: int) -> str:
+    name = mars_words.capital(mars_words.score_name(outcome)) if outcome.width > 2 else outcome.subject
+    return figures.text(name, most)

@@ -1,0 +1,161 @@
+"""The MARS search as films: terms added and dropped, and a knot that slides along one column."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core import wording
+from core.arrays import Array, Floats
+from core.data.dataset import Dataset
+from core.explain.plane import Plane
+from core.methods.mars.model import MarsModel
+from core.methods.mars.replay import KnotTrials
+from core.methods.mars.terms import term_text
+from views import figures, palette, surface
+from views.surface import Trace
+
+HEIGHT = 530
+_LEFT, _RIGHT = [0, 0.56], [0.65, 1]
+_NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
+_LEGEND = {"y": 1, "yref": "container", "yanchor": "top"}
+
+
+def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Array], data: Dataset) -> go.Figure:
+    """The fit at each step beside the error curves, opening on the step that was kept."""
+    path, n_forward = model.path, len(model.path.sizes)
+    sizes = np.array([len(step.kept) for step in path.steps])
+    gcv, errors = np.array([(step.gcv, step.error) for step in path.steps]).T
+    top = 1.08 * min(gcv[np.isfinite(gcv)].max(), 1.5)
+
+    def moving(step: int) -> list[Trace]:
+        fit = surface.fit_trace(plane, surfaces[step], data) | {"showlegend": False}
+        fit |= {"showscale": False} if len(plane.axes) == 2 else {}
+        return [fit, _on_right([sizes[step]], [min(gcv[step], top)], mode="markers", marker=_NOW)]
+
+    def curve(steps: slice, values: Floats, name: str, colour: str, dash: str = "solid") -> Trace:
+        style = {"line": {"color": colour, "dash": dash}, "marker": {"size": 5}, "legend": "legend2"}
+        hover = {"hovertemplate": "%{x} terms: %{y:.1%}", "hoverinfo": "all", "showlegend": True}
+        return _on_right(sizes[steps], values[steps], mode="lines+markers", name=name, **style) | hover
+
+    backward = slice(n_forward - 1, None)
+    still = [
+        *surface.row_traces(plane, data.sample(surface.MOST_DOTS)),
+        curve(slice(n_forward), gcv, "Expected on new rows, adding", palette.PINK),
+        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION),
+        curve(backward, errors, "On training rows, dropping", palette.TRAINING, "dot") | {"mode": "lines"},
+    ]
+    layout = surface.plane_layout(plane, data.outcome)
+    drawn = figures.figure(
+        [*still, *moving(model.step)],
+        HEIGHT,
+        xaxis=layout["xaxis"] | {"domain": _LEFT},
+        yaxis=layout["yaxis"],
+        xaxis2={"domain": _RIGHT, "anchor": "y2", "title": {"text": "Terms"}, "range": [0, sizes.max() + 1]},
+        yaxis2={
+            "anchor": "x2",
+            "title": {"text": "Error, as a share of guessing's"},
+            "tickformat": ".0%",
+            "range": [max(errors.min() - 0.1 * (top - errors.min()), 0), top],
+        },
+        annotations=[_heading(_step_words(model, model.step))],
+        legend=_LEGEND,
+        legend2={"x": 1, "xanchor": "right", "y": 0.98, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        margin={"t": 60},
+    )
+    changing = ("type", "y", "z") if len(plane.axes) == 1 else ("type", "z")
+    frames = []
+    for step in surfaces:
+        fit, now = moving(step)
+        frames.append(
+            {
+                "name": f"{step}: {wording.count(sizes[step], 'term')}",
+                "traces": [len(still), len(still) + 1],
+                "data": [{key: fit[key] for key in changing if key in fit}, now],
+                "layout": {"annotations": [_heading(_step_words(model, step))]},
+            }
+        )
+    return figures.add_playback(drawn, frames, "Step", list(surfaces).index(model.step))
+
+
+def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
+    """One bend fitted at each knot, with its two hinges and what it explains, opening on the best."""
+    axis = trials.axis
+    plane, positions = Plane((axis,), np.empty(0)), axis.position(trials.knots)
+    first, last = axis.position(axis.values[[0, -1]])
+
+    def moving(place: int) -> list[Trace]:
+        knot, heights = positions[place], trials.heights[place]
+        share, corners = (knot - first) / ((last - first) or 1), [first, knot, last]
+        lower = {"xaxis": "x3", "yaxis": "y3"}
+        return [
+            _segment(corners[:2], heights[:2], palette.GREEN, 5),
+            _segment(corners[1:], heights[1:], palette.PINK, 5),
+            _segment(corners, [share, 0, 0], palette.GREEN, 3) | {"xaxis": "x2", "yaxis": "y2"},
+            _segment(corners, [0, 0, 1 - share], palette.PINK, 3) | {"xaxis": "x2", "yaxis": "y2"},
+            _on_right([knot], [trials.explained[place]], mode="markers", marker=_NOW) | lower,
+        ]
+
+    def headings(place: int) -> list[dict[str, Any]]:
+        explained, straight = (
+            wording.percent(share, 1) for share in (trials.explained[place], trials.straight)
+        )
+        return [
+            _heading(f"With this bend it explains <b>{explained}</b>; a straight line explains {straight}"),
+            _heading("The two hinges that are scaled and added", _RIGHT[0]),
+            _heading("Variation explained, by knot", _RIGHT[0], 0.52),
+        ]
+
+    best, layout = int(trials.explained.argmax()), surface.plane_layout(plane, data.outcome)
+    still = [
+        *surface.row_traces(plane, data.sample(surface.MOST_DOTS)),
+        _segment(positions, trials.explained, palette.GREY, 2) | {"xaxis": "x3", "yaxis": "y3"},
+    ]
+    drawn = figures.figure(
+        [*still, *moving(best)],
+        HEIGHT,
+        xaxis=layout["xaxis"] | {"domain": _LEFT},
+        yaxis=layout["yaxis"],
+        xaxis2=layout["xaxis"] | {"domain": _RIGHT, "anchor": "y2", "visible": False},
+        yaxis2={"domain": [0.66, 1], "anchor": "x2", "range": [-0.05, 1], "visible": False},
+        xaxis3=layout["xaxis"] | {"domain": _RIGHT, "anchor": "y3"},
+        yaxis3={"domain": [0, 0.52], "anchor": "x3", "tickformat": ".1~%"},
+        annotations=headings(best),
+        legend=_LEGEND,
+        margin={"t": 60},
+    )
+    # Knots that read alike share a frame, which for the best knot's name is its own.
+    places = {axis.column.show(knot): place for place, knot in enumerate(trials.knots)}
+    places[axis.column.show(trials.knots[best])] = best
+    frames = [
+        {
+            "name": name,
+            "traces": list(range(len(still), len(drawn.data))),
+            "data": [{key: trace[key] for key in ("type", "x", "y")} for trace in moving(place)],
+            "layout": {"annotations": headings(place)},
+        }
+        for name, place in places.items()
+    ]
+    return figures.add_playback(drawn, frames, "Knot at", list(places.values()).index(best))
+
+
+def _step_words(model: MarsModel, place: int) -> str:
+    step = model.path.steps[place]
+    terms = wording.listing([term_text(model.path.terms[k]) for k in step.changed])
+    words = f"{'Added' if step.adds else 'Dropped'}: {figures.text(terms, 100)}" if place else "The average"
+    return f"<b>The formula that is kept.</b> {words}" if place == model.step else words
+
+
+def _heading(words: str, x: float = 0, y: float = 1) -> dict[str, Any]:
+    place = {"xref": "paper", "yref": "paper", "x": x, "y": y, "xanchor": "left", "yanchor": "bottom"}
+    return {"text": words, "showarrow": False, "font": {"size": 14}, **place}
+
+
+def _on_right(x: Any, y: Any, **style: Any) -> Trace:
+    axes = {"xaxis": "x2", "yaxis": "y2"}
+    return {"type": "scatter", "x": x, "y": y, "showlegend": False, "hoverinfo": "skip", **axes, **style}
+
+
+def _segment(x: Any, y: Any, colour: str, width: int) -> Trace:
+    style = {"mode": "lines", "line": {"color": colour, "width": width}}
+    return {"type": "scatter", "x": x, "y": y, "showlegend": False, "hoverinfo": "skip", **style}

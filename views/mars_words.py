@@ -1,0 +1,154 @@
+"""A MARS formula in words: "above 20, each unit adds 3"."""
+
+import math
+
+import numpy as np
+
+from core import wording
+from core.arrays import Floats
+from core.data.outcome import Outcome
+from core.data.schema import DAY
+from core.methods.mars.effects import Effect, Stretch
+from core.methods.mars.model import MarsModel
+from core.methods.mars.terms import Hinge
+
+_MOST_IN_FINDING = 3
+
+
+def score_name(outcome: Outcome, score: int | None = None) -> str:
+    """What a formula computes."""
+    if outcome.width > 2:
+        return f"score of {outcome.labels[outcome.positive if score is None else score]}"
+    return f"log-odds of {outcome.subject}" if outcome.is_class else outcome.name
+
+
+def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
+    """The column that matters most, and what it does."""
+    if not effects:
+        return "No column earns a place in the formula.", "Every row gets the same prediction."
+    effect = effects[0]
+    what = f"chance of {outcome.subject}" if outcome.is_class else outcome.name
+    if len(effects) == 1:
+        lead = f"The predicted {what} depends on {effect.column.name} alone."
+    else:
+        lead = f"The predicted {what} moves most with {effect.column.name}."
+    lines = bends(effect, outcome)
+    if effect.column.is_category:
+        lines = lines[:1]
+    elif len(lines) > _MOST_IN_FINDING:
+        weights = [stretch.share**2 * abs(stretch.slope) for stretch in effect.stretches]
+        lines = [lines[place] for place in sorted(np.argsort(weights)[-2:])]
+    sentence = "; ".join(words for words, _ in lines)
+    return lead, f"{'On average, ' + sentence if effect.in_products else capital(sentence)}."
+
+
+def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
+    """For each stretch or group of levels: what happens there, and its share of the rows."""
+    if effect.column.is_category:
+        return _level_lines(effect, outcome)
+    lines, grid = [], effect.axis.values
+    missing = float(np.isnan(effect.values).mean())
+    if any(isinstance(factor, Hinge) for _, factor in effect.factors):
+        present = np.unique(effect.values[~np.isnan(effect.values)])
+        if len(present) == 2 and not effect.knots:
+            low, high = map(effect.column.show, present)
+            change = _change(float(np.diff(effect.at(present))[0]), outcome)
+            lines.append((f"being {high} rather than {low} {change}", 1 - missing))
+        else:
+            step, each = _step(effect)
+            for stretch in effect.stretches:
+                does = f"{each} {_change(stretch.slope * step, outcome)}" if stretch.slope else "it is flat"
+                lines.append((f"{_where(effect, stretch)}, {does}", stretch.share))
+    if effect.column.has_missing:
+        middle = np.nanmedian(effect.values) if missing < 1 else grid[0]
+        change = _change(float(np.diff(effect.at(np.array([middle, np.nan])))[0]), outcome)
+        lines.append((f"being missing rather than {effect.column.show(middle)} {change}", missing))
+    return lines
+
+
+def formula_note(model: MarsModel) -> str:
+    notes = ["max(0, …) is zero on one side of its knot. A condition in square brackets is 1 or 0."]
+    if any(factor.column.has_missing for term in model.terms for factor in term if isinstance(factor, Hinge)):
+        notes.append("Where a number is missing, a term that computes with it is 0.")
+    if model.outcome.width > 2:
+        notes.append("The class with the highest score is predicted.")
+    elif model.outcome.is_class:
+        notes.append("The chance is 1 / (1 + exp(−log-odds)).")
+    return " ".join(notes)
+
+
+def path_sentence(model: MarsModel) -> str:
+    path = model.path
+    least = model.step == path.step_with(None)
+    why = "the estimated error on new rows is least" if least else "you asked it to stop"
+    return (
+        f"The formula grew to {wording.count(len(path.terms), 'term')}, and stopped because "
+        f"{path.stop_reason}. Then the weakest terms were dropped, one by one: "
+        f"{why} at {wording.count(len(model.terms), 'term')}."
+    )
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
+    """Each group against the one with most rows, the largest difference first."""
+
+    def named(codes: Floats) -> str:
+        return wording.listing([wording.shorten(effect.column.show(code), 28) for code in codes], "or", 3)
+
+    groups, values = effect.level_groups, np.nan_to_num(effect.values, nan=-1)
+    shares = [float(np.isin(values, np.nan_to_num(codes, nan=-1)).mean()) for _, codes in groups]
+    usual_score, usual = groups[int(np.argmax(shares))]
+    order = sorted(range(len(groups)), key=lambda k: -abs(groups[k][0] - usual_score) * shares[k])
+    return [
+        (
+            f"being {named(groups[k][1])} rather than {named(usual)} {_change(groups[k][0] - usual_score, outcome)}",
+            shares[k],
+        )
+        for k in order
+        if groups[k][1] is not usual
+    ]
+
+
+def _where(effect: Effect, stretch: Stretch) -> str:
+    low, high = (
+        Hinge(effect.column, end, 1).knot_text if math.isfinite(end) else ""
+        for end in (stretch.low, stretch.high)
+    )
+    if effect.column.kind == "number":
+        low, high = (text and wording.exact(float(text)) for text in (low, high))
+    if low and high:
+        return f"from {low} to {high}"
+    if low:
+        return f"{'after' if effect.column.kind == 'date' else 'above'} {low}"
+    return f"up to {high}" if high else "throughout"
+
+
+def _step(effect: Effect) -> tuple[float, str]:
+    """A step that is a small part of the column's range, and its name."""
+    column, span = effect.column, float(effect.axis.values[-1] - effect.axis.values[0]) or 1.0
+    if column.kind == "date":
+        periods = {"year": 365.25 * DAY, "week": 7 * DAY, "day": DAY, "hour": 3_600, "minute": 60}
+        name = next((n for n, seconds in periods.items() if span * column.unit >= 4 * seconds), "second")
+        return periods.get(name, 1) / column.unit, f"each {name}"
+    step = 10.0 ** math.floor(math.log10(span / 4))
+    if step == 1 or (step == 10 and span < 100) or (column.whole and step < 1):
+        return 1.0, "each unit"
+    return step, f"each {wording.number(step)} more"
+
+
+def _change(amount: float, outcome: Outcome) -> str:
+    if amount == 0:
+        return "changes nothing"
+    if outcome.width != 2:
+        size = wording.number(abs(amount))
+        if outcome.is_class:
+            return f"{'raises' if amount > 0 else 'lowers'} the score by {size}"
+        return f"{'adds' if amount > 0 else 'takes off'} {size}"
+    ratio = math.exp(min(abs(amount), 700))
+    if ratio >= 2:
+        size = wording.number(ratio, 2) if ratio < 1_000 else "over 1,000"
+        return f"{'multiplies' if amount > 0 else 'divides'} the odds by {size}"
+    return f"{'raises' if amount > 0 else 'lowers'} the odds by {wording.percent(abs(math.expm1(amount)))}"
