@@ -1,0 +1,66 @@
+"""The table as cells, which are what a peel removes: one value of a column, one level, or its gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.data.schema import Column, Schema
+from core.threads import Progress, quiet
+from core.tree.coding import CodedTable, kinds_of
+from core.tree.compiling import entry
+from core.tree.cuts import cut_between
+
+MOST_VALUES = 8_192
+"""Past this many values, neighbours in a column share a cell, which keeps the counts in cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    schema: Schema
+    of_rows: Ints
+    """Rows by columns: each entry's cell."""
+    starts: Ints
+    """Column j has the cells from `starts[j]` to `starts[j + 1]`, in order. The last is for missing."""
+    lowest: Floats
+    """The lowest value in each cell."""
+    highest: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, progress: Progress = quiet) -> "Cells":
+        table = CodedTable.of(data.X, data.schema, progress=progress)
+        is_category = table.kinds > 0
+        n_values = np.where(is_category, table.kinds + 1, table.codes.max(axis=1))
+        shifts = np.where(is_category, 0, np.ceil(np.log2(np.maximum(n_values / MOST_VALUES, 1)))).astype(int)
+        starts = np.append(0, np.cumsum((n_values >> shifts) + 2))
+        of_rows = np.empty(data.X.shape, np.uint32)
+        lowest, highest = np.full(starts[-1], np.inf), np.full(starts[-1], -np.inf)
+        _fill(table.codes, table.cells, shifts, starts, of_rows, lowest, highest)
+        return cls(data.schema, of_rows, starts, lowest, highest)
+
+
+def cut(column: Column, below: float, above: float) -> float:
+    """The roundest limit that parts two values of a column, as a tree would put it."""
+    return _cut(float(below), float(above), int(kinds_of(Schema((column,)))[0]))
+
+
+@entry
+def _cut(below: float, above: float, kind: int) -> float:
+    return cut_between(below, above, kind)
+
+
+@entry
+def _fill(
+    codes: Ints, values: Floats, shifts: Ints, starts: Ints, of_rows: Ints, lowest: Floats, highest: Floats
+) -> None:
+    for block in range(0, len(of_rows), 4_096):  # Transposed in blocks that stay in cache.
+        for j in range(len(codes)):
+            for row in range(block, min(block + 4_096, len(of_rows))):
+                code = codes[j, row]
+                cell = np.uint32(starts[j] + ((code - 1) >> shifts[j]) if code else starts[j + 1] - 1)
+                of_rows[row, j] = cell
+                lowest[cell], highest[cell] = (
+                    min(lowest[cell], values[j, row]),
+                    max(highest[cell], values[j, row]),
+                )

@@ -1,0 +1,105 @@
+"""An ordered list of boxes. A row gets the mean of the first box that holds it, or of the rows left over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import resampling, sql
+from core.arrays import Floats, Ints
+from core.conditions import Rule
+from core.data.dataset import Dataset
+from core.methods.prim.aim import Aim
+from core.methods.prim.edits import boxes_from
+from core.methods.prim.limits import Box, Field, finished
+from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
+from core.model import Model
+from core.params import Settings
+from core.threads import Progress, quiet
+
+
+@dataclass(frozen=True, eq=False)
+class PrimModel(Model):
+    boxes: tuple[Box, ...]
+    n_rows: Ints
+    """The training rows that each box takes, and last those left over."""
+    values: Floats
+    """Their estimates."""
+    found: tuple[Box, ...]
+    """The boxes as the search found them, before any edit."""
+    peelings: tuple[Peeling, ...]
+    """One for each of `found`, and one more if the search ended for want of a box."""
+    settings: Settings
+    seed: int
+
+    def estimate(self, X: Floats) -> Floats:
+        return self.values[first_box(self.boxes, X)]
+
+    @property
+    def size(self) -> tuple[int, str]:
+        n_conditions = sum(map(len, self.boxes))
+        return n_conditions, "condition" if n_conditions == 1 else "conditions"
+
+    @property
+    def trajectory(self) -> pd.DataFrame:
+        return self.peelings[0].trajectory.copy()
+
+    def rules(self) -> list[Rule]:
+        rules: list[Rule] = []
+        for box, n_rows, prediction in zip(self.boxes, self.n_rows.tolist(), self._predictions, strict=False):
+            rules.append(Rule(box, n_rows, prediction, tuple(rules)))
+        return rules
+
+    def to_sql(self) -> str:
+        *inside, left_over = map(sql.literal if self.outcome.is_class else sql.real, self._predictions)
+        cases = [f"  WHEN {Rule(box).sql} THEN {then}" for box, then in zip(self.boxes, inside, strict=True)]
+        return "\n".join(["CASE", *cases, f"  ELSE {left_over}", "END"]) if cases else left_over
+
+    def revised(self, data: Dataset, edits: Any) -> "PrimModel":
+        """With the boxes that `core.methods.prim.edits.as_json` wrote, counted on the training rows."""
+        if edits is None:
+            return self
+        boxes = boxes_from(edits, self.schema)
+        n_rows, values = box_figures(boxes, data)
+        return replace(self, boxes=boxes, n_rows=n_rows, values=values)
+
+    def field(self, data: Dataset, place: int) -> Field:
+        """The rows that the boxes before `place` leave to the one there."""
+        free = first_box(self.boxes[:place], data.X) == place
+        return Field(data.X, Aim.of(data, self.settings["direction"]), free)
+
+    def peeling(self, data: Dataset, place: int, progress: Progress = quiet) -> Peeling:
+        """The search for the box at `place`. It is run again if an earlier box has been edited."""
+        if place < len(self.peelings) and self.boxes[:place] == self.found[:place]:
+            return self.peelings[place]
+        rows, folds = np.flatnonzero(self.field(data, place).free), resampling.folds(data, N_FOLDS, self.seed)
+        return Peeler.of(data, self.settings).search(rows, folds, progress)
+
+    def box_at(self, data: Dataset, place: int, peeling: Peeling, step: int) -> Box:
+        """The box at one step of the peeling for `place`, simplified and pasted as the chosen one is."""
+        return finished(peeling.box(step), self.field(data, place), self.settings)
+
+    @property
+    def _predictions(self) -> list[Any]:
+        return self.outcome.decode(self.values).tolist()
+
+
+def first_box(boxes: Sequence[Box], X: Floats) -> Ints:
+    """The place of the first box that holds each row; `len(boxes)` if none does."""
+    places = np.full(len(X), len(boxes))
+    for place in reversed(range(len(boxes))):
+        places[Rule(boxes[place]).mask(X)] = place
+    return places
+
+
+def box_figures(boxes: Sequence[Box], data: Dataset) -> tuple[Ints, Floats]:
+    """The rows and the estimates of each box, and of the rest. Without rows, the estimate is the baseline."""
+    places, n_groups, width = first_box(boxes, data.X), len(boxes) + 1, data.outcome.width
+    n_rows = np.bincount(places, minlength=n_groups)
+    if data.outcome.is_class:
+        totals = np.bincount(places * width + data.codes, minlength=n_groups * width).reshape(n_groups, width)
+    else:
+        totals = np.bincount(places, data.y, n_groups)[:, None]
+    return n_rows, np.where(n_rows[:, None], totals / np.maximum(n_rows, 1)[:, None], data.baseline)

@@ -1,0 +1,146 @@
+"""Peeling one box, and choosing by cross-validation how far to go."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Array, Floats, Ints
+from core.conditions import Condition, merged
+from core.data.dataset import Dataset
+from core.methods.prim.aim import Aim, least_rows
+from core.methods.prim.cells import Cells, cut
+from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
+from core.methods.prim.limits import Box, only_missing, with_levels
+from core.params import Settings
+from core.threads import Progress, parallel_map, quiet
+
+N_FOLDS = 5
+MOST_CHANCE = 0.003
+"""How surely a box must beat the overall mean on unseen rows. It is strict since every step gets a try."""
+
+
+@dataclass(frozen=True, eq=False)
+class Peeling:
+    peels: tuple[Condition, ...]
+    """What each step keeps."""
+    trajectory: pd.DataFrame
+    """A line for the whole and one for each step: `n_rows`, `support`, `mean`, `coverage`, `column`, and the
+    cross-validated `cv_mean` with its `cv_error`."""
+    chosen: int
+    """The step that cross-validation picks; 0 if no box stands out."""
+
+    def box(self, step: int) -> Box:
+        return merged(self.peels[:step])
+
+    def steps_survived(self, X: Floats) -> Ints:
+        """For each row, the last step whose box holds it."""
+        survived, rows = np.zeros(len(X), np.intp), np.arange(len(X))
+        for step, condition in enumerate(self.peels, 1):
+            rows = rows[condition.passes(X[:, condition.column.index][rows])]
+            survived[rows] = step
+        return survived
+
+
+@dataclass(frozen=True, eq=False)
+class Peeler:
+    cells: Cells
+    aim: Aim
+    alpha: float
+    min_support: float
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
+        aim = Aim.of(data, settings["direction"])
+        return cls(Cells.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
+
+    def peels(self, rows: Ints, share: float = 1.0) -> tuple[tuple[Condition, ...], Ints]:
+        """The conditions that peel `rows`, a `share` of those on offer, and each row's last step in the box."""
+        peels, survived, cell_steps = self._run(rows, np.ones(len(self.aim.values), bool), share)
+        conditions = (self._condition(step, cell_steps, *line) for step, line in enumerate(peels.tolist(), 1))
+        return tuple(conditions), survived
+
+    def search(self, rows: Ints, folds: Ints, progress: Progress = quiet) -> Peeling:
+        """Peel `rows`, and once more without each fold to see how such boxes do on unseen rows."""
+        aim, own_folds = self.aim.take(rows), folds[rows]
+
+        def work(fold: int) -> Any:
+            if fold == N_FOLDS:
+                return self.peels(rows)
+            unseen = own_folds == fold
+            peels, survived, _ = self._run(rows, folds != fold, 1 - unseen.sum() / max(len(rows), 1))
+            sizes = inside_each(np.bincount(survived[~unseen], minlength=len(peels) + 1))
+            return sizes / max(sizes[0], 1), inside_each(aim.take(unseen).sums(survived[unseen], len(sizes)))
+
+        *by_fold, (conditions, survived) = parallel_map(work, range(N_FOLDS + 1), progress)
+        table = trajectory(aim, survived, len(conditions), self.aim)
+        sizes = table["n_rows"] / max(len(rows), 1)
+        # Folds take different steps, so their boxes are matched by size.
+        unseen = np.sum([sums[:, _nearest(fold_sizes, sizes)] for fold_sizes, sums in by_fold], axis=0)
+        means, errors = unseen[1] / np.where(unseen[0], unseen[0], np.nan), aim.standard_error(unseen)
+        sound = aim.chance(unseen, self.aim.total()) < MOST_CHANCE
+        table["column"] = ["", *(condition.column.name for condition in conditions)]
+        table["cv_mean"], table["cv_error"] = aim.as_outcome(means), errors * abs(aim.scale)
+        return Peeling(conditions, pd.DataFrame(table), _largest_near_best(means, errors, sound))
+
+    def _run(self, rows: Ints, learns: Array, share: float) -> tuple[Array, Ints, Array]:
+        least = least_rows(share * len(learns), self.min_support)
+        is_category = np.array([column.is_category for column in self.cells.schema])
+        peels, row_steps, cell_steps = peel(
+            self.cells.of_rows,
+            self.cells.starts,
+            is_category,
+            self.aim.values,
+            rows,
+            learns,
+            self.alpha,
+            least,
+        )
+        return peels, np.minimum(row_steps[rows] - 1, len(peels)), cell_steps
+
+    def _condition(self, step: int, cell_steps: Array, j: int, kind: int, last: int, kept: int) -> Condition:
+        column, start = self.cells.schema[j], self.cells.starts[j]
+        if kind == LEVELS:
+            stays = cell_steps[start : self.cells.starts[j + 1]] > step
+            levels = np.flatnonzero(stays[: len(column.levels)]).tolist()
+            return with_levels(column, levels, column.has_missing and stays[-1])
+        if kind == MISSING:
+            return Condition(column)
+        if kind == PRESENT:
+            return only_missing(column)
+        lowest, highest, gaps = self.cells.lowest, self.cells.highest, column.has_missing
+        if kind == LOWER:
+            return Condition(column, low=cut(column, highest[last], lowest[kept]), missing=gaps)
+        return Condition(column, high=cut(column, highest[kept], lowest[last]), missing=gaps)
+
+
+def inside_each(by_last_step: Array) -> Array:
+    """Sums over the rows by their last step in the box, as sums over each step's box."""
+    return by_last_step[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def trajectory(aim: Aim, survived: Ints, n_steps: int, whole: Aim) -> dict[str, Any]:
+    """Each step's figures. Support and coverage are shares of `whole`, which holds earlier boxes' rows too."""
+    n_rows, totals, cases = (
+        inside_each(np.bincount(survived, each, n_steps + 1)) for each in (None, aim.values, aim.cases)
+    )
+    return {
+        "n_rows": n_rows,
+        "support": n_rows / len(whole.values),
+        "mean": aim.as_outcome(totals / np.where(n_rows, n_rows, np.nan)),
+        "coverage": cases / (whole.cases.sum() or np.nan),
+    }
+
+
+def _nearest(sizes: Floats, wanted: Floats) -> Ints:
+    """For each wanted size, the place of the nearest by ratio among `sizes`, which fall."""
+    return np.searchsorted(-np.sqrt(sizes[:-1] * sizes[1:]), -wanted)
+
+
+def _largest_near_best(means: Floats, errors: Floats, sound: Array) -> int:
+    """The first sound step within one standard error of the best. The best alone is about half the size."""
+    if not sound.any():
+        return 0
+    best = np.where(sound, means, -np.inf).argmax()
+    return int((sound & (means >= means[best] - errors[best] - 1e-12)).argmax())
