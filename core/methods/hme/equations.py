@@ -1,0 +1,121 @@
+"""Gates and experts in the table's own terms: a slope for each number, and a shift for each level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Array, Floats
+from core.data.dataset import Dataset
+from core.data.schema import Column
+from core.design import LevelTerm, NumberTerm
+from core.methods.hme.model import MixtureModel
+
+_CELLS_READ = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Slope:
+    """Adds `slope * (value - origin)`, or `if_missing`."""
+
+    column: Column
+    strength: float
+    """The standard deviation of what it adds, over the node's rows."""
+    slope: float
+    origin: float
+    """0 for a number, and a typical day for a date."""
+    if_missing: float
+    typical: float
+    """The column's mean over the node's rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shifts:
+    column: Column
+    strength: float
+    shifts: Floats
+    """What each level adds, then an unseen level, then a missing one."""
+    shares: Array
+    """Of the node's rows, for each of those."""
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """A gate's log-odds of its second child. An expert's number, or score for the class of interest."""
+
+    share: float
+    """Of all rows, the weight that reaches the node."""
+    mean: float
+    """Over the node's rows: a gate's log-odds, or an expert's prediction."""
+    intercept: float
+    parts: list[Slope | Shifts]
+    """The strongest first."""
+
+    @property
+    def turning_point(self) -> float | None:
+        """Where a gate is even, if one number decides it nearly alone."""
+        first, total = self.parts[0], sum(part.strength**2 for part in self.parts)
+        if isinstance(first, Slope) and first.strength**2 > 0.9 * total and not first.column.has_missing:
+            return first.typical - self.mean / first.slope
+        return None
+
+
+def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
+    """One for each node: the gates, then the experts."""
+    X = data.sample(max(_CELLS_READ // model.design.width, 1_000)).X
+    Z, mixture, positive = model.design.matrix(X), model.mixture, model.outcome.positive
+    n_gates = len(mixture.gates)
+    weights, shares = (_reach(each) for each in (mixture.weights(Z) + 1e-300, model.shares))
+    weights /= weights.sum(axis=1, keepdims=True)
+    if model.outcome.width == 2:
+        experts = mixture.experts[:, :, 0] * (1 if positive else -1)
+    else:
+        experts = mixture.experts[:, :, positive] * model.scale
+        experts[:, 0] += model.centre
+    values = np.concatenate([mixture.gates @ Z.T, model.opinions(X)[:, :, positive].T])
+    found = []
+    for node, coefficients in enumerate([*mixture.gates, *experts]):
+        intercept, parts = float(coefficients[0]), []
+        for term, span in zip(model.design.terms, model.design.spans, strict=True):
+            added = Z[:, span] @ coefficients[span] / (1 if node < n_gates else model.scale)
+            strength = float(weights[node] @ (added - weights[node] @ added) ** 2) ** 0.5
+            part, constant = _part(term, coefficients[span], strength, X[:, term.column.index], weights[node])
+            parts.append(part)
+            intercept += constant
+        parts.sort(key=lambda part: -part.strength)
+        found.append(Equation(float(shares[node]), float(weights[node] @ values[node]), intercept, parts))
+    return found
+
+
+def deciding_columns(found: list[Equation]) -> list[Column]:
+    """The columns by how much the gates lean on them, leaving out those that hardly count."""
+    totals: dict[int, float] = {}
+    for node, gate in enumerate(found[: len(found) // 2]):
+        splits = min(found[2 * node + 1].share, found[2 * node + 2].share)
+        total = sum(part.strength**2 for part in gate.parts) or 1
+        for part in gate.parts:
+            totals[part.column.index] = totals.get(part.column.index, 0) + splits * part.strength**2 / total
+    columns = sorted((part.column for part in found[0].parts), key=lambda column: -totals[column.index])
+    return [column for column in columns if totals[column.index] >= 0.25 * max(totals.values())]
+
+
+def _reach(of_experts: Floats) -> Floats:
+    """The experts' weights, with each gate's sum of those below it in front."""
+    if len(of_experts) == 1:
+        return of_experts
+    return np.concatenate([_reach(of_experts[::2] + of_experts[1::2]), of_experts])
+
+
+def _part(
+    term: NumberTerm | LevelTerm, coefficients: Floats, strength: float, values: Floats, weights: Floats
+) -> tuple[Slope | Shifts, float]:
+    """The term in the column's own units, and what that leaves over for the intercept."""
+    column = term.column
+    if isinstance(term, LevelTerm):
+        shares = np.bincount(np.fmin(values, len(term.table) - 1).astype(np.intp), weights, len(term.table))
+        return Shifts(column, strength, term.table @ coefficients, shares), 0.0
+    slope, origin = float(coefficients[0] / term.scale), round(term.centre) if column.kind == "date" else 0
+    at_centre, flag = slope * (term.centre - origin), float(coefficients[1:].sum())
+    typical = float(weights @ np.where(np.isnan(values), term.centre, values))
+    return Slope(
+        column, strength, slope, origin, at_centre + flag, typical
+    ), -at_centre - flag * term.missing_share

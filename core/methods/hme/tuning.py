@@ -1,0 +1,77 @@
+"""Short trial runs, which choose how far the experts may depart from the linear model, and the start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from core import resampling
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.methods.hme.em import Problem, rounds
+from core.methods.hme.starts import starting_gates
+from core.threads import Progress
+
+_N_FOLDS = 4
+_ROWS_TO_JUDGE = 2_500
+_EARLY, _LATE = 8, 24
+_TRIAL_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Caution:
+    ridge: float
+    most_rounds: int | None = None
+    """Set where further rounds did worse on unseen rows."""
+
+
+def choose_caution(
+    data: Dataset, ridges: Sequence[float], depth: int, seed: int, progress: Progress
+) -> Caution | None:
+    """The most cautious choice within half a standard error of the best; None if none clearly beats a line."""
+    problem, folds = Problem.of(data, seed), resampling.folds(data, _N_FOLDS, seed)
+    # Folds are tried until enough rows have been judged.
+    tried = [f for f in np.unique(folds) if (folds < f).sum() < _ROWS_TO_JUDGE and (folds != f).sum() > 1]
+    if not tried:
+        return None
+    by_fold = []
+    for done, fold in enumerate(tried):
+        seen, unseen = (problem.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold))
+        gates = starting_gates(seen, depth, 0, np.random.default_rng(seed))
+        losses = [unseen.losses(seen.lone_expert(depth))]
+        for place, ridge in enumerate(ridges):
+            for at, (mixture, _) in enumerate(islice(rounds(seen, gates, ridge), _LATE + 1)):
+                progress((done + (place + at / (_LATE + 1)) / len(ridges)) / len(tried))
+                if at in (_EARLY, _LATE):
+                    losses.append(unseen.losses(mixture))
+        by_fold.append(losses)
+    linear, *others = np.concatenate(by_fold, axis=1)
+    # Several choices get a try, and few rows give a poor standard error.
+    margin = 2.3 + 8 / len(linear) ** 0.5
+    sound = [place for place, losses in enumerate(others) if _is_worse(linear, losses, margin)]
+    if not sound:
+        return None
+    best = min(sound, key=lambda place: others[place].mean())
+    ridge_place = next(place for place in sound if not _is_worse(others[place], others[best], 0.5)) // 2
+    overfits = _is_worse(others[2 * ridge_place + 1], others[2 * ridge_place], 0.5)
+    return Caution(ridges[ridge_place], _EARLY if overfits else None)
+
+
+def choose_start(
+    problem: Problem, depth: int, ridge: float, n_starts: int, seed: int, progress: Progress
+) -> Floats:
+    """The starting gates from which a few rounds reach the highest likelihood."""
+    rng, trials = np.random.default_rng(seed), []
+    for attempt in range(n_starts):
+        gates = starting_gates(problem, depth, attempt, rng)
+        for at, (_, likelihood) in enumerate(islice(rounds(problem, gates, ridge), _TRIAL_ROUNDS + 1)):
+            progress((attempt + at / (_TRIAL_ROUNDS + 1)) / n_starts)
+            if at == _TRIAL_ROUNDS:
+                trials.append((likelihood, gates))
+    return max(trials, key=lambda trial: trial[0])[1]
+
+
+def _is_worse(losses: Floats, rival: Floats, standard_errors: float) -> bool:
+    excess = losses - rival
+    return bool(excess.mean() > standard_errors * excess.std() / len(excess) ** 0.5 + 1e-12)
