@@ -34,7 +34,9 @@ def show(title: str) -> Study:
         doubts = state.table().doubts
         if doubts and title != "Data":
             more = f" And {wording.count(len(doubts) - 1, 'other assumption')}." if len(doubts) > 1 else ""
-            st.page_link("pages/data.py", label=plain(f"{doubts[0].note}{more} Check…"), icon=":material/rule:")
+            st.page_link(
+                "pages/data.py", label=plain(f"{doubts[0].note}{more} Check…"), icon=":material/rule:"
+            )
     if study is None:
         raise refusal or InputError("There is no table.")
     return study

@@ -96,7 +96,10 @@ def effects(fit: Fit) -> None:
 
 def one_row(fit: Fit) -> None:
     study, outcome = fit.study, fit.study.outcome
-    place = _pick_row(fit)
+    notable = fit.result(
+        ("notable rows",), lambda _: notable_rows(fit.model, study.test or study.train), "Picking rows"
+    )
+    place = pick_row(fit, notable, "row")
     cells = study.frame.iloc[[place]]
     row = study.schema.encode(cells)[0]
     found = fit.result(
@@ -113,18 +116,17 @@ def one_row(fit: Fit) -> None:
     )
 
 
-def _pick_row(fit: Fit) -> int:
-    """The place in the table of the row to explain."""
+def pick_row(fit: Fit, notable: dict[str, int], key: str) -> int:
+    """A row's place in the table. `notable` has places in the held-out rows, or else the training rows."""
     study = fit.study
-    data, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
-    notable = fit.result(("notable rows",), lambda _: notable_rows(fit.model, data), "Picking rows")
+    places = study.test_rows if study.test else study.train_rows
     with controls.row():
-        which = controls.switch("Row to explain", [*notable, _BY_NUMBER], "row.which")
+        which = controls.switch("Row to explain", [*notable, _BY_NUMBER], f"{key}.which")
         if which != _BY_NUMBER:
             return int(places[notable[which]])
-        number = controls.view("row.number")
+        number = controls.view(f"{key}.number")
         if type(number) is not int or not 1 <= number <= len(study.frame):
             number = int(places[0]) + 1
-        stored = controls.bound("view.row.number", number, partial(controls.set_view, "row.number"))
+        stored = controls.bound(f"view.{key}.number", number, partial(controls.set_view, f"{key}.number"))
         st.number_input("Row number", 1, len(study.frame), width=160, **stored)
     return number - 1

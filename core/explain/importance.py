@@ -19,6 +19,8 @@ from core.threads import Progress, quiet
 MOST_ROWS = 5_000
 MOST_CELLS, MOST_TREE_CELLS = 150_000, 600_000
 """The budget of predictions: rows times columns times shuffles. In a sum of trees most of them are free."""
+_MOST_DESCENTS = 2_000_000
+"""Rows times trees."""
 _LEAST_ROWS = 300
 _MOST_SCORES = 20_000_000
 
@@ -71,7 +73,8 @@ def permutation_importance(
     """
     n_columns = len(data.schema)
     most_cells = most_cells or (MOST_TREE_CELLS if tree_sum_of(model) else MOST_CELLS)
-    rows = data.sample(min(most_rows, max(most_cells // n_columns, _LEAST_ROWS)), seed)
+    affordable = min(most_cells // n_columns, _MOST_DESCENTS // _n_trees(model))
+    rows = data.sample(min(most_rows, max(affordable, _LEAST_ROWS)), seed)
     n_repeats = int(np.clip(most_cells // (n_columns * len(rows)), 1, 5))
     donors = draw_donors(len(rows), n_repeats, seed)
     y = np.tile(rows.y, n_repeats)
@@ -90,7 +93,8 @@ def permutation_importance(
 
 def leading_columns(model: Model, data: Dataset) -> list[int]:
     """Every column's index, first those that move the model's estimates most. Quick, from a few rows."""
-    X = data.sample(int(np.clip(3_000 // len(data.schema), 40, 300))).X
+    affordable = 200_000 // _n_trees(model) if tree_sum_of(model) else 3_000 // len(data.schema)
+    X = data.sample(int(np.clip(affordable, 40, 300))).X
     versions = shuffled(model, X, draw_donors(len(X), 1, 0))
     before = next(versions)
     moves = [np.abs(after - before).sum() for after in versions]
@@ -121,6 +125,12 @@ def shuffled(model: Model, X: Floats, donors: Ints, progress: Progress = quiet) 
         yield model.estimate(stacked)
         stacked[:, j] = np.tile(X[:, j], len(donors))
         progress((j + 1) / X.shape[1])
+
+
+def _n_trees(model: Model) -> int:
+    """At least 1, whatever the model."""
+    trees = tree_sum_of(model)
+    return max(sum(map(len, trees.groves)), 1) if trees else 1
 
 
 def _driver(column: Column, rises: Floats, donors: Ints, n_columns: int) -> Driver:

@@ -46,7 +46,10 @@ def _beside_linear(fit: Fit) -> None:
     if len(study.train) > lessons.MOST_LINEAR_ROWS:
         caption += f" The linear model is fitted to a sample of {lessons.MOST_LINEAR_ROWS:,} rows."
     charts.show(
-        pair.still(plane, study.outcome, left, right), "lesson.linear", "A tree beside a linear model", caption
+        pair.still(plane, study.outcome, left, right),
+        "lesson.linear",
+        "A tree beside a linear model",
+        caption,
     )
 
 

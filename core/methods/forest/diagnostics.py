@@ -64,7 +64,11 @@ def rows_by_agreement(model: ForestModel, data: Dataset) -> dict[str, int]:
     """The places in `data` of a row that divides the trees, a typical one, and one that unites them."""
     rows = stages.some_rows(data, 500)
     order = rows[np.argsort(disagreement(model, data.take(rows).X), kind="stable")]
-    return {"Most disputed": int(order[-1]), "Typical": int(order[len(order) // 2]), "Clearest": int(order[0])}
+    return {
+        "Most disputed": int(order[-1]),
+        "Typical": int(order[len(order) // 2]),
+        "Clearest": int(order[0]),
+    }
 
 
 def impurity_importance(model: ForestModel, train: Dataset, progress: Progress = quiet) -> tuple[Floats, int]:
