@@ -14,18 +14,15 @@ with top:
     opening.finding(fit)
     history.ask()
 
-with controls.row():
-    toolbar.size(fit)
-    controls.settings("tree", study.outcome.task, shown=())
-    toolbar.buttons(fit)
-
-# With one or two predictors the partition is the whole model, so it gets as much room as the tree.
-share, width = (1, 565) if len(study.schema) <= 2 else (1.65, 705)
-left, right = st.columns([share, 1])
-with left:
-    node = pictures.tree(fit, "tree", width, 570)
+left, right = st.columns([1.7, 1])
+with left, st.container(gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        toolbar.size(fit)
+        controls.settings("tree", study.outcome.task, shown=())
+        toolbar.buttons(fit)
+    node = pictures.tree(fit, "tree", 715)
 with right:
-    panel.show(fit, node, 300)
+    panel.show(fit, node)
 
 opening.scores(fit)
 tabs = {

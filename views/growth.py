@@ -40,7 +40,7 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
         model = TreeModel(last.schema, last.outcome, last.tree.after(count))
         regions = partition.region_traces(model, Partition.of(model.tree, last.schema, plane), layout, last)
         traces = [*regions, *_tree_traces(last, model.tree, places), *_loss_traces(losses, count)]
-        title = {"text": _story(last, count), "x": 0, "y": 0.99, "font": {"size": 15, "weight": 400}}
+        title = {"text": _story(last, count), "x": 0, "y": 0.99, "font": {"size": 15}}
         return {
             "name": str(count),
             "data": traces,
@@ -75,19 +75,17 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
             "tickformat": figures.NUMBERS,
         },
     )
-    return figures.add_playback(drawn, frames, "Splits:", n_splits)
+    return figures.add_playback(drawn, frames, "Splits made:", n_splits)
 
 
 def _story(diagram: TreeDiagram, count: int) -> str:
     if not count:
-        return (
-            f"<b>Before any split</b>, every row gets the same prediction: {figures.text(diagram.figure(0))}."
-        )
+        return f"Before any split, every row gets the same prediction: {figures.text(diagram.figure(0))}."
     tree = diagram.tree
     node = tree.split_order[count - 1]
     words = figures.text(tree_words.split_words(tree.split(node), diagram.schema), 70)
     sides = wording.listing([figures.text(diagram.figure(child)) for child in tree.children(node)], most=4)
-    return f"<b>Split {count}: {words}.</b> It parts {wording.count(tree.n_rows[node], 'row')} into {sides}."
+    return f"Split {count}: “{words}” parts {wording.count(tree.n_rows[node], 'row')} into {sides}."
 
 
 def _places(tree: Tree) -> Floats:
@@ -123,7 +121,7 @@ def _tree_traces(last: TreeDiagram, tree: Tree, places: Floats) -> list[Trace]:
     labels = [
         last.figure(node).replace(" ", "\n")
         if tree.is_leaf[node]
-        else wording.shorten(last.schema[tree.column[node]].name, 14)
+        else wording.shorten(last.schema[tree.column[node]].name, 18)
         for node in nodes
     ]
     return [

@@ -101,7 +101,7 @@ def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 190) -
     """The gain at every cut, with a line at the `cut` that is in use."""
     column, trace = curve.column, gain_trace(curve)
     title = figures.text(column.name, 30)
-    xaxis: dict[str, Any] = {"title": {"text": f"Cut of {title}", "standoff": 4}, "fixedrange": True}
+    xaxis: dict[str, Any] = {"title": {"text": f"Cut of {title}", "standoff": 8}, "fixedrange": True}
     if column.is_category:
         few = len(curve.gains) <= _MOST_LEVEL_TICKS
         labels = [figures.text(column.show(level), 12) for level in curve.below]

@@ -70,9 +70,13 @@ def _span(low: float, high: float, outcome: Outcome) -> str:
     return "" if math.isnan(low) else f"{outcome.show(low)} to {outcome.show(high)}"
 
 
+def rate_title(outcome: Outcome) -> str:
+    return "Rate" if outcome.is_class else "Average"
+
+
 def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """A row for each segment, with every figure as text for reading."""
-    rate, cases = ("Rate", "Share of cases") if outcome.is_class else ("Average", "Share of total")
+    rate, cases = rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
     rows = []
     for segment in shown:
         row = {
@@ -93,9 +97,16 @@ def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def bars(shown: Sequence[Segment], outcome: Outcome) -> dict[str, list[float]]:
+    """The lengths, from 0 to 1, of bars beside the rates in `table`."""
+    rates = [segment.rate for segment in shown]
+    low, high = min(0, *rates), 1 if outcome.is_class else max(rates)
+    return {rate_title(outcome): [(rate - low) / (high - low or 1) for rate in rates]}
+
+
 def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """As `table`, with whole rules, their SQL and unrounded numbers, for a spreadsheet."""
-    rate, cases = ("Rate", "Share of cases") if outcome.is_class else ("Average", "Share of total")
+    rate, cases = rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
     rows = []
     for segment in shown:
         row = {"Segment": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}

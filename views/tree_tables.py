@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from core import wording
+from core.data.schema import Schema
 from core.methods.cart import TreeModel
 from core.methods.cart.stability import RESAMPLES, Stability
+from core.tree.growing import Candidate
 from core.tree.inspection import ColumnUse
 from core.tree.paths import Path
 from core.tree.segments import Segments
@@ -32,8 +34,16 @@ def paths(found: Sequence[Path], segments: Segments, figure: Heading, check: Hea
     return table if pd.notna([path.check for path in found]).any() else table.drop(columns=check[0])
 
 
+def candidates(found: Sequence[Candidate], schema: Schema) -> pd.DataFrame:
+    rows = [(tree_words.split_words(each.split, schema), wording.percent(each.gain, 1)) for each in found]
+    return pd.DataFrame(rows, columns=["Each column's best split", "Impurity removed"])
+
+
 def columns(uses: Sequence[ColumnUse]) -> pd.DataFrame:
-    rows = [(use.column.name, use.depth + 1, use.n_splits, 100 * use.gain_share) for use in uses]
+    rows = [
+        (use.column.name, f"{use.depth + 1:,}", f"{use.n_splits:,}", wording.percent(use.gain_share))
+        for use in uses
+    ]
     return pd.DataFrame(rows, columns=["Column", "First asked at level", "Times used", "Share of the gain"])
 
 
@@ -56,8 +66,8 @@ def stability(found: Sequence[Stability], model: TreeModel) -> pd.DataFrame:
             {
                 "Split": tree_words.split_words(split, model.schema),
                 "Within": model.tree.rule(each.node, model.schema).brief,
-                "Same column": 100 * each.same_column,
-                "Same split": 100 * each.same_split,
+                "Same column": wording.percent(each.same_column, 0),
+                "Same split": wording.percent(each.same_split, 0),
                 "Usual cut": " to ".join(cuts),
                 "Closest rival": f"{each.rival.name} ({wording.percent(each.rival_share, 0)})"
                 if each.rival

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.tree.partition import plane_through
-from ui import charts, controls, flow, text
+from ui import charts, controls, flow, table, text
 from ui.fitting import Fit
 from ui.tree import results
 from views import growth as growth_views
@@ -43,7 +43,7 @@ def impurity(fit: Fit, node: int) -> None:
         if outcome.is_class:
             used = fit.model.recipe.growth.criterion
             measure = controls.switch("Measure", list(names), "impurity.measure", used, names.__getitem__)
-        st.dataframe(impurity_views.table(segments, node), hide_index=True)
+        table.show(impurity_views.table(segments, node), "impurity", height=320)
         is_leaf = segments.train.is_leaf[node]
         text.write(
             "This group is not split." if is_leaf else impurity_views.sum_words(segments, node, measure)

@@ -19,12 +19,12 @@ _MOST_ROWS_SHOWN = 200
 _MOST_COLUMNS_SHOWN = 40
 
 
-def show(fit: Fit, node: int, picture_height: int) -> None:
+def show(fit: Fit, node: int) -> None:
     with st.container(gap="xsmall", key="node-panel"):
-        summary(fit, node)
+        _summary(fit, node)
         _buttons(fit, node)
         panels = {
-            "Region": partial(pictures.partition, fit, node, "tree", picture_height),
+            "Region": partial(pictures.partition, fit, node, "tree", 330),
             "Split": partial(splits.current, fit, node),
             "Candidates": partial(splits.candidates, fit, node),
             "Rows": partial(_rows, fit, node),
@@ -32,17 +32,18 @@ def show(fit: Fit, node: int, picture_height: int) -> None:
         controls.tabs(panels, "node")
 
 
-def summary(fit: Fit, node: int) -> None:
+def _summary(fit: Fit, node: int) -> None:
     segments = results.segments(fit)
     segment = segments[node]
     lines = [
-        f"{segment_views.rate_words(segment, segments)} · {segment_views.size_words(segment)}",
-        f"Check: {segment_views.check_words(segment, segments.outcome)}",
+        segment_views.size_words(segment),
+        segment_views.rate_words(segment, segments),
+        segment_views.check_words(segment, segments.outcome),
         tree_words.prediction(fit.model, node),
     ]
     rule = f"<b title='{html.escape(wording.shorten(segment.rule.text, 2_000))}'>{html.escape(segment.rule.brief)}</b>"
     st.html(
-        f"<div class='node-summary'>{rule}{''.join(f'<p>{html.escape(line)}</p>' for line in lines)}</div>"
+        f"<div class='node-summary'>{rule}{''.join(f'<p>{html.escape(line)}</p>' for line in lines if line)}</div>"
     )
 
 

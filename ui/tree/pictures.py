@@ -16,12 +16,15 @@ from views import partition as partition_views
 from views import tree_words
 from views.tree_diagram import TreeDiagram
 
+HEIGHT = 575
 
-def tree(fit: Fit, key: str, width: int, height: int, marked: Sequence[int] = (), caption: str = "") -> int:
+
+def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: str = "") -> int:
     """Draw the tree and return the selected node."""
     model = fit.model
+    st.html(f"<style>{text.asset('tree.css')}</style>")
     diagram = TreeDiagram(model.tree, model.schema, model.outcome)
-    node = viewer.show_tree(diagram, fit.key, key, width, height, marked, steady=True)
+    node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
     text.caption(caption or f"{diagram.legend} {tree_words.leaf_note(model)}")
     return node
 
@@ -42,20 +45,18 @@ def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:
 
 
 def partition(fit: Fit, node: int, key: str, height: int) -> None:
-    """The partition through `node`, with pickers for its axes below. A click on a region selects it."""
-    picture = st.container()
+    """The partition through `node`, with pickers for its axes. A click on a region selects it."""
     found, dots, n_rows = sliced(fit, axes(fit, key), node)
 
     def pick() -> None:
         for point in st.session_state[f"{key}.partition"].selection.points[:1]:
             viewer.select(key, point["customdata"])
 
-    with picture:
-        charts.show(
-            partition_views.figure(fit.model, found, dots, height),
-            f"{key}.partition",
-            f"The tree's regions: {fit.study.outcome.subject}",
-            partition_views.caption(found, fit.model, len(dots), n_rows),
-            on_select=pick,
-            selection_mode="points",
-        )
+    charts.show(
+        partition_views.figure(fit.model, found, dots, height),
+        f"{key}.partition",
+        f"The tree's regions: {fit.study.outcome.subject}",
+        partition_views.caption(found, fit.model, len(dots), n_rows),
+        on_select=pick,
+        selection_mode="points",
+    )

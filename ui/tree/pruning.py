@@ -10,7 +10,7 @@ from core.analysis import digest
 from core.methods.cart import lessons
 from core.methods.cart.curves import Contest, Errors, notable_steps, weakest_links
 from core.tree import edits
-from ui import cache, charts, controls, downloads, text, viewer
+from ui import cache, charts, controls, downloads, table, text, viewer
 from ui.fitting import Fit
 from ui.tree import history, pictures, results, toolbar
 from views import pruning as views
@@ -74,13 +74,21 @@ def tree(fit: Fit) -> int:
     if st.session_state.get("pruning.drawn") != fit.key:
         st.session_state["pruning.drawn"] = fit.key
         viewer.select("pruning", links[0] if links else 0)
-    return pictures.tree(fit, "pruning", 625, 570, links, views.link_sentence(fit.model, links))
+    return pictures.tree(fit, "pruning", 625, links, views.link_sentence(fit.model, links))
 
 
 def steps(fit: Fit) -> None:
     path, errors = fit.fitted.path, _errors(fit)
-    shown = notable_steps(path)
-    st.dataframe(views.path_table(path, errors, shown).map(wording.number, digits=4), hide_index=True)
+    shown = notable_steps(path, fit.model.tree.n_leaves)
+    sizes = path.leaves[shown][::-1].tolist()
+    table.show(
+        views.path_table(path, errors, shown).map(wording.number, digits=4),
+        "steps",
+        on_pick=lambda row: choose_size(sizes[row]),
+        selected=sizes.index(fit.model.tree.n_leaves),
+        to_top=True,
+        height=480,
+    )
     some = (
         f"{len(shown):,} of the {len(path):,} steps are shown; the file has all. "
         if len(shown) < len(path)

@@ -1,6 +1,5 @@
 """The tabs that read the tree in view: its segments, paths, columns and stability."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,7 @@ from core import wording
 from core.data.schema import kind_of
 from core.methods.cart.stability import SAME_ROWS
 from core.tree import inspection, paths
-from ui import controls, downloads, text, viewer
+from ui import controls, downloads, table, text, viewer
 from ui.fitting import Fit
 from ui.tree import results
 from views import segments as segment_views
@@ -18,27 +17,20 @@ from views import tree_tables
 from views.tree_tables import Heading
 
 _MOST_SEGMENTS = 60
-_ROW_HEIGHT = 50
 _NO_SPLITS = "This tree has no splits."
 
 
-def _node_table(table: pd.DataFrame, nodes: Sequence[int], key: str, **config: Any) -> None:
-    """A table with a row for each node. A click on a row selects its node in the tree."""
-
-    def pick() -> None:
-        for row, _ in st.session_state[key].selection.cells:
-            viewer.select("tree", nodes[row])
-
-    rule = st.column_config.TextColumn(width=420)
-    st.dataframe(
-        table,
-        hide_index=True,
-        row_height=_ROW_HEIGHT,
-        height=38 + _ROW_HEIGHT * min(len(table), 12),
-        column_config={"Segment": rule, "Path": rule, **config},
-        key=key,
-        on_select=pick,
-        selection_mode="single-cell",
+def _node_table(shown: pd.DataFrame, nodes: list[int], key: str, **more: Any) -> None:
+    """A table with a row for each node. A click on a row selects its node, and brings the tree into view."""
+    node = controls.view("tree.node")
+    selected = nodes.index(node) if node in nodes else None
+    table.show(
+        shown,
+        key,
+        on_pick=lambda row: viewer.select("tree", nodes[row]),
+        selected=selected,
+        to_top=True,
+        **more,
     )
 
 
@@ -49,7 +41,10 @@ def segments(fit: Fit) -> None:
     text.write(
         f"{which}, from the highest {outcome.subject} to the lowest. Each row of data is in exactly one group."
     )
-    _node_table(segment_views.table(shown, outcome), [each.node for each in shown], "tree.segments")
+    nodes = [each.node for each in shown]
+    _node_table(
+        segment_views.table(shown, outcome), nodes, "segments", bars=segment_views.bars(shown, outcome)
+    )
     text.caption(
         "Lift is the group's figure over that of all rows. The tree was shaped on the training rows, so trust "
         "the held-out figure, with its 95% range. Click a row to find it in the tree."
@@ -83,7 +78,7 @@ def prominent_paths(fit: Fit) -> None:
         best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
         note = "The paths whose rows lie closest to their average (root mean square). Few rows count against a path."
         headings = ("Spread in training", wording.number), ("Spread when held out", wording.number)
-    _node_table(tree_tables.paths(best, found, *headings), [each.leaf for each in best], "tree.paths")
+    _node_table(tree_tables.paths(best, found, *headings), [each.leaf for each in best], "paths")
     text.caption(f"{note} Click a row to trace it in the tree.")
 
 
@@ -96,11 +91,12 @@ def columns(fit: Fit) -> None:
         f"The tree uses {len(uses):,} of {wording.count(len(fit.study.schema), 'column')}. "
         f"{uses[0].column.name} brings {wording.percent(uses[0].gain_share)} of what its splits gain."
     )
-    share = st.column_config.ProgressColumn(format="%.1f%%", max_value=100, width="large")
-    st.dataframe(tree_tables.columns(uses), hide_index=True, column_config={"Share of the gain": share})
+    table.show(
+        tree_tables.columns(uses), "columns", bars={"Share of the gain": [use.gain_share for use in uses]}
+    )
     text.caption(
         "Level 1 is the top of the tree. Gain is the fall in impurity on the training rows. A column that "
-        "is not here may still carry the same information as one that is. Click a heading to sort."
+        "is not here may still carry the same information as one that is."
     )
 
 
@@ -110,12 +106,12 @@ def stability(fit: Fit) -> None:
         text.write(_NO_SPLITS)
         return
     text.write(tree_tables.stability_sentence(found[0], fit.model))
-    share = st.column_config.ProgressColumn(format="%.0f%%", max_value=100, width=130)
-    config = {"Same column": share, "Same split": share}
-    config |= dict.fromkeys(("Split", "Within"), st.column_config.TextColumn(width=260))
-    _node_table(
-        tree_tables.stability(found, fit.model), [each.node for each in found], "tree.stability", **config
-    )
+    bars = {
+        "Same column": [each.same_column for each in found],
+        "Same split": [each.same_split for each in found],
+    }
+    shown, nodes = tree_tables.stability(found, fit.model), [each.node for each in found]
+    _node_table(shown, nodes, "stability", words=["Within", "Closest rival"], bars=bars)
     sampled = found[0].n_rows < len(fit.study.train)
     text.caption(
         "Each group's rows are drawn again at random, with repeats (the bootstrap), and its best split is found "

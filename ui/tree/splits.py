@@ -13,14 +13,13 @@ from core.data.dataset import Dataset
 from core.data.schema import DAY, Column
 from core.methods.cart.branches import NO_SPLIT
 from core.tree import editing, inspection
-from core.tree.growing import Candidate
 from core.tree.partition import children_of
 from core.tree.split import Split
-from ui import charts, controls, text
+from ui import charts, controls, table, text
 from ui.fitting import Fit
 from ui.tree import history, results
 from views import node as node_views
-from views import tree_words
+from views import tree_tables, tree_words
 
 _MOST_LEVELS_LISTED = 500
 Make = Callable[[Callable[[], Split]], None]
@@ -148,10 +147,20 @@ def candidates(fit: Fit, node: int) -> None:
         text.write(NO_SPLIT)
         return
     best = {schema[each.split.column].name: each.split for each in found}
-    _candidate_table(fit, found, list(best))
+    names, gains = list(best), np.array([each.gain for each in found])
+    listing = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        name = controls.pick("Every cut of", list(best), "node.column", label_visibility="collapsed")
+        name = controls.pick("Every cut of", names, "node.column", label_visibility="collapsed")
         st.button("Use its best split", on_click=make, args=(lambda: best[name],))
+    with listing:
+        table.show(
+            tree_tables.candidates(found, schema),
+            "candidates",
+            bars={"Impurity removed": (gains / (gains.max() or 1)).tolist()},
+            on_pick=lambda row: controls.set_view("node.column", names[row]),
+            selected=names.index(name),
+            height=160,
+        )
     curve = inspection.gain_curve(rows, schema[name], fit.model.recipe.growth.criterion)
     if not len(curve.gains):
         text.caption("It can only be split into missing and not missing.")
@@ -161,37 +170,14 @@ def candidates(fit: Fit, node: int) -> None:
         for point in st.session_state["tree.gains"].selection.points[:1]:
             make(partial(editing.on_curve, rows, curve, point["point_index"]))
 
+    discounted = (
+        bool((np.diff(gains) > 1e-9).any()) * "A column with many levels gains by chance, so it ranks lower. "
+    )
     in_use = tree.split(node).cut if tree.column[node] == schema[name].index else np.inf
     charts.show(
         node_views.gain_figure(curve, in_use if np.isfinite(in_use) else None),
         "tree.gains",
-        caption=f"Click the curve to split there. {_sample_note(fit, node, rows)}",
+        caption=f"Click the curve to split there. {discounted}{_sample_note(fit, node, rows)}",
         on_select=use_point,
         selection_mode="points",
-    )
-
-
-def _candidate_table(fit: Fit, found: list[Candidate], names: list[str]) -> None:
-    def pick() -> None:
-        for row, _ in st.session_state["tree.candidates"].selection.cells:
-            controls.set_view("node.column", names[row])
-
-    words = [tree_words.split_words(each.split, fit.study.schema) for each in found]
-    gains = [100 * each.gain for each in found]
-    gain = st.column_config.ProgressColumn(
-        help="The share of this group's impurity that the split removes. A category with many levels "
-        "gains some by chance, so it can rank below a column that gains less.",
-        format="%.1f%%",
-        max_value=max(gains) or 1,
-        width=110,
-    )
-    st.dataframe(
-        pd.DataFrame({"Each column's best split": words, "Gain": gains}),
-        height=143,
-        row_height=27,
-        hide_index=True,
-        column_config={"Each column's best split": st.column_config.TextColumn(width=200), "Gain": gain},
-        key="tree.candidates",
-        on_select=pick,
-        selection_mode="single-cell",
     )

@@ -34,12 +34,12 @@ def edits_for_size(automatic: TreeModel, n_leaves: int) -> edits.Edits | None:
 
 def size(fit: Fit) -> None:
     automatic = results.automatic(fit).model
-    size_slider(fit, "tree.size", lambda n_leaves: history.replace(edits_for_size(automatic, n_leaves)))
+    size_slider(fit, "tree.size", lambda n_leaves: history.replace(edits_for_size(automatic, n_leaves)), 190)
 
 
 def buttons(fit: Fit) -> None:
     steps = history.current()
-    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", width="content"):
         st.button("Undo", icon=":material/undo:", on_click=history.undo, disabled=not steps.past)
         st.button("Redo", icon=":material/redo:", on_click=history.redo, disabled=not steps.future)
         st.button(
