@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.analysis import Source
 from core.data.samples import SAMPLES
-from ui import loading, state, text
+from ui import loading, state, text, tour
 
 st.title("See what drives an outcome in your spreadsheet", anchor=False)
 st.write(
@@ -22,6 +22,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         cells = st.text_area("Copy cells from a spreadsheet, with their header row", height=200, width=480)
         if st.form_submit_button("Use these cells", type="primary"):
             loading.offer(Source("Pasted cells", cells.encode()))
+    tour.invitation()
     text.caption(f"Loaded now: {state.analysis().source.title}")
 
 for heading, published in (

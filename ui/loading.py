@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core import saved
 from core.analysis import Analysis, Source
 from core.data.reading import ENCODINGS, EncodingError
 from core.errors import InputError
 from ui import controls, state, text
 
-LANDING = "pages/tree.py"
+LANDING = "pages/findings.py"
 
 
 def offer(source: Source) -> None:
@@ -26,7 +27,9 @@ def drop_zone() -> None:
     uploads = st.session_state.get("uploads", 0)
     key = f"upload.{uploads}"
     with st.container(key="drop"):
-        st.file_uploader("Drop a CSV, Excel or Parquet file here", key=key, on_change=store)
+        st.file_uploader(
+            "Drop a CSV, Excel or Parquet file here, or a saved analysis", key=key, on_change=store
+        )
 
 
 def take_in() -> None:
@@ -39,6 +42,8 @@ def take_in() -> None:
         return
     name = offered.source.name
     try:
+        if saved.is_saved(offered.source):
+            offered = st.session_state["offered"] = saved.load(offered.source.raw)
         state.table_of(offered)
     except InputError as error:
         text.error(f"{name} was not opened. {error}")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.analysis import Analysis, Source
 from core.errors import InputError
-from ui import jobs, links, loading, state, text, warmup
+from ui import jobs, links, loading, present, state, text, tour, warmup
 
 ICON = str(text.ASSETS / "icon.svg")
 OPENING_SAMPLE = "churn"
@@ -23,11 +23,13 @@ def run(page: Any) -> None:
     if "analysis" not in st.session_state:
         _open_tab(page)
     with st.sidebar:
+        presenting = present.switch()
         warmup.status()
     address = st.container(key="address")
     with jobs.page_run():
         try:
-            page.run()
+            tour.guide(on_start_page=not page.url_path)
+            present.show() if presenting else page.run()
         except InputError as error:
             text.error(str(error))
         with address:

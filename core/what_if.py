@@ -1,0 +1,47 @@
+"""One row with some of its values changed. Changes are JSON by column name, so that a link can carry them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.data.schema import Column, Schema
+from core.study import with_date_parts
+
+
+def changed_row(schema: Schema, row: Floats, changes: Mapping[str, Any], date_parts: list[str]) -> Floats:
+    """The encoded `row` with `changes`: each a number, a level's label, an ISO date, or None for missing.
+
+    Columns derived from a changed date follow it. A change that does not suit its column is passed over.
+    """
+    cells: dict[str, pd.Series] = {}
+    for name in changes.keys() & schema.names:
+        value = changes[name]
+        if value is None or type(value) in ((int, float) if schema[name].kind == "number" else (str,)):
+            with suppress(ValueError, OverflowError):
+                cells[name] = _cell(schema[name], value)
+    row = row.copy()
+    for name, values in with_date_parts(pd.DataFrame(cells), date_parts).items():
+        if name in schema.names:
+            row[schema[name].index] = schema[name].encode(values)[0]
+    return row
+
+
+def training_range(train: Dataset) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(train.X), np.fmax.reduce(train.X)
+
+
+def beyond(schema: Schema, row: Floats, span: tuple[Floats, Floats]) -> list[Column]:
+    """The columns in which the row has a number or a date outside the `training_range`."""
+    outside = (row < span[0]) | (row > span[1])
+    return [column for column in schema if outside[column.index] and not column.is_category]
+
+
+def _cell(column: Column, value: Any) -> pd.Series:
+    return pd.Series(
+        [value], dtype={"number": "float64", "date": "datetime64[s]", "category": "str"}[column.kind]
+    )

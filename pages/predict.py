@@ -1,0 +1,31 @@
+"""Predict: one row that can be changed, or every row of a second file."""
+
+import streamlit as st
+
+from core import methods
+from ui import controls, fitting, flow, scoring, text, what_if
+
+ONE, FILE = "One row", "A whole file"
+
+study = flow.begin()
+top = st.container()
+with controls.row():
+    rows = controls.switch("Predict", [ONE, FILE], "predict.tab")
+    name = controls.pick(
+        "With",
+        methods.NAMES,
+        "predict.method",
+        show=lambda name: methods.get(name).title,
+        width=200,
+        help="Each method uses the settings and edits from its own page.",
+    )
+    fit, tree = fitting.fit(name, study), fitting.fit("tree", study)
+    if study.test and not fit.evaluation.beats_guessing:
+        text.warning(f"{flow.NO_PATTERN} This model predicts held-out rows no better than guessing.")
+    else:
+        text.caption(flow.headline(fit))
+
+if rows == ONE:
+    what_if.show(fit, tree, top)
+else:
+    scoring.show(fit, tree, top)

@@ -1,0 +1,48 @@
+import json
+
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from views import figures, pinned, report
+
+
+def pin(data, layout=None):
+    return {"title": "A chart", "caption": "", "figure": json.dumps({"data": data, "layout": layout or {}})}
+
+
+def own_pin():
+    dots = {"type": "scatter", "x": [123.456], "y": [7], "meta": figures.ROWS}
+    bars = {"type": "bar", "y": np.arange(3.0), "hovertemplate": "<b>%{y}</b><br>a &lt; b<extra></extra>"}
+    return {"title": "t", "caption": "c", "figure": figures.figure([dots, bars], barmode="stack").to_json()}
+
+
+def test_our_own_charts_come_through_unchanged():
+    assert json.loads(pinned.figure_of(own_pin()).to_json()) == json.loads(own_pin()["figure"])
+
+
+def test_single_rows_reach_the_report_only_on_request():
+    assert "123.456" in report.chart(own_pin(), rows=True)
+    assert "123.456" not in report.chart(own_pin(), rows=False)
+
+
+def test_nothing_that_loads_an_address_is_kept():
+    image = {"source": "/picture.png"}
+    data = [{"type": "image", **image}, {"type": "scattermap"}, {"type": "choropleth", "geojson": "/picture"}]
+    layout = {"images": [image], "map": {"style": "/picture"}, "template": {"layout": {"images": [image]}}}
+    figure = pinned.figure_of(pin(data, layout))
+    assert not figure.data
+    assert "picture" not in figure.to_json()
+
+
+@pytest.mark.parametrize("text", ['<a href="/x">x</a>', '<span style="cursor:url(/x)">x', "</script>", "<"])
+def test_links_and_styles_in_text_stay_text(text):
+    figure = pinned.figure_of(pin([{"name": text, "meta": [text]}], {"annotations": [{"text": text}]}))
+    for shown in (figure.data[0].name, figure.data[0].meta[0], figure.layout.annotations[0].text):
+        assert "<" not in shown
+        assert "url(" not in shown
+
+
+def test_a_senseless_figure_is_refused_by_name():
+    with pytest.raises(InputError, match='"A chart" is damaged'):
+        pinned.figure_of(pin([], {"template": 3}))

@@ -1,0 +1,117 @@
+"""The findings on a study. Each piece is worked out when first asked for, so a page can show them in turn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import streamlit as st
+
+from core.explain import findings
+from core.explain.directions import Direction, direction
+from core.metrics import Evaluation
+from core.study import Study
+from core.tree.segments import Segments
+from ui import controls, fitting, flow, panels, text, viewer
+from ui.fitting import Fit
+from ui.tree import results
+from views import findings as views
+from views import segments as segment_views
+from views.markup import Html, Section
+from views.tree_diagram import TreeDiagram
+
+ONE_TREE, MANY_TREES = "One tree", "Many trees"
+PAGES = {ONE_TREE: "tree", MANY_TREES: "boosting"}
+_MOST_DRIVERS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    tree: Fit
+
+    @property
+    def study(self) -> Study:
+        return self.tree.study
+
+    @property
+    def diagram(self) -> TreeDiagram:
+        return TreeDiagram(self.tree.model.tree, self.study.schema, self.study.outcome)
+
+    @cached_property
+    def segments(self) -> Segments:
+        return results.segments(self.tree)
+
+    @property
+    def tree_helps(self) -> bool:
+        return self.tree.evaluation.beats_guessing
+
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        """Without held-out rows there is only the tree: nothing could check what many trees claim."""
+        many = {MANY_TREES: fitting.fit("boosting", self.study)} if self.study.test else {}
+        return {ONE_TREE: self.tree, **many}
+
+    @cached_property
+    def evaluations(self) -> dict[str, Evaluation]:
+        return {name: fit.evaluation for name, fit in self.fits.items()}
+
+    @property
+    def best(self) -> str | None:
+        return findings.model_to_go_by(self.evaluations)
+
+    def headline(self) -> tuple[str, str]:
+        if self.tree_helps:
+            return segment_views.finding(self.segments)
+        if self.best is None:
+            return flow.NO_PATTERN, views.no_pattern(self.study)
+        rest = "Many trees together do find a pattern, but this one tree predicts no better than guessing."
+        return f"No simple rule describes {self.study.outcome.name}.", rest
+
+    def predictability(self) -> Section:
+        return views.predictability(self.study, self.evaluations, self.best)
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        if self.best is None:
+            return []
+        fit, study = self.fits[self.best], self.study
+        leading = panels.importance_of(fit).reliable[:_MOST_DRIVERS]
+        return fit.result(
+            ("directions",),
+            lambda _: [direction(fit.model, study.train, study.judged, each.column) for each in leading],
+            "Seeing which way each column points",
+        )
+
+    def drivers(self) -> Section | None:
+        if self.best is None:
+            return None
+        return views.drivers(self.study, panels.importance_of(self.fits[self.best]), self.directions)
+
+    def extremes(self) -> Section | None:
+        return views.segments(self.segments) if self.tree_helps else None
+
+    @cached_property
+    def cautions(self) -> list[findings.Caution]:
+        returns = results.stability(self.tree, most_splits=1)[0].same_column if self.tree_helps else None
+        return findings.cautions(self.study, returns, any(fit.may_flatter for fit in self.fits.values()))
+
+    def show_tree(self, key: str, width: int, height: int) -> None:
+        """The tree, with the selected node in words below it."""
+        node = viewer.show_tree(self.diagram, self.tree.key, key, width, height)
+        if not node:
+            text.caption(f"{self.diagram.legend} These are the training rows. Click a box to read it.")
+            return
+        segment = self.segments[node]
+        check = segment_views.check_words(segment, self.study.outcome).removesuffix(".")
+        text.caption(f"{segment.rule.brief}: {segment_views.rate_words(segment, self.segments)}. {check}.")
+
+
+def show(html: Html) -> None:
+    st.html(f"<style>{text.asset('findings.css')}</style>{html}")
+
+
+def link(label: str, page: str, tab: str | None = None) -> None:
+    """A link to the page, and the tab on it, that shows a finding in full."""
+    icon = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+    if st.button(f":primary[{label}]", f"link.{label}", type="tertiary", **icon):
+        if tab:
+            controls.set_view(f"{page}.tab", tab)
+        st.switch_page(f"pages/{page}.py")

@@ -1,0 +1,73 @@
+"""Present: the current analysis as a short story, one large picture at a time, with no controls."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ui import controls, findings, fitting, report, state, text, viewer
+from ui.findings import Findings
+from views import findings as views
+from views import story
+from views.markup import Html, Section
+
+_ON, _STEP = "present", "present.step"
+
+
+def switch() -> bool:
+    help = "Hides the controls, and steps through the findings in large pictures"
+    return controls.toggle("Present", _ON, help=help)
+
+
+def show() -> None:
+    """Stands in for the page."""
+    with st.container(key="present-bar", horizontal=True, vertical_alignment="center"):
+        leave = {"on_click": controls.set_view, "args": (_ON, False), "shortcut": "Esc"}
+        st.button("Stop presenting", type="tertiary", **leave)
+        place = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    st.html(f"<style>{text.asset('present.css')}</style>")
+    steps = _steps(Findings(fitting.fit("tree", state.study())))
+    step = controls.view(_STEP)
+    step = step if type(step) is int and 0 <= step < len(steps) else 0
+    with place:
+        st.caption(
+            text.plain(f"{state.analysis().source.title} · {step + 1} of {len(steps)}"), width="content"
+        )
+        back = {"args": (_STEP, step - 1), "shortcut": "Left", "disabled": step == 0}
+        onward = {"args": (_STEP, step + 1), "shortcut": "Right", "disabled": step == len(steps) - 1}
+        st.button("Back", "present.back", on_click=controls.set_view, **back)
+        st.button("Next", "present.next", on_click=controls.set_view, type="primary", **onward)
+    with st.container(key="slide"):
+        steps[step]()
+
+
+def _steps(found: Findings) -> list[Callable[[], None]]:
+    def slide(make: Callable[[], Section | None]) -> Callable[[], None]:
+        return lambda: findings.show((make() or Section(*found.headline(), Html())).html)
+
+    steps = [slide(lambda: views.question(found.study))]
+    if found.tree_helps:
+        steps += [partial(_first_split, found), partial(_tree, found), slide(found.extremes)]
+    steps.append(slide(found.drivers))
+    steps += [partial(_pin, pin) for pin in state.analysis().pins.values()]
+    return [*steps, slide(lambda: story.trust(found.predictability(), views.cautions(found.cautions)))]
+
+
+def _first_split(found: Findings) -> None:
+    findings.show(story.first_split(found.segments).html)
+    stump = replace(found.diagram, tree=found.diagram.tree.after(1))
+    with st.container(key="first-split"):
+        viewer.show_tree(stump, f"{found.tree.key} first split", "present.first", width=680, height=260)
+
+
+def _tree(found: Findings) -> None:
+    findings.show(story.whole_tree(found.diagram).html)
+    with st.container(key="whole-tree"):
+        viewer.show_tree(found.diagram, found.tree.key, "present.tree", width=1180, height=560)
+
+
+def _pin(pin: dict[str, Any]) -> None:
+    findings.show(Section(pin["title"], "", Html()).html)
+    report.show_pin(pin, "present", height=600, font_size=17)
