@@ -8,16 +8,20 @@ from core.arrays import Array, Floats
 from core.tree.compiling import entry, inlined, signed, unsigned
 from core.tree.cuts import cut_between
 from core.tree.drawing import mixed
+from core.tree.few import are_few, search_few
+from core.tree.lanes import LANES, filled, greatest, higher, least, load, lower, store
 from core.tree.frontier import add_child, next_sibling, pop, push
 from core.tree.levels import EACH, list_levels, search_levels
-from core.tree.ordered import BUCKETING, search_buckets, search_ordered
+from core.tree.ordered import BUCKETING, LAST_CODE, search_buckets, search_ordered
 from core.tree.scanning import (
+    MAX_WIDTH,
     NARROW,
     SEARCH,
     SQUARED,
     SUMS_SIZE,
     Search,
     is_worthwhile,
+    larger_child,
     may_split,
 )
 from core.tree.sorting import OWNER, PADDING, sort_keys
@@ -33,6 +37,7 @@ class Scratch(NamedTuple):
     searches: Array
     lanes: Floats
     node_codes: Array
+    slots: Array
     keys: Array
     ordered: Array
     kept: Floats
@@ -47,15 +52,18 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, n_rows: int, n_codes: int, width: int, columns: Array) -> "Scratch":
         """For nodes of up to `n_rows` rows, categories of up to `n_codes` codes and `width` classes."""
+        groups = aligned(max(n_codes * (width + 5), SUMS_SIZE) + LANES)
+        groups[:] = 0
         return cls(
             aligned(SEARCH.itemsize // 8).view(SEARCH),
             aligned(NARROW * n_rows),
-            np.empty(n_rows, np.uint32),
+            np.empty(n_rows + PADDING, np.uint32),
+            np.empty(n_rows + PADDING, np.uint32),
             np.empty(n_rows + PADDING, np.int64),
             np.empty(n_rows + PADDING, np.int64),
-            np.empty(_KEPT_SIZE),
+            aligned(_KEPT_SIZE + LANES * MAX_WIDTH),
             np.empty(len(columns) + 1, BUCKETING),
-            np.zeros(n_codes * (width + 5)),
+            groups,
             np.empty(n_codes + 1, np.int64),
             np.empty(n_codes, np.int64),
             np.empty(n_rows, np.uint32),
@@ -65,41 +73,49 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _best_column(
-    search: Search, codes: Array, kinds: Array, rows: Array, place: int, scratch: Scratch
-) -> int:
+def _gather(column: Array, rows: Array, codes: Array) -> tuple[int, int, int]:
+    """Copy the rows' codes. Gives the least, the lowest that is not missing, and the highest."""
+    for i in range(len(rows)):
+        codes[i] = column[rows[i]]
+    low = high = filled(codes[0])
+    store(codes, len(rows), low)
+    present = filled(np.int32(LAST_CODE))
+    for first in range(0, len(rows), LANES):
+        some = load(codes, first)
+        low, high, present = lower(low, some), higher(high, some), lower(present, (some - 1) & LAST_CODE)
+    return signed(least(low)), signed(least(present)) + 1, signed(greatest(high))
+
+
+@inlined
+def _best_column(search: Search, codes: Array, kinds: Array, rows: Array, draft: Search, scratch: Scratch) -> int:
     """Search the node, and give the column of its best split, which `search` then describes."""
-    _, lanes, node_codes, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
-    node_codes = node_codes[: len(rows)]
+    _, lanes, node_codes, slots, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
+    node_codes, is_small = node_codes[: len(rows)], are_few(search, len(rows))
     # Each node has random numbers of its own, which makes the order of growth irrelevant.
-    random = unsigned(search.seed) ^ mixed(place)
+    random = signed(mixed(search.seed ^ signed(mixed((signed(draft.start) << 32) | signed(draft.end)))))
     n_waiting = turn = bucketings[0].at = 0
     while turn < len(columns):
         swap = turn
         if search.max_features < len(columns):
-            random = mixed(signed(random))
-            swap += (signed(random >> unsigned(32)) * (len(columns) - turn)) >> 32
+            swap += (signed(mixed(random + turn) >> unsigned(32)) * (len(columns) - turn)) >> 32
         swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
-        column, kind = codes[columns[turn]], kinds[columns[turn]]
-        # Less one, the code of a missing value wraps round to the largest number, and so is never lowest.
-        lowest, highest, least = np.uint32(OWNER), np.uint32(0), np.uint32(OWNER)
-        for i in range(len(rows)):
-            node_codes[i] = column[rows[i]]
-        for i in range(len(rows)):
-            code = node_codes[i]
-            lowest, highest, least = min(lowest, np.uint32(code - 1)), max(highest, code), min(least, code)
-        if least < highest and kind > 0:
-            tally(search.width, node_codes, lanes, 0, 0, groups)
-            count = list_levels(node_codes, signed(highest) + 1, groups, search.width, present)
-            search_levels(search, groups, present[:count], keys, ordered, sides, turn)
-        elif least < highest:
-            buckets = bucketings[n_waiting]
-            buckets.turn = turn
-            if search_ordered(
-                search, node_codes, signed(lowest) + 1, signed(highest), lanes, keys, ordered, kept, buckets
-            ):
-                n_waiting += 1
-                bucketings[n_waiting].at = buckets.at + buckets.count * search.width
+        column, kind, bit = codes[columns[turn]], kinds[columns[turn]], (columns[turn] < 64) << (columns[turn] & 63)
+        if not (draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))):
+            least_code, lowest, highest = _gather(column, rows, node_codes)
+            if least_code == highest:
+                draft.constant |= bit
+            elif kind > 0 and highest > least_code + 1:
+                for first in range(0, len(rows), LANES):
+                    store(slots, first, load(node_codes, first))
+                tally(search.width, slots[: len(rows)], highest + 1, lanes, groups)
+                count = list_levels(node_codes, highest + 1, groups, search.width, present)
+                search_levels(search, groups, present[:count], keys, ordered, sides, turn)
+            else:
+                buckets = bucketings[n_waiting]
+                buckets.turn = turn
+                if search_ordered(search, node_codes, lowest, highest, lanes, slots, groups, kept, buckets):
+                    n_waiting += 1
+                    bucketings[n_waiting].at = buckets.at + buckets.count * search.width
         turn += 1
         is_perfect = search.criterion == SQUARED and search.score >= search.risk - search.tolerance
         is_enough = turn >= search.max_features or is_perfect
@@ -120,7 +136,7 @@ def _best_column(
 
 @inlined
 def _part_in_two(
-    search: Search, column: Array, is_category: bool, rows: Array, sides: Array, spare: Array
+    search: Search, column: Array, is_by_level: bool, rows: Array, sides: Array, spare: Array
 ) -> tuple[int, int, int]:
     """Move the first child's rows to the front. Gives their count, and the keys on either side of the cut."""
     mark, missing = search.mark, search.missing
@@ -130,7 +146,7 @@ def _part_in_two(
         code = signed(column[row])
         key = (code << 32) | row
         above = signed(code > mark)
-        side = sides[code] if is_category else above | (missing & signed(code == 0))
+        side = sides[code] if is_by_level else above | (missing & signed(code == 0))
         low, high = max(low, key & (above - 1)), min(high, unsigned(key | (above - 1)))
         rows[unsigned(n_first)] = spare[unsigned(n_second)] = row
         n_first, n_second = n_first + 1 - side, n_second + side
@@ -181,20 +197,20 @@ def grow_branch(
             if may_split(search, len(rows), draft.depth) and describe_node(
                 search, rows, y, weights, scratch.lanes
             ):
-                best = _best_column(search, codes, kinds, rows, (start << 32) | end, scratch)
+                best = _best_column(search, codes, kinds, rows, draft, scratch)
                 if is_worthwhile(search):
                     kind = kinds[best]
                     draft.column, draft.score, draft.missing = best, search.score, search.missing
-                    if kind > 0 and search.grouping == EACH:
+                    if search.is_by_level and search.grouping == EACH:
                         _part_by_level(codes[best], rows, drafts, place, scratch)
                     else:
                         n_first, low, high = _part_in_two(
-                            search, codes[best], kind > 0, rows, scratch.sides, scratch.node_codes
+                            search, codes[best], search.is_by_level > 0, rows, scratch.sides, scratch.node_codes
                         )
                         add_child(drafts, place, start, start + n_first)
                         add_child(drafts, place, start + n_first, end)
                         if kind > 0:
-                            draft.cut = start + n_first * search.missing
+                            draft.cut = start + n_first * larger_child(search)
                         elif high < 0:
                             draft.cut = np.inf
                         else:

@@ -14,6 +14,7 @@ DRAFT = np.dtype(
     [
         ("score", "f8"),
         ("cut", "f8"),  # For a category: where the rows of its largest child start.
+        ("constant", "i8"),  # A bit for each of the first 64 columns that is known not to vary here.
         ("start", "u4"),
         ("end", "u4"),
         ("child", "u4"),
@@ -37,6 +38,7 @@ def add_child(drafts: Array, parent: int, start: int, end: int) -> None:
     above.n_children += 1
     draft = drafts[place]
     draft.start, draft.end, draft.depth, draft.is_split = start, end, above.depth + 1, False
+    draft.constant = above.constant
 
 
 @inlined

@@ -37,7 +37,7 @@ class _Grower:
         self.weight = float(self.weights.sum())
         self.n_codes = max(int(table.kinds.max()), 0) + 2
         self.drafts = np.empty(2 * len(self.rows) + 2, DRAFT)
-        self.drafts[ROOT] = (0, 0, 0, len(self.rows), 0, 0, 0, 0, False, 0)
+        self.drafts[ROOT] = (0, 0, 0, 0, len(self.rows), 0, 0, 0, 0, False, 0)
         self.leaves = np.empty(len(y), np.uint32)
         self.sizes = [(1, 0)]
 

@@ -95,7 +95,7 @@ def search_bins(
         count += is_kept
     if is_category:
         search_levels(search, groups, present[:count], spare[2], spare[3], sides, 0)
-    elif scan(search, count, 0, 0.0):
+    elif scan(search, count, 0, 0.0, False):
         for code in range(n_codes):
             sides[code] = code > search.mark
         sides[0] = search.missing

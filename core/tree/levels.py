@@ -17,6 +17,7 @@ from core.tree.scanning import (
     scan,
 )
 from core.tree.sorting import OWNER, sort_keys
+from core.tree.vectors import clear_four
 
 SUBSET, SINGLE, EACH = range(3)
 FREE_LEVELS = 10
@@ -67,12 +68,11 @@ def _child_for_each(
             gain, n_children = gain + purity(search, sums), n_children + 1
             for lane in range(width):
                 rest[lane] -= sums[lane]
-    score = gain + purity(search, rest[:]) - penalty
-    if n_children > 1 and (score > 0 or penalty == 0) and offer(search, score, turn, 0):
+    search.found_score = gain + purity(search, rest[:]) - penalty
+    if n_children > 1 and (search.found_score > 0 or penalty == 0) and offer(search, turn, largest, True):
         for i in range(len(levels)):
             own = groups[(levels[i] & OWNER) * width] >= search.min_leaf
             sides[levels[i] & OWNER] = i if own else largest
-        search.mark = largest
 
 
 @inner
@@ -107,8 +107,9 @@ def search_levels(
         if each:
             _child_for_each(search, groups, ordered[:count], sides, turn, penalty * math.pi / 2)
             break
-        for at in range(width):
-            sums[at] = search.running[at] = 0.0
+        for quad in range(0, width, 4):
+            clear_four(sums, quad)
+            clear_four(search.running, quad)
         n_candidates = (1 << (count - 1)) - 1 if every_subset else count - by_mean
         filled, subset, won = 1, 0, False
         for step in range(n_candidates):
@@ -121,18 +122,20 @@ def search_levels(
                 subset ^= 1 << place
                 sign = 1.0 if (subset >> place) & 1 else -1.0
             level = (ordered[place] & OWNER) * width
-            for at in range(width):
-                search.running[at] = (not single) * search.running[at] + sign * groups[unsigned(level + at)]
-                sums[unsigned(filled * width + at)] = search.running[at]
+            for quad in range(0, width, 4):
+                for at in range(4):
+                    before = (not single) * search.running[unsigned(quad + at)]
+                    total = before + sign * groups[unsigned(level + quad + at)]
+                    sums[unsigned(filled * width + quad + at)] = search.running[unsigned(quad + at)] = total
             search.marks[filled] = (lane << 32) | (subset if every_subset else step)
             filled += 1
             if filled == capacity(search) or step == n_candidates - 1:
-                won |= scan(search, filled, turn, penalty)
+                won |= scan(search, filled, turn, penalty, True)
                 filled = 1
         mark = search.mark & OWNER
         for i in range(count * won):
             is_first = (mark >> i) & 1 == 1 if every_subset else i == mark if single else i <= mark
             sides[ordered[i] & OWNER] = not is_first
     for i in range(count):
-        for at in range(present[i] * width, (present[i] + 1) * width):
-            groups[unsigned(at)] = 0.0
+        for quad in range(0, width, 4):
+            clear_four(groups, present[i] * width + quad)

@@ -11,13 +11,15 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.tree.compiling import inlined, inner, signed, unsigned
-from core.tree.scanning import NARROW, RISE, ROWS, SUM, WEIGHT, Search, capacity, scan
+from core.tree.lanes import LANES, Vector, filled, first_true, greatest, higher, load, load_records, lower, positions, square_root, store, where
+from core.tree.scanning import NARROW, RISE, ROWS, SUM, WEIGHT, Search, best_candidate, capacity, offer, scan
 from core.tree.sorting import OWNER, sort_keys
 from core.tree.summing import tally
-from core.tree.vectors import add_four
+from core.tree.vectors import accumulate
 
-FEW_ROWS = 40
-"""Up to here, sorting every row is quicker than buckets."""
+RANKED_ROWS = 160
+"""Up to here, comparing every pair of rows is quicker than buckets."""
+LAST_CODE = 2**31 - 1
 BUCKETING = np.dtype([(name, "i8") for name in ("turn", "base", "shift", "count", "at")])
 """A column's buckets: rank `r` is in bucket `(r - base) >> shift`, and their running sums are kept from `at`."""
 
@@ -31,7 +33,7 @@ def _sweep(search: Search, keys: Array, lanes: Floats, turn: int) -> None:
     for place in range(len(keys)):
         code, row = keys[place] >> 32, NARROW * (keys[place] & OWNER)
         if count == room and code != previous:
-            scan(search, count, turn, 0.0)
+            scan(search, count, turn, 0.0, False)
             count = 1
         # A tied row overwrites the last candidate, so missing rows, whose code is 0, gather in candidate 0.
         count -= code == previous
@@ -47,7 +49,21 @@ def _sweep(search: Search, keys: Array, lanes: Floats, turn: int) -> None:
                 sums[at + unsigned(lane)] = running[lane]
         search.marks[unsigned(count)] = previous = code
         count += 1
-    scan(search, count, turn, 0.0)
+    scan(search, count, turn, 0.0, False)
+
+
+@inlined
+def _rank(codes: Array, slots: Array) -> None:
+    """Each row's slot is one more than the number of rows with a lower value, or 0 if it is missing."""
+    for first in range(0, len(codes), 2 * LANES):
+        # Less one, and without its sign, the code of a missing value is the last of all.
+        one, two = load(codes, first) - 1, load(codes, first + LANES) - 1
+        of_one = of_two = filled(np.int32(1))
+        for i in range(len(codes)):
+            code = (codes[i] - 1) & LAST_CODE
+            of_one, of_two = where(one > code, of_one + 1, of_one), where(two > code, of_two + 1, of_two)
+        store(slots, first, where(one < 0, 0, of_one))
+        store(slots, first + LANES, where(two < 0, 0, of_two))
 
 
 @inlined
@@ -57,8 +73,8 @@ def search_ordered(
     lowest: int,
     highest: int,
     lanes: Floats,
-    keys: Array,
-    ordered: Array,
+    slots: Array,
+    groups: Floats,
     kept: Floats,
     buckets: Search,
 ) -> bool:
@@ -66,64 +82,60 @@ def search_ordered(
 
     True means that cuts inside buckets are still to be tried, by `search_buckets`.
     """
-    count, width, sums = len(codes), search.width, search.sums
-    span = highest - lowest + 1
-    if count <= FEW_ROWS and span > count:
-        for i in range(count):
-            keys[i] = (signed(codes[i]) << 32) | i
-        sort_keys(keys, count, ordered)
-        for lane in range(width):
-            sums[lane] = search.running[lane] = 0.0
-        _sweep(search, ordered[:count], lanes, buckets.turn)
-        return False
-    most = min(int(4 * math.sqrt(count)), capacity(search) // 2 - 1)
-    shift = 0
-    while span > 2 * most and span >> shift >= most:
+    count, width, span = len(codes), search.width, highest - lowest + 1
+    is_ranked = count <= min(RANKED_ROWS, capacity(search) - 1) and span > count
+    most, shift = min(int(2 * math.sqrt(count)), capacity(search) // 2 - 1), 0
+    while not is_ranked and span > min(max(2 * most, min(count, 256)), capacity(search) - 1) and span >> shift >= most:
         shift += 1
     base = lowest - (1 << shift)
-    n_buckets = ((highest - base) >> shift) + 1
-    for at in range(n_buckets * width):
-        sums[at] = 0.0
-    tally(width, codes, lanes, base, shift, sums[:])
-    for at in range(width, n_buckets * width, 4):
-        add_four(sums, at, sums, at - width)
-    for bucket in range(n_buckets):
-        search.marks[bucket] = base + ((bucket + 1) << shift) - 1
-    scan(search, n_buckets, buckets.turn, 0.0)
-    if shift:
-        buckets.base, buckets.shift, buckets.count = base, shift, n_buckets
-        for at in range(n_buckets * width):
-            kept[unsigned(buckets.at + at)] = sums[at]
+    n_buckets = count + 1 if is_ranked else ((highest - base) >> shift) + 1
+    if is_ranked:
+        _rank(codes, slots)
+    else:
+        for first in range(0, count, LANES):
+            store(slots, first, higher(load(codes, first) - base, 0) >> shift)
+    tally(width, slots[:count], n_buckets, lanes, groups)
+    sums = kept[buckets.at :]
+    for quad in range(0, width, 4):
+        accumulate(groups, sums, quad, n_buckets * width, width)
+    best = best_candidate(search, sums, n_buckets, 0.0)
+    if best:
+        mark = base + ((best + 1) << shift) - 1
+        if is_ranked:
+            top = filled(np.int32(0))
+            for first in range(0, count, LANES):
+                is_first = (load(slots, first) <= best * width) & (positions() < count - first)
+                top = where(is_first, higher(top, load(codes, first)), top)
+            mark = signed(greatest(top))
+        offer(search, buckets.turn, mark, False)
+    buckets.base, buckets.shift, buckets.count = base, shift, n_buckets
     return shift > 0
 
 
 @inlined
-def _may_hold_best(search: Search, sums: Floats, bucket: int, side: int) -> bool:
-    """Whether a cut inside the bucket could gain as much as the best so far."""
-    before, after = unsigned((bucket - 1) * search.width), unsigned(bucket * search.width)
-    weight = search.total[WEIGHT]
-    least = sums[before + unsigned(WEIGHT)] - side * sums[WEIGHT]
-    most = sums[after + unsigned(WEIGHT)] - side * sums[WEIGHT]
+def _may_hold_best(search: Search, sums: Floats, first: int, side: int) -> Vector:
+    """For the buckets from `first` on, whether a cut inside could gain as much as the best so far."""
+    width, weight = search.width, search.total[WEIGHT]
+    before = load_records(sums, (first - 1) * width, width, 4)
+    after = load_records(sums, first * width, width, 4)
+    least, most = before[WEIGHT] - side * sums[WEIGHT], after[WEIGHT] - side * sums[WEIGHT]
     # The first child departs furthest from the mean if it takes just the rows above it, or just those below.
-    spread = 0.0
-    if search.width == NARROW:
-        rise = sums[after + unsigned(RISE)] - sums[before + unsigned(RISE)]
-        up = sums[before + unsigned(SUM)] - side * sums[SUM] + rise
-        down = sums[after + unsigned(SUM)] - side * sums[SUM] - rise
-        spread = search.factors[SUM] * max(up * up, down * down)
-    else:
+    rise = after[RISE] - before[RISE]
+    up, down = before[SUM] - side * sums[SUM] + rise, after[SUM] - side * sums[SUM] - rise
+    spread = search.factors[SUM] * higher(up * up, down * down)
+    if width > NARROW:
+        spread = filled(0.0)
         for lane in range(SUM, search.n_lanes):
-            share, start = search.shares[lane], sums[before + unsigned(lane)] - side * sums[lane]
-            own = sums[after + unsigned(lane)] - sums[before + unsigned(lane)]
+            earlier = load_records(sums, (first - 1) * width + lane, width, 1)[0]
+            own = load_records(sums, first * width + lane, width, 1)[0] - earlier
+            share, start = search.shares[lane], earlier - side * sums[lane]
             up, down = start + own - share * (least + own), start - share * (most - own)
-            spread += search.factors[lane] * max(up * up, down * down)
-    to_beat = search.score - 2 * search.tolerance
-    smaller = min(least, weight - most)
-    if spread * weight < to_beat * smaller * (weight - smaller):
-        return False
+            spread = spread + search.factors[lane] * higher(up * up, down * down)
     # No row departs by more than the reach, so a child must have some weight to depart that far.
-    smaller = min(max(smaller, math.sqrt(spread / search.reach)), weight / 2)
-    return spread * weight >= to_beat * smaller * (weight - smaller)
+    smaller = lower(higher(lower(least, weight - most), square_root(spread / search.reach)), weight / 2)
+    is_promising = spread * weight >= max(search.score - 2 * search.tolerance, 0.0) * smaller * (weight - smaller)
+    fewest, fullest = before[ROWS] - side * sums[ROWS] + 1, after[ROWS] - side * sums[ROWS] - 1
+    return is_promising & (higher(fewest, search.min_leaf) <= lower(fullest, search.total[ROWS] - search.min_leaf))
 
 
 @inlined
@@ -139,17 +151,14 @@ def search_buckets(
 ) -> None:
     """Finish the search that `search_ordered` began. `column` has the codes of all the table's rows."""
     sums, width, is_open = kept[buckets.at :], search.width, search.marks
-    is_open[0] = n_open = 0
-    for bucket in range(1, buckets.count):
-        before, after = sums[unsigned((bucket - 1) * width)], sums[unsigned(bucket * width)]
-        found = False
+    is_open[0], any_open = 0, False
+    for first in range(1, buckets.count, LANES):
+        found = filled(0)
         for side in range(1 + (sums[ROWS] > 0)):
-            if _may_hold_best(search, sums, bucket, side):
-                less = side * sums[ROWS]
-                found |= after - less > search.min_leaf and len(rows) - before + less > search.min_leaf
-        is_open[bucket] = found and after - before > 1
-        n_open += is_open[bucket]
-    if n_open == 0:
+            found = where(_may_hold_best(search, sums, first, side), 1, found)
+        store(is_open, first, found)
+        any_open |= first_true(found > 0) < min(buckets.count - first, LANES)
+    if not any_open:
         return
     base, shift, count = buckets.base, buckets.shift & 63, 0
     for i in range(len(rows)):

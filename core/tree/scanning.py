@@ -13,12 +13,13 @@ import numpy as np
 from core.arrays import Floats
 from core.data.outcome import MAX_CLASSES
 from core.tree.compiling import inlined, inner, unsigned
+from core.tree.lanes import LANES, Vector, filled, first_true, greatest, higher, load, load_records, positions, store, where
 
 SQUARED, ENTROPY, MISCLASSIFICATION = range(3)
 """Gini is the squared error of the classes' indicators."""
 ROWS, WEIGHT, SUM, RISE = range(4)
 NARROW = 4
-MAX_WIDTH = MAX_CLASSES + 4
+MAX_WIDTH = MAX_CLASSES // 4 * 4 + 8
 MAX_GROUPS = 2048
 SUMS_SIZE = NARROW * MAX_GROUPS
 TIE = 1e-11
@@ -29,7 +30,9 @@ SEARCH = np.dtype(
         # Candidates for `scan`: the sums of each one's first child, after those of the missing rows.
         ("sums", "f8", SUMS_SIZE),
         ("marks", "i8", MAX_GROUPS),
+        ("gains", "f8", MAX_GROUPS + LANES),
         ("running", "f8", MAX_WIDTH),
+        ("children", "f8", 2 * MAX_WIDTH),
         # The node. `factors` weigh each lane's squared departure, to give the gain or a bound on it.
         ("total", "f8", MAX_WIDTH),
         ("shares", "f8", MAX_WIDTH),
@@ -37,9 +40,12 @@ SEARCH = np.dtype(
         ("lane_of", "i8", MAX_WIDTH),
         *((name, "f8") for name in ("mean", "risk", "reach", "noise", "tolerance")),
         *((name, "i8") for name in ("width", "n_lanes")),
+        # The best of the last candidates.
+        *((name, "f8") for name in ("found_score", "found_weight")),
+        ("found_missing", "i8"),
         # The best split so far. `turn` is its column's place in the order of search.
         *((name, "f8") for name in ("score", "first_weight")),
-        *((name, "i8") for name in ("turn", "mark", "missing")),
+        *((name, "i8") for name in ("turn", "mark", "missing", "is_by_level")),
         # The settings.
         *((name, "f8") for name in ("min_gain", "chance")),
         *((name, "i8") for name in ("criterion", "n_classes", "grouping", "max_features", "seed")),
@@ -91,70 +97,98 @@ def purity(search: Search, sums: Floats) -> float:
 
 
 @inner
-def _gain(search: Search, at: int, without_missing: int) -> float:
-    # The running sums are a sweep's own, so the two children borrow the spare lanes behind the candidates.
-    first, second = search.sums[SUMS_SIZE - 2 * MAX_WIDTH :], search.sums[SUMS_SIZE - MAX_WIDTH :]
+def _gain(search: Search, sums: Floats, at: int, without_missing: int) -> float:
+    first, second = search.children[:], search.children[MAX_WIDTH:]
     for lane in range(search.n_lanes):
-        first[lane] = search.sums[at + lane] - without_missing * search.sums[lane]
+        first[lane] = sums[at + lane] - without_missing * sums[lane]
         second[lane] = search.total[lane] - first[lane]
     return purity(search, first) + purity(search, second) - purity(search, search.total[:])
 
 
 @inlined
 def capacity(search: Search) -> int:
-    """How many candidates `scan` takes at once."""
-    return (SUMS_SIZE - 2 * MAX_WIDTH) // search.width
+    """How many candidates can be scored at once."""
+    return MAX_GROUPS if search.width == NARROW else SUMS_SIZE // search.width
 
 
 @inlined
-def offer(search: Search, score: float, turn: int, mark: int) -> bool:
-    """Keep a split if it is the best. A tie goes to the column searched first, and then to the lower cut."""
-    earlier = turn < search.turn or (turn == search.turn and mark < search.mark)
-    if score <= search.score + (-search.tolerance if earlier else search.tolerance):
-        return False
-    search.score, search.turn, search.mark = score, turn, mark
-    return True
+def squared_gains(search: Search, rows: Vector, weight: Vector, spread: Vector, is_real: Vector) -> Vector:
+    """From the first children's rows, weights and weighted squared departures; -1 where not allowed."""
+    balance = weight * (search.total[WEIGHT] - weight)
+    fits = (rows >= search.min_leaf) & (rows <= search.total[ROWS] - search.min_leaf)
+    return where(is_real & fits & (balance > 0), spread * search.total[WEIGHT] / balance, -1.0)
+
+
+@inlined
+def _bound_gains(search: Search, sums: Floats, count: int, side: int) -> float:
+    """Fill `search.gains` with each candidate's squared gain, and give the greatest."""
+    width, top = search.width, filled(-1.0)
+    for first in range(1, count, LANES):
+        four = load_records(sums, first * width, width, 4)
+        rows, weight = four[ROWS] - side * sums[ROWS], four[WEIGHT] - side * sums[WEIGHT]
+        departure = four[SUM] - side * sums[SUM]
+        spread = search.factors[SUM] * departure * departure
+        if width > NARROW:
+            spread = filled(0.0)
+            for lane in range(SUM, search.n_lanes, 2):
+                two = load_records(sums, first * width + lane, width, 2)
+                for k in range(2):
+                    departure = two[k] - side * sums[lane + k] - weight * search.shares[lane + k]
+                    spread = spread + search.factors[lane + k] * departure * departure
+        gains = squared_gains(search, rows, weight, spread, positions() < count - first)
+        store(search.gains, first, gains)
+        top = higher(top, gains)
+    return greatest(top)
 
 
 @inner
-def scan(search: Search, count: int, turn: int, penalty: float) -> bool:
-    """Offer the best of the candidates from 1 to `count` in `search.sums`, and say whether it was kept.
+def best_candidate(search: Search, sums: Floats, count: int, penalty: float) -> int:
+    """Which of the candidates from 1 to `count` is best, if it matches the best split so far; else 0.
 
     Candidate 0 holds the missing rows, which all others include. Each is tried without them too.
     """
-    sums, width, tolerance = search.sums, search.width, search.tolerance
-    weight, factor = search.total[WEIGHT], search.factors[SUM]
-    fewest, most = search.min_leaf, search.total[ROWS] - search.min_leaf
-    has_missing = sums[ROWS] > 0
-    to_beat = search.score - tolerance + penalty
-    if penalty > 0:
-        to_beat = max(to_beat, penalty)
-    best_gain, best, best_side, best_weight = 0.0, 0, 0, 0.0
+    tolerance, has_missing, best = search.tolerance, sums[ROWS] > 0, 0
+    to_beat = max(search.score - tolerance + penalty, penalty if penalty > 0 else -0.5)
     for side in range(1 + has_missing):
-        less_rows, less_weight, less_sum = side * sums[ROWS], side * sums[WEIGHT], side * sums[SUM]
-        for candidate in range(1, count):
-            at = unsigned(candidate * width)
-            first = sums[at + unsigned(WEIGHT)] - less_weight
-            departure = sums[at + unsigned(SUM)] - less_sum
-            spread = factor * departure * departure
-            if width > NARROW:
-                spread = 0.0
-                for lane in range(SUM, search.n_lanes):
-                    departure = sums[at + unsigned(lane)] - side * sums[lane] - first * search.shares[lane]
-                    spread += search.factors[lane] * departure * departure
-            balance = first * (weight - first)
-            # Multiplied out, since a division would be the slowest step of the loop.
-            if spread * weight > to_beat * balance:
-                rows = sums[at] - less_rows
-                if fewest <= rows <= most and balance > 0:
-                    gain = spread * weight / balance
-                    if search.criterion != SQUARED:
-                        gain = _gain(search, candidate * width, side)
-                    if gain > to_beat:
-                        best_gain, best, best_side, best_weight = gain, candidate, side, first
-                        to_beat = gain + tolerance
-    if best == 0 or not offer(search, best_gain - penalty, turn, search.marks[best]):
+        most, found, gain = _bound_gains(search, sums, count, side), 0, 0.0
+        if most > to_beat and search.criterion == SQUARED:
+            found, gain, step = 1, most, LANES
+            while step == LANES:
+                step = first_true(load(search.gains, found) >= most - tolerance)
+                found += step
+        elif most > to_beat:
+            for candidate in range(1, count):
+                if search.gains[candidate] > to_beat:
+                    exact = _gain(search, sums, candidate * search.width, side)
+                    if exact > to_beat:
+                        found, gain, to_beat = candidate, exact, exact + tolerance
+        if found:
+            best, to_beat = found, gain + tolerance
+            search.found_score, search.found_missing = gain - penalty, side if has_missing else -1
+            search.found_weight = sums[found * search.width + WEIGHT] - side * sums[WEIGHT]
+    return best
+
+
+@inlined
+def larger_child(search: Search) -> int:
+    """Of the best split: the heavier of its two children, or the first if they are equal."""
+    return int(2 * search.first_weight < search.total[WEIGHT] * (1 - TIE))
+
+
+@inlined
+def offer(search: Search, turn: int, mark: int, is_by_level: bool) -> bool:
+    """Keep the split just found if it is the best. Ties go to the column searched first, then the lower cut."""
+    earlier = (turn < search.turn) | ((turn == search.turn) & (mark < search.mark))
+    if search.found_score <= search.score + (-search.tolerance if earlier else search.tolerance):
         return False
-    search.first_weight = best_weight
-    search.missing = best_side if has_missing else 2 * best_weight < weight * (1 - TIE)
+    search.score, search.first_weight = search.found_score, search.found_weight
+    search.turn, search.mark, search.is_by_level = turn, mark, is_by_level
+    search.missing = larger_child(search) if search.found_missing < 0 else search.found_missing
     return True
+
+
+@inlined
+def scan(search: Search, count: int, turn: int, penalty: float, is_by_level: bool) -> bool:
+    """Offer the best of the candidates in `search.sums`, and say whether it was kept."""
+    best = best_candidate(search, search.sums[:], count, penalty)
+    return best > 0 and offer(search, turn, search.marks[best], is_by_level)

@@ -2,7 +2,7 @@
 
 from core.arrays import Array
 from core.tree.compiling import inner, unsigned
-from core.tree.vectors import RANK_LANES, count_smaller
+from core.tree.lanes import LANES, filled, load, store, where
 
 OWNER = 2**32 - 1
 PADDING = 256
@@ -15,8 +15,11 @@ def sort_keys(keys: Array, count: int, ordered: Array) -> None:
     """Put `keys[:count]`, which differ and are not negative, into `ordered`. `keys` is overwritten."""
     if count <= _FEW:
         # Comparing every pair takes no branch, which beats cleverer sorts on few keys.
-        for first in range(0, count, RANK_LANES):
-            count_smaller(keys, first, keys, count + first, count)
+        for first in range(0, count, LANES):
+            own, ranks = load(keys, first), filled(0)
+            for i in range(count):
+                ranks = where(own > keys[i], ranks + 1, ranks)
+            store(keys, count + first, ranks)
         for i in range(count):
             ordered[unsigned(keys[unsigned(count + i)])] = keys[i]
         return

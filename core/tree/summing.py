@@ -4,6 +4,7 @@ import math
 
 from core.arrays import Array, Floats
 from core.tree.compiling import inlined, inner, unsigned
+from core.tree.lanes import LANES, filled, load, positions, store
 from core.tree.scanning import (
     ENTROPY,
     MISCLASSIFICATION,
@@ -11,11 +12,12 @@ from core.tree.scanning import (
     RISE,
     ROWS,
     SUM,
+    SUMS_SIZE,
     WEIGHT,
     Search,
     begin,
 )
-from core.tree.vectors import add_four
+from core.tree.vectors import add_four, add_two
 
 _NO_BOUND = 1e100
 
@@ -75,6 +77,7 @@ def describe_node(search: Search, rows: Array, y: Floats, weights: Floats, lanes
         search.factors[SUM] = _NO_BOUND if search.criterion == MISCLASSIFICATION else factor
         reach *= search.factors[SUM]
     else:
+        search.shares[search.n_lanes] = search.factors[search.n_lanes] = 0.0  # Lanes are read in pairs.
         for lane in range(SUM, search.n_lanes):
             share = search.shares[lane] = search.total[lane] / weight
             # Pearson's chi-squared is never less than the entropy gained.
@@ -89,14 +92,28 @@ def describe_node(search: Search, rows: Array, y: Floats, weights: Floats, lanes
 
 
 @inner
-def tally(width: int, codes: Array, lanes: Floats, base: int, shift: int, groups: Floats) -> None:
-    """Add each row to group `(code - base) >> shift`, or to group 0 if that is negative."""
+def tally(width: int, slots: Array, n_groups: int, lanes: Floats, groups: Floats) -> None:
+    """Add each row to the group that `slots` names. `groups` must be clear, and `slots` is overwritten.
+
+    An addition must wait for the last one to the same group, and in real columns most rows share a few.
+    So neighbouring rows go to different copies of the groups, which are then added up.
+    """
+    count, size, copies = len(slots), (n_groups * width + LANES - 1) & -LANES, 1
+    while copies < 8 and 2 * copies * size <= min(NARROW * count, SUMS_SIZE // 2):
+        copies *= 2
+    starts = (positions() & (copies - 1)) * size
+    for first in range(0, count, LANES):
+        store(slots, first, load(slots, first) * width + starts)
     if width == NARROW:
-        for i in range(len(codes)):
-            add_four(groups, NARROW * (max(codes[i] - base, 0) >> (shift & 63)), lanes, NARROW * i)
-        return
-    for i in range(len(codes)):
-        at, w = width * (max(codes[i] - base, 0) >> (shift & 63)), lanes[NARROW * i + WEIGHT]
-        groups[unsigned(at + ROWS)] += 1
-        groups[unsigned(at + WEIGHT)] += w
-        groups[unsigned(at + int(lanes[NARROW * i + SUM]))] += w
+        for i in range(count):
+            add_four(groups, slots[i], lanes, NARROW * i)
+    else:
+        for i in range(count):
+            add_two(groups, slots[i], lanes, NARROW * i)
+            groups[unsigned(slots[i] + int(lanes[NARROW * i + SUM]))] += lanes[NARROW * i + WEIGHT]
+    for at in range(0, size * (copies > 1), LANES):
+        total = load(groups, at)
+        for copy in range(1, copies):
+            total = total + load(groups, copy * size + at)
+            store(groups, copy * size + at, filled(0.0))
+        store(groups, at, total)

@@ -9,8 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from core.arrays import Floats
-
-RANK_LANES = 8
+from core.tree.lanes import pointer
 
 
 def aligned(size: int) -> Floats:
@@ -20,19 +19,10 @@ def aligned(size: int) -> Floats:
     return padded[start : start + size]
 
 
-def _pointer(context: Any, builder: Any, signature: Any, args: Any, at: int, lanes: int) -> Any:
-    """A pointer to `lanes` items of the array `args[at]`, from the flat index `args[at + 1]` on."""
-    array_type = signature.args[at]
-    data = context.make_array(array_type)(context, builder, args[at]).data
-    index = context.cast(builder, args[at + 1], signature.args[at + 1], types.intp)
-    vector = ir.VectorType(context.get_data_type(array_type.dtype), lanes)
-    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
-
-
 def _adder(lanes: int) -> Any:
     def add(typing: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            into, out_of = (_pointer(context, builder, signature, args, place, lanes) for place in (0, 2))
+            into, out_of = (pointer(context, builder, signature, args, place, lanes) for place in (0, 2))
             plus = builder.fadd if isinstance(target.dtype, types.Float) else builder.add
             builder.store(plus(builder.load(into, align=8), builder.load(out_of, align=8)), into, align=8)
 
@@ -46,34 +36,40 @@ add_four = _adder(4)
 add_two = _adder(2)
 
 
-def _count_smaller(typing: Any, keys: Any, first: Any, ranks: Any, at: Any, count: Any) -> Any:
+def _clear_four(typing: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        own = builder.load(_pointer(context, builder, signature, args, 0, RANK_LANES), align=8)
-        data = context.make_array(keys)(context, builder, args[0]).data
-        zeros = ir.Constant(own.type, None)
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), RANK_LANES), None)
-        tally = cgutils.alloca_once_value(builder, zeros)
-        with cgutils.for_range(builder, args[4]) as loop:
-            key = builder.insert_element(
-                zeros, builder.load(builder.gep(data, [loop.index])), loop.index.type(0)
-            )
-            smaller = builder.icmp_signed("<", builder.shuffle_vector(key, zeros, first_lane), own)
-            builder.store(builder.sub(builder.load(tally), builder.sext(smaller, own.type)), tally)
-        builder.store(
-            builder.load(tally), _pointer(context, builder, signature, args, 2, RANK_LANES), align=8
-        )
+        four = pointer(context, builder, signature, args, 0, 4)
+        builder.store(four.type.pointee(None), four, align=8)
 
-    return types.void(keys, first, ranks, at, types.intp), generate
+    return types.void(array, at), generate
 
 
-count_smaller: Any = intrinsic(_count_smaller)
-"""`count_smaller(keys, first, ranks, at, count)`: for each of `RANK_LANES` keys from `first` on, how many
-of `keys[:count]` are smaller, written to `ranks` from `at` on."""
+clear_four: Any = intrinsic(_clear_four)
+"""`clear_four(array, at)` is `array[at : at + 4] = 0`."""
+
+
+def _accumulate(typing: Any, source: Any, target: Any, start: Any, stop: Any, stride: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        arrays = [context.make_array(signature.args[i])(context, builder, args[i]).data for i in range(2)]
+        zeros = ir.VectorType(ir.DoubleType(), 4)(None)
+        total = cgutils.alloca_once_value(builder, zeros)
+        with cgutils.for_range_slice(builder, *args[2:]) as (at, _):
+            out_of, into = (builder.bitcast(builder.gep(data, [at]), total.type) for data in arrays)
+            builder.store(builder.fadd(builder.load(total), builder.load(out_of, align=8)), total)
+            builder.store(builder.load(total), into, align=8)
+            builder.store(zeros, out_of, align=8)
+
+    return types.void(source, target, types.intp, types.intp, types.intp), generate
+
+
+accumulate: Any = intrinsic(_accumulate)
+"""`accumulate(source, target, start, stop, stride)` writes the running sums of the fours of `source` at
+those places to the same places of `target`, and clears them."""
 
 
 def _prefetch(typing: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_pointer(context, builder, signature, args, 0, 1), cgutils.voidptr_t)
+        address = builder.bitcast(pointer(context, builder, signature, args, 0, 1), cgutils.voidptr_t)
         number = ir.IntType(32)
         function_type = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
@@ -91,7 +87,7 @@ def _add_to_bins(typing: Any, histogram: Any, places: Any, bins: Any, pairs: Any
         sums, starts, row = (
             context.make_array(signature.args[i])(context, builder, args[i]) for i in range(3)
         )
-        pair = builder.load(_pointer(context, builder, signature, args, 3, 2), align=8)
+        pair = builder.load(pointer(context, builder, signature, args, 3, 2), align=8)
         cells, whole = builder.bitcast(sums.data, pair.type.as_pointer()), starts.nitems.type
 
         def add(column: Any) -> None:
