@@ -120,6 +120,7 @@ class Viewer {
   press(start) {
     if (start.button !== 0 || start.target.closest(".tools")) return;
     const [x, y] = [this.x, this.y];
+    const node = start.target.closest(".node");
     const listening = new AbortController();
     let dragged = false;
     const move = (event) => {
@@ -133,7 +134,6 @@ class Viewer {
     const release = (event) => {
       listening.abort();
       this.frame.classList.remove("dragging");
-      const node = start.target.closest(".node");
       if (node && !dragged && event.type === "pointerup") this.pick(node);
     };
     for (const [type, handler] of [["pointermove", move], ["pointerup", release], ["pointercancel", release]]) {

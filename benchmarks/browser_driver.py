@@ -46,7 +46,7 @@ class Server:
 @contextmanager
 def serve(command: Sequence[str] = RUN_APP, folder: Path = ROOT, **environment: str) -> Iterator[Server]:
     """Unless SPLITWOOD_WARM_UP is given, kernels compile only when a page needs them."""
-    environment = {"SPLITWOOD_WARM_UP": "0", **environment}
+    environment = {"SPLITWOOD_WARM_UP": "0", "STREAMLIT_LOGGER_ENABLE_RICH": "false", **environment}
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

@@ -116,7 +116,7 @@ def settings(method: str, task: str, shown: Sequence[str] | None = None) -> None
     label = f"Settings ({len(values)} changed)" if values else "More settings"
     folded = st.popover(label, icon=":material/tune:", key=f"more.{method}", on_change="rerun")
     if folded.open:
-        with folded, st.container(horizontal=True, width=520, gap="medium"):
+        with folded, st.container(horizontal=True, width=510):
             for param in declared:
                 if param not in unfolded:
                     _setting(method, param, task, values.get(param.name, param.default), 235)

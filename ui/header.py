@@ -26,17 +26,18 @@ def show(title: str) -> Study:
                 st.title(title, anchor=False)
             _outcome_controls(study)
         if study:
-            text.caption(_summary(study))
+            with st.container(key="summary", horizontal=True, wrap=False):
+                st.caption(plain(_summary(study)), wrap=True)
+                doubts = state.table().doubts
+                if doubts and title != "Data" and (text.ASSETS.parent / "pages/data.py").exists():
+                    label = f"Check {wording.count(len(doubts), 'assumption')}"
+                    st.page_link(
+                        "pages/data.py", label=label, icon=":material/rule:", help=plain(doubts[0].note)
+                    )
         if message := st.session_state.pop("message", None):
             text.error(message)
         if study:
             _questions(study)
-        doubts = state.table().doubts
-        if doubts and title != "Data":
-            more = f" And {wording.count(len(doubts) - 1, 'other assumption')}." if len(doubts) > 1 else ""
-            st.page_link(
-                "pages/data.py", label=plain(f"{doubts[0].note}{more} Check…"), icon=":material/rule:"
-            )
     if study is None:
         raise refusal or InputError("There is no table.")
     return study
@@ -94,8 +95,8 @@ def _summary(study: Study) -> str:
 
 def _questions(study: Study) -> None:
     for place, flag in enumerate(study.questions[:_MOST_QUESTIONS]):
-        with st.container(key=f"question-{place}", horizontal=True, vertical_alignment="center"):
-            st.markdown(f":orange[:material/help:] {plain(flag.message)}", width="stretch")
+        with st.container(key=f"question-{place}", horizontal=True, wrap=False, vertical_alignment="center"):
+            st.markdown(f":orange[:material/help:] {plain(flag.message)}", width="stretch", wrap=True)
             answer = {"on_click": state.use_column}
             st.button(
                 "Leave it out", f"leak.out.{place}", args=(flag.column, False), type="primary", **answer

@@ -54,6 +54,6 @@ def shade(share: float) -> tuple[str, float]:
     return HIGH if share > 0.5 else LOW, 0.06 + abs(min(max(share, 0), 1) - 0.5)
 
 
-LOW_TO_HIGH = [[0, tint(LOW, 0.56)], [0.5, tint(GREY, 0.08)], [1, tint(HIGH, 0.56)]]
-"""`shade` as a Plotly colour scale, for backgrounds."""
+LOW_TO_HIGH = [[0, tint(LOW, 0.4)], [0.5, tint(GREY, 0.06)], [1, tint(HIGH, 0.5)]]
+"""A Plotly colour scale for backgrounds, pale enough for dots to show on it."""
 LOW_TO_HIGH_SOLID = [[0, LOW], [0.5, "#b8bec6"], [1, HIGH]]

@@ -14,7 +14,8 @@ from core.tree.structure import Tree
 from views import diagram, palette
 from views.diagram import Card, Drawing
 
-_LEVEL_HEIGHT = 92
+_LEVEL_HEIGHTS = {False: 102, True: 86}
+"""Of upright and of flat cards, with their conditions and edges."""
 _MOST_OPEN = 32
 _MOST_SIBLINGS = 7
 
@@ -70,21 +71,30 @@ class TreeDiagram:
     def fitted(self, width: float, height: float, focus: int = 0) -> Drawing:
         """As much as fits: the path to `focus`, then what is below it, busiest first, then the rest."""
         forced = set(self.tree.path(focus))
-        height += _LEVEL_HEIGHT * (len(forced) - 1)
-        order = self._opening_order(focus, int(height // _LEVEL_HEIGHT) - 1, _MOST_OPEN)
-        order = [node for node in order if node not in forced]
+        width, height = width / diagram.LEAST_SCALE, height / diagram.LEAST_SCALE
+        height += _LEVEL_HEIGHTS[False] * (len(forced) - 1)
 
-        @cache
-        def drawn(n_open: int) -> Drawing:
-            return diagram.draw(self.cards(forced | set(order[:n_open]), focus))
+        def fullest(flat: bool) -> Drawing:
+            order = self._opening_order(focus, int(height // _LEVEL_HEIGHTS[flat]) - 1, _MOST_OPEN)
+            order = [node for node in order if node not in forced]
 
-        def overflows(n_open: int) -> bool:
-            drawing = drawn(n_open)
-            return max(drawing.width / width, drawing.height / height) * diagram.LEAST_SCALE > 1
+            @cache
+            def drawn(n_open: int) -> Drawing:
+                return diagram.draw(self.cards(forced | set(order[:n_open]), focus), flat=flat)
 
-        if len(order) < _MOST_OPEN // 2 and not overflows(len(order)):
-            return drawn(len(order))
-        return drawn(bisect_left(range(1, len(order) + 1), True, key=overflows))
+            def overflows(n_open: int) -> bool:
+                return drawn(n_open).width > width or drawn(n_open).height > height
+
+            if len(order) < _MOST_OPEN // 2 and not overflows(len(order)):
+                return drawn(len(order))
+            return drawn(bisect_left(range(1, len(order) + 1), True, key=overflows))
+
+        best, flat = fullest(False), False
+        if len(best.cards) < len(self.tree) and len((other := fullest(True)).cards) > len(best.cards):
+            best, flat = other, True
+        # Spare width goes between the cards, each of which is at least 80 points wide.
+        spare = (width * diagram.LEAST_SCALE / 1.1 - best.width) / (best.width / 80)
+        return diagram.draw(best.cards, diagram.LEAST_GAP + min(spare, 50), flat) if spare > 4 else best
 
     def _opening_order(self, focus: int, deepest: int, most: int) -> list[int]:
         tree, order = self.tree, []
