@@ -120,10 +120,11 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if len(known) < len(frame):
         rows = wording.count(len(frame) - len(known), "row")
         cautions.append(f'Left out for having no "{target}": {rows}.')
-    groups = duplicate_groups(frame.drop(columns=list(left_out)))
+    # Copies are judged apart from the user's choice of predictors, which so never moves a row across.
+    groups = duplicate_groups(frame.drop(columns=[flag.column for flag in flags if flag.left_out]))
     if groups is not None:
         copies = wording.count(len(known) - len(np.unique(groups[known])), "row")
-        cautions.append(f"{copies} repeat an earlier row. Copies stay on one side of the held-out split.")
+        cautions.append(f"{copies} repeat an earlier one; copies are held out together or not at all.")
     held, validation = _held_out(frame, outcome, y, known, groups, choices)
     train_rows, test_rows = known[~held], known[held]
     if len(train_rows) < 2 or y[train_rows].min() == y[train_rows].max():

@@ -94,10 +94,10 @@ def plane(fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int |
     )
 
 
-def slice_caption(fit: Fit, plane: Plane) -> str:
+def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:
     """What a picture on `plane` holds fixed, and which rows its dots are."""
     held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
-    return f"{held} {surface.dots_caption(len(fit.study.train))}".strip()
+    return f"{held} {surface.dots_caption(len(fit.study.train), most_dots)}".strip()
 
 
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:

@@ -34,7 +34,14 @@ def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.F
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
         "font": {"size": 13},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {
+            "font": {"size": 13},
+            "itemsizing": "constant",
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+        },
         "hoverlabel": {"namelength": -1},
         # Plotly's own template is large, and copying it is most of the cost of a small figure.
         "template": {"layout": {"colorway": palette.SERIES, "xaxis": axis, "yaxis": axis}},

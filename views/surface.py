@@ -117,9 +117,9 @@ def fit_figure(plane: Plane, estimates: Floats, data: Dataset, height: int = 460
     return figures.figure(traces, height, **plane_layout(plane, data.outcome))
 
 
-def dots_caption(n_rows: int) -> str:
-    if n_rows > MOST_DOTS:
-        return f"The dots are a sample of {MOST_DOTS:,} of the {n_rows:,} training rows."
+def dots_caption(n_rows: int, most: int = MOST_DOTS) -> str:
+    if n_rows > most:
+        return f"The dots are a sample of {most:,} of the {n_rows:,} training rows."
     return "Each dot is a training row."
 
 
