@@ -111,8 +111,8 @@ def one_row(fit: Fit) -> None:
     charts.show(
         contribution_views.contributions_figure(found, outcome),
         "one-row",
-        f"{fit.method.title}: the prediction for row {place + 1:,}",
-        f"Row {place + 1:,}, {seen}. {actual} {found.note}",
+        # No title, so no pin: its labels are one row's cells, which a report must not carry unasked.
+        caption=f"Row {place + 1:,}, {seen}. {actual} {found.note}",
     )
 
 

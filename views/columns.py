@@ -70,7 +70,9 @@ def spread(summary: Summary) -> go.Figure:
     is_banded = " to " in summary.labels[0]
     starts = [summary.labels[place].partition(" to ")[0] for place in ticks]
     values = {"tickvals": [t - 0.5 * is_banded for t in ticks], "ticktext": starts, "fixedrange": True}
-    return figures.figure([bars | {"x": places, "y": summary.counts}], 170, xaxis=values, yaxis=rows, **common)
+    return figures.figure(
+        [bars | {"x": places, "y": summary.counts}], 170, xaxis=values, yaxis=rows, **common
+    )
 
 
 def preview(frame: pd.DataFrame) -> pd.DataFrame:

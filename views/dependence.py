@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from core.data.outcome import Outcome
 from core.explain.dependence import Dependence
-from core.explain.plane import MOST_LEVELS
+from core.explain.plane import MOST_LEVELS, Axis
 from views import figures, palette, surface
 
 HEIGHT = 430
@@ -20,16 +20,23 @@ def dependence_sentence(dependence: Dependence, outcome: Outcome) -> str:
     def place(flat: np.intp) -> str:
         cell = reversed(np.unravel_index(flat, values.shape))
         pairs = zip(dependence.axes, cell, strict=True)
-        return " and ".join(f"{axis.column.name} is {axis.column.show(axis.values[k])}" for axis, k in pairs)
+        return " and ".join(f"{axis.column.name} is {_value_words(axis, k)}" for axis, k in pairs)
 
     low, high = outcome.show(values.min()), outcome.show(values.max())
     if low == high:
         names = " or ".join(axis.column.name for axis in dependence.axes)
         return f"On average the predicted {what} stays at {low}, whatever the value of {names}."
     return (
-        f"On average the predicted {what} goes from {low} where {place(values.argmin())} "
-        f"to {high} where {place(values.argmax())}."
+        f"On average the predicted {what} is highest ({high}) where {place(values.argmax())}, "
+        f"and lowest ({low}) where {place(values.argmin())}."
     )
+
+
+def _value_words(axis: Axis, place: np.intp) -> str:
+    column, value = axis.column, axis.values[place]
+    if column.is_category or (column.whole and (np.diff(axis.values) == 1).all()):
+        return "missing" if np.isnan(value) else column.show(value)
+    return f"about {column.show(round(value) if column.whole else value)}"
 
 
 def dependence_caption(dependence: Dependence) -> str:
@@ -55,6 +62,9 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
         "hovertemplate": "%{y:,} training rows<extra></extra>",
     }
     traces = [average | {"hovertemplate": f"%{{y:{number}}}<extra></extra>"}, counts]
+    if dependence.when_missing is not None:
+        gap = np.full(len(axis.values), dependence.when_missing)
+        traces.append(surface.curve(axis, gap, "Average when it is missing", width=2, dash="dash"))
     what = f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
     return figures.figure(
         [_single_rows(dependence), *traces] if single_rows else traces,

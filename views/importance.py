@@ -22,7 +22,10 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> go.Figur
     """The leading columns with their 95% intervals. Those that could be chance are grey."""
     drivers = importance.drivers[:most]
     traces = []
-    for reliable, name in ((True, "Reliably helps"), (False, "Could be chance")):
+    for reliable, name, colour in (
+        (True, "Reliably helps", palette.ACCENT),
+        (False, "Could be chance", palette.GREY),
+    ):
         shown = {place: driver for place, driver in enumerate(drivers) if driver.reliable == reliable}
         traces.append(
             {
@@ -31,11 +34,11 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> go.Figur
                 "name": name,
                 "x": [driver.rise for driver in shown.values()],
                 "y": list(shown),
-                "marker": {"color": palette.ACCENT if reliable else palette.tint(palette.GREY, 0.5)},
+                "marker": {"color": palette.tint(colour, 0.55)},
                 "error_x": {
                     "array": [driver.high - driver.rise for driver in shown.values()],
-                    "color": palette.GREY,
-                    "thickness": 1.5,
+                    "color": colour,
+                    "thickness": 2,
                     "width": 3,
                 },
                 "hoverinfo": "text",

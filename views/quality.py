@@ -90,7 +90,6 @@ def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height:
         height,
         xaxis=axis | {"title": {"text": "Predicted"}, "range": [-0.5, len(labels) - 0.5]},
         yaxis=axis | {"title": {"text": "Actual"}, "range": [len(labels) - 0.5, -0.5]},
-        margin={"t": 12},
     )
 
 

@@ -15,7 +15,9 @@ _MOST_MARKS = 50
 def time_columns(frame: pd.DataFrame) -> list[str]:
     """Dates, then numbers that are named like a time."""
     dates = [name for name, values in frame.items() if kind_of(values) == "date"]
-    named = [name for name, values in frame.items() if kind_of(values) == "number" and _named(name, _TIME_WORDS)]
+    named = [
+        name for name, values in frame.items() if kind_of(values) == "number" and _named(name, _TIME_WORDS)
+    ]
     return [name for name in dates + named if frame[name].min() < frame[name].max()]
 
 

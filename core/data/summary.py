@@ -60,7 +60,11 @@ def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:
     edges = _round_edges(low, high)
     counts = np.bincount(np.searchsorted(edges[1:-1], x, side="right"), minlength=len(edges) - 1)
     shown = [column.show(edge) for edge in edges]
-    return words, [f"{start} to {stop}" for start, stop in zip(shown, shown[1:], strict=False)], counts.tolist()
+    return (
+        words,
+        [f"{start} to {stop}" for start, stop in zip(shown, shown[1:], strict=False)],
+        counts.tolist(),
+    )
 
 
 def _round_edges(low: float, high: float) -> Floats:

@@ -1,14 +1,14 @@
 """Partial dependence: the average estimate when every row is given the same value of one or two columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
-from core.explain.plane import Axis, Plane
+from core.explain.plane import Axis
 from core.explain.rerouting import grid_totals
 from core.explain.tree_sum import tree_sum_of
 from core.model import Model
@@ -29,15 +29,12 @@ class Dependence:
     """The mean estimates, shaped (x, width) or (y, x, width), as `Plane.surface` gives them."""
     curves: Floats
     """The number or the chance of the class of interest for some single rows, shaped (rows, [y,] x)."""
+    when_missing: float | None
+    """The average of the curves with no value in the column, for one number or date that has gaps."""
     counts: Ints
     """How many of all the rows lie at each value of the first axis."""
     n_rows: int
     n_available: int
-
-    @property
-    def plane(self) -> Plane:
-        """The axes, for pictures. Nothing is held fixed, so there is no anchor."""
-        return Plane(self.axes, np.empty(0))
 
     def note(self) -> str:
         """What was averaged over."""
@@ -57,7 +54,10 @@ def partial_dependence(
     X = rows.X[np.random.default_rng(seed).permutation(len(rows))]
     average, curves = average_over(model, X, axes, progress)
     counts, _ = np.histogram(axes[0].position(data.X[:, columns[0]]), axes[0].edges)
-    return Dependence(axes, average, curves[:MOST_CURVES].copy(), counts, len(rows), len(data))
+    when_missing, column = None, axes[0].column
+    if len(axes) == 1 and column.has_missing and not column.is_category:
+        when_missing = float(average_over(model, X, [replace(axes[0], values=np.array([np.nan]))])[1].mean())
+    return Dependence(axes, average, curves[:MOST_CURVES].copy(), when_missing, counts, len(rows), len(data))
 
 
 def average_over(

@@ -45,11 +45,18 @@ class _LinkedOnly(JITCodeLibrary):
 
 class _CalleeCompiler(Compiler):
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
-        super().__init__(typing_context, target_context, _LinkedOnly(target_context.codegen(), "callee"), *rest)
+        super().__init__(
+            typing_context, target_context, _LinkedOnly(target_context.codegen(), "callee"), *rest
+        )
 
 
 def _for_kernels(**options: Any) -> Callable[[Function], Function]:
-    options |= {**_BARE, "no_cpython_wrapper": True, "error_model": "numpy", "pipeline_class": _CalleeCompiler}
+    options |= {
+        **_BARE,
+        "no_cpython_wrapper": True,
+        "error_model": "numpy",
+        "pipeline_class": _CalleeCompiler,
+    }
 
     def decorate(function: Function) -> Function:
         compiled: Any = njit(**options)(function)

@@ -60,3 +60,10 @@ def test_a_large_table_is_sampled_and_says_so():
     )
     assert len(found.curves) == MOST_CURVES
     assert shares[-1] == 1
+
+
+def test_a_number_with_gaps_also_gets_its_effect_when_missing():
+    data = Dataset.from_frame(pd.DataFrame({"x": [1, 2, np.nan, 4], "y": [0.5, 1, 2, 3]}), "y")
+    found = partial_dependence(FormulaModel.on(data, lambda X: np.nan_to_num(X[:, 0], nan=9)), data, [0])
+    assert found.when_missing == 9
+    assert found.average[:, 0] == pytest.approx([1, 2, 3, 4])

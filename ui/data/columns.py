@@ -20,7 +20,9 @@ def show(table: Table, study: Study | None) -> None:
     analysis = state.analysis()
     key = ("summaries", analysis.source.key, analysis.choices.reading)
     summaries = list(_summaries(table.frame, key))
-    if study and (derived := [name for name in study.frame if name not in table.frame and name != study.outcome.name]):
+    if study and (
+        derived := [name for name in study.frame if name not in table.frame and name != study.outcome.name]
+    ):
         summaries += _summaries(study.frame[derived], (*key, derived))
     listing, detail = st.columns([13, 7], gap="medium")
     with listing:
@@ -84,8 +86,12 @@ def _detail(summary: Summary, table: Table, study: Study | None) -> None:
 
 def _type_and_gaps(summary: Summary, table: Table) -> None:
     name, declared = summary.name, changes.reading().get("missing", {}).get(summary.name, [])
-    kind = controls.bound("column.type", summary.kind, lambda kind: changes.reread_columns("types", {name: kind}))
-    st.segmented_control("Type", list(columns.TYPES), format_func=columns.TYPES.__getitem__, required=True, **kind)
+    kind = controls.bound(
+        "column.type", summary.kind, lambda kind: changes.reread_columns("types", {name: kind})
+    )
+    st.segmented_control(
+        "Type", list(columns.TYPES), format_func=columns.TYPES.__getitem__, required=True, **kind
+    )
     declared = [str(value) for value in declared]
     is_banded = summary.kind != "category" and any(" to " in label for label in summary.labels)
     st.multiselect(
@@ -93,13 +99,17 @@ def _type_and_gaps(summary: Summary, table: Table) -> None:
         list(dict.fromkeys([*declared, *([] if is_banded else summary.labels)])),
         accept_new_options=True,
         placeholder="Type a value, such as -200",
-        **controls.bound("column.missing", declared, lambda new: changes.reread_columns("missing", {name: new})),
+        **controls.bound(
+            "column.missing", declared, lambda new: changes.reread_columns("missing", {name: new})
+        ),
     )
     if declared and table.frame.shape[1] > 1:
         earlier = changes.reading()["missing"]
         everywhere = {each: list(dict.fromkeys([*earlier.get(each, []), *declared])) for each in table.frame}
         if everywhere != earlier:
-            st.button("Also in every other column", on_click=changes.reread_columns, args=("missing", everywhere))
+            st.button(
+                "Also in every other column", on_click=changes.reread_columns, args=("missing", everywhere)
+            )
 
 
 def _use(name: str, study: Study | None) -> None:
@@ -134,6 +144,10 @@ def _above(values: pd.Series) -> None:
         middle = float(values.quantile(0.5, interpolation="lower"))
         store((middle if middle < values.max() else float(values.min())) if on else None)
 
-    st.toggle("Explain whether it is above a value", **controls.bound("column.is_above", above is not None, switch))
+    st.toggle(
+        "Explain whether it is above a value", **controls.bound("column.is_above", above is not None, switch)
+    )
     if above is not None:
-        st.number_input("Above", format="%.12g", step=1.0, **controls.bound("column.above", float(above), store))
+        st.number_input(
+            "Above", format="%.12g", step=1.0, **controls.bound("column.above", float(above), store)
+        )

@@ -17,7 +17,8 @@ from ui.data import changes
 def show(study: Study) -> None:
     choices, frame = state.analysis().choices, study.frame.drop(columns=study.outcome.name)
     candidates = cache.result(
-        (study.key, "holdout columns"), lambda _: {"latest": time_columns(frame), "column": marker_columns(frame)}
+        (study.key, "holdout columns"),
+        lambda _: {"latest": time_columns(frame), "column": marker_columns(frame)},
     )
 
     def plan(way: str, name: str | None = None) -> None:
@@ -38,9 +39,13 @@ def show(study: Study) -> None:
                 _value(frame[name], choices.holdout_value)
         if choices.holdout in ("random", "latest"):
             percent = round(100 * choices.holdout_share)
-            share = controls.bound("holdout.share", percent, lambda new: changes.choose(holdout_share=new / 100))
+            share = controls.bound(
+                "holdout.share", percent, lambda new: changes.choose(holdout_share=new / 100)
+            )
             st.slider("Share of the rows", 5, 50, step=5, format="%d%%", width=220, **share)
-    balance = " The outcome is spread alike on both sides." if choices.holdout == "random" and study.test else ""
+    balance = (
+        " The outcome is spread alike on both sides." if choices.holdout == "random" and study.test else ""
+    )
     text.caption(f"{study.validation}{balance} Left to learn from: {wording.count(len(study.train), 'row')}.")
 
 

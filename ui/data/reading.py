@@ -18,7 +18,9 @@ def show(table: Table) -> None:
     chosen = table.chosen
     with controls.row():
         if len(table.sheets) > 1:
-            sheet = controls.bound("read.sheet", chosen["sheet"], lambda s: changes.reread(sheet=s, **_ROW_CHOICES))
+            sheet = controls.bound(
+                "read.sheet", chosen["sheet"], lambda s: changes.reread(sheet=s, **_ROW_CHOICES)
+            )
             st.selectbox("Sheet", table.sheets, width=200, **sheet)
         if "encoding" in chosen:
             _choice(table, "encoding", "Encoding", ENCODINGS, "Try another if accented letters look wrong.")
@@ -31,9 +33,13 @@ def show(table: Table) -> None:
         orders = {order: words.capitalize() for order, words in DATE_ORDERS.items()}
         _choice(table, "date_order", "Order in dates", orders, _ONLY_IN_DOUBT)
         automatic = "Automatic: missing only if the file's numbers use the same mark for their gaps."
-        _choice(table, "na_is_missing", "NA and None among levels", {True: "Missing", False: "Levels"}, automatic)
+        _choice(
+            table, "na_is_missing", "NA and None among levels", {True: "Missing", False: "Levels"}, automatic
+        )
         automatic = "Automatic: one level, unless they look like codes such as a and A."
-        _choice(table, "merge_case", "Yes, yes and YES", {True: "One level", False: "Three levels"}, automatic)
+        _choice(
+            table, "merge_case", "Yes, yes and YES", {True: "One level", False: "Three levels"}, automatic
+        )
         start_again("read.again")
     if table.first_rows:
         text.caption("The top of the file, before anything is skipped or changed:")
@@ -51,16 +57,24 @@ def _choice(table: Table, name: str, label: str, options: Mapping[Any, str], hel
     words = {None: automatic, **options}
     words.setdefault(asked, str(asked))
     values = {shown: value for value, shown in words.items()}
-    bound = controls.bound(f"read.{name}", words[asked], lambda shown: changes.reread(**{name: values[shown]}))
+    bound = controls.bound(
+        f"read.{name}", words[asked], lambda shown: changes.reread(**{name: values[shown]})
+    )
     st.selectbox(label, list(values), help=help, width=230, **bound)
 
 
 def _rows(header_row: int) -> None:
     def skip(entered: list[str]) -> None:
-        changes.reread(skip_rows=sorted({int(row) for row in entered if row.strip().isdecimal() and len(row) < 10}))
+        changes.reread(
+            skip_rows=sorted({int(row) for row in entered if row.strip().isdecimal() and len(row) < 10})
+        )
 
     row = controls.bound("read.header_row", header_row, lambda row: changes.reread(header_row=row))
-    st.number_input("Row with the column names", 0, 10**7, help="0 if the file has no names.", width=230, **row)
+    st.number_input(
+        "Row with the column names", 0, 10**7, help="0 if the file has no names.", width=230, **row
+    )
     skipped = [str(row) for row in changes.reading().get("skip_rows", [])]
     bound = controls.bound("read.skip_rows", skipped, skip)
-    st.multiselect("Rows to skip", skipped, accept_new_options=True, placeholder="Row numbers", width=230, **bound)
+    st.multiselect(
+        "Rows to skip", skipped, accept_new_options=True, placeholder="Row numbers", width=230, **bound
+    )

@@ -9,4 +9,14 @@ from core.data.reading.options import DATE_ORDERS, ENCODINGS, SEPARATORS, Option
 from core.data.reading.table import Table, read_like, read_table
 from core.data.reading.unpacking import EncodingError
 
-__all__ = ["DATE_ORDERS", "ENCODINGS", "SEPARATORS", "Doubt", "EncodingError", "Options", "Table", "read_like", "read_table"]
+__all__ = [
+    "DATE_ORDERS",
+    "ENCODINGS",
+    "SEPARATORS",
+    "Doubt",
+    "EncodingError",
+    "Options",
+    "Table",
+    "read_like",
+    "read_table",
+]

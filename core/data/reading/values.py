@@ -203,7 +203,9 @@ def _finish_numbers(request: Request, typed: Typed) -> Typed:
         values = np.where(infinite, np.nan, values)
         remarks.append(Remark(f"infinite in {rows_named(request.rows[infinite])}, so read as missing."))
     if (suspect := marks.suspect_number(values)) is not None:
-        text = f"{suspect:.10g} recurs far from the other values, and may mean missing. It was kept as a number."
+        text = (
+            f"{suspect:.10g} recurs far from the other values, and may mean missing. It was kept as a number."
+        )
         remarks.append(Remark(text, "Read it as missing", {"missing": {request.name: [f"{suspect:.10g}"]}}))
     typed = replace(typed, values=values, remarks=remarks)
     if request.style.kind is None and _NAMED_AS_DATE.search(request.name) and _could_be_dates(values):
@@ -249,4 +251,6 @@ def _gap_remarks(found: frozenset[str]) -> list[Remark]:
 
 
 def _declared_remarks(request: Request, n_cells: int) -> list[Remark]:
-    return [Remark(f"{quoted(request.style.declared)} was read as missing, as you declared.")] if n_cells else []
+    return (
+        [Remark(f"{quoted(request.style.declared)} was read as missing, as you declared.")] if n_cells else []
+    )
