@@ -12,7 +12,7 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.explain.plane import Axis
 from core.methods.mars.effects import Effect
-from views import figures, mars_words, palette, surface
+from views import figures, grid, mars_words, palette, surface
 from views.surface import Trace
 
 MOST_PANELS = 6
@@ -25,29 +25,19 @@ _CHANCES = np.array(
 def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -> go.Figure:
     """A panel for each effect. They share the vertical scale, so that a flat line means a weak column."""
     n_across = 2 if len(effects) == 4 else min(len(effects), 3)
-    n_down = math.ceil(len(effects) / n_across)
     low, high = _score_range(effects)
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
-    for place, effect in enumerate(effects):
-        (down, across), suffix = divmod(place, n_across), str(place + 1) if place else ""
-        drawn = [_rows(effect, low + (high - low) / 40), *_line(effect, outcome)]
-        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in drawn]
-        left, top = across * 1.03 / n_across, 1 - down * 1.19 / n_down
+    for cell, effect in zip(grid.cells(len(effects), n_across, 0.03, 0.19), effects, strict=True):
+        traces += cell.holding([_rows(effect, low + (high - low) / 40), *_line(effect, outcome)])
         xaxis = figures.axis_layout(effect.axis)
         if effect.column.is_category and len(effects) > 1:
             room = max(48 // len(effect.axis.values), 4)
             labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
             xaxis |= {"ticktext": labels, "tickangle": 0}
-        domain = [left, min(left + 1.03 / n_across - 0.03, 1)]
-        layout[f"xaxis{suffix}"] = xaxis | {"domain": domain, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = _score_ticks(outcome, low, high) | {
-            "domain": [max(top - 1.19 / n_down + 0.19, 0), top],
-            "anchor": f"x{suffix}",
-            "range": [low, high],
-            "showticklabels": across == 0,
-            "title": {"text": _score_title(outcome, 60 // n_down) if across == 0 else ""},
-        }
+        title = _score_title(outcome, 60 if len(effects) <= 3 else 28) if cell.is_leftmost else ""
+        yaxis = {"range": [low, high], "showticklabels": cell.is_leftmost, "title": {"text": title}}
+        layout |= cell.layout(xaxis, _score_ticks(outcome, low, high) | yaxis)
     return figures.figure(traces, height, showlegend=False, margin={"t": 24}, **layout)
 
 

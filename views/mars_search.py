@@ -12,13 +12,12 @@ from core.explain.plane import Plane
 from core.methods.mars.model import MarsModel
 from core.methods.mars.replay import KnotTrials
 from core.methods.mars.terms import term_text
-from views import figures, palette, surface
+from views import figures, grid, palette, surface
 from views.surface import Trace
 
 HEIGHT = 530
 _LEFT, _RIGHT = [0, 0.56], [0.65, 1]
 _NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
-_LEGEND = {"y": 1, "yref": "container", "yanchor": "top"}
 
 
 def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Array], data: Dataset) -> go.Figure:
@@ -58,8 +57,8 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Array], dat
             "tickformat": ".0%",
             "range": [max(errors.min() - 0.1 * (top - errors.min()), 0), top],
         },
-        annotations=[_heading(_step_words(model, model.step))],
-        legend=_LEGEND,
+        annotations=[grid.heading(_step_words(model, model.step))],
+        legend=grid.LEGEND_ON_TOP,
         legend2={"x": 1, "xanchor": "right", "y": 0.98, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
         margin={"t": 60},
     )
@@ -72,7 +71,7 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Array], dat
                 "name": f"{step}: {wording.count(sizes[step], 'term')}",
                 "traces": [len(still), len(still) + 1],
                 "data": [{key: fit[key] for key in changing if key in fit}, now],
-                "layout": {"annotations": [_heading(_step_words(model, step))]},
+                "layout": {"annotations": [grid.heading(_step_words(model, step))]},
             }
         )
     return figures.add_playback(drawn, frames, "Step", list(surfaces).index(model.step))
@@ -101,9 +100,11 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
             wording.percent(share, 1) for share in (trials.explained[place], trials.straight)
         )
         return [
-            _heading(f"With this bend it explains <b>{explained}</b>; a straight line explains {straight}"),
-            _heading("The two hinges that are scaled and added", _RIGHT[0]),
-            _heading("Variation explained, by knot", _RIGHT[0], 0.52),
+            grid.heading(
+                f"With this bend it explains <b>{explained}</b>; a straight line explains {straight}"
+            ),
+            grid.heading("The two hinges that are scaled and added", _RIGHT[0]),
+            grid.heading("Variation explained, by knot", _RIGHT[0], 0.52),
         ]
 
     best, layout = int(trials.explained.argmax()), surface.plane_layout(plane, data.outcome)
@@ -121,7 +122,7 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
         xaxis3=layout["xaxis"] | {"domain": _RIGHT, "anchor": "y3"},
         yaxis3={"domain": [0, 0.52], "anchor": "x3", "tickformat": ".1~%"},
         annotations=headings(best),
-        legend=_LEGEND,
+        legend=grid.LEGEND_ON_TOP,
         margin={"t": 60},
     )
     # Knots that read alike share a frame, which for the best knot's name is its own.
@@ -144,11 +145,6 @@ def _step_words(model: MarsModel, place: int) -> str:
     terms = wording.listing([term_text(model.path.terms[k]) for k in step.changed])
     words = f"{'Added' if step.adds else 'Dropped'}: {figures.text(terms, 100)}" if place else "The average"
     return f"<b>The formula that is kept.</b> {words}" if place == model.step else words
-
-
-def _heading(words: str, x: float = 0, y: float = 1) -> dict[str, Any]:
-    place = {"xref": "paper", "yref": "paper", "x": x, "y": y, "xanchor": "left", "yanchor": "bottom"}
-    return {"text": words, "showarrow": False, "font": {"size": 14}, **place}
 
 
 def _on_right(x: Any, y: Any, **style: Any) -> Trace:

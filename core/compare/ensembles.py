@@ -1,0 +1,130 @@
+"""Four experiments that set a random forest against gradient boosting, on the user's own rows.
+
+Every error is a squared error on rows that were left out, as a share of the error of guessing.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core import methods, metrics, resampling
+from core.arrays import Array, Floats, Ints
+from core.compare.trials import N_FOLDS, folds_of
+from core.data.dataset import Dataset
+from core.errors import InputError
+from core.params import Settings
+from core.stages import spread
+from core.threads import Progress, part_of
+
+MOST_ROWS = 4_000
+N_TREES = 200
+N_TREES_PER_SETTING = 100
+DEPTHS = (1, 2, 3, 5, 8, 12)
+RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+FIRST, LAST, TRAINING, ERROR, VARIANCE, BIAS = "first", "last", "training", "error", "variance", "bias"
+_STAGES = spread(N_TREES, 24)
+_N_HALVINGS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    xs: Array
+    errors: dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Contestant:
+    name: str
+    """The method: "forest" or "boosting"."""
+    settings: Settings
+    data: Dataset
+
+    def fit(self, train: Dataset, progress: Progress, seed: int = 0, **changes: Any) -> Any:
+        """A model with the user's settings, but for `changes`. Boosting keeps all its trees."""
+        if not np.ptp(train.y):
+            raise InputError(f'Too few rows differ in "{train.outcome.name}" for this experiment.')
+        fixed = {"early_stopping": False} if self.name == "boosting" else {}
+        settings = {**self.settings, "n_estimators": N_TREES, **fixed, **changes}
+        return methods.get(self.name).fit(train, settings, seed, progress)
+
+    def estimates(self, model: Any, X: Floats, counts: Ints, from_the_end: bool = False) -> Floats:
+        """By count, the estimates from that many of the first trees, or of the last."""
+        stops = np.append(N_TREES - counts[::-1], N_TREES) if from_the_end else counts
+        averages = self.name == "forest"
+        sums = model.grove.staged(X, stops) if averages else model.scores_at(X, stops) - model.start
+        sums = (sums[-1] - sums[:-1])[::-1] if from_the_end else sums
+        return sums / counts[:, None, None] if averages else model.loss.estimates(model.start + sums)
+
+    def averaged(self, measure: Callable[[Dataset, Dataset, Progress], Floats], progress: Progress) -> Floats:
+        """`measure(train, left_out, progress)` over as many folds as it takes to steady it, against guessing."""
+        folds, n_folds = folds_of(self.data), min(max(MOST_ROWS // len(self.data), 1), N_FOLDS)
+        found, guessed = [], []
+        for fold, step in enumerate(_steps(progress, n_folds)):
+            train, left_out = self.data.take(folds != fold), self.data.take(folds == fold)
+            found.append(measure(train, left_out, step))
+            guessed.append(_errors(left_out, np.tile(train.baseline, (1, len(left_out), 1)))[0])
+        return np.sum(found, axis=0) / (sum(guessed) or 1.0)
+
+
+def order_of_trees(side: Contestant, progress: Progress) -> Curves:
+    """The first trees against as many of the last: alike if the trees are independent."""
+
+    def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
+        model = side.fit(train, step)
+        views = ((left_out, False), (left_out, True), (train, False))
+        return np.array([_errors(rows, side.estimates(model, rows.X, _STAGES, last)) for rows, last in views])
+
+    return Curves(_STAGES, dict(zip((FIRST, LAST, TRAINING), side.averaged(measure, progress), strict=True)))
+
+
+def variance_and_bias(side: Contestant, progress: Progress) -> Curves:
+    """Models of two halves of the rows are independent, so half their squared difference is their variance."""
+
+    def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
+        steps, found = _steps(step, 2 * _N_HALVINGS), []
+        for seed in range(_N_HALVINGS):
+            half = resampling.hold_out(train.y, 0.5, seed, train.groups)
+            one, other = (
+                side.estimates(side.fit(train.take(rows), next(steps), 2 * seed + place), left_out.X, _STAGES)
+                for place, rows in enumerate((half, ~half))
+            )
+            variance = ((one - other) ** 2).sum(axis=2).mean(axis=1) / 2
+            found.append([variance, (_errors(left_out, one) + _errors(left_out, other)) / 2 - variance])
+        return np.mean(found, axis=0)
+
+    return Curves(_STAGES, dict(zip((VARIANCE, BIAS), side.averaged(measure, progress), strict=True)))
+
+
+def depth_of_trees(side: Contestant, progress: Progress) -> Curves:
+    return _sweep(side, "max_depth", DEPTHS, progress, max_leaf_nodes=None)
+
+
+def main_setting(side: Contestant, progress: Progress) -> Curves:
+    """The forest's columns per split, and boosting's learning rate, from one extreme to the other."""
+    if side.name == "boosting":
+        return _sweep(side, "learning_rate", RATES, progress)
+    counts = np.unique(np.geomspace(1, len(side.data.schema), len(RATES)).round().astype(int))
+    return _sweep(side, "max_features", counts.tolist(), progress)
+
+
+def _sweep(side: Contestant, name: str, values: Sequence[float], progress: Progress, **fixed: Any) -> Curves:
+    def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
+        found = []
+        for value, part in zip(values, _steps(step, len(values)), strict=True):
+            model = side.fit(train, part, 0, n_estimators=N_TREES_PER_SETTING, **fixed, **{name: value})
+            found.append([_errors(rows, model.estimate(rows.X)[None])[0] for rows in (left_out, train)])
+        return np.array(found).T
+
+    return Curves(
+        np.array(values), dict(zip((ERROR, TRAINING), side.averaged(measure, progress), strict=True))
+    )
+
+
+def _errors(rows: Dataset, staged: Floats) -> Floats:
+    return np.array([metrics.row_losses(rows.outcome, rows.y, estimates).mean() for estimates in staged])
+
+
+def _steps(progress: Progress, n_steps: int) -> Iterator[Progress]:
+    return (part_of(progress, step / n_steps, (step + 1) / n_steps) for step in range(n_steps))

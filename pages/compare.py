@@ -1,0 +1,42 @@
+"""Compare: every method on the same folds, and which to choose."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.compare.ranking import rank
+from ui import charts, compare, controls, flow, text
+from views import compare as compare_views
+
+whole = flow.begin()
+top = st.container()
+with controls.row():
+    by_misses = compare.pick_by_misses(whole)
+    study = compare.pick_rows(whole)
+
+found = compare.gather(study)
+ranking = rank(found.finished, study.train, by_misses)
+waiting = [method.title for method in found.waiting]
+
+with top:
+    if waiting:
+        done = len(found.finished) + len(found.refused)
+        text.finding(
+            f"{ranking.best.title} leads so far.", f"{done} of {done + len(waiting)} have been tried."
+        )
+    else:
+        text.finding(*compare_views.finding(ranking, study.outcome.name))
+
+title = "" if waiting else f"Which method predicts {study.outcome.name} best"
+charts.show(compare_views.ranking_figure(ranking, waiting), "compare", title, compare.caption(whole, study))
+compare.notes(study, found)
+
+tabs = {
+    "Accuracy against readability": partial(compare.readability, ranking, study),
+    "All the figures": partial(compare.details, ranking),
+    "Fits side by side": partial(compare.side_by_side, ranking, whole),
+    "Forest against boosting": partial(compare.forest_against_boosting, whole),
+}
+if not waiting:
+    controls.tabs(tabs, "compare")
+flow.how_it_works("compare")
