@@ -4,11 +4,17 @@ import html
 import re
 from pathlib import Path
 
+from streamlit import config
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from core.analysis import Source
 
 ENTRY = Path(__file__).parents[1] / "apptest_entry.py"
+
+# `st.App` turns off the old habit of running a file in pages/ on its own. AppTest has no switch for that.
+PagesManager.is_pages_directory_enabled = False
+config.set_option("client.showErrorDetails", "full")
 
 
 def open_app(page="start", sample=None, frame=None, file=None, **link):
