@@ -9,7 +9,7 @@ from core.explain.dependence import partial_dependence
 from core.methods.mars import replay
 from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.threads import Progress
-from ui import cache, charts, controls, downloads, fitting, flow, text
+from ui import cache, charts, controls, downloads, exports, fitting, flow, text
 from ui.fitting import Fit
 from views import dependence, mars_effects, mars_search, mars_words, pair, surface
 
@@ -75,7 +75,8 @@ def formula(fit: Fit) -> None:
     lines = model.formula(None if exact else 4, score).replace("\n", "\n  ")
     st.code(f"{mars_words.score_name(outcome, score)} =\n  {lines}", language=None, wrap_lines=True)
     text.caption(mars_words.formula_note(model))
-    downloads.button("Formula as SQL", "mars.sql", model.to_sql)
+    with controls.row():
+        exports.sql(fit)
 
 
 def pairs(fit: Fit) -> None:

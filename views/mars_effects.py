@@ -72,7 +72,7 @@ def _line(effect: Effect, outcome: Outcome) -> list[Trace]:
 
     def hover(values: Floats) -> dict[str, Any]:
         scores = effect.at(values)
-        shown = map(wording.percent, expit(scores)) if outcome.width == 2 else map(wording.number, scores)
+        shown = [mars_words.show_score(score, outcome) for score in scores]
         texts = [f"{figures.text(axis.column.show(v))}: {s}" for v, s in zip(values, shown, strict=True)]
         return {"hoverinfo": "text", "hovertext": texts}
 

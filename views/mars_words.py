@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import expit
 
 from core import wording
 from core.arrays import Floats
@@ -34,11 +35,11 @@ def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
         lead = f"The predicted {what} moves most with {effect.column.name}."
     lines = bends(effect, outcome)
     if effect.column.is_category:
-        lines = lines[:1]
-    elif len(lines) > _MOST_IN_FINDING:
-        weights = [stretch.share**2 * abs(stretch.slope) for stretch in effect.stretches]
-        lines = [lines[place] for place in sorted(np.argsort(weights)[-2:])]
-    sentence = "; ".join(words for words, _ in lines)
+        sentence = lines[0][0]
+    elif len(effect.stretches) > _MOST_IN_FINDING:
+        sentence = _overall(effect, outcome)
+    else:
+        sentence = "; ".join(words for words, _ in lines[:_MOST_IN_FINDING])
     return lead, f"{'On average, ' + sentence if effect.in_products else capital(sentence)}."
 
 
@@ -57,7 +58,12 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
         else:
             step, each = _step(effect)
             for stretch in effect.stretches:
-                does = f"{each} {_change(stretch.slope * step, outcome)}" if stretch.slope else "it is flat"
+                width = stretch.high - stretch.low
+                # A rate for each step would overstate a stretch that is shorter than the step.
+                amount, subject = (width, "the whole stretch") if width < step else (step, each)
+                does = (
+                    f"{subject} {_change(stretch.slope * amount, outcome)}" if stretch.slope else "it is flat"
+                )
                 lines.append((f"{_where(effect, stretch)}, {does}", stretch.share))
     if effect.column.has_missing:
         middle = np.nanmedian(effect.values) if missing < 1 else grid[0]
@@ -90,6 +96,25 @@ def path_sentence(model: MarsModel) -> str:
 
 def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
+
+
+def show_score(score: float, outcome: Outcome) -> str:
+    return wording.percent(expit(score)) if outcome.width == 2 else wording.number(score)
+
+
+def _overall(effect: Effect, outcome: Outcome) -> str:
+    """A line of many bends, by its lowest and highest points among the middle nine tenths of the rows."""
+    values = np.nanquantile(effect.values, np.linspace(0.05, 0.95, 46), method="nearest")
+    scores = effect.at(values)
+    ends = sorted((int(scores.argmin()), int(scores.argmax())))
+    bent = wording.count(len(effect.knots), "bend")
+    if ends[0] == ends[1]:
+        return f"it is flat for most rows, and has {bent} among the others"
+    start, end = (f"{show_score(scores[k], outcome)} at {effect.column.show(values[k])}" for k in ends)
+    moves = "rises" if scores[ends[1]] > scores[ends[0]] else "falls"
+    return (
+        f"{'its score' if outcome.width > 2 else 'it'} {moves} from {start} to {end}, on a line with {bent}"
+    )
 
 
 def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
