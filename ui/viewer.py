@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from core.tree import editing
+from core.tree.structure import Tree
 from ui import cache, controls, text
 from views import diagram
 from views.diagram import Drawing
@@ -21,6 +23,7 @@ def selected(key: str, n_nodes: int) -> int:
 def select(key: str, node: int) -> None:
     """Select a node, unfolding the way to it if need be. Safe in a callback."""
     controls.set_view(f"{key}.node", int(node))
+    st.session_state.pop(f"place.{key}", None)
 
 
 def show_tree(
@@ -38,6 +41,7 @@ def show_tree(
     corrects it. `marked` nodes get a dashed outline. A `steady` frame keeps its height as the tree changes.
     """
     width = st.session_state.get(f"width.{key}", width)
+    is_new = _keep_place(tree.tree, tree_key, key)
     node, focus = selected(key, len(tree.tree)), _stored_node(f"{key}.focus", len(tree.tree))
 
     def fitted(focus: int) -> Drawing:
@@ -45,7 +49,8 @@ def show_tree(
         return cache.result((tree_key, "drawing", room, focus), lambda _: tree.fitted(*room, focus))
 
     drawing = fitted(focus)
-    if all(card.id != node or not card.title for card in drawing.cards):
+    # After an edit, the splits that it made have to be in view.
+    if all(card.id != node or not card.title or (is_new and card.folded) for card in drawing.cards):
         focus = node
         controls.set_view(f"{key}.focus", focus)
         drawing = fitted(focus)
@@ -75,6 +80,19 @@ def show_diagram(drawing: Drawing, key: str, description: str, height: int = HEI
     node = node if node in ids else ids[0]
     _mount(drawing, key, node, height, description, lambda _, value: select(key, value), {"marked": []})
     return node
+
+
+def _keep_place(tree: Tree, tree_key: str, key: str) -> bool:
+    """Whether the tree has changed. That renumbers its nodes, so the selected one is found by the way to it."""
+    is_new = st.session_state.get(f"drawn.{key}", tree_key) != tree_key
+    if is_new:
+        controls.set_view(f"{key}.focus", 0)
+        last, turns = st.session_state.get(f"place.{key}", (None, []))
+        if last and controls.view(f"{key}.node") == last:
+            controls.set_view(f"{key}.node", editing.follow(tree, turns))
+    node = selected(key, len(tree))
+    st.session_state.update({f"drawn.{key}": tree_key, f"place.{key}": (node, editing.turns_to(tree, node))})
+    return is_new
 
 
 def _stored_node(key: str, n_nodes: int) -> int:

@@ -17,7 +17,10 @@ from views.diagram import Card, Drawing
 _LEVEL_HEIGHTS = {False: 102, True: 86}
 """Of upright and of flat cards, with their conditions and edges."""
 _MOST_OPEN = 32
+_FURTHER_TRIES = 4
+_MOST_ZOOM = 1.25
 _MOST_SIBLINGS = 7
+_LONGEST_LIST = 26
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,41 +68,51 @@ class TreeDiagram:
         return cards
 
     def unfolded(self, most_splits: int = 255) -> list[Card]:
-        """The cards of the whole tree, or of its busiest splits if it has more, for a file."""
+        """The cards of the whole tree, or of its strongest splits if it has more, for a file."""
         return self.cards(set(self._opening_order(0, len(self.tree), most_splits)))
 
     def fitted(self, width: float, height: float, focus: int = 0) -> Drawing:
-        """As much as fits: the path to `focus`, then what is below it, busiest first, then the rest."""
-        forced = set(self.tree.path(focus))
+        """As much as fits: the path to `focus`, what is below it, then the rest; strong branches first."""
         width, height = width / diagram.LEAST_SCALE, height / diagram.LEAST_SCALE
-        height += _LEVEL_HEIGHTS[False] * (len(forced) - 1)
+        height += _LEVEL_HEIGHTS[False] * (len(self.tree.path(focus)) - 1)
 
-        def fullest(flat: bool) -> Drawing:
-            order = self._opening_order(focus, int(height // _LEVEL_HEIGHTS[flat]) - 1, _MOST_OPEN)
-            order = [node for node in order if node not in forced]
-
-            @cache
-            def drawn(n_open: int) -> Drawing:
-                return diagram.draw(self.cards(forced | set(order[:n_open]), focus), flat=flat)
-
-            def overflows(n_open: int) -> bool:
-                return drawn(n_open).width > width or drawn(n_open).height > height
-
-            if len(order) < _MOST_OPEN // 2 and not overflows(len(order)):
-                return drawn(len(order))
-            return drawn(bisect_left(range(1, len(order) + 1), True, key=overflows))
-
-        best, flat = fullest(False), False
-        if len(best.cards) < len(self.tree) and len((other := fullest(True)).cards) > len(best.cards):
-            best, flat = other, True
-        # Spare width goes between the cards, each of which is at least 80 points wide.
-        spare = (width * diagram.LEAST_SCALE / 1.1 - best.width) / (best.width / 80)
+        best, flat = self._fullest(width, height, focus, flat=False), False
+        # Flat cards are wider, so they can show more only where there are levels to spare the height for.
+        if any(card.folded for card in best.cards) and best.height + _LEVEL_HEIGHTS[False] > height:
+            other = self._fullest(width, height, focus, flat=True)
+            best, flat = (other, True) if len(other.cards) > len(best.cards) else (best, False)
+        # Spare width goes between the cards, each of which is at least 74 points wide.
+        zoom = min(height / best.height, _MOST_ZOOM / diagram.LEAST_SCALE)
+        spare = (width / max(zoom, 1) - best.width) / (best.width / 74)
         return diagram.draw(best.cards, diagram.LEAST_GAP + min(spare, 50), flat) if spare > 4 else best
+
+    def _fullest(self, width: float, height: float, focus: int, flat: bool) -> Drawing:
+        opened = set(self.tree.path(focus))
+        order = self._opening_order(focus, int(height // _LEVEL_HEIGHTS[flat]) - 1, _MOST_OPEN)
+        order = [node for node in order if node not in opened]
+
+        @cache
+        def drawn(*more: int) -> Drawing:
+            return diagram.draw(self.cards(opened.union(more), focus), flat=flat)
+
+        def overflows(more: list[int]) -> bool:
+            # The way to the focus is drawn even if it is too wide: the viewer pans.
+            return drawn(*more).width > max(width, drawn().width) or drawn(*more).height > height
+
+        if len(order) < _MOST_OPEN // 2 and not overflows(order):
+            return drawn(*order)
+        count = bisect_left(range(1, len(order) + 1), True, key=lambda count: overflows(order[:count]))
+        # One split that does not fit leaves room for others, elsewhere in the tree.
+        fitting = order[:count]
+        for node in order[count + 1 : count + 1 + _FURTHER_TRIES]:
+            if self.tree.parents[node] in opened.union(fitting) and not overflows([*fitting, node]):
+                fitting.append(node)
+        return drawn(*fitting)
 
     def _opening_order(self, focus: int, deepest: int, most: int) -> list[int]:
         tree, order = self.tree, []
         on_path = set(tree.path(focus))
-        waiting = [(0, 0, 0, 0, focus == 0)]
+        waiting = [(0, 0.0, 0, 0, focus == 0)]
         while waiting and len(order) < most + len(on_path):
             _, _, node, depth, below_focus = heapq.heappop(waiting)
             if not tree.is_leaf[node] and depth < deepest:
@@ -108,7 +121,7 @@ class TreeDiagram:
                     near = below_focus or child == focus
                     rank = 0 if child in on_path else 1 if near else 2
                     if not hidden_siblings:
-                        heapq.heappush(waiting, (rank, -int(tree.n_rows[child]), child, depth + 1, near))
+                        heapq.heappush(waiting, (rank, -self._below[1][child], child, depth + 1, near))
         return order
 
     @staticmethod
@@ -129,11 +142,15 @@ class TreeDiagram:
         return min(low, values[0]), values[0], max(high, values[0])
 
     @cached_property
-    def _leaves_below(self) -> list[int]:
-        counts, parents = self.tree.is_leaf.astype(int).tolist(), self.tree.parents.tolist()
-        for node in range(len(counts) - 1, 0, -1):
-            counts[parents[node]] += counts[node]
-        return counts
+    def _below(self) -> tuple[list[int], list[float]]:
+        """The leaves in each node's branch, and what its splits gain."""
+        counts, gains = self.tree.is_leaf.astype(int).tolist(), self.tree.gains.tolist()
+        for node, parent in zip(
+            range(len(counts) - 1, 0, -1), self.tree.parents[:0:-1].tolist(), strict=True
+        ):
+            counts[parent] += counts[node]
+            gains[parent] += gains[node]
+        return counts, gains
 
     def _bar(self, node: int) -> list[tuple[float, str]]:
         value, outcome = self.tree.value[node], self.outcome
@@ -144,6 +161,21 @@ class TreeDiagram:
         low, _, high = self._range
         low = min(low, 0)
         return [(float(np.clip((value[0] - low) / (high - low or 1), 0, 1)), self.fill(node)[0])]
+
+    def _phrase(self, node: int) -> str:
+        """The words on the edge into `node`. A long list of levels is told by the short one beside it."""
+        condition, siblings = (
+            self.tree.condition(node, self.schema),
+            self.tree.children(self.tree.parents[node]),
+        )
+        phrase = condition.phrase(most=2)
+        if len(phrase) <= _LONGEST_LIST or not condition.column.is_category:
+            return phrase
+        if len(siblings) == 2:
+            other = self.tree.condition(sum(siblings) - node, self.schema)
+            if len(other.phrase()) <= _LONGEST_LIST and not other.phrase().startswith("not "):
+                return "anything else"
+        return phrase if len(phrase) <= 1.5 * _LONGEST_LIST else condition.phrase(most=1)
 
     def _card(self, node: int, is_open: bool, hidden_siblings: int) -> Card:
         tree = self.tree
@@ -156,7 +188,7 @@ class TreeDiagram:
         story = subject
         if node:
             condition = tree.condition(node, self.schema)
-            subject, phrase = f"{wording.shorten(condition.column.name, 34)} is", condition.phrase(most=2)
+            subject, phrase = f"{wording.shorten(condition.column.name, 46)} is", self._phrase(node)
             story = f"{condition.column.name} is {condition.phrase(most=12)}"
         return Card(
             node,
@@ -169,5 +201,5 @@ class TreeDiagram:
             tree.n_rows[node] / max(tree.n_rows[0], 1),
             self.fill(node),
             self._bar(node),
-            "" if is_open or tree.is_leaf[node] else f"+ {self._leaves_below[node]:,} leaves",
+            "" if is_open or tree.is_leaf[node] else f"+ {self._below[0][node]:,} leaves",
         )

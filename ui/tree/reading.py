@@ -9,7 +9,7 @@ from core import wording
 from core.data.schema import kind_of
 from core.methods.cart.stability import SAME_ROWS
 from core.tree import inspection, paths
-from ui import controls, downloads, table, text, viewer
+from ui import controls, downloads, exports, table, text, viewer
 from ui.fitting import Fit
 from ui.tree import results
 from views import segments as segment_views
@@ -50,7 +50,12 @@ def segments(fit: Fit) -> None:
         "the held-out figure, with its 95% range. Click a row to find it in the tree."
     )
     with st.container(horizontal=True, gap="xsmall"):
-        downloads.button("Rules as CSV", "rules.csv", lambda: segment_views.figures(found.leaves(), outcome))
+        downloads.button(
+            "Rules as CSV", "segments.csv", lambda: segment_views.figures(found.leaves(), outcome)
+        )
+        exports.rules(fit)
+        exports.sql(fit)
+        exports.tree_files(fit)
 
 
 def prominent_paths(fit: Fit) -> None:
