@@ -7,17 +7,16 @@ from views import findings as views
 
 found = findings.Findings(fitting.fit("tree", flow.begin(), first_look=True))
 headline = st.container()
-left, right = st.columns([3, 2], gap="medium")
-drivers, extremes = st.container(gap=None), st.container(gap=None)
+left, right = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
+ways, extremes = st.container(gap=None), st.container(gap=None)
 
-if found.tree.first_look:
-    with headline:
+with headline:
+    if found.tree.first_look:
         text.finding("Taking a first look.", f"This tree is from {len(found.study.train):,} of the rows.")
-elif found.tree_helps:
-    with headline:
+    elif found.tree_helps:
         text.finding(*found.headline())
 
-with left, st.container(gap="xsmall"):
+with left:
     found.show_tree("findings", width=690, height=560)
     findings.link("Explore and edit this tree", "tree")
 
@@ -30,19 +29,20 @@ if not found.tree.first_look:
         with headline:
             text.finding(*found.headline())
 
-    with right, st.container(gap="xsmall"):
-        actions = controls.row()
+    with right:
+        download = st.container(height=46, border=False)
         findings.show(found.predictability().html)
         findings.link("Compare every method", "compare")
-
-    if found.best and (section := found.drivers()):
-        with drivers:
+        if found.best and (section := found.ranking()):
             findings.show(section.html)
-            with controls.row():
-                findings.link("Every column, ranked", findings.PAGES[found.best], "Drivers")
-                findings.link("The effect of each", findings.PAGES[found.best], "Effects")
+            findings.link("Every column, ranked", findings.PAGES[found.best], "Drivers")
 
-    with right, st.container(gap="xsmall"):
+    if found.best and (section := found.ways()):
+        with ways:
+            findings.show(section.html)
+            findings.link("The effect of each column", findings.PAGES[found.best], "Effects")
+
+    with left:
         findings.show(views.cautions(found.cautions).html)
         kinds = {caution.kind for caution in found.cautions}
         with controls.row():
@@ -51,5 +51,5 @@ if not found.tree.first_look:
             if "unstable" in kinds:
                 findings.link("How stable the tree is", "tree", "Stability")
 
-    with actions:
+    with download:
         report.download(report.gather(found))

@@ -20,7 +20,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with_rows = controls.toggle(
         "Include single rows",
         report.ROWS_KEY,
-        help=f"Adds the first {SAMPLE_ROWS} rows, and the dots in pinned charts. Otherwise the report holds no rows.",
+        help=f"Adds the first {SAMPLE_ROWS} rows, and the dots in pinned charts. Otherwise the report leaves them out.",
     )
 preview, side = st.columns([5, 2], gap="medium")
 

@@ -41,7 +41,7 @@ class Findings:
 
     @property
     def tree_helps(self) -> bool:
-        return self.tree.evaluation.beats_guessing
+        return len(self.diagram.tree) > 1 and self.tree.evaluation.beats_guessing
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
@@ -80,18 +80,26 @@ class Findings:
             "Seeing which way each column points",
         )
 
-    def drivers(self) -> Section | None:
+    def ranking(self) -> Section | None:
         if self.best is None:
             return None
-        return views.drivers(self.study, panels.importance_of(self.fits[self.best]), self.directions)
+        is_chosen = self.tree_helps and not self.tree.may_flatter
+        first_split = self.study.schema[self.diagram.tree.column[0]].name if is_chosen else None
+        return views.ranking(panels.importance_of(self.fits[self.best]), first_split)
+
+    def ways(self) -> Section | None:
+        return views.directions(self.study, self.directions) if self.directions else None
 
     def extremes(self) -> Section | None:
         return views.segments(self.segments) if self.tree_helps else None
 
     @cached_property
     def cautions(self) -> list[findings.Caution]:
-        returns = results.stability(self.tree, most_splits=1)[0].same_column if self.tree_helps else None
-        return findings.cautions(self.study, returns, any(fit.may_flatter for fit in self.fits.values()))
+        splits = results.stability(self.tree, most_splits=1) if self.tree_helps else []
+        returns = splits[0].same_column if splits and not self.tree.edited else None
+        leading = self.directions[0].column.name if self.directions else None
+        tuned = any(fit.may_flatter for fit in self.fits.values())
+        return findings.cautions(self.study, leading, returns, tuned)
 
     def show_tree(self, key: str, width: int, height: int) -> None:
         """The tree, with the selected node in words below it."""
@@ -110,8 +118,13 @@ def show(html: Html) -> None:
 
 def link(label: str, page: str, tab: str | None = None) -> None:
     """A link to the page, and the tab on it, that shows a finding in full."""
-    icon = {"icon": ":material/arrow_forward:", "icon_position": "right"}
-    if st.button(f":primary[{label}]", f"link.{label}", type="tertiary", **icon):
+    if st.button(
+        f":primary[{label}]",
+        f"link.{label}",
+        type="tertiary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+    ):
         if tab:
             controls.set_view(f"{page}.tab", tab)
         st.switch_page(f"pages/{page}.py")

@@ -24,7 +24,7 @@ def switch() -> bool:
 def show() -> None:
     """Stands in for the page."""
     with st.container(key="present-bar", horizontal=True, vertical_alignment="center"):
-        leave = {"on_click": controls.set_view, "args": (_ON, False), "shortcut": "Esc"}
+        leave: dict[str, Any] = {"on_click": controls.set_view, "args": (_ON, False), "shortcut": "Esc"}
         st.button("Stop presenting", type="tertiary", **leave)
         place = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
     st.html(f"<style>{text.asset('present.css')}</style>")
@@ -35,8 +35,12 @@ def show() -> None:
         st.caption(
             text.plain(f"{state.analysis().source.title} · {step + 1} of {len(steps)}"), width="content"
         )
-        back = {"args": (_STEP, step - 1), "shortcut": "Left", "disabled": step == 0}
-        onward = {"args": (_STEP, step + 1), "shortcut": "Right", "disabled": step == len(steps) - 1}
+        back: dict[str, Any] = {"args": (_STEP, step - 1), "shortcut": "Left", "disabled": step == 0}
+        onward: dict[str, Any] = {
+            "args": (_STEP, step + 1),
+            "shortcut": "Right",
+            "disabled": step == len(steps) - 1,
+        }
         st.button("Back", "present.back", on_click=controls.set_view, **back)
         st.button("Next", "present.next", on_click=controls.set_view, type="primary", **onward)
     with st.container(key="slide"):
@@ -50,7 +54,7 @@ def _steps(found: Findings) -> list[Callable[[], None]]:
     steps = [slide(lambda: views.question(found.study))]
     if found.tree_helps:
         steps += [partial(_first_split, found), partial(_tree, found), slide(found.extremes)]
-    steps.append(slide(found.drivers))
+    steps += [slide(found.ranking), slide(found.ways)] if found.directions else [slide(found.ranking)]
     steps += [partial(_pin, pin) for pin in state.analysis().pins.values()]
     return [*steps, slide(lambda: story.trust(found.predictability(), views.cautions(found.cautions)))]
 
@@ -70,4 +74,4 @@ def _tree(found: Findings) -> None:
 
 def _pin(pin: dict[str, Any]) -> None:
     findings.show(Section(pin["title"], "", Html()).html)
-    report.show_pin(pin, "present", height=600, font_size=17)
+    report.show_pin(pin, "present", **story.LARGE_CHART)

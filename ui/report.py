@@ -43,10 +43,10 @@ class Report:
 
 def gather(found: Findings) -> Report:
     study, analysis = found.study, state.analysis()
-    question, predictability = finding_views.question(study), found.predictability()
-    drivers = found.drivers()
+    predictability = found.predictability()
     points = finding_views.summary_points(study, predictability, found.directions, found.cautions)
-    sections = [drivers, found.extremes(), predictability, finding_views.cautions(found.cautions)]
+    cautions = finding_views.cautions(found.cautions)
+    sections = [found.ranking(), found.ways(), found.extremes(), predictability, cautions]
     parts = [report.summary(*found.headline(), points), *(each.html for each in sections if each)]
     if found.tree_helps:
         parts += found.tree.result(("report",), lambda _: report.tree(found.diagram, found.segments))
@@ -59,7 +59,14 @@ def gather(found: Findings) -> Report:
     if controls.view(ROWS_KEY) is True:
         columns = found.fits[found.best].leading_columns if found.best else range(len(study.schema))
         rows = study.frame[[study.outcome.name, *(study.schema.names[j] for j in columns)]]
-    return Report(question.title, subtitle, parts, report.method(facts), list(analysis.pins.values()), rows)
+    return Report(
+        finding_views.question(study).title,
+        subtitle,
+        parts,
+        report.method(facts),
+        list(analysis.pins.values()),
+        rows,
+    )
 
 
 def download(gathered: Report) -> None:
@@ -100,7 +107,11 @@ def pins(rows: bool) -> None:
         with st.container(horizontal=True):
             label = text.plain(wording.shorten(pin["title"], 120))
             folded = st.expander(label, key=f"pinned.{name}", on_change="rerun")
-            st.button("Remove", f"unpin.{name}", on_click=kept.pop, args=(name, None))
+            st.button("Remove", f"unpin.{name}", on_click=_unpin, args=(name,))
         if folded.open:
             with folded:
                 show_pin(pin, f"pinned-{place}", rows)
+
+
+def _unpin(name: str) -> None:
+    state.analysis().pins.pop(name, None)

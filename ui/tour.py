@@ -46,8 +46,8 @@ def guide(on_start_page: bool) -> None:
             _go(tour.stop - 1)
         if not is_last and st.button("Next", "tour.next", type="primary"):
             _go(tour.stop + 1)
-        label, kind = ("Finish", "primary") if is_last else ("End the tour", "tertiary")
-        if st.button(label, "tour.end", type=kind, help=text.plain(f"Back to {tour.own.source.title}")):
+        label, help = "Finish" if is_last else "End the tour", text.plain(f"Back to {tour.own.source.title}")
+        if st.button(label, "tour.end", help, type="primary" if is_last else "tertiary"):
             _end()
             st.switch_page("pages/start.py")
 

@@ -47,7 +47,9 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         figure = contribution_views.contributions_figure(pushes, study.outcome)
         title = f"{fit.method.title}: what is behind one prediction of {study.outcome.name}"
         charts.show(figure, "what-if", title, f"{about} {pushes.note}")
-    _path(Findings(tree), row)
+        found = Findings(tree)
+        _path(found, row)
+    viewer.show_tree(found.diagram, tree.key, "predict", height=560)
 
 
 def _changes() -> dict[str, Any]:
@@ -74,7 +76,11 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
         if start == _TABLE:
             kept = controls.bound("predict.row", number, partial(_start_afresh, "predict.row"))
             st.number_input("Row number", 1, len(study.frame), width=130, **kept)
-        undo = {"on_click": controls.set_view, "args": (_CHANGES, {}), "disabled": not _changes()}
+        undo: dict[str, Any] = {
+            "on_click": controls.set_view,
+            "args": (_CHANGES, {}),
+            "disabled": not _changes(),
+        }
         st.button("Reset", type="tertiary", help="Take back your changes to this row", **undo)
     changed = ", with changes." if _changes() else "."
     if start == _EMPTY:
@@ -97,7 +103,7 @@ def _inputs(fit: Fit, row: Floats) -> None:
     if others := [schema.names[index] for index in ranked[len(shown) :]]:
         picker, cell = st.columns(2, vertical_alignment="bottom")
         with picker:
-            column = schema[controls.pick(f"Another of the {len(others):,} columns", others, "predict.other")]
+            column = schema[controls.pick(f"{len(others):,} more columns", others, "predict.other")]
         with cell:
             _input(column, row[column.index])
 
@@ -139,4 +145,3 @@ def _path(found: Findings, row: Floats) -> None:
     st.subheader("Its path in the tree", anchor=False)
     findings.show(prediction.path(found.segments, leaf))
     text.caption(f"The {measure(found.study.outcome)}, among the training rows that get that far.")
-    viewer.show_tree(found.diagram, found.tree.key, "predict", height=560)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from core import wording
+from core.conditions import Rule
 from core.data.outcome import Outcome
 from core.explain import findings
 from core.explain.directions import Direction, Group
@@ -13,11 +14,13 @@ from core.metrics import Evaluation
 from core.study import Study
 from core.tree.segments import Segments
 from views import palette
+from views.importance import importance_sentence
 from views.markup import Html, Scale, Section, joined, note, table, tag
 
 NOT_CAUSES = (
     "These are patterns in the data, not proof of cause: changing a column may not change the outcome."
 )
+_MOST_RANKED = 6
 
 
 def measure(outcome: Outcome) -> str:
@@ -59,7 +62,7 @@ def question(study: Study) -> Section:
             (label, scale.bar(value, palette.ACCENT), outcome.show(value), "")
             for label, value in marks.items()
         ]
-    return Section(f"What goes with {outcome.subject}?", lead, table((), bars, "bars"))
+    return Section(f"What predicts {outcome.name}?", lead, table((), bars, "bars"))
 
 
 def predictability(study: Study, evaluations: Mapping[str, Evaluation], best: str | None) -> Section:
@@ -71,7 +74,7 @@ def predictability(study: Study, evaluations: Mapping[str, Evaluation], best: st
     elif best is None:
         lead = f"{outcome.name} cannot be reliably predicted from these columns."
     else:
-        lead = f"{outcome.name} is {findings.grade(outcome, judged)} predictable. {_scores(outcome, judged, best)}"
+        lead = _how_predictable(outcome, judged, best)
     charts = []
     for place, score in enumerate(judged.scores):
         scale = Scale(
@@ -87,48 +90,60 @@ def predictability(study: Study, evaluations: Mapping[str, Evaluation], best: st
             bars.append((name, scale.bar(own.value, palette.ACCENT), own.show(own.value), span))
         heading = score.label + ("" if score.is_share else " (less is better)")
         charts.append(tag("div", tag("h4", heading, title=score.help), table((), bars, "bars")))
-    rows = f"Measured on {judged.n_rows:,} {study.judged_name}"
-    rows += (
-        ": rows set aside at the start, which no model learned from." if study.test else ", so they flatter."
-    )
+    rows = "Many trees: a gradient boosting model. " if len(evaluations) > 1 else ""
+    rows += f"Measured on {judged.n_rows:,} {study.judged_name}"
+    rows += ", which no model learned from." if study.test else ", so they flatter."
     return Section(title, lead, joined([tag("div", *charts, kind="pair"), note(rows)]))
 
 
-def _scores(outcome: Outcome, evaluation: Evaluation, name: str) -> str:
+def _how_predictable(outcome: Outcome, evaluation: Evaluation, name: str) -> str:
     first, last = evaluation.scores[0], evaluation.scores[-1]
+    opening = f"{outcome.name} is {findings.grade(outcome, evaluation)} predictable."
+    model = f"model of {name.lower()}"
     if not outcome.is_class:
         return (
-            f"With {name.lower()}, a prediction is off by {last.show(last.value)} on average, against "
+            f"{opening} A {model} is off by {last.show(last.value)} on average, against "
             f"{last.show(last.baseline)} by always guessing the average."
         )
-    words = (
-        f"With {name.lower()}, {first.show(first.value)} of rows are predicted right, against "
-        f"{first.show(first.baseline)} by always guessing the most common answer."
+    right = (
+        f"predicts {first.show(first.value)} of rows right, against {first.show(first.baseline)} "
+        "by always guessing the most common answer."
     )
-    if first is not last and len(outcome.classes) == 2:
-        words += (
-            f" A row with {outcome.subject} is ranked above one without it {last.show(last.value)} of the time; "
-            "a coin toss would manage 50%."
-        )
-    return words
+    if first is last or outcome.width > 2:
+        return f"{opening} A {model} {right}"
+    return (
+        f"{opening} Given one row with {outcome.subject} and one without, a {model} tells which is which "
+        f"{last.show(last.value)} of the time. It {right}"
+    )
 
 
-def drivers(study: Study, importance: Importance, directions: Sequence[Direction]) -> Section:
-    """`directions` are those of the leading reliable columns of `importance`."""
+def ranking(importance: Importance, first_split: str | None) -> Section:
+    """`first_split` is the column that the tree chose to start with."""
     title, reliable = "What matters most", importance.reliable
-    if not directions:
+    if not reliable:
         return Section(title, "No single column helps by more than chance would.", Html())
-    names = [wording.shorten(each.column.name) for each in directions]
-    lead = f"The predictions lean most on {names[0]}"
-    lead += f", then on {wording.listing(names[1:])}." if names[1:] else ", and reliably on no other column."
-    if rest := [wording.shorten(driver.column.name) for driver in reliable[len(directions) :]]:
-        lead += f" Also useful: {wording.listing(rest, most=4)}."
-    cards = [_driver_card(rank, each, study.judged_name) for rank, each in enumerate(directions, 1)]
-    words = (
-        f"The bars give what is seen in the {study.judged_name}; the upright line is the figure for all of them. "
-        "Columns are ranked by how much worse the predictions get when their values are shuffled."
-    )
-    return Section(title, lead, joined([tag("div", *cards, kind="cards"), note(words)]))
+    scale = Scale(0, reliable[0].rise)
+    bars = [
+        (
+            wording.shorten(driver.column.name),
+            scale.bar(driver.rise, palette.ACCENT),
+            wording.number(100 * driver.rise / scale.right, 2),
+        )
+        for driver in reliable[:_MOST_RANKED]
+    ]
+    words = "How much the predictions suffer without each column's true values; the first is set to 100."
+    if len(reliable) > _MOST_RANKED:
+        words += f" Not shown: {wording.count(len(reliable) - _MOST_RANKED, 'lesser column')}."
+    lead = importance_sentence(importance)
+    if first_split not in (None, reliable[0].column.name):
+        lead += f" The tree starts with {first_split}, which tells most in a single question."
+    return Section(title, lead, joined([table((), bars, "bars ranking"), note(words)]))
+
+
+def directions(study: Study, found: Sequence[Direction]) -> Section:
+    cards = [_driver_card(rank, each) for rank, each in enumerate(found, 1)]
+    words = f"The bars give what is seen in the {study.judged_name}. The upright line is the figure for all of them."
+    return Section("Which way each points", "", joined([tag("div", *cards, kind="cards"), note(words)]))
 
 
 def direction_sentence(found: Direction) -> str:
@@ -158,11 +173,11 @@ def direction_sentence(found: Direction) -> str:
     return words
 
 
-def _driver_card(rank: int, found: Direction, rows: str) -> Html:
+def _driver_card(rank: int, found: Direction) -> Html:
     scale = Scale.around(found.overall, [group.rate for group in found.groups])
     bars = [
         (
-            group.condition.phrase(most=2),
+            group.condition.phrase(most=3),
             scale.bar(group.rate, palette.HIGH if group.rate > found.overall else palette.LOW),
             found.outcome.show(group.rate),
             wording.count(group.n_rows, "row"),
@@ -179,13 +194,13 @@ def segments(found: Segments) -> Section:
     if not shown:
         return Section(title, f"The tree's groups do not differ in the {measure(outcome)}.", Html())
     lead = (
-        f"Among the tree's groups, the {measure(outcome)} runs from {outcome.show(shown[0].rate)} "
+        f"Among these groups, the {measure(outcome)} runs from {outcome.show(shown[0].rate)} "
         f"down to {outcome.show(shown[-1].rate)}, against {outcome.show(overall)} overall."
     )
     scale = Scale.around(overall, [each.rate for each in shown])
     rows = [
         (
-            each.segment.rule.brief,
+            conditions(each.segment.rule),
             joined(
                 [wording.count(each.n_rows, "row"), tag("small", f"{wording.percent(each.share)} of all")]
             ),
@@ -206,6 +221,14 @@ def segments(found: Segments) -> Section:
     return Section(title, lead, joined([table(head, rows, "groups"), note(words)]))
 
 
+def conditions(rule: Rule) -> Html:
+    """A rule with each condition set apart, which is easier to scan than one long sentence."""
+    parts = [
+        tag("span", tag("b", each.column.name), f" is {each.phrase(most=3)}") for each in rule.conditions
+    ]
+    return tag("div", *(piece for part in parts[:-1] for piece in (part, " and ")), *parts[-1:], kind="rule")
+
+
 def _lift(each: Highlight) -> str:
     return "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall"
 
@@ -221,14 +244,22 @@ def _confirmation(each: Highlight, outcome: Outcome) -> Html:
 
 
 def summary_points(
-    study: Study, predictable: Section, directions: Sequence[Direction], found: Sequence[Caution]
+    study: Study, predictable: Section, leading: Sequence[Direction], found: Sequence[Caution]
 ) -> list[str]:
     """The report in a few lines, for a reader who goes no further."""
     points = [question(study).lead]
-    if directions:
-        names = wording.listing([wording.shorten(each.column.name) for each in directions])
-        points.append(f"What matters most: {names}. {direction_sentence(directions[0])}")
-    return [*points, predictable.lead, *(caution.text for caution in found if caution.kind == "leak")]
+    if leading:
+        names = [wording.shorten(each.column.name) for each in leading]
+        then = f", then {wording.listing(names[1:])}" if names[1:] else ""
+        simple = [direction_sentence(each) for each in leading if each.is_simple and not each.is_reversed]
+        points.append(" ".join([f"{names[0]} matters most{then}.", *simple[:1]]))
+    points.append(predictable.lead)
+    if study.test:
+        points.append(
+            f"To check these findings, {wording.count(len(study.test), 'row was', 'rows were')} held out: "
+            f"kept aside while the models learned from the other {len(study.train):,}, the training rows."
+        )
+    return points + [caution.text for caution in found if caution.kind == "leak" or not study.test]
 
 
 def cautions(found: Sequence[Caution]) -> Section:

@@ -17,7 +17,9 @@ from views.tree_diagram import TreeDiagram
 
 SAMPLE_ROWS = 20
 _SAMPLE_COLUMNS = 12
-_TREE_ROOM = (1040, 620)
+_TREE_ROOM = (1040, 860)
+_UPRIGHT_WIDTH = 800
+"""A wider tree is printed on a page turned sideways."""
 _MOST_LEAVES = 24
 _CHART_WIDTH = 900
 _DRAW_CHARTS = """
@@ -78,7 +80,11 @@ def tree(drawn: TreeDiagram, segments: Segments) -> list[Html]:
     n_leaves = drawn.tree.n_leaves
     which = f"The {_MOST_LEAVES} largest of its {n_leaves:,} groups." if n_leaves > _MOST_LEAVES else ""
     listed = Section("The tree's final groups", which, _frame(leaves, "leaves"))
-    return [tag("div", Section("The tree", lead, picture).html, kind="wide"), listed.html]
+    is_wide = drawing.width > max(_UPRIGHT_WIDTH, 1.2 * drawing.height)
+    return [
+        tag("div", Section("The tree", lead, picture).html, kind="wide" if is_wide else "whole"),
+        listed.html,
+    ]
 
 
 def chart(pin: dict[str, Any], rows: bool) -> Html:

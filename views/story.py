@@ -6,6 +6,15 @@ from views.findings import measure
 from views.markup import Html, Section, joined
 from views.tree_diagram import TreeDiagram
 
+_LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
+LARGE_CHART = {
+    "height": 660,
+    "font": {"size": 18},
+    "legend": {"font": {"size": 18}},
+    "xaxis": _LARGE_AXIS,
+    "yaxis": _LARGE_AXIS,
+}
+
 
 def first_split(segments: Segments) -> Section:
     outcome = segments.outcome

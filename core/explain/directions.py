@@ -77,11 +77,15 @@ class Direction:
         return "rises" if rises else "falls"
 
     @property
+    def is_simple(self) -> bool:
+        """Whether `ends` tell the story: a steady rise or fall, or two levels."""
+        return self.shape in ("rises", "falls") or (self.column.is_category and self.ends is not None)
+
+    @property
     def is_reversed(self) -> bool:
-        """Whether the model, which compares otherwise similar rows, puts `ends` the other way round."""
-        return (
-            self.ends is not None and self.ends[0].modelled - self.ends[1].modelled > _NOTABLE * self.spread
-        )
+        """Whether the model, which compares otherwise similar rows, tells a simple story the other way round."""
+        ends = self.ends if self.is_simple else None
+        return ends is not None and ends[0].modelled - ends[1].modelled > _NOTABLE * self.spread
 
     @property
     def modelled_ends(self) -> tuple[Group, Group] | None:

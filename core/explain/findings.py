@@ -19,6 +19,8 @@ Grade = Literal["highly", "partly", "only weakly"]
 FEW_ROWS = 200
 FEW_CASES = 30
 _MOST_SEGMENTS = 3
+_LEAST_GAP = 0.25
+"""How far from the average a further segment must be, as a share of how far the first is."""
 
 
 def model_to_go_by(evaluations: Mapping[str, Evaluation]) -> str | None:
@@ -75,7 +77,8 @@ def highlights(segments: Segments) -> list[Highlight]:
     found = []
     for side in (gaps > 0, gaps < 0):
         picked = order[side[order]][:_MOST_SEGMENTS].tolist()
-        picked = picked[:1] + [place for place in picked[1:] if sure_gaps[place] > 0]
+        least = _LEAST_GAP * sure_gaps[picked].max(initial=0)
+        picked = picked[:1] + [place for place in picked[1:] if sure_gaps[place] > least]
         found += [_highlight(segments, segments[leaves[place]]) for place in picked]
     return sorted(found, key=lambda each: (not each.is_high, -each.rate))
 
@@ -95,12 +98,18 @@ def _size(segment: Segment) -> int:
 
 @dataclass(frozen=True)
 class Caution:
-    kind: Literal["leak", "rows", "unstable", "tuned"]
+    kind: Literal["leak", "rows", "unstable", "tuned", "timing"]
     text: str
 
 
-def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> list[Caution]:
-    """Those that apply. `first_split_returns` is the share of resamples that split first as the tree does."""
+def cautions(
+    study: Study, leading: str | None, first_split_returns: float | None, tuned: bool
+) -> list[Caution]:
+    """Those that apply.
+
+    `leading` is the column that matters most, and `first_split_returns` is the share of resamples that are
+    split first by the same column as the tree.
+    """
     leaks = [flag for flag in study.flags if flag.kind == "leak" and flag.column in study.schema.names]
     found = [
         Caution(
@@ -120,6 +129,12 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
     if tuned and study.test:
         words = "A model was tuned or edited with the held-out rows in view, so its scores may flatter."
         found.append(Caution("tuned", words))
+    if leading is not None and leading not in [flag.column for flag in leaks]:
+        # The data cannot show this. The length of a sales call predicts the sale, but only once it is over.
+        words = (
+            f"To predict ahead, {leading} must be known before {study.outcome.name} is. If not, leave it out."
+        )
+        found.append(Caution("timing", words))
     return found
 
 
