@@ -45,6 +45,7 @@ PARAMS = (
         "a tree casts a plain vote, weighted by its say.",
         "real",
         {"real": "A confidence (real)", "discrete": "A vote (discrete)"},
+        main=True,
         task="classification",
     ),
     Param(

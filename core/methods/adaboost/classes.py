@@ -32,6 +32,7 @@ from core.tree.grove import Grove
 from core.tree.growing import grow
 from core.tree.growth import Growth
 from core.tree.room import require_room_for
+from core.tree.structure import Tree
 
 SMOOTHING = 0.5
 """The weight, in average rows, that a real leaf adds to each class. It keeps a pure leaf's log-odds finite."""
@@ -48,6 +49,10 @@ class ClassBoost(AdaBoostModel):
 
     def tree_sum(self) -> TreeSum:
         return TreeSum([self.steps], link=partial(softmax, axis=-1))
+
+    def learner_estimate(self, place: int, X: Floats) -> Floats:
+        shares = super().learner_estimate(place, X)
+        return shares if self.is_real else np.eye(self.outcome.width)[shares.argmax(axis=1)]
 
     def own_scores(self, data: Dataset, rounds: Ints) -> Floats:
         """Stages by rows: the score of each row's own class. With two classes it is yF."""
@@ -88,7 +93,7 @@ def boost_classes(
     is_real, n_rounds = settings["algorithm"] == "real", settings["n_estimators"]
     weights, ballots = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
     leaves = np.empty(len(data), np.uint32)
-    learners, steppers, errors, says = [], [], list[float](), list[float]()
+    learners, steppers, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < n_rounds:
         tree = grow(table, data.y, n_classes, growth, weights, leaves=leaves)

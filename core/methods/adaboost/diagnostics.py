@@ -11,7 +11,7 @@ from core.explain.plane import Plane
 from core.methods.adaboost.classes import ClassBoost
 from core.methods.adaboost.model import AdaBoostModel
 
-_MOST_FRAMES = 24
+_MOST_FRAMES = 20
 _MOST_POINTS = 60
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.model import Model
@@ -51,6 +52,20 @@ class AdaBoostModel(Model):
     @property
     def size(self) -> tuple[int, str]:
         return int(self.learners.n_leaves.sum()), "leaves"
+
+    @property
+    def has_only_stumps(self) -> bool:
+        return bool(self.learners.n_leaves.max() <= 2)
+
+    @property
+    def stop_reason(self) -> str:
+        """Why there are fewer rounds than were asked for; empty if there are not."""
+        stopped = f"AdaBoost stopped after {wording.count(self.n_rounds, 'round')}"
+        return {
+            "all rounds": "",
+            "no error": f"{stopped}: that tree makes no error on the training rows, so nothing is left to correct.",
+            "chance": f"{stopped}: no further tree does better than chance on the weighted rows.",
+        }[self.history.ending]
 
     def estimate(self, X: Floats) -> Floats:
         return self.staged(X, np.array([self.n_rounds]))[0]

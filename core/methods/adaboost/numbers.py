@@ -24,6 +24,7 @@ from core.tree.grove import Grove
 from core.tree.growing import grow
 from core.tree.growth import Growth
 from core.tree.room import require_room_for
+from core.tree.structure import Tree
 
 _VALUES_A_TASK = 400_000
 
@@ -118,7 +119,7 @@ def boost_numbers(
 ) -> NumberBoost:
     rate, loss = settings["learning_rate"], settings["loss"]
     seeds, weights = np.random.SeedSequence(seed).generate_state(settings["n_estimators"]), np.ones(len(data))
-    learners, errors, says, largest = [], list[float](), list[float](), []
+    learners, errors, says, largest = list[Tree](), list[float](), list[float](), list[float]()
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < len(seeds):
         tree = grow(table, data.y, 1, growth, _resample(weights, int(seeds[len(learners)])))

@@ -1,26 +1,18 @@
 """What a forest's pages show beyond its predictions: its trees one by one, their votes and their splits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from core import params, stages
+from core import stages
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
-from core.data.schema import Column, Schema
 from core.explain.plane import Plane
-from core.methods.forest.averaging import Averaging, out_of_bag
 from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
-from core.methods.forest.planting import plant
-from core.methods.forest.settings import FOREST_PARAMS, columns_tried
-from core.params import Settings
-from core.threads import Progress, part_of, quiet
+from core.threads import Progress, quiet
 
-NOISE = "Pure noise"
 _MOST_FRAMES = 18
-_TRIAL_ROWS, _TRIAL_CELLS, _TRIAL_TREES = 5_000, 150_000, 100
-_MOST_COUNTS = 7
 _MOST_TREES_OPENED = 4_000_000
 """The budget of impurity importance, in trees times training rows."""
 
@@ -80,53 +72,3 @@ def impurity_importance(model: ForestModel, train: Dataset, progress: Progress =
         gains += np.bincount(tree.column[~tree.is_leaf], tree.gains[~tree.is_leaf], len(gains))
         progress((place + 1) / n_trees)
     return gains / (gains.sum() or 1), n_trees
-
-
-def with_noise(data: Dataset, seed: int) -> Dataset:
-    """`data` with one more column, of random numbers. Copies of a row get the same one."""
-    name = NOISE
-    while name in data.schema.names:
-        name += "*"
-    groups = np.arange(len(data)) if data.groups is None else data.groups
-    noise = np.random.default_rng(seed).normal(size=groups.max() + 1)[groups]
-    schema = Schema((*data.schema, Column(name, len(data.schema), "number")))
-    return replace(data, schema=schema, X=np.vstack([data.X.T, noise]).T)
-
-
-def trial_rows(train: Dataset) -> Dataset:
-    """The rows that forests are refitted to for a comparison."""
-    return train.sample(min(_TRIAL_ROWS, max(_TRIAL_CELLS // len(train.schema), 1000)))
-
-
-def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> ForestModel:
-    """A forest with the user's `settings`, but trying `n_tried` columns, and not too large for a comparison."""
-    settings = params.resolve(FOREST_PARAMS, settings, rows.outcome.task)
-    settings["n_estimators"] = min(settings["n_estimators"], _TRIAL_TREES)
-    return plant(rows, settings, n_tried, progress=progress)
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One forest of a comparison."""
-
-    n_tried: int
-    n_trees: int
-    first_splits: Ints
-    """For each column, how many trees start with it."""
-    out_of_bag: Averaging
-
-    @classmethod
-    def of(cls, rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> "Trial":
-        model = refit(rows, settings, n_tried, part_of(progress, 0, 0.8))
-        firsts = np.bincount(model.first_columns + 1, minlength=len(rows.schema) + 1)[1:]
-        return cls(n_tried, model.n_trees, firsts, out_of_bag(model, rows, part_of(progress, 0.8, 1)))
-
-
-def contrasting_count(model: ForestModel, data: Dataset) -> int:
-    """The columns to try in a forest set beside bagging: the model's, unless that is all of them."""
-    return model.max_features if model.max_features < len(data.schema) else columns_tried("auto", data)
-
-
-def counts_to_try(model: ForestModel) -> list[int]:
-    """From one column to all, with the model's own number among them."""
-    return sorted({*stages.spread(len(model.schema), _MOST_COUNTS).tolist(), model.max_features})
