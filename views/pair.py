@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from core.arrays import Floats
+from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
-from views import figures, surface
+from views import figures, palette, surface
 from views.surface import Trace
 
-_DOMAINS = ((0, 0.49), (0.51, 1))
+DOMAINS = ((0, 0.49), (0.51, 1))
 
 
 @dataclass(frozen=True)
@@ -27,62 +29,81 @@ def still(plane: Plane, outcome: Outcome, left: Panel, right: Panel, height: int
     return figures.figure(
         _traces(left, right),
         height,
-        xaxis=layout["xaxis"] | {"domain": _DOMAINS[0]},
-        xaxis2=layout["xaxis"] | {"domain": _DOMAINS[1], "anchor": "y", "matches": "x"},
+        xaxis=layout["xaxis"] | {"domain": DOMAINS[0]},
+        xaxis2=layout["xaxis"] | {"domain": DOMAINS[1], "anchor": "y", "matches": "x"},
         yaxis=layout["yaxis"],
-        annotations=_titles(left, right),
+        annotations=titles(left.title, right.title),
         margin={"t": 76},
         legend={"y": 1, "yref": "container", "yanchor": "top", "itemsizing": "constant"},
     )
 
 
 def film(
-    plane: Plane, outcome: Outcome, frames: dict[str, tuple[Panel, Panel]], prefix: str, height: int = 520
+    plane: Plane,
+    outcome: Outcome,
+    frames: dict[str, tuple[Panel, Panel]],
+    prefix: str,
+    height: int = 520,
+    opening: int = -1,
 ) -> go.Figure:
-    """Named frames that play in the browser, opening on the last. Each has the same traces in order.
-
-    A later frame is sent only what differs between frames, so give equal parts as the same object.
-    """
-    drawn = still(plane, outcome, *list(frames.values())[-1], height)
-    traces = [_traces(*panels) for panels in frames.values()]
-    changing = [
-        [key for key, value in first.items() if any(not _same(each[place][key], value) for each in traces)]
-        for place, first in enumerate(traces[0])
-    ]
-    moving = [place for place, keys in enumerate(changing) if keys]
+    """Named frames that play in the browser, from the one at `opening`. Each has the same traces in order."""
+    drawn = still(plane, outcome, *list(frames.values())[opening], height)
+    versions = list(zip(*(_traces(*panels) for panels in frames.values()), strict=True))
+    changes = {place: changed for place, each in enumerate(versions) if any(changed := _changes(each))}
     shots = [
         {
             "name": name,
-            "traces": moving,
-            "data": [{key: each[place][key] for key in ("type", *changing[place])} for place in moving],
-            "layout": {"annotations": _titles(*panels)},
+            "traces": list(changes),
+            "data": [each[shot] | {"type": versions[place][0]["type"]} for place, each in changes.items()],
+            "layout": {"annotations": titles(*(panel.title for panel in panels))},
         }
-        for (name, panels), each in zip(frames.items(), traces, strict=True)
+        for shot, (name, panels) in enumerate(frames.items())
     ]
-    return figures.add_playback(drawn, shots, prefix, len(shots) - 1)
+    return figures.add_playback(drawn, shots, prefix, opening % len(shots)) if len(shots) > 1 else drawn
 
 
-def _same(one: Any, other: Any) -> bool:
-    if isinstance(one, dict):
-        return all(_same(value, other[key]) for key, value in one.items())
-    return one is other or np.array_equal(one, other)
+def one_tree(plane: Plane, estimates: Floats, data: Dataset) -> Trace:
+    """A single tree's fit. Over one column it is drawn as steps, in a colour of its own."""
+    trace = surface.fit_trace(plane, estimates, data, "One tree")
+    return trace | {"line": {"color": palette.PINK, "width": 2, "shape": "hvh"}} if "line" in trace else trace
+
+
+def _changes(versions: Sequence[Trace]) -> list[Trace]:
+    """Each version without what all of them have in common, which need not be sent again."""
+    changes: list[Trace] = [{} for _ in versions]
+    for key, first in versions[0].items():
+        values = [version[key] for version in versions]
+        if isinstance(first, dict):
+            values = _changes(values)
+            differs = any(values)
+        elif isinstance(first, np.ndarray):
+            differs = any(value.tobytes() != first.tobytes() for value in values)
+        else:
+            differs = any(value != first for value in values)
+        if differs:
+            for change, value in zip(changes, values, strict=True):
+                change[key] = value
+    return changes
 
 
 def _traces(left: Panel, right: Panel) -> list[Trace]:
     """The left panel carries the legend, and the right one the colour bar."""
     named = {trace.get("name") for trace in left.traces}
-    return [
+    traces = [
         *(trace | {"showscale": False} if trace["type"] == "heatmap" else trace for trace in left.traces),
         *(
             trace | {"xaxis": "x2"} | ({"showlegend": False} if trace.get("name") in named else {})
             for trace in right.traces
         ),
     ]
+    # A deep tree is sure everywhere, and at full strength its map would drown the dots.
+    return [trace | {"opacity": 0.7} if trace["type"] == "heatmap" else trace for trace in traces]
 
 
-def _titles(*panels: Panel) -> list[dict[str, Any]]:
+def titles(*words: str) -> list[dict[str, Any]]:
+    """Headings over the left and the right half of a figure."""
     place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom"}
     return [
-        {"text": panel.title, "x": start, "showarrow": False, "align": "left", "font": {"size": 14}, **place}
-        for panel, (start, _) in zip(panels, _DOMAINS, strict=True)
+        {"text": title, "x": start, "showarrow": False, "align": "left", "font": {"size": 14}, **place}
+        for title, (start, _) in zip(words, DOMAINS, strict=True)
     ]

@@ -1,0 +1,29 @@
+"""AdaBoost: small trees in turn, each fitted with more weight on the rows that the earlier ones got wrong."""
+
+from core import wording
+from ui import adaboost, flow, text
+from views.adaboost import opening_sentence
+
+study = flow.begin()
+fit, top, line = flow.fit_with_controls("adaboost", study)
+model = fit.model
+
+with top:
+    train, held_out = adaboost.curves(fit)
+    curve = held_out or train
+    rows = wording.count(curve.n_rows, "held-out row" if held_out else "training row")
+    idea = "Each tree concentrates on the rows that the earlier ones got wrong."
+    flow.finding(fit, opening_sentence(model, curve, rows), idea)
+    notes = [model.stop_reason] if model.stop_reason else []
+    if model.has_only_stumps and (not fit.evaluation.beats_guessing or model.history.ending == "chance"):
+        notes.append(
+            "Trees of one question cannot see a pattern that needs two columns at once: try 2 in a row."
+        )
+    if notes:
+        text.info(" ".join(notes))
+with line:
+    plane = flow.plane(fit, "adaboost")
+
+adaboost.picture(fit, plane)
+flow.scores(fit)
+flow.finish(fit, "adaboost", adaboost.tabs(fit))

@@ -1,0 +1,26 @@
+"""Bagging: many trees, each on its own resample of the rows, averaged."""
+
+from functools import partial
+
+from ui import bagging, flow
+
+study = flow.begin()
+fit, top, line = flow.fit_with_controls("bagging", study)
+
+with top:
+    bagging.finding(fit, "Each tree learns from its own random draw of the rows.")
+with line:
+    plane = flow.plane(fit, "bagging")
+
+bagging.picture(fit, plane)
+flow.scores(fit)
+flow.finish(
+    fit,
+    "bagging",
+    {
+        "Adding trees": partial(bagging.adding_trees, fit),
+        "The vote": partial(bagging.vote, fit),
+        "Disagreement": partial(bagging.disagreement, fit, plane),
+        "Single trees": partial(bagging.trees, fit),
+    },
+)

@@ -1,0 +1,32 @@
+"""Random forest: bagging in which each split may use only a few columns, drawn at random."""
+
+from functools import partial
+
+from ui import bagging, flow, forest
+
+study = flow.begin()
+fit, top, line = flow.fit_with_controls("forest", study)
+n_tried, n_columns = fit.model.max_features, len(fit.study.schema)
+
+with top:
+    if n_tried < n_columns:
+        bagging.finding(fit, f"Each split tries {n_tried:,} of the {n_columns:,} columns, drawn at random.")
+    else:
+        bagging.finding(fit, "Each split tries every column here, as in bagging.")
+with line:
+    plane = flow.plane(fit, "forest")
+
+forest.picture(fit, plane)
+flow.scores(fit)
+flow.finish(
+    fit,
+    "forest",
+    {
+        "Adding trees": partial(bagging.adding_trees, fit),
+        "First splits": partial(forest.first_splits, fit),
+        "Why it helps": partial(forest.variance, fit),
+        "Columns tried": partial(forest.columns_tried, fit),
+        "Two importances": partial(forest.importances, fit),
+        "Single trees": partial(bagging.trees, fit),
+    },
+)

@@ -1,0 +1,109 @@
+"""The picture and tabs of the Bagging page. The Random forest page shares some."""
+
+from functools import partial
+
+from core import wording
+from core.explain.plane import Plane
+from core.methods.forest import averaging, diagnostics
+from core.methods.forest.averaging import Averaging
+from ui import charts, controls, flow, members, panels, text
+from ui.fitting import Fit
+from views import bagging, contributions, curves, surface
+
+
+def out_of_bag(fit: Fit) -> Averaging:
+    work = partial(averaging.out_of_bag, fit.model, fit.study.train)
+    return fit.result(("out of bag",), work, "Scoring the left-out rows")
+
+
+def held_out(fit: Fit) -> Averaging | None:
+    if fit.study.test is None:
+        return None
+    work = partial(averaging.on_new_rows, fit.model, fit.study.judged)
+    return fit.result(("held out",), work, "Scoring each tree")
+
+
+def finding(fit: Fit, rest: str) -> None:
+    found = held_out(fit) or out_of_bag(fit)
+    rows = wording.count(found.n_rows, "held-out row" if fit.study.test else "left-out row")
+    flow.finding(fit, bagging.gain_sentence(fit.model, found, rows), rest)
+
+
+def picture(fit: Fit, plane: Plane) -> None:
+    train = fit.study.train
+    film = fit.result(
+        ("film", plane.columns),
+        lambda _: diagnostics.film(fit.model, train, plane, surface.MOST_DOTS),
+        "Drawing",
+    )
+    caption = "Larger dots were drawn twice or more for the tree on the left, and rings were left out."
+    title = f"{fit.method.title}: one tree, and the trees together"
+    figure = bagging.film_figure(fit.model, plane, film)
+    charts.show(figure, "bagging", title, f"{caption} {flow.slice_caption(fit, plane)}")
+
+
+def adding_trees(fit: Fit) -> None:
+    found, outcome = out_of_bag(fit), fit.study.outcome
+    caption = (
+        "Each tree leaves some of the training rows out of its sample, and so can be checked on them. "
+        "A row counts from the first tree that leaves it out. Only those trees judge it, so that line "
+        "tends to settle later."
+    )
+    if found.n_rows:
+        miss = curves.miss_words(outcome, found.misses[-1])
+        rows = wording.count(found.n_rows, "training row")
+        verdict = f"{miss} are predicted wrong" if outcome.is_class else f"the average miss is {miss}"
+        text.write(f"Of {rows}, each judged only by the trees that left it out, {verdict}.")
+    figure = bagging.adding_figure(outcome, found, held_out(fit))
+    charts.show(figure, "adding", f"{fit.method.title}: the error as trees are added", caption)
+
+
+def vote(fit: Fit) -> None:
+    study, model = fit.study, fit.model
+    data = study.test or study.train
+    notable = fit.result(
+        ("disputed rows",), lambda _: diagnostics.rows_by_agreement(model, data), "Picking rows"
+    )
+    place = panels.pick_row(fit, notable, "vote")
+    cells = study.frame.iloc[[place]]
+    row, actual = study.schema.encode(cells), study.outcome.encode(cells[study.outcome.name])[0]
+    said = model.grove.values(row)[:, 0]
+    text.write(bagging.vote_sentence(model, said))
+    seen = "held out from training" if place in study.test_rows else "of the table"
+    shown = [study.schema[j] for j in fit.leading_columns[:4]]
+    values = wording.listing([f"{column.name} is {column.show(row[0, column.index])}" for column in shown])
+    caption = f"Row {place + 1:,}, {seen}: {values}. {contributions.actual_sentence(actual, study.outcome)}"
+    title = f"{fit.method.title}: what the trees say for row {place + 1:,}"
+    charts.show(bagging.vote_figure(study.outcome, said, actual), "vote", title, caption)
+
+
+def disagreement(fit: Fit, plane: Plane) -> None:
+    outcome = fit.study.outcome
+    amounts = fit.result(
+        ("disagreement", plane.columns), lambda _: plane.surface(partial(diagnostics.disagreement, fit.model))
+    )
+    measure = (
+        "share of trees that vote against the winner" if outcome.is_class else "trees' standard deviation"
+    )
+    text.write(
+        f"Where the trees disagree, the prediction depends on which rows happened to be drawn. "
+        f"This shows the {measure}."
+    )
+    dots = surface.row_traces(plane, fit.study.train.sample(surface.MOST_DOTS))
+    caption = (
+        flow.slice_caption(fit, plane) if len(plane.axes) == 2 else plane.caption(fit.study.schema.columns)
+    )
+    figure = bagging.disagreement_figure(outcome, plane, amounts, dots)
+    charts.show(figure, "disagreement", f"{fit.method.title}: where the trees disagree", caption)
+
+
+def trees(fit: Fit) -> None:
+    key, train = fit.method.name, fit.study.train
+    with controls.row():
+        place = members.pick("Tree", fit.model.n_trees, key)
+    tree = members.show(fit, place, lambda: fit.model.tree(place, train), key)
+    text.caption(
+        f"Tree {place + 1:,} has {wording.count(tree.n_leaves, 'leaf', 'leaves')}. Its sample holds "
+        f"{tree.n_rows[0]:,} of the {len(train):,} training rows. A row that was drawn twice counts once in a "
+        "box's rows, and twice in its figure."
+    )

@@ -1,0 +1,61 @@
+"""An ensemble's error as it grows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from core import wording
+from core.arrays import Array
+from core.data.outcome import Outcome
+from views import figures, palette
+from views.surface import Trace
+
+
+def miss_words(outcome: Outcome, miss: float) -> str:
+    """A share of wrong classes, or an average miss."""
+    return wording.percent(miss, 1) if outcome.is_class else wording.number(miss)
+
+
+def gain_sentence(
+    outcome: Outcome, rows: str, alone: tuple[str, float], together: tuple[str, float] | None
+) -> str:
+    """One tree's error on `rows` against that of them all. Each comes with its name."""
+    miss = miss_words(outcome, alone[1])
+    words = f"On {rows}, {alone[0]} " + (f"gets {miss} wrong" if outcome.is_class else f"misses by {miss}")
+    if together:
+        words += f", and {together[0]} {'' if outcome.is_class else 'by '}{miss_words(outcome, together[1])}"
+    return f"{words}."
+
+
+def miss_axis(outcome: Outcome) -> dict[str, Any]:
+    if outcome.is_class:
+        return {"title": {"text": "Predicted wrong"}, "tickformat": ".1~%", "hoverformat": ".1%"}
+    return number_axis(f"Average miss in {figures.text(outcome.name, 24)}")
+
+
+def number_axis(title: str) -> dict[str, Any]:
+    return {"title": {"text": title}, "tickformat": figures.NUMBERS, "hoverformat": ",.4~r"}
+
+
+def count_axis(title: str, last: int, is_log: bool = False) -> dict[str, Any]:
+    """An axis of whole numbers from 1 to `last`."""
+    axis: dict[str, Any] = {"title": {"text": title}, "showgrid": False, "tickformat": ",d"}
+    if is_log:
+        return axis | {"type": "log", "tickvals": [m * 10**power for power in range(5) for m in (1, 2, 5)]}
+    return axis | ({"dtick": 1} if last < 10 else {})
+
+
+def line(x: Array, y: Array, name: str, colour: str, **style: Any) -> Trace:
+    mode = "lines+markers" if len(x) < 12 else "lines"
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, "name": name, "line": {"color": colour, **style}}
+
+
+def level(x: Sequence[float], y: float, name: str, colour: str = palette.GREY) -> Trace:
+    """A dashed line at `y` to compare with."""
+    style = {"color": colour, "dash": "dash", "width": 1.5}
+    return {"type": "scatter", "mode": "lines", "x": list(x), "y": [y] * 2, "name": name, "line": style}
+
+
+def figure(traces: Sequence[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any]) -> go.Figure:
+    return figures.figure(traces, 360, xaxis=xaxis, yaxis=yaxis, hovermode="x unified", showlegend=True)
