@@ -87,26 +87,9 @@ def _gather(column: Array, rows: Array, codes: Array) -> tuple[int, int, int]:
 
 
 @inlined
-def _best_column(
-    search: Search, codes: Array, kinds: Array, rows: Array, draft: Search, scratch: Scratch
-) -> int:
+def _best_column(search: Search, codes: Array, kinds: Array, rows: Array, draft: Search, scratch: Scratch) -> int:
     """Search the node, and give the column of its best split, which `search` then describes."""
-    (
-        _,
-        lanes,
-        node_codes,
-        slots,
-        keys,
-        ordered,
-        kept,
-        bucketings,
-        groups,
-        present,
-        sides,
-        _,
-        columns,
-        swaps,
-    ) = scratch
+    _, lanes, node_codes, slots, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
     node_codes, is_small = node_codes[: len(rows)], are_few(search, len(rows))
     # Each node has random numbers of its own, which makes the order of growth irrelevant.
     random = signed(mixed(search.seed ^ signed(mixed((signed(draft.start) << 32) | signed(draft.end)))))
@@ -116,14 +99,8 @@ def _best_column(
         if search.max_features < len(columns):
             swap += (signed(mixed(random + turn) >> unsigned(32)) * (len(columns) - turn)) >> 32
         swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
-        column, kind, bit = (
-            codes[columns[turn]],
-            kinds[columns[turn]],
-            (columns[turn] < 64) << (columns[turn] & 63),
-        )
-        if not (
-            draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))
-        ):
+        column, kind, bit = codes[columns[turn]], kinds[columns[turn]], (columns[turn] < 64) << (columns[turn] & 63)
+        if not (draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))):
             least_code, lowest, highest = _gather(column, rows, node_codes)
             if least_code == highest:
                 draft.constant |= bit
@@ -228,12 +205,7 @@ def grow_branch(
                         _part_by_level(codes[best], rows, drafts, place, scratch)
                     else:
                         n_first, low, high = _part_in_two(
-                            search,
-                            codes[best],
-                            search.is_by_level > 0,
-                            rows,
-                            scratch.sides,
-                            scratch.node_codes,
+                            search, codes[best], search.is_by_level > 0, rows, scratch.sides, scratch.node_codes
                         )
                         add_child(drafts, place, start, start + n_first)
                         add_child(drafts, place, start + n_first, end)

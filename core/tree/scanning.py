@@ -13,19 +13,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.outcome import MAX_CLASSES
 from core.tree.compiling import inlined, inner, unsigned
-from core.tree.lanes import (
-    LANES,
-    Vector,
-    filled,
-    first_true,
-    greatest,
-    higher,
-    load,
-    load_records,
-    positions,
-    store,
-    where,
-)
+from core.tree.lanes import LANES, Vector, filled, first_true, greatest, higher, load, load_records, positions, store, where
 
 SQUARED, ENTROPY, MISCLASSIFICATION = range(3)
 """Gini is the squared error of the classes' indicators."""
