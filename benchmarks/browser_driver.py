@@ -46,11 +46,11 @@ class Server:
 @contextmanager
 def serve(command: Sequence[str] = RUN_APP, folder: Path = ROOT, **environment: str) -> Iterator[Server]:
     """Unless SPLITWOOD_WARM_UP is given, kernels compile only when a page needs them."""
-    environment = {"SPLITWOOD_WARM_UP": "0", "STREAMLIT_LOGGER_ENABLE_RICH": "false", **environment}
+    environment = {"SPLITWOOD_WARM_UP": "0", **environment}
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true", "--server.address", "127.0.0.1"]
+    flags = ["--server.port", str(port), "--server.headless", "true"]
     with tempfile.NamedTemporaryFile("w", suffix=".log") as log:
         process = subprocess.Popen(
             [*command, *flags], cwd=folder, env=os.environ | environment, stdout=log, stderr=log

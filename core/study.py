@@ -92,7 +92,7 @@ def with_date_parts(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
             parts[f"{name} (year)"] = dates.year.astype(np.float64)
             for part, codes, labels in (
                 ("month", dates.month - 1, calendar.month_abbr[1:]),
-                ("weekday", dates.weekday, calendar.day_abbr[:]),
+                ("weekday", dates.day_of_week, calendar.day_abbr[:]),
             ):
                 parts[f"{name} ({part})"] = pd.Categorical.from_codes(codes.fillna(-1).astype(int), labels)
     added = pd.DataFrame({name: part for name, part in parts.items() if name not in frame}, index=frame.index)

@@ -29,7 +29,7 @@ def show(title: str) -> Study:
             with st.container(key="summary", horizontal=True, wrap=False):
                 st.caption(plain(_summary(study)), wrap=True)
                 doubts = state.table().doubts
-                if doubts and title != "Data" and (text.ASSETS.parent / "pages/data.py").exists():
+                if doubts and title != "Data":
                     label = f"Check {wording.count(len(doubts), 'assumption')}"
                     st.page_link(
                         "pages/data.py", label=label, icon=":material/rule:", help=plain(doubts[0].note)

@@ -45,13 +45,11 @@ def _open_tab(page: Any) -> None:
         linked = links.follow(st.query_params.to_dict())
     except InputError as error:
         state.tell(str(error))
-    if linked or not file:
-        state.adopt(linked or Analysis(Source.from_sample(OPENING_SAMPLE)))
-        return
-    state.adopt(Analysis(Source.from_sample(OPENING_SAMPLE)))
-    loading.offer(_given_file(file))
-    if page.url_path:
-        st.switch_page("pages/start.py")
+    state.adopt(linked or Analysis(Source.from_sample(OPENING_SAMPLE)))
+    if file and not linked:
+        loading.offer(_given_file(file))
+        if page.url_path:
+            st.switch_page("pages/start.py")
 
 
 @cache

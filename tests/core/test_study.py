@@ -15,7 +15,7 @@ def frame():
             "customer id": [f"C{i:05}" for i in range(400)],
             "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 200, 400), "D"),
             "spend": rng.gamma(2, 50, 400),
-            "part": rng.choice(["train", "test"], 400),
+            "part": rng.choice(["north", "south"], 400),
             "churn": np.where(np.arange(400) % 10 == 0, "yes", "no"),
         }
     )
@@ -42,8 +42,8 @@ def test_the_latest_rows_come_after_every_training_row(frame):
 
 
 def test_a_column_can_mark_the_held_out_rows_and_is_then_no_predictor(frame):
-    study = prepare(frame, Choices(holdout="column", holdout_column="part", holdout_value="test"))
-    assert study.test_rows.tolist() == np.flatnonzero(frame["part"] == "test").tolist()
+    study = prepare(frame, Choices(holdout="column", holdout_column="part", holdout_value="south"))
+    assert study.test_rows.tolist() == np.flatnonzero(frame["part"] == "south").tolist()
     assert "part" not in study.schema.names
 
 
