@@ -1,0 +1,183 @@
+"""Times the app as its users meet it: `python -m benchmarks.browser [TABLE ...] [--pages TITLE ...] [--each]`.
+
+For each table, a fresh server gets the upload, and then every page, every tab and the controls on them.
+"""
+
+import argparse
+import statistics
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+import psutil
+from playwright.sync_api import Browser, Locator
+
+from benchmarks.browser_driver import RUN_APP, Visitor, chromium, serve
+from benchmarks.browser_tables import MAKERS
+from benchmarks.harness import print_row
+from core import methods
+
+HERE = Path(__file__).parent
+STOPWATCH = (HERE / "stopwatch.js").read_text("utf-8")
+SETTINGS = {f"{name}-{param.name}" for name in methods.NAMES for param in methods.get(name).params}
+HEADER = {"target", "task", "positive"}
+
+
+@dataclass(frozen=True)
+class Timing:
+    kind: str
+    where: str
+    seconds: float
+    megabytes: float
+
+
+class Timer(Visitor):
+    def __init__(self, browser: Browser, url: str) -> None:
+        super().__init__(browser, url)
+        self.timings: list[Timing] = []
+        self._received = 0
+        self.page.set_default_timeout(600_000)
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
+
+    def _count(self, payload: bytes | str) -> None:
+        self._received += len(payload)
+
+    def time(self, kind: str, where: str, act: Callable[[], object], until: str = "settled") -> float:
+        self._received = 0
+        self.page.evaluate(STOPWATCH, 1500 if kind == "upload" else 300)
+        act()
+        found = self.page.evaluate("window.timing")
+        if found is None:
+            raise RuntimeError(f"The page did not answer: {kind}, {where}")
+        self.timings.append(Timing(kind, where, found[until] / 1000, self._received / 1e6))
+        return self.timings[-1].seconds
+
+    def time_upload(self, file: Path) -> float:
+        zone = self.page.locator("input[type=file]").first
+        return self.time("upload", "", lambda: zone.set_input_files(file), "picture")
+
+    def move(self, slider: Locator) -> None:
+        """Click the track a good way from the thumb."""
+        slider.scroll_into_view_if_needed()
+        box, thumb = slider.bounding_box(), slider.locator("input[type=range]").first.bounding_box()
+        assert box and thumb
+        share = 0.2 if thumb["x"] > box["x"] + box["width"] / 2 else 0.8
+        self.page.mouse.click(box["x"] + share * box["width"], thumb["y"] + thumb["height"] / 2)
+
+    def try_controls(self, where: str, tried: set[str]) -> None:
+        """Work each control in view that has not been worked yet. Settings, which refit, are left alone."""
+        for kind in ("stSlider", "stSelectbox", "stButtonGroup"):
+            holders = self.page.get_by_test_id("stMain").locator(
+                f"[class*=st-key-]:has(> [data-testid={kind}])"
+            )
+            for classes in holders.evaluate_all("all => all.map(each => each.className)"):
+                key = classes.split("st-key-")[1].split()[0]
+                control = self.page.locator(f".st-key-{key}").first
+                if key not in tried | SETTINGS | HEADER and control.is_visible():
+                    tried.add(key)
+                    self._work(kind, control, f"{where}: {key.removeprefix('view-')}")
+
+    def _work(self, kind: str, control: Locator, where: str) -> None:
+        if control.locator("input:disabled, button:disabled").count():
+            return
+        if kind == "stSlider":
+            self.time("slider", where, lambda: self.move(control))
+            return
+        other = control.locator("button[aria-checked=false]")
+        if kind == "stSelectbox":
+            control.locator("input").click()
+            self.page.get_by_role("option").first.wait_for()
+            other = self.page.locator("[role=option][aria-selected=false]")
+        if other.count():
+            self.time("drop-down or switch", where, other.first.click)
+        else:
+            self.page.keyboard.press("Escape")
+
+    def try_page(self, title: str) -> None:
+        self.time("page", title, self.link(title).click, "picture")
+        for node in ("#n1", "#n2"):
+            if self.page.locator(node).count() and title != "Report":
+                self.time("node click", title, self.page.locator(node).first.click)
+        tried: set[str] = set()
+        self.try_controls(title, tried)
+        lists = self.page.get_by_role("tablist")
+        for place in range(lists.count()):
+            for label in lists.nth(place).get_by_role("tab", selected=False).all_inner_texts():
+                tab = lists.nth(place).get_by_role("tab", name=label, exact=True)
+                self.time("tab", f"{title}, {label}", tab.click)
+                self.try_controls(f"{title}, {label}", tried)
+
+
+@contextmanager
+def peak_memory(pid: int) -> Iterator[list[int]]:
+    readings, stop = [0], threading.Event()
+
+    def watch() -> None:
+        while not stop.wait(0.1):
+            readings.append(psutil.Process(pid).memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield readings
+    finally:
+        stop.set()
+
+
+@contextmanager
+def yardstick(browser: Browser, name: str) -> Iterator[Timer]:
+    command = [*RUN_APP[:-1], str(HERE / "yardsticks" / f"{name}.py"), "--runner.postScriptGC", "true"]
+    with serve(command) as server:
+        timer = Timer(browser, server.url)
+        yield timer.open()
+        timer.page.close()
+
+
+def measure(browser: Browser, file: Path, pages: list[str], unit: float, each: bool) -> None:
+    with serve(SPLITWOOD_WARM_UP="1") as server, peak_memory(server.pid) as memory:
+        timer = Timer(browser, server.url)
+        timer.open().page.get_by_text("Preparing method").wait_for(state="detached")
+        timer.open().time_upload(file)
+        links = timer.page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts()
+        for title in pages or links[1:]:
+            timer.try_page(title)
+        timer.page.close()
+        if "Traceback" in (log := server.log.read_text()):
+            raise RuntimeError(log)
+    timings = pd.DataFrame(map(asdict, timer.timings))
+    for kind, group in timings.groupby("kind", sort=False):
+        units, worst = group["seconds"] / unit, group.loc[group["seconds"].idxmax(), "where"]
+        figures = (round(units.median(), 1), round(units.max(), 1), worst, round(group["megabytes"].max(), 2))
+        print_row(file.stem, kind, len(group), *figures)
+    print(f"{file.stem}: first tree {timings['seconds'][0]:.2f} s; peak memory {max(memory) / 1e9:.2f} GB")
+    if each:
+        print(timings.assign(units=timings["seconds"] / unit).round(2).to_string())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(MAKERS), help=", ".join(MAKERS))
+    parser.add_argument("--pages", nargs="*", default=[])
+    parser.add_argument("--each", action="store_true", help="print every timing")
+    parser.add_argument("--peer", action="store_true", help="also time the minimal scikit-learn page")
+    options = parser.parse_args()
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        with yardstick(browser, "empty_page") as empty:
+            slider = empty.page.get_by_test_id("stSlider")
+            unit = statistics.median(empty.time("unit", "", lambda: empty.move(slider)) for _ in range(11))
+        print(f"The unit, an empty page's rerun: {unit:.3f} s")
+        print_row("table", "action", "timed", "median units", "worst units", "worst at", "most MB sent")
+        for name in options.tables:
+            file = Path(folder, f"{name}.csv")
+            MAKERS[name]().to_csv(file, index=False)
+            measure(browser, file, options.pages, unit, options.each)
+            if options.peer:
+                with yardstick(browser, "minimal_tree_page") as peer:
+                    print(f"{name}: the minimal page's first tree {peer.time_upload(file):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
