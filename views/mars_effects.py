@@ -7,7 +7,6 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import expit, logit
 
-from core import wording
 from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.explain.plane import Axis

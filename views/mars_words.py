@@ -56,14 +56,9 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
             change = _change(float(np.diff(effect.at(present))[0]), outcome)
             lines.append((f"being {high} rather than {low} {change}", 1 - missing))
         else:
-            step, each = _step(effect)
             for stretch in effect.stretches:
-                width = stretch.high - stretch.low
-                # A rate for each step would overstate a stretch that is shorter than the step.
-                amount, subject = (width, "the whole stretch") if width < step else (step, each)
-                does = (
-                    f"{subject} {_change(stretch.slope * amount, outcome)}" if stretch.slope else "it is flat"
-                )
+                step, each = _step(effect, stretch)
+                does = f"{each} {_change(stretch.slope * step, outcome)}" if stretch.slope else "it is flat"
                 lines.append((f"{_where(effect, stretch)}, {does}", stretch.share))
     if effect.column.has_missing:
         middle = np.nanmedian(effect.values) if missing < 1 else grid[0]
@@ -151,15 +146,25 @@ def _where(effect: Effect, stretch: Stretch) -> str:
     return f"up to {high}" if high else "throughout"
 
 
-def _step(effect: Effect) -> tuple[float, str]:
-    """A step that is a small part of the column's range, and its name."""
-    column, span = effect.column, float(effect.axis.values[-1] - effect.axis.values[0]) or 1.0
+def _step(effect: Effect, stretch: Stretch) -> tuple[float, str]:
+    """A round step that is a small part of the column's range and fits within the stretch, and its name."""
+    column, (first, last) = effect.column, effect.axis.values[[0, -1]]
+    reach = (last - first) / 4 or 1.0
+    if (width := min(stretch.high, last) - max(stretch.low, first)) > 0:
+        reach = min(reach, width)
     if column.kind == "date":
-        periods = {"year": 365.25 * DAY, "week": 7 * DAY, "day": DAY, "hour": 3_600, "minute": 60}
-        name = next((n for n, seconds in periods.items() if span * column.unit >= 4 * seconds), "second")
-        return periods.get(name, 1) / column.unit, f"each {name}"
-    step = 10.0 ** math.floor(math.log10(span / 4))
-    if step == 1 or (step == 10 and span < 100) or (column.whole and step < 1):
+        periods = {
+            "year": 365.25 * DAY,
+            "week": 7 * DAY,
+            "day": DAY,
+            "hour": 3_600,
+            "minute": 60,
+            "second": 1,
+        }
+        name = next(name for name, seconds in periods.items() if max(reach, 1) * column.unit >= seconds)
+        return periods[name] / column.unit, f"each {name}"
+    step = 10.0 ** math.floor(math.log10(reach) + 1e-9)
+    if 1 <= reach < 25 or (column.whole and step < 1):
         return 1.0, "each unit"
     return step, f"each {wording.number(step)} more"
 
