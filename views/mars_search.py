@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core import wording
-from core.arrays import Array, Floats
+from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.mars.model import MarsModel
@@ -20,7 +20,7 @@ _LEFT, _RIGHT = [0, 0.56], [0.65, 1]
 _NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
 
 
-def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Array], data: Dataset) -> go.Figure:
+def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], data: Dataset) -> go.Figure:
     """The fit at each step beside the error curves, opening on the step that was kept."""
     path, n_forward = model.path, len(model.path.sizes)
     sizes = np.array([len(step.kept) for step in path.steps])

@@ -270,3 +270,9 @@ def test_california_matches_earth():
     held = np.arange(len(frame)) % 5 == 4
     model, truth = core.fit("mars", frame[~held], target, degree=2, max_terms=41), frame[held][target]
     assert 1 - ((model.predict(frame[held]) - truth) ** 2).mean() / truth.var() >= 0.73
+
+
+def test_a_product_that_would_overflow_is_not_formed():
+    a, b = np.random.default_rng(0).random((2, 200))
+    frame = pd.DataFrame({"a": a * 1e-200, "b": b * 1e-200, "y": a * b})
+    assert np.abs(core.fit("mars", frame, "y", degree=2).predict(frame) - a * b).max() < 0.3

@@ -179,6 +179,15 @@ class ForwardPass:
             parent.sums.blocked[span] |= apart < knot_spacing(len(parent.sums.rows), len(self.data.schema))
         return factors
 
+    def _open_columns(self, term: Term, unit: float) -> Ints:
+        """Those that `term` does not use, unless the product or its coefficient could overflow."""
+        powers = (
+            np.abs(np.log10(self.cells.scales)) + abs(math.log10(unit)) + abs(math.log10(self.target_length))
+        )
+        is_open = powers < (280 if term else np.inf)
+        is_open[list(columns_of(term))] = False
+        return np.flatnonzero(is_open)
+
     def _add(self, term: Term, values: Floats, cost: float, unit: float) -> None:
         place, n_columns = len(self.terms), len(self.data.schema)
         extend_basis(self.vectors, place, values, self.triangle, self.shares)
@@ -186,8 +195,7 @@ class ForwardPass:
         self.terms.append(term)
         self.costs.append(cost)
         self.units.append(unit)
-        if len(term) < min(self.degree, n_columns):
-            columns = np.array(sorted(set(range(n_columns)).difference(columns_of(term))))
+        if len(term) < self.degree and len(columns := self._open_columns(term, unit)):
             blank = sums.blank_sums(self.cells, values, len(self.means), self.max_terms)
             offers = np.full((n_columns, search.SEARCH_COST + 1), -np.inf)
             self.parents.append(_Parent(place, blank, columns, offers, np.zeros(len(self.cells.knots), bool)))

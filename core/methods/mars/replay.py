@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Array, Floats
+from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.mars.model import MarsModel
@@ -16,7 +16,7 @@ MOST_KNOTS = 48
 MOST_ROWS = 20_000
 
 
-def replay(model: MarsModel, plane: Plane, progress: Progress = quiet) -> dict[int, Array]:
+def replay(model: MarsModel, plane: Plane, progress: Progress = quiet) -> dict[int, Floats]:
     """The least-squares estimates over `plane`, by step: all of them, or an even selection of a long path."""
     path, outcome = model.path, model.outcome
     spread = np.linspace(0, len(path.steps) - 1, min(len(path.steps), MOST_STEPS)).round().astype(int)
@@ -28,7 +28,7 @@ def replay(model: MarsModel, plane: Plane, progress: Progress = quiet) -> dict[i
         if outcome.width == 2:
             estimates = np.where(np.arange(2) == outcome.positive, estimates, 1 - estimates)
         estimates = estimates.clip(0, 1) if outcome.is_class else estimates
-        surfaces[step] = estimates.reshape(*plane.shape, -1).astype(np.float32)
+        surfaces[step] = estimates.reshape(*plane.shape, -1)
     return surfaces
 
 

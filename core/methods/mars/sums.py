@@ -20,6 +20,8 @@ UP, DOWN = 0, 1
 """The two sides of a knot. A level, and the missing cell, have the first only."""
 UP_DOWN, UP_GAP, DOWN_GAP = 2, 3, 4
 _BLOCK = 1024
+_SPARES = 4
+"""Stand-ins for a column's first cell. Where most values are zero, each sum there would wait for the last."""
 
 
 class Sums(NamedTuple):
@@ -114,7 +116,7 @@ def read_vectors(
     """Take in `vectors[first:stop]`. The targets come first, then the basis, with its `shares` of each."""
     n_targets = shares.shape[1]
     gram, pulls, loadings = sums.gram, sums.pulls, sums.loadings
-    dots = np.empty((len(cells.knots), 2, LANES))
+    dots = np.zeros((len(cells.knots) + _SPARES, 2, LANES))
     for group in range(first, stop, LANES):
         n_lanes = min(LANES, stop - group)
         _inner_products(cells, sums, columns, vectors[group : group + n_lanes], dots)
@@ -164,6 +166,7 @@ def _inner_products(cells: Cells, sums: Sums, columns: Ints, vectors: Floats, do
         for j in columns:
             values, codes, scale = cells.values[j], cells.codes[j], cells.scales[j]
             knots, totals = cells.knots[cells.starts[j] :], dots[cells.starts[j] :]
+            spare = len(totals) - _SPARES
             if cells.is_category[j]:
                 for place in range(len(rows)):
                     add_lanes(totals, 2 * LANES * codes[np.uint64(rows[place])], weighted, LANES * place, 1.0)
@@ -172,8 +175,12 @@ def _inner_products(cells: Cells, sums: Sums, columns: Ints, vectors: Floats, do
                 row = np.uint64(rows[place])
                 code = codes[row]
                 offset = values[row] * scale - knots[code] * scale
-                add_lanes(totals, 2 * LANES * code, weighted, LANES * place, 1.0)
-                add_lanes(totals, 2 * LANES * code + LANES, weighted, LANES * place, offset)
+                at = 2 * LANES * (np.int64(code) if code else spare + place % _SPARES)
+                add_lanes(totals, at, weighted, LANES * place, 1.0)
+                add_lanes(totals, at + LANES, weighted, LANES * place, offset)
+            for at in range(2 * LANES * spare, 2 * LANES * (spare + _SPARES), LANES):
+                add_lanes(totals, at % (2 * LANES), totals, at, 1.0)
+                add_lanes(totals, at, totals, at, -1.0)
     downs = np.zeros(MOST_KNOTS)
     for j in columns:
         if not cells.is_category[j]:
