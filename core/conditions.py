@@ -127,6 +127,8 @@ class Condition:
     def _range_words(self) -> str:
         if self.column.kind == "date":
             return self._date_words()
+        if self.column.is_flag and (inside := self.passes(np.array([0.0, 1.0]))).sum() == 1:
+            return str(inside.argmax())
         low, high = (wording.exact(v) if math.isfinite(v) else "" for v in (self.low, self.high))
         if low and high and self.low_closed:
             return low if low == high else f"from {low} to {high}"

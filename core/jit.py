@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import UserWideCacheLocator
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,6 +39,17 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(b"".join(sources.values())).hexdigest()[:16]
 
 
+class _ByFingerprint(UserWideCacheLocator):
+    """Leaves the source's location out of the folder's name, so a moved or reinstalled copy compiles nothing."""
+
+    def __init__(self, function: Any, file: str) -> None:
+        super().__init__(function, file)
+        self._folder = str(_CACHE / _fingerprint(function.__module__))
+
+    def get_cache_path(self) -> str:
+        return self._folder
+
+
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """`kernel`, with further options for `numba.njit`.
 
@@ -47,13 +59,13 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         with _DECORATING:
-            outer = _CONFIG.CACHE_DIR
-            _CONFIG.CACHE_DIR = str(_CACHE / _fingerprint(function.__module__))
+            outer = _CONFIG.CACHE_LOCATOR_CLASSES
+            _CONFIG.CACHE_LOCATOR_CLASSES = f"{__name__}.{_ByFingerprint.__name__}"
             try:
                 compile_lazily = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
                 return cast(Function, compile_lazily(function))
             finally:
-                _CONFIG.CACHE_DIR = outer
+                _CONFIG.CACHE_LOCATOR_CLASSES = outer
 
     return decorate
 

@@ -63,6 +63,8 @@ class Column:
     """Whether every training value is a whole number."""
     unit: int = DAY
     """For dates, the seconds in one step of the encoded value."""
+    is_flag: bool = False
+    """Whether every training value is 0 or 1, so that a condition can say "is 1" for "is over 0"."""
 
     @classmethod
     def describe(cls, name: str, index: int, values: pd.Series) -> "Column":
@@ -72,12 +74,12 @@ class Column:
         if kind == "date":
             unit = 1 if (_seconds(values) % DAY > 0).any() else DAY
             return cls(name, index, kind, (), values.hasnans, True, unit)
-        if isinstance(values.dtype, np.dtype) and values.dtype.kind != "f":
-            return cls(name, index, kind, whole=True)
         numbers = values.to_numpy(np.float64, na_value=np.nan)
-        # A fraction usually shows among the first values, which spares a pass over the column.
-        whole = not any((np.floor(part) < part).any() for part in (numbers[:64], numbers))
-        return cls(name, index, kind, (), not np.isfinite(numbers).all(), whole)
+        # A counter-example usually shows among the first values, which spares a pass over the column.
+        parts = (numbers[:64], numbers)
+        whole = values.dtype.kind != "f" or not any((np.floor(part) < part).any() for part in parts)
+        is_flag = whole and not any(((part < 0) | (part > 1)).any() for part in parts)
+        return cls(name, index, kind, (), not np.isfinite(numbers).all(), whole, is_flag=is_flag)
 
     @property
     def is_category(self) -> bool:

@@ -77,6 +77,11 @@ def test_conditions_speak_the_datas_language():
     assert Condition(day, low=18266).text == "day is 2020-01-06 or later"
 
 
+def test_a_column_of_zeros_and_ones_is_spoken_of_by_value():
+    (senior,) = Schema.describe(pd.DataFrame({"senior": [0, 1, 0]}))
+    assert [Condition(senior, high=0).text, Condition(senior, low=0).text] == ["senior is 0", "senior is 1"]
+
+
 def test_a_long_list_of_levels_is_short_in_a_label_and_whole_in_the_text():
     (town,) = Schema.describe(pd.DataFrame({"town": [f"t{i:02}" for i in range(100)]}))
     condition = Condition(town, levels=frozenset(range(40)))
