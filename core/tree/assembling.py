@@ -77,14 +77,18 @@ def assemble(
     best_first: bool,
     nodes: Array,
     routes: Array,
+    stretches: Array,
     leaves: Array,
     queue: Array,
     keys: Array,
     ordered: Array,
     seen: Array,
-) -> int:
-    """Number the drafts, write their tests and each row's leaf, and give how much of `routes` is used."""
-    place, n_siblings, n_nodes, n_queued, used = ROOT, 1, 0, 0, 0
+) -> tuple[int, int]:
+    """Number the drafts, and write their tests, each leaf's rows and, if `leaves` has room, each row's leaf.
+
+    Gives the number of leaves, and how much of `routes` is used.
+    """
+    place, n_siblings, n_nodes, n_leaves, n_queued, used = ROOT, 1, 0, 0, 0, 0
     while True:
         for _ in range(n_siblings):
             draft, node = drafts[place], nodes[n_nodes]
@@ -94,11 +98,17 @@ def assemble(
                 n_queued += 1
             else:
                 node.cut, node.child, node.column, node.kind, node.missing = 0.0, 0, -1, LEAF, 0
-                for row in rows[draft.start : draft.end]:
+                stretches[n_leaves, 0], stretches[n_leaves, 1], stretches[n_leaves, 2] = (
+                    n_nodes,
+                    draft.start,
+                    draft.end,
+                )
+                n_leaves += 1
+                for row in rows[draft.start : draft.end * (len(leaves) > 0)]:
                     leaves[row] = n_nodes
             place, n_nodes = next_sibling(drafts, place), n_nodes + 1
         if n_queued == 0:
-            return used
+            return n_leaves, used
         draft = drafts[pop(queue, n_queued, drafts, best_first)]
         n_queued, place, n_siblings = n_queued - 1, signed(draft.child), signed(draft.n_children)
         node, n_levels = nodes[draft.depth], signed(kinds[draft.column])

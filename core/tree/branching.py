@@ -9,8 +9,8 @@ from core.tree.compiling import entry, inlined, signed, unsigned
 from core.tree.cuts import cut_between
 from core.tree.drawing import mixed
 from core.tree.few import are_few, search_few
+from core.tree.frontier import ROOT, add_child, next_sibling, pop, push
 from core.tree.lanes import LANES, filled, greatest, higher, least, load, lower, store
-from core.tree.frontier import add_child, next_sibling, pop, push
 from core.tree.levels import EACH, list_levels, search_levels
 from core.tree.ordered import BUCKETING, LAST_CODE, search_buckets, search_ordered
 from core.tree.scanning import (
@@ -50,7 +50,7 @@ class Scratch(NamedTuple):
     swaps: Array
 
     @classmethod
-    def of(cls, n_rows: int, n_codes: int, width: int, columns: Array) -> "Scratch":
+    def of(cls, n_rows: int, n_codes: int, width: int, n_columns: int) -> "Scratch":
         """For nodes of up to `n_rows` rows, categories of up to `n_codes` codes and `width` classes."""
         groups = aligned(max(n_codes * (width + 5), SUMS_SIZE) + LANES)
         groups[:] = 0
@@ -62,13 +62,13 @@ class Scratch(NamedTuple):
             np.empty(n_rows + PADDING, np.int64),
             np.empty(n_rows + PADDING, np.int64),
             aligned(_KEPT_SIZE + LANES * MAX_WIDTH),
-            np.empty(len(columns) + 1, BUCKETING),
+            np.empty(n_columns + 1, BUCKETING),
             groups,
             np.empty(n_codes + 1, np.int64),
             np.empty(n_codes, np.int64),
             np.empty(n_rows, np.uint32),
-            columns.astype(np.int64),
-            np.empty(len(columns), np.int64),
+            np.empty(n_columns, np.int64),
+            np.empty(n_columns, np.int64),
         )
 
 
@@ -87,20 +87,37 @@ def _gather(column: Array, rows: Array, codes: Array) -> tuple[int, int, int]:
 
 
 @inlined
-def _best_column(search: Search, codes: Array, kinds: Array, rows: Array, draft: Search, scratch: Scratch) -> int:
+def _best_column(
+    search: Search,
+    codes: Array,
+    kinds: Array,
+    rows: Array,
+    draft: Search,
+    columns: Array,
+    seed: int,
+    scratch: Scratch,
+) -> int:
     """Search the node, and give the column of its best split, which `search` then describes."""
-    _, lanes, node_codes, slots, keys, ordered, kept, bucketings, groups, present, sides, _, columns, swaps = scratch
+    _, lanes, node_codes, slots, keys, ordered, kept, bucketings, groups, present, sides, _, _, swaps = (
+        scratch
+    )
     node_codes, is_small = node_codes[: len(rows)], are_few(search, len(rows))
     # Each node has random numbers of its own, which makes the order of growth irrelevant.
-    random = signed(mixed(search.seed ^ signed(mixed((signed(draft.start) << 32) | signed(draft.end)))))
+    random = signed(mixed(seed ^ signed(mixed((signed(draft.start) << 32) | signed(draft.end)))))
     n_waiting = turn = bucketings[0].at = 0
     while turn < len(columns):
         swap = turn
         if search.max_features < len(columns):
             swap += (signed(mixed(random + turn) >> unsigned(32)) * (len(columns) - turn)) >> 32
         swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
-        column, kind, bit = codes[columns[turn]], kinds[columns[turn]], (columns[turn] < 64) << (columns[turn] & 63)
-        if not (draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))):
+        column, kind, bit = (
+            codes[columns[turn]],
+            kinds[columns[turn]],
+            (columns[turn] < 64) << (columns[turn] & 63),
+        )
+        if not (
+            draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))
+        ):
             least_code, lowest, highest = _gather(column, rows, node_codes)
             if least_code == highest:
                 draft.constant |= bit
@@ -118,7 +135,7 @@ def _best_column(search: Search, codes: Array, kinds: Array, rows: Array, draft:
                     bucketings[n_waiting].at = buckets.at + buckets.count * search.width
         turn += 1
         is_perfect = search.criterion == SQUARED and search.score >= search.risk - search.tolerance
-        is_enough = turn >= search.max_features or is_perfect
+        is_enough = turn >= min(search.max_features, len(columns)) or is_perfect
         if is_enough or bucketings[n_waiting].at + SUMS_SIZE > _KEPT_SIZE:
             for waiting in range(n_waiting):
                 buckets = bucketings[waiting]
@@ -172,6 +189,18 @@ def _part_by_level(column: Array, rows: Array, drafts: Array, place: int, scratc
 
 
 @entry
+def plant_root(weights: Floats, rows: Array, drafts: Array) -> float:
+    """List the rows that have weight as the root's, and give their weight."""
+    count, weight = 0, 0.0
+    for row in range(len(weights)):
+        rows[unsigned(count)] = row
+        count, weight = count + (weights[row] > 0), weight + weights[row]
+    root = drafts[ROOT]
+    root.start, root.end, root.depth, root.constant, root.is_split = 0, count, 0, 0, False
+    return weight
+
+
+@entry
 def grow_branch(
     cells: Floats,
     codes: Array,
@@ -183,11 +212,17 @@ def grow_branch(
     drafts: Array,
     place: int,
     max_splits: int,
+    columns: Array,
+    all_weight: float,
+    seed: int,
     scratch: Scratch,
 ) -> tuple[int, int]:
     """Grow from the draft at `place`. Gives the number of nodes added, and a bound on their routes' size."""
     search, queue = scratch.searches[0], scratch.queue
-    best_first = search.max_leaves < len(all_rows)
+    order = scratch.columns[: len(columns)]
+    for turn in range(len(columns)):
+        order[turn] = columns[turn]
+    best_first = search.max_leaves < drafts[ROOT].end
     n_siblings, n_queued, n_splits, n_nodes, route_size = 1, 0, 0, 0, 0
     while n_splits < max_splits and 1 + n_nodes - n_splits < search.max_leaves:
         for _ in range(n_siblings):
@@ -197,15 +232,20 @@ def grow_branch(
             if may_split(search, len(rows), draft.depth) and describe_node(
                 search, rows, y, weights, scratch.lanes
             ):
-                best = _best_column(search, codes, kinds, rows, draft, scratch)
-                if is_worthwhile(search):
+                best = _best_column(search, codes, kinds, rows, draft, order, seed, scratch)
+                if is_worthwhile(search, all_weight):
                     kind = kinds[best]
                     draft.column, draft.score, draft.missing = best, search.score, search.missing
                     if search.is_by_level and search.grouping == EACH:
                         _part_by_level(codes[best], rows, drafts, place, scratch)
                     else:
                         n_first, low, high = _part_in_two(
-                            search, codes[best], search.is_by_level > 0, rows, scratch.sides, scratch.node_codes
+                            search,
+                            codes[best],
+                            search.is_by_level > 0,
+                            rows,
+                            scratch.sides,
+                            scratch.node_codes,
                         )
                         add_child(drafts, place, start, start + n_first)
                         add_child(drafts, place, start + n_first, end)

@@ -1,13 +1,13 @@
 """Where between two neighbouring values a cut is put. The cut that is printed is the cut that is used."""
 
-import math
-
 import numpy as np
 
 from core.tree.coding import DAYS, SECONDS
 from core.tree.compiling import entry, inner
+from core.tree.vectors import float_order
 
-_POWERS = np.array([float(f"1e{exponent}") for exponent in range(309)])
+_ORIGIN = 308
+_STEPS = np.array([float(f"1e{exponent}") for exponent in range(-_ORIGIN, _ORIGIN + 1)])
 _ROUND_TIMES = np.array([86_400.0, 3600.0, 900.0, 60.0, 1.0])
 
 
@@ -24,15 +24,18 @@ def cut_between(low: float, high: float, kind: int) -> float:
             if low < first_after <= high:
                 return first_after - 1
     # The gap holds at most one multiple of the first step, which is then the roundest number in it.
-    coarsest = int(np.floor(math.log10(min(high - low, 1e307)))) + 1
-    for exponent in range(coarsest, max(coarsest - 3, -309), -1):
-        power = _POWERS[abs(exponent)]
-        nearest = np.ceil((middle / power if exponent > 0 else middle * power) - 0.5)
-        for less in range(2):
-            cut = (nearest - less) * power if exponent > 0 else (nearest - less) / power
-            if low <= cut < high:
-                return cut + 0.0  # Never minus zero.
-    return low
+    gap = min(max(high - low, 1e-300), 9e307)
+    # Its exponent follows from the gap's binary one: 78913 / 2**18 is the logarithm of two.
+    coarsest = (((float_order(gap) >> 52) - 1023) * 78913 >> 18) + 1
+    coarsest += gap >= _STEPS[coarsest + _ORIGIN]
+    best = low
+    for exponent in range(coarsest - 1, coarsest + 1):
+        # Powers of ten are exact where their inverses are not.
+        up, down = _STEPS[_ORIGIN + max(-exponent, 0)], _STEPS[_ORIGIN + max(exponent, 0)]
+        nearest = np.ceil(middle * up / down - 0.5)
+        cut = (nearest - (nearest * down / up >= high)) * down / up + 0.0  # Never minus zero.
+        best = cut if (low <= cut) & (cut < high) else best
+    return best
 
 
 @entry

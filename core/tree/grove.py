@@ -8,8 +8,8 @@ import numpy as np
 from core.arrays import Array, Floats, Ints
 from core.threads import parallel_map, thread_count
 from core.tree.compiling import entry, unsigned
-from core.tree.measuring import tally_branches
-from core.tree.routing import BLOCK, LEAF, cells_of, descend, find_leaves
+from core.tree.measuring import measure_branches
+from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, cells_of, descend, find_leaves
 from core.tree.structure import Tree
 
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
@@ -54,6 +54,43 @@ def _add_trees(
                             total[i, k] += scale * outputs[output, k]
 
 
+@entry
+def _pack(
+    own: Array,
+    n_routes: int,
+    n_rows: Array,
+    weight: Floats,
+    value: Floats,
+    nodes: Array,
+    leaf_rows: Array,
+    leaf_weights: Floats,
+    outputs: Floats,
+    starts: Array,
+) -> None:
+    """Write one tree at `starts[0]`, and set `starts[1]` to its end."""
+    nodes, leaf, output, width = (
+        nodes[starts[0, _NODES] :],
+        starts[0, _LEAVES],
+        starts[0, _OUTPUTS],
+        value.shape[1],
+    )
+    for at in range(len(own)):
+        is_leaf, cut = own[at].kind == LEAF, value[at, 0]
+        if width > 1 and is_leaf:
+            ones = others = 0
+            for k in range(width):
+                outputs[output, k] = value[at, k]
+                ones, others = ones + (k + 1) * (value[at, k] == 1), others + (value[at, k] != 0)
+            is_pure = (others == 1) & (ones > 0)
+            cut, output = -ones if is_pure else output - starts[0, _OUTPUTS], output + (not is_pure)
+        nodes[at] = own[at]
+        nodes[at].cut = cut if is_leaf else own[at].cut
+        leaf_rows[leaf], leaf_weights[leaf] = n_rows[at], weight[at]
+        leaf += is_leaf
+    starts[1, _NODES], starts[1, _ROUTES] = starts[0, _NODES] + len(own), starts[0, _ROUTES] + n_routes
+    starts[1, _LEAVES], starts[1, _OUTPUTS] = leaf, output
+
+
 @dataclass(frozen=True, eq=False)
 class Grove:
     """The trees' nodes end to end, without the figures that follow from their leaves.
@@ -73,22 +110,29 @@ class Grove:
 
     @classmethod
     def of(cls, trees: Iterable[Tree]) -> "Grove":
-        return cls.joined([cls._of_one(tree) for tree in trees])
-
-    @classmethod
-    def _of_one(cls, tree: Tree) -> "Grove":
-        leaves = np.flatnonzero(tree.nodes["kind"] == LEAF)
-        nodes, values = tree.nodes.copy(), tree.value[leaves]
-        if values.shape[1] == 1:
-            nodes["cut"][leaves], outputs = values[:, 0], np.empty((0, 1))
-        else:
-            top = values.argmax(axis=1)
-            mixed = (values != np.eye(values.shape[1])[top]).any(axis=1)
-            nodes["cut"][leaves], outputs = np.where(mixed, np.cumsum(mixed) - 1, -1 - top), values[mixed]
-        starts = np.array([[0, 0, 0, 0], [len(nodes), len(tree.routes), len(leaves), len(outputs)]])
-        return cls(
-            nodes, tree.routes, tree.impurity, tree.n_rows[leaves], tree.weight[leaves], outputs, starts
+        trees = list(trees)
+        n_nodes, width = sum(map(len, trees)), trees[0].value.shape[1]
+        nodes, starts = np.empty(n_nodes, NODE), np.zeros((len(trees) + 1, 4), np.int64)
+        leaf_rows, leaf_weights = np.empty(n_nodes, np.int32), np.empty(n_nodes)
+        outputs = np.empty((n_nodes * (width > 1), width))
+        for place, tree in enumerate(trees):
+            figures = (tree.n_rows, tree.weight, np.require(tree.value, np.float64, ["C", "W"]))
+            _pack(
+                tree.nodes,
+                len(tree.routes),
+                *figures,
+                nodes,
+                leaf_rows,
+                leaf_weights,
+                outputs,
+                starts[place:],
+            )
+        n_leaves, n_outputs = starts[-1, _LEAVES:]
+        routes, impurity = (
+            np.concatenate([getattr(tree, name) for tree in trees]) for name in ("routes", "impurity")
         )
+        leaf_rows, leaf_weights = leaf_rows[:n_leaves].copy(), leaf_weights[:n_leaves].copy()
+        return cls(nodes, routes, impurity, leaf_rows, leaf_weights, outputs[:n_outputs].copy(), starts)
 
     @classmethod
     def of_numbers(
@@ -104,11 +148,10 @@ class Grove:
         """The trees of all the groves. Packing each tree as it is grown, and joining last, saves memory."""
         if len(groves) == 1:
             return groves[0]
-        parts = {
-            f.name: np.concatenate([getattr(grove, f.name) for grove in groves]) for f in fields(cls)[:-1]
-        }
+        nodes = np.concatenate([grove.nodes.view(PLAIN_NODE) for grove in groves]).view(NODE)
+        parts = {f.name: np.concatenate([getattr(g, f.name) for g in groves]) for f in fields(cls)[1:-1]}
         sizes = np.concatenate([groves[0].starts[:1], *(g.starts[1:] - g.starts[:-1] for g in groves)])
-        return cls(**parts, starts=sizes.cumsum(axis=0))
+        return cls(nodes, **parts, starts=sizes.cumsum(axis=0))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -120,7 +163,7 @@ class Grove:
         """One tree in full. An inner node's value is the weighted mean of its leaves' values."""
         place = range(len(self))[place]
         in_nodes, in_routes, in_leaves, in_outputs = map(slice, self.starts[place], self.starts[place + 1])
-        nodes, routes = self.nodes[in_nodes].copy(), self.routes[in_routes]
+        nodes, routes = self.nodes[in_nodes].view(PLAIN_NODE).copy().view(NODE), self.routes[in_routes]
         leaves, size = np.flatnonzero(nodes["kind"] == LEAF), len(nodes)
         n_rows, weight, value = np.zeros(size, np.int32), np.zeros(size), np.zeros((size, self.width))
         n_rows[leaves], weight[leaves] = self.leaf_rows[in_leaves], self.leaf_weights[in_leaves]
@@ -129,9 +172,8 @@ class Grove:
         if self.width > 1:
             values = np.vstack([self.outputs[in_outputs], np.eye(self.width)[::-1]])[values[:, 0].astype(int)]
         value[leaves] = values * weight[leaves, None] if self.width > 1 else values
-        tally_branches(nodes, routes, n_rows, weight, value, np.zeros(size))
+        measure_branches(nodes, routes, n_rows, weight, value, np.zeros(size))
         if self.width > 1:
-            value /= weight[:, None]
             value[leaves] = values
         return Tree(nodes, routes, n_rows, weight, value, self.impurity[in_nodes])
 

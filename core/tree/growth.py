@@ -11,6 +11,10 @@ _GROUPINGS = {"subset": SUBSET, "single": SINGLE, "each": EACH}
 NO_LIMIT = 2**31 - 1
 
 
+def criterion_code(name: str) -> int:
+    return _CRITERIA.get(name, SQUARED)
+
+
 @dataclass(frozen=True)
 class Growth:
     criterion: str = "gini"
@@ -30,16 +34,15 @@ class Growth:
     correct_levels: bool = True
     """Whether a category of many levels must first gain what it would by chance."""
 
-    def write(self, search: Search, width: int, n_columns: int, weight: float, seed: int = 0) -> None:
+    def write(self, search: Search, width: int) -> None:
         """Put the settings where kernels read them. `width` is the number of classes, or 1."""
-        least = self.min_impurity_decrease * weight
-        search["min_gain"] = least if least or self.stop_at_no_gain else -math.inf
+        has_least = self.min_impurity_decrease or self.stop_at_no_gain
+        search["min_gain"] = self.min_impurity_decrease if has_least else -math.inf
         search["chance"] = CHANCE * self.correct_levels
-        search["criterion"] = _CRITERIA.get(self.criterion, SQUARED) if width > 1 else SQUARED
+        search["criterion"] = criterion_code(self.criterion) if width > 1 else SQUARED
         search["n_classes"] = width if width > 1 else 0
         search["grouping"] = _GROUPINGS[self.categories]
-        search["max_features"] = min(self.max_features or n_columns, n_columns)
-        search["seed"] = seed % 2**63
+        search["max_features"] = min(self.max_features or NO_LIMIT, NO_LIMIT)
         search["max_depth"] = NO_LIMIT if self.max_depth is None else min(self.max_depth, NO_LIMIT)
         search["max_leaves"] = min(self.max_leaf_nodes or NO_LIMIT, NO_LIMIT)
         search["min_split"] = min(self.min_samples_split, NO_LIMIT)

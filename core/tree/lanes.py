@@ -1,6 +1,6 @@
 """Sixteen numbers at a time, inside kernels. LLVM fits the vectors to whatever the processor has.
 
-Vectors take `+ - * / & | << >>` and comparisons, with each other or with a plain number. A loop over
+Vectors take `+ - * / & >>` and comparisons, with each other or with a plain number. A loop over
 them has no remainder, so it may read and write up to `LANES` items past the end: arrays are padded.
 """
 
@@ -48,7 +48,9 @@ def _first_vector(kinds: Any) -> Any:
 
 
 def _compare(builder: Any, symbol: str, a: Any, b: Any) -> Any:
-    return (builder.icmp_signed if isinstance(a.type.element, ir.IntType) else builder.fcmp_ordered)(symbol, a, b)
+    return (builder.icmp_signed if isinstance(a.type.element, ir.IntType) else builder.fcmp_ordered)(
+        symbol, a, b
+    )
 
 
 def _define(function: Any, whole: str, real: str = "") -> None:
@@ -63,7 +65,9 @@ def _define(function: Any, whole: str, real: str = "") -> None:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = _first_vector(signature.args)
-        a, b = (_as_vector(context, builder, *each, vector) for each in zip(args, signature.args, strict=True))
+        a, b = (
+            _as_vector(context, builder, *each, vector) for each in zip(args, signature.args, strict=True)
+        )
         if compares:
             return _compare(builder, whole, a, b)
         return getattr(builder, real if vector.item == types.float64 else whole)(a, b)
@@ -72,18 +76,17 @@ def _define(function: Any, whole: str, real: str = "") -> None:
         lower_builtin(function, *kinds)(generate)
 
 
-for _operator in (
-    (operator.add, "add", "fadd"),
-    (operator.sub, "sub", "fsub"),
-    (operator.mul, "mul", "fmul"),
-    (operator.truediv, "sdiv", "fdiv"),
-    (operator.and_, "and_"),
-    (operator.or_, "or_"),
-    (operator.lshift, "shl"),
-    (operator.rshift, "ashr"),
-    *zip((operator.lt, operator.le, operator.eq, operator.ge, operator.gt), ("<", "<=", "==", ">=", ">"), strict=True),
-):
-    _define(*_operator)
+_define(operator.add, "add", "fadd")
+_define(operator.sub, "sub", "fsub")
+_define(operator.mul, "mul", "fmul")
+_define(operator.truediv, "sdiv", "fdiv")
+_define(operator.and_, "and_")
+_define(operator.rshift, "ashr")
+_define(operator.lt, "<")
+_define(operator.le, "<=")
+_define(operator.eq, "==")
+_define(operator.ge, ">=")
+_define(operator.gt, ">")
 
 
 def pointer(context: Any, builder: Any, signature: Any, args: Any, at: int, lanes: int) -> Any:
@@ -100,7 +103,9 @@ _instruction: Callable[[Callable[..., Any]], Any] = intrinsic
 
 @_instruction
 def load(typing: Any, array: Any, at: Any) -> Any:
-    return _Vector(array.dtype)(array, at), lambda c, b, s, args: b.load(pointer(c, b, s, args, 0, LANES), align=4)
+    return _Vector(array.dtype)(array, at), lambda c, b, s, args: b.load(
+        pointer(c, b, s, args, 0, LANES), align=4
+    )
 
 
 @_instruction
@@ -126,7 +131,9 @@ def load_records(typing: Any, array: Any, at: Any, stride: Any, fields: Any) -> 
         while len(parts) > 1:
             order = range(2 * parts[0].type.count)
             parts = [_shuffled(builder, a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-        vectors = [_shuffled(builder, parts[0], parts[0], range(i, LANES * count, count)) for i in range(count)]
+        vectors = [
+            _shuffled(builder, parts[0], parts[0], range(i, LANES * count, count)) for i in range(count)
+        ]
         return cgutils.pack_array(builder, vectors)
 
     return types.UniTuple(_Vector(array.dtype), count)(array, at, types.intp, fields), generate
@@ -154,7 +161,9 @@ def as_floats(typing: Any, vector: Any) -> Any:
 def square_root(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(args[0].type, [args[0].type])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f64"), args)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f64"), args
+        )
 
     return vector(vector), generate
 
@@ -175,7 +184,9 @@ def _chooser(symbol: str) -> tuple[Any, Any]:
         return builder.select(_compare(builder, symbol, a, b), a, b)
 
     def of_two(typing: Any, vector: Any, other: Any) -> Any:
-        return vector(vector, other), lambda c, b, s, args: choose(b, args[0], _as_vector(c, b, args[1], other, vector))
+        return vector(vector, other), lambda c, b, s, args: choose(
+            b, args[0], _as_vector(c, b, args[1], other, vector)
+        )
 
     def reduce(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         rest = args[0]

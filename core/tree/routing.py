@@ -16,6 +16,8 @@ MASK  a whole number whose bits are the levels of the second child. Missing rows
 LIST  a place in the tree's `routes`, which has there: the number of children, the child of missing rows,
       the child of unlisted levels, the number of listed levels, those levels in order, and the child of each.
 """
+PLAIN_NODE = np.dtype("V16")
+"""A node as mere bytes, which numpy copies much faster than it does records."""
 LEAF, CUT, MASK, LIST = range(4)
 LIST_HEADER = 4
 MASK_LEVELS = 52

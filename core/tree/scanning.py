@@ -12,8 +12,20 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.outcome import MAX_CLASSES
-from core.tree.compiling import inlined, inner, unsigned
-from core.tree.lanes import LANES, Vector, filled, first_true, greatest, higher, load, load_records, positions, store, where
+from core.tree.compiling import inlined, inner
+from core.tree.lanes import (
+    LANES,
+    Vector,
+    filled,
+    first_true,
+    greatest,
+    higher,
+    load,
+    load_records,
+    positions,
+    store,
+    where,
+)
 
 SQUARED, ENTROPY, MISCLASSIFICATION = range(3)
 """Gini is the squared error of the classes' indicators."""
@@ -48,7 +60,7 @@ SEARCH = np.dtype(
         *((name, "i8") for name in ("turn", "mark", "missing", "is_by_level")),
         # The settings.
         *((name, "f8") for name in ("min_gain", "chance")),
-        *((name, "i8") for name in ("criterion", "n_classes", "grouping", "max_features", "seed")),
+        *((name, "i8") for name in ("criterion", "n_classes", "grouping", "max_features")),
         *((name, "i8") for name in ("max_depth", "max_leaves", "min_split", "min_leaf")),
     ]
 )
@@ -62,10 +74,10 @@ def may_split(search: Search, n_rows: int, depth: int) -> bool:
 
 
 @inlined
-def is_worthwhile(search: Search) -> bool:
+def is_worthwhile(search: Search, all_weight: float) -> bool:
     """Whether a split was found that gains enough. A `min_gain` of zero asks for more than none."""
     margin = search.tolerance if search.min_gain == 0 else -search.tolerance
-    return search.turn >= 0 and search.score > search.min_gain + margin
+    return search.turn >= 0 and search.score > search.min_gain * all_weight + margin
 
 
 @inlined

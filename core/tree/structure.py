@@ -164,7 +164,7 @@ class Tree:
     def part(self, kept: Mask, collapse: Mask) -> tuple["Tree", Ints]:
         """`pruned`, for a caller that already knows which nodes lie below no collapsed one."""
         source = np.flatnonzero(kept)
-        nodes = self.nodes[source]
+        nodes = self.nodes.take(source)
         nodes["child"] = (np.cumsum(kept) - 1)[nodes["child"]]
         nodes[collapse[source]] = _LEAF_NODE
         return Tree(nodes, self.routes, *(getattr(self, name)[source] for name in _FIGURES)), source

@@ -57,15 +57,17 @@ def describe_node(search: Search, rows: Array, y: Floats, weights: Floats, lanes
     if not varies:
         return False
     search.n_lanes = search.width = NARROW
-    mean = first + weighted / weight
+    # The mean is kept in two parts, as rounding their sum could matter for an outcome far from zero.
+    origin, offset = first, weighted / weight
     if search.n_classes > 2:
         _describe_classes(search, lanes, count)
-        mean = search.total[SUM + 1] / weight
+        origin, offset = 0.0, search.total[SUM + 1] / weight
+    mean = origin + offset
     search.total[ROWS], search.total[WEIGHT], search.mean = count, weight, mean
     risk = noise = reach = 0.0
     if search.width == NARROW:
         for i in range(count):
-            distance = lanes[NARROW * i + SUM] - mean
+            distance = (lanes[NARROW * i + SUM] - origin) - offset
             part = distance * lanes[NARROW * i + WEIGHT]
             lanes[NARROW * i + SUM], lanes[NARROW * i + RISE] = part, max(part, 0.0)
             risk, noise, reach = risk + part * distance, noise + part * part, max(reach, distance * distance)

@@ -18,7 +18,7 @@ from core.tree.crew import new_board
 from core.tree.frontier import DRAFT
 from core.tree.grove import Grove
 from core.tree.growth import Growth
-from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE
+from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
 from core.tree.scanning import NARROW, SEARCH
 from core.tree.sorting import PADDING
 from core.tree.vectors import aligned
@@ -85,7 +85,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
     settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
-    recipe.growth.write(searches, 1, len(data.schema), n_rows)
+    recipe.growth.write(searches, 1)
     searches["max_leaves"] = max_leaves
     n_nodes, n_levels = 2 * max_leaves, int(table.kinds.max())
     route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
@@ -171,9 +171,7 @@ class Run:
 def _packed(nodes: Array, routes: Array, n_rows: Floats, impurity: Floats, sizes: Array) -> Grove:
     """A grove from arrays that have a row of fixed length for each tree."""
     is_node, is_route = np.arange(nodes.shape[1]) < sizes[:, :1], np.arange(routes.shape[1]) < sizes[:, 1:]
-    nodes = nodes.view(np.complex128)[is_node].view(
-        NODE
-    )  # numpy copies plain types much faster than records.
+    nodes = nodes.view(PLAIN_NODE)[is_node].view(NODE)
     leaf_rows = n_rows[is_node][nodes["kind"] == LEAF]
     sizes = np.column_stack([sizes, (sizes[:, 0] + 1) // 2])
     return Grove.of_numbers(

@@ -6,7 +6,7 @@ import numpy as np
 
 from core import resampling
 from core.arrays import Floats
-from core.data.dataset import Dataset, take_rows
+from core.data.dataset import Dataset
 from core.methods.cart.leaves import fit_leaves
 from core.methods.cart.model import TreeModel
 from core.methods.cart.path import PruningPath, loss_sums, mean_and_error
@@ -27,14 +27,14 @@ def _cross_validate(
     data: Dataset,
     table: CodedTable,
     recipe: Recipe,
-    alphas: Floats,
+    path: PruningPath,
     n_folds: int,
     seed: int,
     progress: Progress,
 ) -> tuple[Floats, Floats] | None:
-    """The loss at each alpha and its standard error; None if all rows are copies of one."""
+    """The loss at each step of `path` and its standard error; None if all rows are copies of one."""
     folds = resampling.folds(data, n_folds, seed)
-    n_folds = int(folds.max()) + 1
+    n_folds, alphas = int(folds.max()) + 1, path.typical_alphas
 
     def score(fold: int, progress: Progress = quiet) -> Floats:
         grown_on, left_out = folds != fold, np.flatnonzero(folds == fold)
@@ -43,18 +43,16 @@ def _cross_validate(
         )
         collapse = collapse_points(tree, node_risks(tree, recipe.risk))
         tree, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
-        return loss_sums(
-            tree, lines, collapse, alphas, take_rows(data.X, left_out), data.y[left_out], recipe.risk
-        )
+        return loss_sums(tree, lines, collapse, alphas, data.take(left_out), recipe.risk, path.unit)
 
     if n_folds == 1:
         return None
-    if data.X.size < _CELLS_FOR_FOLDS_IN_TURN:
+    if data.X.size < _CELLS_FOR_FOLDS_IN_TURN or recipe.growth.max_leaf_nodes:
         sums = parallel_map(score, range(n_folds), progress)
     else:
         # Each tree then shares its own work among the threads, which takes less memory and can stop sooner.
         sums = [score(f, part_of(progress, f / n_folds, (f + 1) / n_folds)) for f in range(n_folds)]
-    return mean_and_error(np.sum(sums, axis=0), len(data))
+    return mean_and_error(np.sum(sums, axis=0), len(data), path.unit)
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
@@ -70,8 +68,8 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
         return model
     path = PruningPath(with_leaves, node_risks(tree, recipe.risk), lines, recipe.risk)
     if prune:
-        alphas, rest = path.typical_alphas, part_of(progress, grown, 1)
-        path = replace(path, cv=_cross_validate(data, table, recipe, alphas, settings["n_folds"], seed, rest))
+        rest = part_of(progress, grown, 1)
+        path = replace(path, cv=_cross_validate(data, table, recipe, path, settings["n_folds"], seed, rest))
     model = replace(model, pruned_from=path)
     if settings["ccp_alpha"]:
         return model.at(path.step_at(settings["ccp_alpha"]))

@@ -27,6 +27,7 @@ def _add_losses(
     y: Floats,
     leaves: Array,
     by_errors: bool,
+    unit: float,
     changes: Floats,
 ) -> None:
     """A node predicts its rows from its own first step as a leaf until its parent's. Note both changes."""
@@ -47,35 +48,33 @@ def _add_losses(
                         loss += value[node, k] * value[node, k]
                         top = k if value[node, k] > value[node, top] else top
                     loss = 1.0 * (top != y[row]) if by_errors else loss
-                changes[0, first], changes[1, first] = (
-                    changes[0, first] + loss,
-                    changes[1, first] + loss * loss,
-                )
-                changes[0, past], changes[1, past] = changes[0, past] - loss, changes[1, past] - loss * loss
+                loss /= unit
+                for power, amount in enumerate((loss, loss * loss)):
+                    changes[power, first] += amount
+                    changes[power, past] -= amount
             node = parents[node]
 
 
 def loss_sums(
-    tree: Tree, lines: Lines, collapse: Floats, alphas: Floats, X: Floats, y: Floats, risk: str
+    tree: Tree, lines: Lines, collapse: Floats, alphas: Floats, rows: Dataset, risk: str, unit: float
 ) -> Floats:
-    """The sum of the rows' losses at each of the rising `alphas`, and the sum of their squares."""
-    changes = np.zeros((2, len(alphas) + 1))
-    model = (
-        tree.parents,
+    """The sum of the rows' losses at each of the rising `alphas`, and the sum of their squares.
+
+    Losses are counted in a `unit` of their own size, or their squares could overflow.
+    """
+    changes, y = np.zeros((2, len(alphas) + 1)), np.require(rows.y, np.float64, ["C", "W"])
+    steps, values = (
         np.searchsorted(alphas, collapse),
-        tree.value,
-        lines.columns,
-        lines.centres,
-        lines.slopes,
+        (tree.value, lines.columns, lines.centres, lines.slopes),
     )
-    rows = (cells_of(X), np.require(y, np.float64, ["C", "W"]), tree.apply(X))
-    _add_losses(*model, *rows, risk == "misclassification", changes)
+    routed = (cells_of(rows.X), y, tree.apply(rows.X))
+    _add_losses(tree.parents, steps, *values, *routed, risk == "misclassification", unit, changes)
     return changes.cumsum(axis=1)[:, :-1]
 
 
-def mean_and_error(sums: Floats, n_rows: int) -> tuple[Floats, Floats]:
+def mean_and_error(sums: Floats, n_rows: int, unit: float) -> tuple[Floats, Floats]:
     mean, mean_square = np.maximum(sums, 0) / n_rows
-    return mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / max(n_rows - 1, 1))
+    return unit * mean, unit * np.sqrt(np.maximum(mean_square - mean**2, 0) / max(n_rows - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +87,11 @@ class PruningPath(Subtrees):
     """Each step's cross-validated loss and its standard error, unless pruning was turned off."""
 
     @property
+    def unit(self) -> float:
+        """The size of a typical loss."""
+        return float(self.tree.impurity[0]) or 1.0
+
+    @property
     def least_error_step(self) -> int:
         return self._smallest_within(0)
 
@@ -98,8 +102,10 @@ class PruningPath(Subtrees):
 
     def losses(self, data: Dataset, risk: str | None = None) -> tuple[Floats, Floats]:
         """The mean loss of `data` at every step, and its standard error, from one descent a row."""
-        sums = loss_sums(self.tree, self.lines, self.collapse, self.alphas, data.X, data.y, risk or self.risk)
-        return mean_and_error(sums, len(data))
+        sums = loss_sums(
+            self.tree, self.lines, self.collapse, self.alphas, data, risk or self.risk, self.unit
+        )
+        return mean_and_error(sums, len(data), self.unit)
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -199,4 +199,4 @@ def _leaf_size(data: Dataset, settings: Settings) -> int:
         return max(3 * (len(linear_columns(data.schema)) + 1), len(data) // 200)
     if settings["prune"] is None:
         return 1
-    return max(1, min(5, len(data) // 50), len(data) // 5000)
+    return max(1, min(7, len(data) // 50), len(data) // 5000)
