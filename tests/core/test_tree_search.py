@@ -132,9 +132,10 @@ def test_the_training_loss_is_scikit_learns(width, criterion, limits):
     data, table = prepared(pd.DataFrame(X).assign(y=y), "regression" if width == 1 else "classification")
     tree = grow(table, data.y, width, Growth(criterion, **limits))
     peer = (DecisionTreeRegressor if width == 1 else DecisionTreeClassifier)(criterion=criterion, **limits)
-    peer = peer.fit(X, y).tree_
-    expected = (peer.impurity * peer.n_node_samples)[peer.children_left < 0].sum()
-    assert (tree.impurity * tree.weight)[tree.leaves].sum() == pytest.approx(expected)
+    # scikit-learn breaks ties between columns at random.
+    peers = (peer.set_params(random_state=seed).fit(X, y).tree_ for seed in range(10))
+    expected = ((each.impurity * each.n_node_samples)[each.children_left < 0].sum() for each in peers)
+    assert pytest.approx((tree.impurity * tree.weight)[tree.leaves].sum()) in expected
 
 
 @pytest.mark.parametrize("width", [1, 2, 5])
