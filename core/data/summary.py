@@ -1,5 +1,6 @@
 """Each column at a glance: how its values are spread, and how many are missing."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,7 +63,7 @@ def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:
     shown = [column.show(edge) for edge in edges]
     return (
         words,
-        [f"{start} to {stop}" for start, stop in zip(shown, shown[1:], strict=False)],
+        [f"{start} to {stop}" for start, stop in itertools.pairwise(shown)],
         counts.tolist(),
     )
 
