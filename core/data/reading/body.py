@@ -118,12 +118,15 @@ class _Body:
             column, text = next((place, cell) for place, cell in enumerate(row) if cell)
             is_marked = bool(_FOOTNOTE.match(text)) and column not in profile.recurring(row)
             is_sparse = n_filled(row) == 1 or not profile.is_wide(row)
-            if is_marked and not profile.values(row) and profile.typed:
-                is_sparse = True  # Commas in its sentence have spread it over the columns.
-            if not is_sparse or not (self._is_remark(row) or (is_marked and text.endswith(":"))):
+            # Commas in a sentence spread it over the columns.
+            is_prose = profile.is_prose(places[index]) and (is_marked or not profile.values(row))
+            is_worded = is_marked and bool(profile.labels(row) and not profile.values(row))
+            is_detail = is_marked and is_sparse and text.endswith(":")
+            if not (is_prose or is_worded or is_detail or (is_sparse and self._is_remark(row))):
                 break
             after_gap = gaps_are_rare and not self.grid.filled[places[index] - 1]
-            if is_marked or after_gap or self._is_sentence(column, text):
+            sentence = ", ".join(filter(None, row)) if is_prose and profile.labels(row) else text
+            if is_marked or after_gap or self._is_sentence(column, sentence):
                 start = index
         self._drop(places[start:], "below the table")
 

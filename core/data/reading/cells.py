@@ -60,7 +60,7 @@ class Cells:
         texts = self.texts
         if not is_ascii(texts):
             # This makes full-width digits plain. It would also turn 10² into 102, so only they get it.
-            wide = pc.match_substring_regex(texts, "^[０-９．，－＋％0-9]+$")
+            wide = pc.match_substring_regex(texts, "^[０-９．，－＋％0-9.,-]+$")
             texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
         return groups_of(texts)
 
@@ -74,6 +74,12 @@ class Cells:
 
     def among(self, texts: frozenset[str] | set[str] | list[str]) -> Mask:
         return as_mask(pc.is_in(self.texts, pa.array(list(texts), pa.string())))
+
+    def among_any_case(self, texts: tuple[str, ...]) -> Mask:
+        """As `among`; but single letters, which are often codes, must match exactly."""
+        words = [text.lower() for text in texts if len(text) > 1]
+        alike = as_mask(pc.is_in(pc.utf8_lower(self.texts), pa.array(words))) if words else False
+        return self.among(list(texts)) | alike
 
     def listed(self, which: Mask) -> list[str]:
         return self.texts.filter(which).to_pylist()

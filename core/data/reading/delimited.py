@@ -20,6 +20,7 @@ _BLOCK_BYTES = 16 * limits.MEGABYTE
 
 
 def read_grid(text: bytes, separator: str | None, log: Log) -> Grid:
+    asked = separator is not None
     if stated := _SEP_LINE.match(text):
         separator = stated[1].decode() if separator is None else separator
         text = text[stated.end() :]
@@ -40,7 +41,20 @@ def read_grid(text: bytes, separator: str | None, log: Log) -> Grid:
     has_broken_cells = grid is not None and len(grid) < n_lines + (text[-1:] not in b"\r\n")
     if grid is None or (has_broken_cells and quotes.hide_rows(grid.columns, splitter)):
         grid = _split(quotes.mend(text, splitter, width, log), splitter, width)
+    if not separator and not asked and (inner := _unwrapped(text, grid)):
+        log.note("Each line was in quotes as a whole. They were taken off, and the lines split into cells.")
+        return read_grid(*inner, log)
     return replace(grid, separator=separator)
+
+
+def _unwrapped(text: bytes, grid: Grid) -> tuple[bytes, str] | None:
+    """A spreadsheet that opens a file as one column saves each line in quotes. The lines, and their separator."""
+    if b'"' not in text[:1000] or len(grid.columns) > 1:
+        return None
+    lines = "\n".join(grid.columns[0].to_pylist()).encode()
+    separator = find_separator(lines)
+    is_split = separator in (",", ";", "\t") and len(first_rows(lines, separator)[0]) > 2
+    return (lines, separator) if is_split else None
 
 
 def _split(text: bytes, separator: str, width: int) -> Grid:

@@ -54,6 +54,9 @@ class Grid:
     stored: frozenset[int] = frozenset()
     """The columns whose numbers the file stores as numbers, so that their decimal mark is a point."""
 
+    spaced: Mask | None = None
+    """Once trimmed, the rows whose second cell began with a space, as it does after a comma in a sentence."""
+
     def __len__(self) -> int:
         return len(self.numbers)
 
@@ -75,7 +78,9 @@ class Grid:
             columns = [column.slice(places[0], len(places)) for column in self.columns]
         else:
             columns = parallel_map(lambda column: column.take(places), self.columns)
-        return replace(self, columns=columns, numbers=self.numbers[places], widths=self.widths[places])
+        spaced = None if self.spaced is None else self.spaced[places]
+        return Grid(columns, self.numbers[places], self.widths[places], self.separator, self.stored, spaced)
 
     def trimmed(self) -> "Grid":
-        return replace(self, columns=parallel_map(trim, self.columns))
+        spaced = as_mask(pc.starts_with(self.columns[1], " ")) if len(self.columns) > 1 else None
+        return replace(self, columns=parallel_map(trim, self.columns), spaced=spaced)

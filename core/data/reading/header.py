@@ -14,7 +14,8 @@ from core.errors import InputError
 
 _COMMENT = re.compile(r"(#+|%|//) |##|@\w+ |```")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£°].{0,3}|\w{1,4}/\w{1,4}")
-_MOST_TITLES = 100
+_TYPE_NAMES = {"continuous", "discrete", "numeric", "float", "double", "int", "integer", "string", "date"}
+_MOST_TITLES = 300
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Header:
 
 def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) -> Header:
     """`asked` is the user's row number, or 0 for no header. `expected` are an earlier file's names."""
-    profile = Profile(grid)
-    if not profile.rows:
+    if not grid.filled.any():
         raise InputError("The file is empty.")
+    profile = Profile(grid)
     if asked is None:
         header = _expected(profile, expected) or _found(grid, profile)
     elif asked == 0:
@@ -93,7 +94,7 @@ def _found(grid: Grid, profile: Profile) -> Header:
             break
         units.append(places[below])
     names = rows[index]
-    if index and places[index - 1] == places[index] - 1:
+    if index and places[index - 1] == places[index] - 1 and not profile.is_prose(places[index - 1]):
         names = _joined(rows[index - 1], names)
     return Header(names, places[index], places[index] + 1, units)
 
@@ -125,26 +126,42 @@ def _is_data(profile: Profile, row: Row) -> bool:
 def _over_values(profile: Profile) -> int | None:
     """The header's index in the profile, for a table that has columns of numbers or dates."""
     rows, places = profile.rows, profile.places
-    candidates = []
-    for index, row in enumerate(rows[:_MOST_TITLES]):
-        is_data = _is_data(profile, row)
-        if is_data and profile.is_wide(row) and not _COMMENT.match(row[0]) and not _is_detail(profile, index):
-            break
-        is_named = profile.labels(row) or profile.counts_off(row) or profile.novel(row) or index == 0
-        if not is_data and is_named and (profile.is_wide(row) or n_filled(row) > 1):
-            candidates.append(index)
-    if not candidates:
-        return None
-    wide = [index for index in candidates if profile.is_wide(rows[index])]
-    index = (wide or candidates)[-1]
-    if not wide and (_COMMENT.match(rows[index][0]) or not profile.labels(rows[index])):
-        return None
+    candidates = _candidates(profile)
+    # Words over numbers are far better evidence than words that merely do not recur.
+    named = [index for index in candidates if profile.labels(rows[index]) or profile.counts_off(rows[index])]
+    wide = [index for index in named or candidates if profile.is_wide(rows[index])]
+    if not wide:
+        return next((index for index in reversed(named) if not profile.is_prose(places[index])), None)
     # The last candidate may hold units, or be a first row of data that has words for its numbers.
+    index = wide[-1]
     for earlier in reversed([each for each in candidates if each < index]):
         is_next = places[earlier] == places[earlier + 1] - 1 and index - earlier <= 2
-        if is_next and _names_as_much(rows[earlier], rows[index]):
+        is_title = profile.is_prose(places[earlier]) and not _looks_like_units(profile, rows[index])
+        if is_next and not is_title and _names_as_much(rows[earlier], rows[index]):
             index = earlier
     return index
+
+
+def _candidates(profile: Profile) -> list[int]:
+    """The rows above the first row of data that could hold names."""
+    found: list[int] = []
+    for index, row in enumerate(profile.rows[:_MOST_TITLES]):
+        if _COMMENT.match(row[0]) and (n_filled(row) != profile.width or row[0].startswith("@")):
+            continue
+        labels, is_first = profile.labels(row), not any(profile.is_wide(profile.rows[each]) for each in found)
+        # In a first row, one word over numbers outweighs any number of names such as 400 or 10%.
+        if _is_data(profile, row) and not (is_first and labels and not profile.recurring(row)):
+            if (
+                profile.is_wide(row)
+                and not _is_detail(profile, index)
+                and not profile.is_prose(profile.places[index])
+            ):
+                break
+        elif n_filled(row) == 1 and not profile.is_wide(row):
+            found += [index] * (bool(labels) and index == 0 and row[-1] != "")  # The only name: ",,,y".
+        elif labels or profile.counts_off(row) or profile.novel(row) or index == 0:
+            found.append(index)
+    return found
 
 
 def _is_detail(profile: Profile, index: int) -> bool:
@@ -170,22 +187,34 @@ def _names_as_much(upper: Row, lower: Row) -> bool:
 def _over_texts(profile: Profile) -> int | None:
     """The header's index where all is text: the first full row, unless its cells recur below it."""
     rows = profile.rows
-    index = next((i for i, row in enumerate(rows) if profile.is_wide(row) and not _COMMENT.match(row[0])), 0)
+
+    def is_title(index: int) -> bool:
+        is_sentence = profile.is_prose(profile.places[index]) and n_filled(rows[index]) != profile.width
+        return not profile.is_wide(rows[index]) or is_sentence or bool(_COMMENT.match(rows[index][0]))
+
+    index = next((index for index in range(len(rows)) if not is_title(index)), 0)
     if index and n_filled(rows[index - 1]) > 1 and _is_data(profile, rows[index]):
         return index - 1
-    # In a short table of few levels a first row may have copies, which `recurring` takes for repeated headers.
+    # In a table of few levels a first row may have copies, which `recurring` takes for repeated headers.
     is_common = rows.count(rows[index]) > 2 + len(rows) / 20
     return None if is_common or (_is_data(profile, rows[index]) and not profile.novel(rows[index])) else index
 
 
+def _looks_like_units(profile: Profile, row: Row) -> bool:
+    labels = [row[place].lower() for place in profile.labels(row)]
+    known = sum(label in UNITS or label in _TYPE_NAMES or bool(_UNIT.fullmatch(label)) for label in labels)
+    return known > 0 and known >= len(labels) / 2
+
+
 def _holds_units(profile: Profile, row: Row) -> bool:
-    if all(re.fullmatch(r"[-=:+ ]{3,}|", cell) for cell in row):  # A rule under the names.
+    """Whether a row under the header is a rule, or has units or descriptions."""
+    if all(re.fullmatch(r"[-=:+ ]*", cell) for cell in row):
         return True
     labels = [row[place] for place in profile.labels(row)]
-    if not labels or profile.values(row) or len(profile.recurring(row)) > len(labels) / 2:
+    if profile.values(row) or len(profile.recurring(row)) > len(labels) / 2:
         return False
-    known = sum(label.lower() in UNITS or bool(_UNIT.fullmatch(label)) for label in labels)
-    return known >= len(labels) / 2 or (len(set(labels)) > 1 and len(labels) > len(profile.typed) / 2)
+    is_wordy = len(set(labels)) > 2 or (len(set(labels)) == 2 and all(" " in label for label in labels))
+    return _looks_like_units(profile, row) or (is_wordy and len(labels) > len(profile.typed) / 2)
 
 
 def _joined(upper: Row, lower: Row) -> Row:

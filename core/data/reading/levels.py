@@ -14,6 +14,7 @@ from core.data.reading.cells import Cells, is_ascii
 from core.data.reading.log import Remark, quoted
 
 _ANSWERS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"j", "n"})
+_FEW_LABELS = 20
 _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}
 
 
@@ -42,7 +43,8 @@ def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Arr
         commonest_first = np.argsort(-counts, kind="stable")
         labels = texts.take(commonest_first[np.unique(level_of[commonest_first], return_index=True)[1]])
     if known is not None:
-        labels = pc.coalesce(known.take(pc.index_in(keys.dictionary, _keys(known, merge_case))), labels)
+        as_known = known.take(pc.index_in(keys.dictionary, _keys(known, merge_case)))
+        labels = pc.if_else(pc.is_in(labels, known), labels, pc.coalesce(as_known, labels))
     if len(labels) < len(texts) or known is not None:
         remarks += _merges(texts, labels.take(level_of))
     order = pc.sort_indices(labels).to_numpy()
@@ -57,10 +59,14 @@ def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Arr
 
 
 def _keys(texts: pa.Array, fold_case: bool) -> pa.Array:
-    if is_ascii(texts):
-        return pc.ascii_lower(texts) if fold_case else texts
-    texts = pc.utf8_normalize(texts, "NFKC")
-    return pc.utf8_lower(texts) if fold_case else texts
+    """What is left of each text once all is gone that does not make another level."""
+    if not is_ascii(texts):
+        texts = pc.utf8_normalize(texts, "NFKC")
+    if not fold_case:
+        return texts
+    texts = pc.ascii_lower(texts) if is_ascii(texts) else pc.utf8_lower(texts)
+    # Among a few labels, "Yes." is "Yes". Among many names or codes, a full stop may tell two apart.
+    return pc.replace_substring_regex(texts, r"(\pL)\.$", r"\1") if len(texts) <= _FEW_LABELS else texts
 
 
 def _merges(texts: pa.Array, labels: pa.Array) -> list[Remark]:
@@ -86,7 +92,7 @@ def _case_has_meaning(texts: pa.Array, counts: Ints, keys: pa.DictionaryArray) -
     spellings: dict[int, dict[str, int]] = {}
     for place, text in zip(shared, _keys(texts.take(shared), fold_case=False).to_pylist(), strict=True):
         spellings.setdefault(level_of[place], {})[text] = counts[place]
-    clashes = [each for each in spellings.values() if len(each) > 1]
+    clashes = [each for each in spellings.values() if len({text.rstrip(".") for text in each}) > 1]
     return bool(clashes) and sum(map(_are_codes, clashes)) > len(clashes) / 2
 
 

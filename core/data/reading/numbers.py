@@ -140,6 +140,8 @@ class Numbers:
     @property
     def are_codes(self) -> bool:
         """Whether the digits are labels: with leading zeros, or too many for a number to keep."""
+        if all(group.shape.count(".") == 3 for group, _ in self.spelled):  # Network addresses.
+            return bool(self.spelled)
         whole = [(group, spelling) for group, spelling in self.spelled if not group.shape.strip("9")]
         if sum(self._size(group) for group, _ in whole) <= 0.9 * sum(self._size(g) for g, _ in self.spelled):
             return False

@@ -23,10 +23,16 @@ class Profile:
 
     def __init__(self, grid: Grid, start: int = 0) -> None:
         most = int(np.clip(_MOST_CELLS // len(grid.columns), 30, 400))
+        self.grid = grid
         self.places = start + np.flatnonzero(grid.filled[start:])[:most]
         self.rows = grid.rows(self.places)
-        counts = sorted(map(n_filled, self.rows))
-        self.width = counts[len(counts) * 3 // 4] if counts else 0
+        counts = grid.filled[self.places]
+        several = np.flatnonzero(counts > 1)
+        if (
+            len(several) > 1 and len(several) > np.ptp(several) / 2
+        ):  # Titles and footnotes may outnumber rows.
+            counts = counts[several[0] : several[-1] + 1]
+        self.width = int(np.sort(counts)[(len(counts) - 1) * 3 // 4]) if len(counts) else 0
         """How many cells a well-filled row has."""
         wide = [row for row in self.rows if self.is_wide(row)]
         # Titles and headers come first, so the first few rows are no witnesses.
@@ -41,6 +47,11 @@ class Profile:
 
     def is_wide(self, row: Row) -> bool:
         return n_filled(row) > self.width / 2
+
+    def is_prose(self, place: int) -> bool:
+        """Whether the grid's row at `place` has a space after its first separator, as the others have not."""
+        spaced = self.grid.spaced
+        return spaced is not None and bool(spaced[place]) and spaced[self.places].mean() < 0.5
 
     def values(self, row: Row) -> list[int]:
         """Where `row` has a number in a column of numbers, or a date in a column of dates."""

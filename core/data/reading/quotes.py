@@ -56,7 +56,10 @@ def mend(text: bytes, separator: str, width: int, log: Log) -> bytes:
     if strays:
         where = rows_named(sorted(set(strays))).replace("row", "line")
         log.note(f"A quote mark that does not enclose its cell was kept as text, in {where}.")
-    return b"".join([*parts, text[done:]])
+    mended = b"".join([*parts, text[done:]])
+    if not strays and mended != text:
+        log.note("Spaces around quoted cells were dropped, and quote marks inside them were kept as text.")
+    return mended
 
 
 def _are_rows(text: bytes, found: re.Match[bytes], separator: bytes, width: int) -> bool:

@@ -59,8 +59,10 @@ def find_separator(text: bytes) -> str:
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The number of cells that most of the cells' rows have."""
+    """The commonest number of cells in a row, titles and footnotes aside."""
     counts = Counter(map(len, rows))
+    if counts.total() - counts[1] > 2:
+        del counts[1]
     return max(counts, key=lambda width: (counts[width] * min(width, 3), width), default=1)
 
 
@@ -84,8 +86,10 @@ def _score(rows: list[Row], separator: str) -> float:
         whole_values = all(look_of(separator.join(row)) != "text" for row in full[1:])
         if not lined_up or not plausible or (whole_values and looks.count("number") < len(looks) - width):
             return 0.0
+    elif len(full) < 2 < len(rows) and regular == 1:
+        return 0.0
     elif not is_headed and not has_values and width == 2 and (separator == "," or regular < 0.9):
         return 0.0  # "Smith, John" under a single name.
-    coverage = len(split) / len(table) * min(1, 0.4 + len(table) / len(rows))
+    coverage = len(split) / len(table) * min(1, 0.2 + 0.4 * has_values + len(table) / len(rows))
     score = coverage * (0.6 + 0.4 * regular) * (1 - 0.6 * unclean / len(cells))
     return score * (1 if is_headed else 0.9) * (0.85 if separator in _UNUSUAL else 1)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Ints
-from core.data.reading import delimited, limits, parquet, workbook
+from core.data.reading import delimited, limits, parquet, shifts, workbook
 from core.data.reading.body import find_body
 from core.data.reading.columns import asked_style, read_columns
 from core.data.reading.grid import Grid, Row, trim
@@ -95,8 +95,12 @@ def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _C
     neat = grid.trimmed()
     header = find_header(neat, options.header_row, log, expected)
     rows = find_body(neat, header, options, log)
+    usual = int(np.median(grid.widths[rows]))
+    width = usual if header.place is None else max(usual, int(grid.widths[header.place]))
+    if (mended := shifts.rejoined(grid, neat, rows, width, log)) is not grid:
+        grid, neat = mended, mended.trimmed()
     body = neat.take(rows)
-    places = table_columns(body, header, 0 if header.place is None else int(grid.widths[header.place]), log)
+    places = table_columns(body, header, width, log)
     limits.check_shape(len(body), len(places))
     names = unique_names([header.names[place] for place in places], log, expected)
     trimmed = [body.columns[place] for place in places]

@@ -39,6 +39,7 @@ _OTHER_FILES = {
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
     rb"version https://git-lfs": "a Git LFS pointer that stands in for the data",
 }
+_TRIED = ["utf_8", "utf_16", "cp1252"]
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19\x1c\x1d]")
 
 
@@ -99,25 +100,23 @@ def _from_archive(raw: bytes, log: Log) -> bytes:
 
 def as_utf8(raw: bytes, encoding: str | None, log: Log) -> bytes:
     """The text of `raw`, in the encoding that Arrow works on."""
-    if not raw.strip():
+    if not re.search(rb'[^\s,;|"]', raw):
         raise InputError("The file is empty.")
     if encoding is None:
         _refuse_binary(raw[:20_000])
-        found = charset_normalizer.from_bytes(
-            raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
-        if found is None:
+        matches = charset_normalizer.from_bytes(raw, cp_isolation=_TRIED, threshold=1)
+        # In our order: the library's own can rank Western above valid UTF-8, and so garble a minus sign.
+        encoding = min((match.encoding for match in matches), key=_TRIED.index, default=None)
+        if encoding is None:
             raise EncodingError("Its text is not in a Unicode or Western encoding. Pick the encoding.")
-        encoding = found.encoding
-        if encoding == "cp1252" and not raw.isascii():
+        if encoding == "cp1252":
             log.note("The text was read as Western (Windows). If letters look wrong, pick another encoding.")
     log.chosen["encoding"] = encoding
     try:
         return raw.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, ValueError) as error:
-        raise EncodingError(
-            f"Its text is not {ENCODINGS.get(encoding, encoding)}. Pick another encoding."
-        ) from error
+        name = ENCODINGS.get(encoding, encoding)
+        raise EncodingError(f"Its text is not {name}. Pick another encoding.") from error
 
 
 def _refuse_binary(start: bytes) -> None:

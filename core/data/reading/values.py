@@ -20,7 +20,8 @@ from core.data.reading.options import DATE_ORDERS
 from core.data.schema import Kind
 
 _CALENDAR_PART = re.compile(r"(?i)day|dd|month|mm|mo|week|hour|hh|hr|minute|min|second|year|yy")
-_NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])(date|datum|fecha|dob)(?![a-z]))|[a-z]Date\b")
+_NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])(?<!to[ _-])(date|datum|fecha|dob)(?![a-z]))|[a-z](?<!To)Date\b")
+_NAMED_LIKE_DATE = re.compile(r"(?i)(date|day|time|dt|month|period)$")
 _MOST_TEXTS_CHECKED = 10_000
 
 
@@ -89,7 +90,7 @@ def _as_values(request: Request, cells: Cells) -> Typed:
             hours = read_times(cells.groups, len(cells.texts))
             readings.append(Typed(hours, Style("number"), [remark]))
     best = max(readings, key=lambda reading: cells.counts[~np.isnan(reading.values)].sum())
-    declared = cells.among(request.style.declared)
+    declared = cells.among_any_case(request.style.declared)
     unread = np.isnan(best.values) & ~declared
     gaps = _gaps_among(cells, unread)
     strays = unread & ~gaps
@@ -114,7 +115,7 @@ def _as_values(request: Request, cells: Cells) -> Typed:
     used = frozenset() if unread.all() else found & marks.MAYBE_LEVELS
     style = replace(best.style, kind=kind, gaps=used, declared=request.style.declared)
     typed = Typed(np.where(declared, np.nan, best.values)[cells.codes], style, remarks, best.assumed)
-    return _finish_dates(typed) if kind == "date" else _finish_numbers(request, typed)
+    return _finish_dates(request, typed) if kind == "date" else _finish_numbers(request, typed)
 
 
 def _gaps_among(cells: Cells, unread: Mask) -> Mask:
@@ -136,7 +137,7 @@ def _strays_are_few(cells: Cells, values: Floats, strays: Mask) -> bool:
     if read.sum() <= 10 and n_read > 2 * read.sum():  # A scale such as 1, 2, 3, 4+ loses nothing as levels.
         return bool(share <= 0.02 and not (cells.counts[strays][has_digit] > 2).any())
     is_code = as_mask(pc.match_substring_regex(texts, r"^([A-Z]+-?\d+|\d+[A-Z]+\d*)$"))
-    is_measured = bool((values[read] % 1 != 0).any())
+    is_measured = bool((np.floor(values[read]) < values[read]).any())
     if is_code.sum() > max(2, len(texts) / 2):  # C536379 among invoice numbers.
         return False
     if len(texts) <= 2 and read.sum() > 10:  # "not measured", however often.
@@ -183,13 +184,18 @@ def _numbers_as_dates(typed: Typed) -> Typed:
     return Typed(seconds, replace(typed.style, kind="date"), remarks)
 
 
-def _finish_dates(typed: Typed) -> Typed:
-    known = ~np.isnan(typed.values)
+def _finish_dates(request: Request, typed: Typed) -> Typed:
+    known, remarks = ~np.isnan(typed.values), typed.remarks
+    if request.style.declared:
+        declared = Cells.of(pa.array(request.style.declared))
+        seconds = Dates(declared.groups, declared.counts).readings
+        hit = np.isin(typed.values, seconds.get(typed.style.date_order or "", seconds["dmy"]))
+        known, remarks = known & ~hit, remarks + _declared_remarks(request, hit.sum())
     whole, fraction = np.divmod(np.where(known, typed.values, 0), 1)
     stamps = (whole.astype(np.int64) * 10**6 + np.round(fraction * 1e6).astype(np.int64)).view(
         "datetime64[us]"
     )
-    return replace(typed, values=np.where(known, stamps, np.datetime64("NaT", "us")))
+    return replace(typed, values=np.where(known, stamps, np.datetime64("NaT", "us")), remarks=remarks)
 
 
 def _finish_numbers(request: Request, typed: Typed) -> Typed:
@@ -214,7 +220,10 @@ def _finish_numbers(request: Request, typed: Typed) -> Typed:
             offer = replace(
                 dated.remarks[-1], offer="Keep the numbers", overrides={"types": {request.name: "number"}}
             )
-            return _finish_dates(replace(dated, remarks=[*remarks, offer]))
+            return _finish_dates(request, replace(dated, remarks=[*remarks, offer]))
+    elif request.style.kind is None and _NAMED_LIKE_DATE.search(request.name) and _could_be_dates(values):
+        text = "the numbers could be dates, as a spreadsheet stores them. They were kept as numbers."
+        remarks.append(Remark(text, "Read them as dates", {"types": {request.name: "date"}}))
     if all((np.floor(part) == part).all() for part in (values[:64], values)) and np.abs(values).max() < 2**53:
         return replace(typed, values=values.astype(np.int64))
     return typed
@@ -228,7 +237,7 @@ def _could_be_dates(values: Floats) -> bool:
 
 def _as_levels(request: Request, cells: Cells, why: str = "") -> Typed:
     style = request.style
-    marked, declared = cells.among(marks.ALWAYS | style.gaps), cells.among(style.declared)
+    marked, declared = cells.among(marks.ALWAYS | style.gaps), cells.among_any_case(style.declared)
     levels = read_levels(cells, marked | declared, style.merge_case, request.known_levels)
     remarks = [Remark(why, "Read it as numbers", {"types": {request.name: "number"}})] if why else []
     remarks += _gap_remarks(frozenset(cells.listed(marked)) - marks.MAYBE_LEVELS)

@@ -2,37 +2,26 @@
 
 import datetime
 import io
-import re
 import zipfile
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from core.data.reading import limits
+from core.data.reading import limits, xlsx
 from core.data.reading.grid import Grid
 from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.unpacking import ZIP
 from core.errors import InputError
 
-_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
-
 
 def read_grid(raw: bytes, sheet: str | None, log: Log) -> tuple[Grid, list[str]]:
     """The grid, and the names of all sheets."""
     try:
-        if raw.startswith(ZIP):
-            _check_reach(zipfile.ZipFile(io.BytesIO(raw)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        names = [each.name for each in sheets]
-        if sheet is not None and sheet not in names:
-            raise InputError(f"The workbook has no sheet {quoted([sheet])}; it has {quoted(names, most=8)}.")
-        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-        page = _first_table(book, visible or names) if sheet is None else book.get_sheet_by_name(sheet)
-        last_row, last_column = page.end or (0, 0)
-        limits.check_sheet(last_row + 1, last_column + 1)
+        page, names = _open(raw, sheet, log)
         rows, merged = page.to_python(skip_empty_area=False), page.merged_cell_ranges or []
     except (InputError, KeyboardInterrupt):
         raise
@@ -40,12 +29,8 @@ def read_grid(raw: bytes, sheet: str | None, log: Log) -> tuple[Grid, list[str]]
         raise InputError("The workbook has a password. Save a copy without one.") from error
     except BaseException as error:  # On some broken files the library panics, which is no `Exception`.
         raise InputError("The file is damaged, or is not a workbook that can be read.") from error
-    log.chosen["sheet"] = page.name
-    if others := [name for name in names if name != page.name]:
-        log.note(f"Read the sheet {quoted([page.name])}. The workbook also has {quoted(others, most=8)}.")
     if not rows:
         raise InputError(f"The sheet {quoted([page.name])} is empty.")
-    limits.check_shape(len(rows), len(rows[0]))
     _fill_merged(rows, merged, log)
     cells = list(zip(*rows, strict=True))
     stored = frozenset(place for place, column in enumerate(cells) if float in map(type, column))
@@ -54,33 +39,48 @@ def read_grid(raw: bytes, sheet: str | None, log: Log) -> tuple[Grid, list[str]]
     return Grid(columns, np.arange(1, len(rows) + 1), widths, stored=stored), names
 
 
-def _check_reach(archive: zipfile.ZipFile) -> None:
-    """The library sets aside room for every cell up to the farthest one, and aborts if there is too little."""
-    limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            xml = archive.read(name)
-            last_cell = xml.rfind(b'<c r="', 0, max(xml.rfind(b"</c>"), 0))
-            if row := re.match(rb'<c r="[A-Z]+(\d+)', xml[last_cell : last_cell + 30]):
-                far = map(_column_number, set(_FAR_COLUMN.findall(xml)))
-                limits.check_sheet(int(row[1]), max(far, default=1))
+def _open(raw: bytes, sheet: str | None, log: Log) -> tuple[CalamineSheet, list[str]]:
+    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(ZIP) else None
+    members = archive.namelist() if archive else []
+    if archive:
+        xlsx.check_reach(archive)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    load = partial(book.get_sheet_by_name, load_merged_cells="content.xml" not in members)
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    if sheet is not None and sheet not in names:
+        raise InputError(f"The workbook has no sheet {quoted([sheet])}; it has {quoted(names, most=8)}.")
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    page = _first_table(map(load, visible or names)) if sheet is None else load(sheet)
+    last_row, last_column = page.end or (0, 0)
+    limits.check_sheet(last_row + 1, last_column + 1)
+    limits.check_shape(last_row + 1, last_column + 1)
+    log.chosen["sheet"] = page.name
+    if others := [name for name in names if name != page.name]:
+        log.note(f"Read the sheet {quoted([page.name])}. The workbook also has {quoted(others, most=8)}.")
+    if archive and "xl/workbook.xml" in members:
+        xlsx.note_unreadable_cells(archive, page.name, log)
+    return page, names
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
-    """The first sheet, unless it is a cover or a page of notes and a far larger one follows."""
-    best = book.get_sheet_by_name(names[0])
-    for name in names[1:]:
-        if best.width > 2 and best.height > 30:
-            break
-        page = book.get_sheet_by_name(name)
-        is_slight = best.width < 2 or best.height < 2
-        if page.width * page.height > (1 if is_slight else 10) * best.width * best.height:
+def _first_table(pages: Iterator[CalamineSheet]) -> CalamineSheet:
+    """The first sheet, unless it is empty, a cover or a page of notes, and a larger one follows."""
+    best = next(pages)
+    while (lead := _lead_needed(best)) and (page := next(pages, None)):
+        if page.width * page.height > lead * best.width * best.height:
             best = page
     return best
+
+
+def _lead_needed(page: CalamineSheet) -> int:
+    """How many times larger a later sheet must be to be read instead; 0 if this one is plainly a table."""
+    if page.width < 2 or page.height < 2:
+        return 1
+    is_table = (
+        page.height > 100
+        or sum(any(type(cell) in (int, float) for cell in row) for row in page.to_python()) > page.height / 3
+    )
+    return 0 if is_table else 10
 
 
 def _fill_merged(rows: list[list[Any]], merged: list[Any], log: Log) -> None:

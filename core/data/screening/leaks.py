@@ -17,7 +17,7 @@ _BY_GAPS = 0.8
 # The share of the outcome's variation that a column must explain. The best honest predictors in well-known
 # tables reach 0.88 (a diamond's weight for its price) and 0.9 (petal width for the species of iris).
 _BY_VALUES = {"two classes": 0.88, "classes": 0.93, "number": 0.95}
-_ADVICE = "If it is only known once the outcome is, it will hide the real drivers."
+_QUESTION = "Is it only known afterwards?"
 
 
 def find_leaks(frame: pd.DataFrame, target: str) -> list[Flag]:
@@ -37,8 +37,8 @@ def find_leaks(frame: pd.DataFrame, target: str) -> list[Flag]:
             numeric[name] = x
     if not outcome.labels and (pair := _exact_pair(numeric, outcome.y)):
         for name, other in (pair, pair[::-1]):
-            reasons[name] = f'and "{other}" together give "{target}" exactly, by a simple formula.'
-    return [Flag(name, "leak", f'"{name}" {reason} {_ADVICE}') for name, reason in reasons.items()]
+            reasons[name] = f'and "{other}" together give "{target}" exactly.'
+    return [Flag(name, "leak", f'"{name}" {reason} {_QUESTION}') for name, reason in reasons.items()]
 
 
 def _encoded(values: pd.Series) -> Floats:
@@ -97,9 +97,9 @@ class _Outcome:
             return None
         others = wording.percent((self.codes[missing] == top).mean())
         return (
-            f'{"nearly gives" if gives_away else "partly gives"} "{self.name}" away: where it is filled in, '
-            f"{wording.percent(counts[top] / n_filled)} of rows have {self.name} = {self.labels[top]}, "
-            f"against {others} where it is missing."
+            f'{"nearly gives" if gives_away else "partly gives"} "{self.name}" away: '
+            f"that is {self.labels[top]} in {wording.percent(counts[top] / n_filled)} of the rows that have "
+            f"a value, and in {others} of the rest."
         )
 
     def by_values(self, x: Floats, is_level: bool) -> str | None:
@@ -115,7 +115,7 @@ class _Outcome:
         if share < _BY_VALUES[kind]:
             return None
         share_of = wording.percent(min(round(share, 6), 1))
-        return f'nearly gives "{self.name}" away: by itself it accounts for {share_of} of the variation.'
+        return f'nearly gives "{self.name}" away: alone it explains {share_of} of it.'
 
     def _edges(self, x: Floats, known: Mask) -> Floats:
         """Bands of equal size, also cut where a class ends, so that a sharp threshold is not blurred."""
