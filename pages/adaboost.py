@@ -12,12 +12,12 @@ with top:
     train, held_out = adaboost.curves(fit)
     curve = held_out or train
     rows = wording.count(curve.n_rows, "held-out row" if held_out else "training row")
-    idea = "Each tree concentrates on the rows that the earlier ones got wrong."
+    idea = "Each tree works on the mistakes so far."
     flow.finding(fit, opening_sentence(model, curve, rows), idea)
     notes = [model.stop_reason] if model.stop_reason else []
     if model.has_only_stumps and (not fit.evaluation.beats_guessing or model.history.ending == "chance"):
         notes.append(
-            "Trees of one question cannot see a pattern that needs two columns at once: try 2 in a row."
+            "Trees of one question cannot see a pattern that needs two columns at once. More settings has deeper ones."
         )
     if notes:
         text.info(" ".join(notes))

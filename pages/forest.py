@@ -6,13 +6,9 @@ from ui import bagging, flow, forest
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("forest", study)
-n_tried, n_columns = fit.model.max_features, len(fit.study.schema)
 
 with top:
-    if n_tried < n_columns:
-        bagging.finding(fit, f"Each split tries {n_tried:,} of the {n_columns:,} columns, drawn at random.")
-    else:
-        bagging.finding(fit, "Each split tries every column here, as in bagging.")
+    forest.finding(fit)
 with line:
     plane = flow.plane(fit, "forest")
 

@@ -12,18 +12,36 @@ from core.explain.plane import Plane
 from core.methods.forest import diagnostics, trials
 from core.methods.forest.trials import Trial
 from core.threads import Progress, part_of
-from ui import cache, charts, controls, flow, panels, text
+from core.tree.grove import Grove
+from ui import bagging, cache, charts, controls, flow, panels, text
 from ui.fitting import Fit
 from views import forest
 
 _ONE_COLUMN = "With only one column there is nothing to draw from, so this forest is the same as bagging."
 
 
+def _deep_tree(fit: Fit) -> Grove:
+    work = partial(trials.deep_tree, fit.study.train)
+    return cache.shared((fit.study.key, "deep tree"), work, "Growing one deep tree")
+
+
+def finding(fit: Fit) -> None:
+    study, n_tried, n_columns = fit.study, fit.model.max_features, len(fit.study.schema)
+    rest = "Each split tries every column, as in bagging."
+    if n_tried < n_columns:
+        rest = f"Each split tries {n_tried:,} of the {n_columns:,} columns."
+    alone = None
+    if study.test:
+        deep = _deep_tree(fit)
+        alone = (
+            "one deep tree",
+            fit.result(("deep tree's miss",), lambda _: trials.mean_miss(deep, study.judged)),
+        )
+    bagging.finding(fit, rest, alone)
+
+
 def picture(fit: Fit, plane: Plane) -> None:
-    study, model = fit.study, fit.model
-    deep = cache.shared(
-        (study.key, "deep tree"), partial(trials.deep_tree, study.train), "Growing one deep tree"
-    )
+    study, model, deep = fit.study, fit.model, _deep_tree(fit)
     alone, together = fit.result(
         ("beside one tree", plane.columns),
         lambda _: (plane.surface(deep.total), plane.surface(model.estimate)),

@@ -20,11 +20,11 @@ def combined_name(model: ForestModel, n_trees: int) -> str:
     return f"{'vote' if model.votes else 'average'} of {wording.count(n_trees, 'tree')}"
 
 
-def gain_sentence(model: ForestModel, found: Averaging, rows: str) -> str:
+def gain_sentence(model: ForestModel, found: Averaging, rows: str, alone: tuple[str, float]) -> str:
     if not found.n_rows:
         return "Every row is in every tree's sample, so nothing is left to check them on."
     together = (f"the {combined_name(model, model.n_trees)}", found.misses[-1]) if model.n_trees > 1 else None
-    return curves.gain_sentence(model.outcome, rows, ("one tree", found.tree_miss), together)
+    return curves.gain_sentence(model.outcome, rows, alone, together)
 
 
 def film_figure(model: ForestModel, plane: Plane, film: Film) -> go.Figure:
@@ -146,7 +146,7 @@ def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: l
         "z": amounts.astype(np.float32),
         "zmin": 0,
         "zmax": 1 - 1 / outcome.width if outcome.is_class else amounts.max() or 1,
-        "colorscale": [[0, palette.tint(palette.PINK, 0)], [1, palette.tint(palette.PINK, 0.9)]],
+        "colorscale": [[0, palette.tint(palette.PINK, 0)], [1, palette.tint(palette.PINK, 0.75)]],
         "colorbar": surface.colour_bar(outcome) | {"title": {"text": title, "side": "right"}},
         "hovertemplate": f"{title}: %{{z:{'.0%' if outcome.is_class else ',.3~r'}}}<extra></extra>",
     }

@@ -1,5 +1,6 @@
 """A random forest in pictures: beside one tree, beside bagging, and its two kinds of importance."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -72,12 +73,14 @@ def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> go.Fig
 def variance_sentence(forest: Averaging, bagging: Averaging) -> str:
     if not np.isfinite([forest.correlation, bagging.correlation]).all():
         return "A correlation needs several trees that make errors on rows they did not learn from."
-    better = "the forest" if forest.shared_loss < bagging.shared_loss else "bagging"
+    verdict = f"{'the forest' if forest.shared_loss < bagging.shared_loss else 'bagging'} is left with less"
+    if math.isclose(forest.shared_loss, bagging.shared_loss, rel_tol=0.03):
+        verdict = "the two are left with about the same"
     return (
         f"The errors of two trees in the forest have a correlation of {forest.correlation:.2f}, against "
         f"{bagging.correlation:.2f} with bagging. One forest tree has a squared error of "
         f"{wording.number(forest.tree_loss)}, against {wording.number(bagging.tree_loss)}. Averaging removes only "
-        f"the part that the trees do not share, and here {better} is left with less."
+        f"the part that the trees do not share, and here {verdict}."
     )
 
 

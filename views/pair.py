@@ -89,15 +89,13 @@ def _changes(versions: Sequence[Trace]) -> list[Trace]:
 def _traces(left: Panel, right: Panel) -> list[Trace]:
     """The left panel carries the legend, and the right one the colour bar."""
     named = {trace.get("name") for trace in left.traces}
-    traces = [
+    return [
         *(trace | {"showscale": False} if trace["type"] == "heatmap" else trace for trace in left.traces),
         *(
             trace | {"xaxis": "x2"} | ({"showlegend": False} if trace.get("name") in named else {})
             for trace in right.traces
         ),
     ]
-    # A deep tree is sure everywhere, and at full strength its map would drown the dots.
-    return [trace | {"opacity": 0.7} if trace["type"] == "heatmap" else trace for trace in traces]
 
 
 def titles(*words: str) -> list[dict[str, Any]]:

@@ -120,5 +120,5 @@ def test_adaboost_says_why_it_stopped():
 
 def test_stumps_that_find_nothing_point_to_deeper_trees():
     at = open_app("adaboost", "xor")
-    assert "needs two columns at once" in words(at)
-    assert finding(set_settings(at, "adaboost", max_depth=2)).startswith("On 100 held-out rows")
+    assert finding(at).startswith("On 100 held-out rows")
+    assert "needs two columns at once" in words(set_settings(at, "adaboost", max_depth=1))

@@ -165,7 +165,7 @@ def test_many_rounds_on_a_few_rows_stay_finite(settings):
 @pytest.mark.parametrize("n_classes", [1, 2, 3])
 def test_a_stage_is_the_model_with_that_many_rounds(n_classes):
     data = table(n_classes)
-    long, short = (ADABOOST.fit(data, {"n_estimators": count}) for count in (20, 7))
+    long, short = (ADABOOST.fit(data, {"n_estimators": count, "max_depth": 2}) for count in (20, 7))
     np.testing.assert_allclose(long.staged(data.X, np.array([7, 20]))[0], short.estimate(data.X))
     film = diagnostics.film(long, data, plane := Plane.through(data, [0, 1]), 1000)
     np.testing.assert_allclose(film.combined[-1], plane.surface(long.estimate))
@@ -188,6 +188,12 @@ def test_a_discrete_margin_is_the_lead_in_the_share_of_the_vote():
     right = model.learners.values(data.X).argmax(axis=2) == data.y
     says = model.history.says
     np.testing.assert_allclose(model.margins(data, 30), says @ np.where(right, 1, -1) / says.sum())
+
+
+def test_the_default_depth_is_a_stump_unless_columns_act_together():
+    assert core.fit("adaboost", generated.spheres(), "Class", n_estimators=400).has_only_stumps
+    model, test = core.fit("adaboost", generated.xor(), "Class"), generated.xor(seed=1)
+    assert (model.predict(test) == test["Class"]).mean() > 0.95
 
 
 def test_a_mislabelled_row_is_the_hardest():

@@ -2,110 +2,70 @@
 
 import math
 
+from core import resampling
+from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.methods.adaboost.classes import boost_classes
 from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.numbers import boost_numbers
+from core.methods.adaboost.settings import PARAMS
+from core.metrics import mean_interval, row_losses
 from core.model import Method
-from core.params import Param, Settings
+from core.params import Settings
 from core.threads import Progress, part_of
 from core.tree.coding import CodedTable
 from core.tree.growth import Growth
 from core.tree.room import require_room_to_grow
 
-PARAMS = (
-    Param(
-        "n_estimators",
-        "Rounds",
-        "Each round adds one small tree. It stops sooner if a tree makes no error, or is no better than chance.",
-        100,
-        low=1,
-        high=5000,
-        whole=True,
-        stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 400, 1000),
-        main=True,
-    ),
-    Param(
-        "max_depth",
-        "Questions in a row",
-        "The depth of each tree. Trees of one question (stumps) cannot see a pattern that needs two columns "
-        "at once. Automatic is 1 for two classes, and more for many classes or a number.",
-        "auto",
-        {"auto": "Automatic", None: "No limit"},
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 4, 6, 8, 12),
-        main=True,
-    ),
-    Param(
-        "algorithm",
-        "Each tree gives",
-        "In real AdaBoost each leaf says how sure it is, which usually learns faster. In discrete AdaBoost "
-        "a tree casts a plain vote, weighted by its say.",
-        "real",
-        {"real": "A confidence (real)", "discrete": "A vote (discrete)"},
-        main=True,
-        task="classification",
-    ),
-    Param(
-        "loss",
-        "Weigh a miss by",
-        "How a row's miss, as a share of the round's largest miss, becomes its error.",
-        "linear",
-        {"linear": "Its size", "square": "Its square", "exponential": "Its size, levelling off"},
-        task="regression",
-    ),
-    Param(
-        "learning_rate",
-        "Learning rate",
-        "Scales every tree's say. Below 1 the weights change more gently, and more rounds are needed.",
-        1.0,
-        low=0.001,
-        high=2,
-        stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 1.5),
-    ),
-    Param(
-        "min_samples_leaf",
-        "Fewest rows in a leaf",
-        "Larger leaves keep a tree from chasing single heavy rows.",
-        1,
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 5, 10, 20, 50, 100),
-    ),
-    Param(
-        "max_leaf_nodes",
-        "Most leaves in a tree",
-        "With a limit, each tree makes its most useful splits first, and an automatic depth has no limit.",
-        None,
-        {None: "No limit"},
-        low=2,
-        high=math.inf,
-        whole=True,
-        stops=(2, 3, 4, 6, 8, 16, 32),
-    ),
-)
-
-
-def _automatic_depth(data: Dataset) -> int:
-    if data.outcome.is_class:
-        return math.ceil(math.log2(data.outcome.width))
-    return min(max(int(math.log2(len(data))) - 3, 3), 10)
+_LEAST_TRIAL_ROWS, _MOST_TRIAL_ROWS = 100, 6_000
+_TRIAL_ROUNDS = 100
+_DEEPEST = 10
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> AdaBoostModel:
-    depth, most_leaves = settings["max_depth"], settings["max_leaf_nodes"]
-    if depth == "auto":
-        depth = None if most_leaves else _automatic_depth(data)
-    growth = Growth("gini", depth, most_leaves, settings["min_samples_leaf"])
+    depth = settings["max_depth"]
+    if depth == "auto" and settings["max_leaf_nodes"]:
+        depth = None
+    elif depth == "auto" and data.outcome.is_class:
+        depth = _depth_by_trial(data, settings, seed, part_of(progress, 0, 0.1))
+    elif depth == "auto":
+        depth = min(max(int(math.log2(len(data))) - 3, 3), _DEEPEST)
+    return _boost(data, settings, depth, seed, part_of(progress, 0.1, 1))
+
+
+def _boost(
+    data: Dataset, settings: Settings, depth: int | None, seed: int, progress: Progress
+) -> AdaBoostModel:
+    growth = Growth("gini", depth, settings["max_leaf_nodes"], settings["min_samples_leaf"])
     require_room_to_grow(len(data), data.outcome.width, growth)
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.05))
     progress = part_of(progress, 0.05, 1)
     if data.outcome.is_class:
         return boost_classes(data, table, growth, settings, progress)
     return boost_numbers(data, table, growth, settings, seed, progress)
+
+
+def _depth_by_trial(data: Dataset, settings: Settings, seed: int, progress: Progress) -> int:
+    """From the least depth that has a leaf for each class, deeper while that beats chance on set-aside rows.
+
+    Stumps alone would report no pattern where the outcome depends on two columns at once.
+    """
+    depth = math.ceil(math.log2(data.outcome.width))
+    if len(data) < _LEAST_TRIAL_ROWS:
+        return depth
+    sample = data.sample(_MOST_TRIAL_ROWS, seed)
+    aside = resampling.hold_out(sample.y, 1 / 3, seed, sample.groups)
+    train, check = sample.take(~aside), sample.take(aside)
+    trial = {**settings, "n_estimators": min(settings["n_estimators"], _TRIAL_ROUNDS)}
+
+    def losses(depth: int) -> Floats:
+        model = _boost(train, trial, depth, seed, part_of(progress, (depth - 1) / _DEEPEST, depth / _DEEPEST))
+        return row_losses(data.outcome, check.y, model.estimate(check.X))
+
+    best = losses(depth)
+    while depth < _DEEPEST and mean_interval(best - (deeper := losses(depth + 1)))[0] > 0:
+        depth, best = depth + 1, deeper
+    return depth
 
 
 ADABOOST = Method("adaboost", "AdaBoost", PARAMS, _train)

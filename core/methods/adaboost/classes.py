@@ -42,7 +42,6 @@ SMOOTHING = 0.5
 class ClassBoost(AdaBoostModel):
     steps: Grove
     """The same trees, whose leaves hold what they add to each class's score."""
-    is_real: bool
 
     def staged(self, X: Floats, rounds: Ints) -> Floats:
         return softmax(self.steps.staged(X, rounds), axis=-1)
@@ -51,8 +50,8 @@ class ClassBoost(AdaBoostModel):
         return TreeSum([self.steps], link=partial(softmax, axis=-1))
 
     def learner_estimate(self, place: int, X: Floats) -> Floats:
-        shares = super().learner_estimate(place, X)
-        return shares if self.is_real else np.eye(self.outcome.width)[shares.argmax(axis=1)]
+        """The class that the tree leans to. After a few rounds its shares are too near even to tell apart."""
+        return np.eye(self.outcome.width)[super().learner_estimate(place, X).argmax(axis=1)]
 
     def own_scores(self, data: Dataset, rounds: Ints) -> Floats:
         """Stages by rows: the score of each row's own class. With two classes it is yF."""
@@ -123,4 +122,4 @@ def boost_classes(
         says.append(say)
         progress(len(learners) / n_rounds)
     history = History.of(errors, says, ending, weights)
-    return ClassBoost(data.schema, data.outcome, Grove.of(learners), history, Grove.of(steppers), is_real)
+    return ClassBoost(data.schema, data.outcome, Grove.of(learners), history, Grove.of(steppers))

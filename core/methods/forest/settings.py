@@ -1,6 +1,7 @@
 """A forest's parameters, and what their named values mean for a table."""
 
 import math
+from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.errors import InputError
@@ -23,28 +24,27 @@ _MAX_FEATURES = Param(
     stops=(1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50),
     main=True,
 )
-BAGGING_PARAMS = (
-    Param(
-        "n_estimators",
-        "Trees",
-        "More trees steady the average. They never overfit; they only take longer.",
-        100,
-        low=1,
-        high=5000,
-        whole=True,
-        stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 300, 500, 1000),
-        main=True,
-    ),
-    Param(
-        "voting",
-        "Combine the trees by",
-        "Average each tree's probabilities, or give each tree one vote for its most likely class. "
-        "The two differ only where leaves hold a mix of classes.",
-        "average",
-        {"average": "Averaging", "majority": "Majority vote"},
-        main=True,
-        task="classification",
-    ),
+_TREES = Param(
+    "n_estimators",
+    "Trees",
+    "More trees steady the average. They never overfit; they only take longer.",
+    100,
+    low=1,
+    high=5000,
+    whole=True,
+    stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 300, 500, 1000),
+    main=True,
+)
+_VOTING = Param(
+    "voting",
+    "Combine the trees by",
+    "Average each tree's probabilities, or give each tree one vote for its most likely class. "
+    "The two differ only where leaves hold a mix of classes.",
+    "average",
+    {"average": "Averaging", "majority": "Majority vote"},
+    task="classification",
+)
+_GROWTH = (
     Param(
         "min_samples_leaf",
         "Fewest rows in a leaf",
@@ -107,7 +107,8 @@ BAGGING_PARAMS = (
         choice_tasks={"gini": "classification", "entropy": "classification", "squared_error": "regression"},
     ),
 )
-FOREST_PARAMS = (BAGGING_PARAMS[0], _MAX_FEATURES, *BAGGING_PARAMS[1:])
+BAGGING_PARAMS = (_TREES, replace(_VOTING, main=True), *_GROWTH)
+FOREST_PARAMS = (_TREES, _MAX_FEATURES, _VOTING, *_GROWTH)
 
 
 def columns_tried(asked: str | float | None, data: Dataset) -> int:

@@ -83,6 +83,12 @@ def deep_tree(train: Dataset, progress: Progress = quiet) -> Grove:
     return Grove.of([grow(table, train.y, train.outcome.width, growth, progress=rest, ordered=False)])
 
 
+def mean_miss(tree: Grove, data: Dataset) -> float:
+    """On the same rows that a forest's curves are measured on."""
+    rows = data.take(stages.curve_rows(data))
+    return float(stages.misses(rows.outcome, rows.y, tree.total(rows.X)).mean())
+
+
 def contrasting_count(model: ForestModel, data: Dataset) -> int:
     """The columns to try in a forest set beside bagging: the model's, unless that is all of them."""
     return model.max_features if model.max_features < len(data.schema) else columns_tried("auto", data)

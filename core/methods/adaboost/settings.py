@@ -1,0 +1,81 @@
+"""AdaBoost's parameters."""
+
+import math
+
+from core.params import Param
+
+PARAMS = (
+    Param(
+        "n_estimators",
+        "Rounds",
+        "Each round adds one small tree. It stops sooner if a tree makes no error, or is no better than chance.",
+        100,
+        low=1,
+        high=5000,
+        whole=True,
+        stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 400, 1000),
+        main=True,
+    ),
+    Param(
+        "max_depth",
+        "Questions in a row",
+        "The depth of each tree. Trees of one question (stumps) cannot see a pattern that needs two columns "
+        "at once. For classes, Automatic starts small and goes deeper only where that clearly predicts some "
+        "set-aside training rows better. For a number it grows with the table.",
+        "auto",
+        {"auto": "Automatic", None: "No limit"},
+        low=1,
+        high=math.inf,
+        whole=True,
+        stops=(1, 2, 3, 4, 6, 8, 12),
+    ),
+    Param(
+        "algorithm",
+        "Each tree gives",
+        "In real AdaBoost each leaf says how sure it is, which usually learns faster. In discrete AdaBoost "
+        "a tree casts a plain vote, weighted by its say.",
+        "real",
+        {"real": "A confidence (real)", "discrete": "A vote (discrete)"},
+        main=True,
+        task="classification",
+    ),
+    Param(
+        "loss",
+        "Weigh a miss by",
+        "How a row's miss, as a share of the round's largest miss, becomes its error.",
+        "linear",
+        {"linear": "Its size", "square": "Its square", "exponential": "Its size, levelling off"},
+        main=True,
+        task="regression",
+    ),
+    Param(
+        "learning_rate",
+        "Learning rate",
+        "Scales every tree's say. Below 1 the weights change more gently, and more rounds are needed.",
+        1.0,
+        low=0.001,
+        high=2,
+        stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 1.5),
+    ),
+    Param(
+        "min_samples_leaf",
+        "Fewest rows in a leaf",
+        "Larger leaves keep a tree from chasing single heavy rows.",
+        1,
+        low=1,
+        high=math.inf,
+        whole=True,
+        stops=(1, 2, 3, 5, 10, 20, 50, 100),
+    ),
+    Param(
+        "max_leaf_nodes",
+        "Most leaves in a tree",
+        "With a limit, each tree makes its most useful splits first, and an automatic depth has no limit.",
+        None,
+        {None: "No limit"},
+        low=2,
+        high=math.inf,
+        whole=True,
+        stops=(2, 3, 4, 6, 8, 16, 32),
+    ),
+)
