@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 
+from core import methods
 from core.data.dataset import Dataset
 from core.explain.contributions import contributions
 from core.explain.dependence import average_over
@@ -181,3 +182,21 @@ def test_the_number_of_threads_changes_nothing(fitted):
     with single_thread():
         alone = list(shuffled(model, data.X, donors))
     np.testing.assert_array_equal(np.vstack(list(shuffled(model, data.X, donors))), np.vstack(alone))
+
+
+@pytest.mark.parametrize("task", ["regression", "classification"])
+@pytest.mark.parametrize("name", methods.NAMES)
+def test_every_methods_pushes_add_up_and_the_trees_it_offers_are_the_model(name, task):
+    data = untidy_rows(task)
+    model = methods.get(name).fit(data)
+    found = contributions(model, data, data.X[0])
+    assert found.start + sum(push.amount for push in found.pushes) == pytest.approx(
+        found.prediction, abs=1e-9
+    )
+    is_sum = name in ("tree", "bagging", "forest", "boosting") or (name, task) == (
+        "adaboost",
+        "classification",
+    )
+    assert found.exact == is_sum
+    unshuffled = next(shuffled(model, data.X, draw_donors(len(data), 1, 0)))
+    np.testing.assert_allclose(unshuffled, model.estimate(data.X), atol=1e-12)

@@ -1,0 +1,109 @@
+"""What the page shows of a boosting model: its stages as a film, its loss, and other learning rates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.plane import Plane
+from core.methods.boosting import BOOSTING
+from core.methods.boosting.losses import quantile
+from core.methods.boosting.model import BoostingModel
+from core.metrics import mean_interval
+from core.params import Settings
+from core.stages import spread
+from core.threads import Progress, part_of
+
+OVERLAID = (1, 5, 20, 100)
+RATES = (0.03, 0.1, 0.3, 1.0)
+_MOST_FRAMES = 24
+_MOST_CURVE_POINTS = 80
+_MOST_CURVE_SCORES = 2_000_000
+_MOST_RATE_CELLS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """For each of `stages`, in the outcome's units or as the chance of the class of interest."""
+
+    stages: Ints
+    rows: Dataset
+    residuals: Floats
+    """Actual less predicted, before the stage."""
+    corrections: Floats
+    """On the plane, what the stage changed, divided by the learning rate: for a number, the tree itself."""
+    fits: Floats
+    """On the plane, all the estimates after the stage."""
+    telling: int
+    """The place of a stage at which the fit has taken shape, and the residuals still show a pattern."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    stages: Ints
+    losses: Floats
+    n_rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class RateTrial:
+    rate: float
+    losses: Floats
+    """From stage 0, on training rows that were set aside."""
+    best: int
+
+
+@dataclass(frozen=True)
+class QuantileCheck:
+    below: float
+    """The share of rows at or below their prediction."""
+    saved: float
+    """The share of a constant quantile's loss that the model removes."""
+    beats_guessing: bool
+
+
+def film(model: BoostingModel, data: Dataset, plane: Plane, most_rows: int) -> Film:
+    """A model of at least one stage, on a sample of its training rows `data`."""
+    stages, rows = spread(model.n_stages, _MOST_FRAMES), data.sample(most_rows)
+    positive = model.outcome.positive
+    residuals = rows.interest - model.estimates_at(rows.X, stages - 1)[..., positive]
+    around = model.estimates_at(plane.grid(), np.column_stack([stages - 1, stages]).ravel())
+    before, after = np.moveaxis(around.reshape(len(stages), 2, *plane.shape, -1), 1, 0)
+    gained = model.training_losses[0] - model.training_losses[stages]
+    telling = int(np.argmax(gained >= 0.6 * gained.max()))
+    return Film(stages, rows, residuals, (after - before)[..., positive] / model.rate, after.copy(), telling)
+
+
+def curve(model: BoostingModel, data: Dataset) -> Curve:
+    """The model's own loss from stage 0, on as many rows of `data` as the curve can afford."""
+    stages = np.append(0, spread(model.n_stages, _MOST_CURVE_POINTS)[: model.n_stages])
+    rows = data.sample(_MOST_CURVE_SCORES // (_MOST_CURVE_POINTS * len(model.groves)))
+    return Curve(stages, model.losses_at(rows, stages), len(rows))
+
+
+def rate_trials(
+    data: Dataset, settings: Settings, own_rate: float, progress: Progress
+) -> tuple[list[RateTrial], int]:
+    """Each rate on the same sample of the training rows, stopped early; and the size of that sample."""
+    rows = data.sample(
+        int(np.clip(_MOST_RATE_CELLS // (len(data.schema) * data.outcome.width), 1_000, 8_000))
+    )
+    rates, trials = sorted({*RATES, own_rate}), []
+    stopped = {"early_stopping": settings.get("early_stopping") or True, "n_estimators": "auto"}
+    for done, rate in enumerate(rates):
+        share = part_of(progress, done / len(rates), (done + 1) / len(rates))
+        model = BOOSTING.fit(rows, {**settings, **stopped, "learning_rate": rate}, progress=share)
+        assert isinstance(model, BoostingModel)
+        if model.stopping:
+            trials.append(RateTrial(rate, model.stopping.losses, model.n_stages))
+    return trials, len(rows)
+
+
+def check_quantile(model: BoostingModel, train: Dataset, data: Dataset, estimates: Floats) -> QuantileCheck:
+    """A quantile is meant to miss the average, so it is judged by its own loss, against a constant quantile."""
+    level = model.loss.level
+    misses = data.y - np.array([estimates[:, 0], np.full(len(data), quantile(train.y, level))])
+    losses, guess_losses = np.maximum(level * misses, (level - 1) * misses)
+    saved = (guess_losses - losses) / (guess_losses.mean() or 1.0)
+    return QuantileCheck(float((misses[0] <= 0).mean()), float(saved.mean()), mean_interval(saved)[0] > 1e-9)

@@ -1,0 +1,15 @@
+"""Gradient boosting: small trees in turn, each fitted to what the earlier ones still get wrong."""
+
+from ui import boosting, flow
+
+study = flow.begin()
+fit, top, line = flow.fit_with_controls("boosting", study)
+
+with top:
+    boosting.finding(fit)
+with line:
+    plane = flow.plane(fit, "boosting")
+
+boosting.picture(fit, plane)
+flow.scores(fit)
+flow.finish(fit, "boosting", boosting.tabs(fit, plane))

@@ -1,0 +1,24 @@
+def test_the_stages_play_without_asking_the_server(visitor):
+    sent = []
+    visitor.page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    visitor.open("boosting?sample=sine")
+    film = visitor.page.locator(".st-key-chart-boosting")
+    film.get_by_text("▶ Play").wait_for()
+    box = film.locator(".js-plotly-plot").bounding_box()
+    assert box["y"] + box["height"] <= 900
+    sent.clear()
+    film.locator(".updatemenu-button").first.click()
+    film.get_by_text("The fit after 1 of").wait_for()
+    film.get_by_text("tree 2 fitted to it").wait_for()
+    assert sent == []
+
+
+def test_the_threshold_slider_redraws_the_confusion_matrix(visitor):
+    visitor.open("boosting?sample=churn").click("Quality", "tab")
+    matrix = visitor.page.locator(".st-key-chart-quality-right-and-wrong .js-plotly-plot")
+    before = matrix.text_content()
+    visitor.page.get_by_role("slider", name="Threshold for flagging a row").press("Home")
+    visitor.page.get_by_text("a chance of over 0%").wait_for()
+    visitor.settle()
+    assert "0missed" in matrix.text_content()
+    assert matrix.text_content() != before

@@ -1,0 +1,206 @@
+"""Gradient boosting in pictures: the stages as a film and overlaid, the loss, and learning rates."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from core import wording
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.explain.plane import Plane
+from core.methods.boosting.diagnostics import Curve, Film, QuantileCheck, RateTrial
+from core.methods.boosting.model import BoostingModel
+from views import curves, figures, pair, palette, surface
+from views.surface import Trace
+
+_LOSS_NAMES = {"huber": "Huber loss", "quantile": "Quantile loss", "exponential": "Exponential loss"}
+_EARLY_TO_LATE = (palette.AMBER, palette.ORANGE, palette.PINK, palette.BLUE)
+
+
+def loss_name(model: BoostingModel) -> str:
+    return _LOSS_NAMES.get(model.loss.name) or model.loss.name.replace("_", " ").capitalize()
+
+
+def build_sentence(model: BoostingModel) -> str:
+    if model.n_stages == 0:
+        return "No tree helped on the rows set aside, so the model gives every row the same prediction."
+    if model.n_stages == 1:
+        return "The model makes one small correction to a flat start."
+    return f"The model adds up {model.n_stages:,} small corrections, each aimed at what was still wrong."
+
+
+def quantile_sentence(model: BoostingModel, check: QuantileCheck, rows: str) -> str:
+    level = wording.number(100 * model.loss.level)
+    return (
+        f"This model predicts the value of {model.outcome.name} that {level}% of rows stay at or below; "
+        f"{wording.percent(check.below)} of the {rows} do."
+    )
+
+
+def stopping_sentence(model: BoostingModel) -> str:
+    stopping, stages = model.stopping, wording.count(model.n_stages, "stage")
+    if stopping is None:
+        return f"The model keeps all its {stages}: no rows were set aside to choose the number."
+    where = f"On {wording.count(stopping.n_rows, 'training row')} set aside"
+    where = "In cross-validation on the training rows" if stopping.by == "cv" else where
+    if model.n_stages == len(stopping.losses) - 1:
+        return f"{where}, the loss was still falling at the limit of {stages}. Allow more, or raise the rate."
+    refit = " That many were then fitted to all the training rows." if stopping.refitted else ""
+    return f"{where}, the loss is least after {stages}.{refit if model.n_stages else ''}"
+
+
+def film_figure(model: BoostingModel, plane: Plane, film: Film) -> go.Figure:
+    """Left, the residuals and the tree fitted to them; right, the fit so far."""
+    rows, outcome, is_map = film.rows, model.outcome, len(plane.axes) == 2
+    dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5 if len(rows) > 400 else 6.0))
+    own_axis = {} if is_map else {"yaxis": "y2"}
+    reach = float(np.quantile(np.abs(film.residuals[0]), 0.98)) or 1.0
+    more = f"more {figures.text(outcome.subject, 26)}" if outcome.is_class else "higher"
+    key = f"Orange: {more} than predicted. Blue: {'less' if outcome.is_class else 'lower'}."
+    frames = {}
+    for shot, stage in enumerate(film.stages):
+        errors = (_error_map if is_map else _error_curve)(plane, film, shot, reach)
+        so_far = [*dots, surface.fit_trace(plane, film.fits[shot], rows, "The fit so far")]
+        hint = key if is_map else "Dots: actual less predicted, before this tree."
+        share = f"Each tree counts {wording.number(100 * model.rate)}% (the learning rate)."
+        frames[f"{stage:,}"] = (
+            pair.Panel(f"<b>What was still wrong, and tree {stage:,} fitted to it</b><br>{hint}", errors),
+            pair.Panel(
+                f"<b>The fit after {stage:,} of {wording.count(model.n_stages, 'stage')}</b><br>{share}",
+                [trace | own_axis for trace in so_far],
+            ),
+        )
+    drawn = pair.film(plane, outcome, frames, "Stage", opening=film.telling)
+    return drawn if is_map else drawn.update_layout(_residual_axes(plane, film))
+
+
+def _error_curve(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]:
+    dots = _error_dots(plane, film, shot, reach) | {"y": film.residuals[shot].astype(np.float32)}
+    return [
+        dots,
+        surface.curve(plane.axes[0], film.corrections[shot], "This stage's tree", color=palette.PINK),
+    ]
+
+
+def _error_map(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]:
+    dots = _error_dots(plane, film, shot, reach) | {"y": surface.scatter_positions(plane.axes[1], film.rows)}
+    sizes = 2 + 6 * np.sqrt(np.minimum(np.abs(film.residuals[shot]) / reach, 1))
+    dots["marker"] |= {"size": sizes.round().astype(np.uint8)}
+    number = "+.1%" if film.rows.outcome.is_class else "+,.3~r"
+    tree = {
+        "type": "heatmap",
+        "x": plane.axes[0].edges,
+        "y": plane.axes[1].edges,
+        "z": film.corrections[shot].astype(np.float32),
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": palette.LOW_TO_HIGH,
+        "hovertemplate": f"The tree's correction: %{{z:{number}}}<extra></extra>",
+    }
+    return [dots, tree]
+
+
+def _error_dots(plane: Plane, film: Film, shot: int, reach: float) -> Trace:
+    """The colours keep the first stage's scale, so that the dots fade as the fit improves."""
+    shades = (100 * np.clip(film.residuals[shot] / reach, -1, 1)).round().astype(np.int8)
+    marker = {"color": shades, "colorscale": palette.LOW_TO_HIGH_SOLID, "cmin": -60, "cmax": 60}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": surface.scatter_positions(plane.axes[0], film.rows),
+        "marker": marker | {"size": 4.5 if len(film.rows) > 400 else 6, "opacity": 0.8, "line": {"width": 0}},
+        "meta": figures.ROWS,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
+    """Over one column, residuals and outcome each need an axis, and neither may move as the film plays."""
+    outcome = film.rows.outcome
+    errors = {"title": {"text": "Still wrong by"}, "range": _padded(film.residuals, film.corrections)}
+    errors |= {"zeroline": True, "zerolinecolor": palette.GREY}
+    errors["tickformat"] = "+.0%" if outcome.is_class else figures.NUMBERS
+    fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]
+    return {"yaxis": errors, "yaxis2": fits | {"anchor": "x2", "side": "right"}, "xaxis2": {"anchor": "y2"}}
+
+
+def _padded(*values: Floats) -> list[float]:
+    low, high = min(each.min() for each in values), max(each.max() for each in values)
+    return [low - 0.05 * (high - low), high + 0.05 * (high - low)]
+
+
+def overlay_figure(
+    plane: Plane, data: Dataset, stages: Mapping[int, Floats], final: Floats, n_stages: int
+) -> go.Figure:
+    """The fit along one column at some `stages`, and the model's own, `final`, after `n_stages`."""
+    (axis,) = plane.axes
+    lines = [
+        surface.curve(axis, values, f"After {wording.count(stage, 'stage')}", color=colour, width=2)
+        for (stage, values), colour in zip(stages.items(), _EARLY_TO_LATE, strict=True)
+        if stage != n_stages
+    ]
+    lines.append(surface.curve(axis, final, f"This model ({wording.count(n_stages, 'stage')})", width=3.5))
+    faint = {"color": palette.tint(palette.GREY, 0.4), "size": 5}
+    dots = surface.row_traces(plane, data.sample(surface.MOST_DOTS))
+    dots = [trace | {"marker": faint, "showlegend": False} for trace in dots]
+    return figures.figure([*dots, *lines], 430, **surface.plane_layout(plane, data.outcome))
+
+
+def loss_figure(model: BoostingModel, held_out: Curve | None) -> go.Figure:
+    stopping = model.stopping
+    training = stopping.training_losses if stopping else model.training_losses
+    stages = np.arange(len(training))
+    traces = [curves.line(stages, training, "Training rows", palette.TRAINING)]
+    if stopping:
+        name = "Cross-validated" if stopping.by == "cv" else "Training rows set aside"
+        traces.append(curves.line(stages, stopping.losses, name, palette.VALIDATION, width=3))
+        traces.append(_best(model.n_stages, stopping.losses, palette.VALIDATION))
+    if held_out:
+        traces.append(curves.line(held_out.stages, held_out.losses, "Held-out rows", palette.HELD_OUT))
+    drawn = curves.figure(
+        traces, curves.count_axis("Stages", stages[-1]), curves.number_axis(loss_name(model))
+    )
+    if stopping:
+        line = {"color": palette.GREY, "dash": "dot", "width": 1.5}
+        mark = {"type": "line", "x0": model.n_stages, "x1": model.n_stages, "y0": 0, "y1": 1, "yref": "paper"}
+        label = {"x": model.n_stages, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
+        words = f" Best: {wording.count(model.n_stages, 'stage')}"
+        drawn.update_layout(shapes=[mark | {"line": line}], annotations=[label | {"text": words}])
+    return drawn
+
+
+def rates_sentence(trials: Sequence[RateTrial]) -> str:
+    best, fastest = min(trials, key=lambda trial: trial.losses[trial.best]), trials[-1]
+    if best.best == 0:
+        return "At no learning rate do trees lower the loss on rows that they have not seen."
+    words = f"The loss gets lowest at a rate of {wording.exact(best.rate)}, after {wording.count(best.best, 'stage')}."
+    if fastest is best:
+        return words
+    low, high = (wording.number(trial.losses[trial.best]) for trial in (best, fastest))
+    rate = wording.exact(fastest.rate)
+    return f"{words} It reaches {low}, against {high} after {fastest.best:,} at a rate of {rate}."
+
+
+def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> go.Figure:
+    traces = []
+    for place, trial in enumerate(trials):
+        own, colour = trial.rate == model.rate, palette.series(place)
+        name = f"Rate {wording.exact(trial.rate)}" + (" (this model's)" if own else "")
+        stages = np.arange(1, len(trial.losses))
+        traces.append(curves.line(stages, trial.losses[1:], name, colour, width=3.5 if own else 2))
+        traces += [_best(trial.best, trial.losses, colour)] if trial.best else []
+    # A rate that overshoots can send the loss to any height, which would flatten the other curves.
+    start, least = trials[0].losses[0], min(trial.losses.min() for trial in trials)
+    room = 0.08 * (start - least) or 0.1 * start
+    yaxis = curves.number_axis(f"{loss_name(model)} on rows set aside") | {
+        "range": [least - room, start + room]
+    }
+    return curves.figure(traces, curves.count_axis("Stages (on a log scale)", 0, is_log=True), yaxis)
+
+
+def _best(stage: int, losses: Floats, colour: str) -> Trace:
+    mark = {"type": "scatter", "mode": "markers", "marker": {"color": colour, "size": 11}}
+    return mark | {"x": [stage], "y": [losses[stage]], "showlegend": False, "hoverinfo": "skip"}
