@@ -34,7 +34,7 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
             room = max(48 // len(effect.axis.values), 4)
             labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
             xaxis |= {"ticktext": labels, "tickangle": 0}
-        title = _score_title(outcome, 60 if len(effects) <= 3 else 28) if cell.is_leftmost else ""
+        title = figures.text(outcome.subject, 60 if len(effects) <= 3 else 28) if cell.is_leftmost else ""
         yaxis = {"range": [low, high], "showticklabels": cell.is_leftmost, "title": {"text": title}}
         layout |= cell.layout(xaxis, _score_ticks(outcome, low, high) | yaxis)
     return figures.figure(traces, height, showlegend=False, margin={"t": 24}, **layout)
@@ -45,10 +45,9 @@ def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str
     sample = f"a sample of {_MOST_DOTS} training rows" if n_rows > _MOST_DOTS else "the training rows"
     if outcome.is_class:
         parts.append(f"The ticks along the bottom are {sample}.")
+        parts.append("The scale is stretched near 0% and 100% (log-odds).")
     else:
         parts.append(f"The dots are {sample}, with the other columns' parts taken out.")
-    if outcome.width == 2:
-        parts.append("The scale is stretched near 0% and 100% (log-odds).")
     return " ".join(parts)
 
 
@@ -117,7 +116,7 @@ def _score_range(effects: list[Effect]) -> tuple[float, float]:
 
 
 def _score_ticks(outcome: Outcome, low: float, high: float) -> dict[str, Any]:
-    if outcome.width != 2:
+    if not outcome.is_class:
         return {"tickformat": figures.NUMBERS}
     chances = _CHANCES[(logit(_CHANCES) >= low) & (logit(_CHANCES) <= high)]
     if len(chances) < 3:
@@ -126,8 +125,3 @@ def _score_ticks(outcome: Outcome, low: float, high: float) -> dict[str, Any]:
     stride = math.ceil(len(chances) / 7)
     chances = chances[middle % stride :: stride]
     return {"tickvals": logit(chances), "ticktext": [f"{100 * chance:g}%" for chance in chances]}
-
-
-def _score_title(outcome: Outcome, most: int) -> str:
-    name = mars_words.capital(mars_words.score_name(outcome)) if outcome.width > 2 else outcome.subject
-    return figures.text(name, most)

@@ -16,10 +16,10 @@ from core.methods.mars.terms import Hinge
 _MOST_IN_FINDING = 3
 
 
-def score_name(outcome: Outcome, score: int | None = None) -> str:
+def score_name(outcome: Outcome, score: int) -> str:
     """What a formula computes."""
     if outcome.width > 2:
-        return f"score of {outcome.labels[outcome.positive if score is None else score]}"
+        return f"score of {outcome.labels[score]}"
     return f"log-odds of {outcome.subject}" if outcome.is_class else outcome.name
 
 
@@ -56,10 +56,10 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
             change = _change(float(np.diff(effect.at(present))[0]), outcome)
             lines.append((f"being {high} rather than {low} {change}", 1 - missing))
         else:
-            for stretch in effect.stretches:
-                step, each = _step(effect, stretch)
-                does = f"{each} {_change(stretch.slope * step, outcome)}" if stretch.slope else "it is flat"
-                lines.append((f"{_where(effect, stretch)}, {does}", stretch.share))
+            lines += [
+                (f"{_where(effect, stretch)}, {_course(effect, stretch, outcome)}", stretch.share)
+                for stretch in effect.stretches
+            ]
     if effect.column.has_missing:
         middle = np.nanmedian(effect.values) if missing < 1 else grid[0]
         change = _change(float(np.diff(effect.at(np.array([middle, np.nan])))[0]), outcome)
@@ -94,7 +94,7 @@ def capital(words: str) -> str:
 
 
 def show_score(score: float, outcome: Outcome) -> str:
-    return wording.percent(expit(score)) if outcome.width == 2 else wording.number(score)
+    return wording.percent(expit(score)) if outcome.is_class else wording.number(score)
 
 
 def _overall(effect: Effect, outcome: Outcome) -> str:
@@ -107,9 +107,7 @@ def _overall(effect: Effect, outcome: Outcome) -> str:
         return f"it is flat for most rows, and has {bent} among the others"
     start, end = (f"{show_score(scores[k], outcome)} at {effect.column.show(values[k])}" for k in ends)
     moves = "rises" if scores[ends[1]] > scores[ends[0]] else "falls"
-    return (
-        f"{'its score' if outcome.width > 2 else 'it'} {moves} from {start} to {end}, on a line with {bent}"
-    )
+    return f"it {moves} from {start} to {end}, on a line with {bent}"
 
 
 def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
@@ -146,6 +144,16 @@ def _where(effect: Effect, stretch: Stretch) -> str:
     return f"up to {high}" if high else "throughout"
 
 
+def _course(effect: Effect, stretch: Stretch, outcome: Outcome) -> str:
+    if outcome.width > 2:
+        # Against several rivals the odds have no one rate, so the stretch is told by its ends.
+        reach = np.clip(effect.axis.values[[0, -1]], stretch.low, stretch.high)
+        start, end = (show_score(score, outcome) for score in effect.at(reach))
+        return f"the chance stays at {start}" if start == end else f"the chance goes from {start} to {end}"
+    step, each = _step(effect, stretch)
+    return f"{each} {_change(stretch.slope * step, outcome)}" if stretch.slope else "it is flat"
+
+
 def _step(effect: Effect, stretch: Stretch) -> tuple[float, str]:
     """A round step that is a small part of the column's range and fits within the stretch, and its name."""
     column, (first, last) = effect.column, effect.axis.values[[0, -1]]
@@ -172,11 +180,8 @@ def _step(effect: Effect, stretch: Stretch) -> tuple[float, str]:
 def _change(amount: float, outcome: Outcome) -> str:
     if amount == 0:
         return "changes nothing"
-    if outcome.width != 2:
-        size = wording.number(abs(amount))
-        if outcome.is_class:
-            return f"{'raises' if amount > 0 else 'lowers'} the score by {size}"
-        return f"{'adds' if amount > 0 else 'takes off'} {size}"
+    if not outcome.is_class:
+        return f"{'adds' if amount > 0 else 'takes off'} {wording.number(abs(amount))}"
     ratio = math.exp(min(abs(amount), 700))
     if ratio >= 2:
         size = wording.number(ratio, 2) if ratio < 1_000 else "over 1,000"

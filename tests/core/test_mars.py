@@ -127,7 +127,7 @@ def test_the_class_of_interest_changes_no_prediction():
 def test_one_bend_is_found_exactly():
     x = np.arange(41.0)
     model = core.fit("mars", pd.DataFrame({"x": x, "y": 3 * np.maximum(0, x - 20)}), "y")
-    assert model.formula(6).splitlines()[1:] == ["+ 3 * max(0, x - 20)"]
+    assert model.formula(6).splitlines() == ["0", "+ 3 * max(0, x - 20)"]
     assert model.predict(pd.DataFrame({"x": [-5, 20, 50]})) == pytest.approx([0, 0, 90], abs=1e-9)
 
 
@@ -275,4 +275,5 @@ def test_california_matches_earth():
 def test_a_product_that_would_overflow_is_not_formed():
     a, b = np.random.default_rng(0).random((2, 200))
     frame = pd.DataFrame({"a": a * 1e-200, "b": b * 1e-200, "y": a * b})
-    assert np.abs(core.fit("mars", frame, "y", degree=2).predict(frame) - a * b).max() < 0.3
+    model = core.fit("mars", frame, "y", degree=2)
+    assert max(map(len, model.terms)) == 1 and np.corrcoef(model.predict(frame), a * b)[0, 1] > 0.9

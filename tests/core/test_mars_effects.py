@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
@@ -96,3 +97,16 @@ def test_a_line_of_many_bends_is_summed_up_and_a_short_stretch_is_not_overstated
     short = pd.DataFrame({"x": np.tile([0, 10, 11, 300, 400, 500], 30)})
     lines = words(short.assign(y=5.5 * (short["x"] > 10) + np.repeat(np.arange(30) / 100, 6)))
     assert "from 10 to 11, each unit adds 5.5" in lines
+
+
+def test_the_middle_one_of_three_classes_peaks_in_the_middle():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 31, 900)
+    frame = pd.DataFrame(
+        {"x": x, "y": np.array(list("abc"))[np.digitize(x + rng.normal(0, 2, 900), [10, 20])]}
+    )
+    data = Dataset.from_frame(frame, "y", positive="b")
+    model, grid = MARS.fit(data), np.arange(31.0)
+    chances = expit(effects_of(model, data)[0].at(grid))
+    np.testing.assert_allclose(chances, model.interest(grid[:, None]))
+    assert 12 <= chances.argmax() <= 18

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
+from scipy.special import logsumexp
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
@@ -22,19 +23,22 @@ class Stretch:
     low: float
     high: float
     slope: float
+    """Of the score of interest."""
     share: float
     """Of the rows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """The average score when every row is given the same value of one column (its partial dependence)."""
+    """The average scores when every row is given the same value of one column (their partial dependence)."""
 
     axis: Axis
-    level: float
-    """The average score where all of `factors` are zero."""
-    factors: tuple[tuple[float, Factor], ...]
-    """Each with its coefficient, times the mean of the other factors in its term."""
+    score: int
+    """The place of the score of interest."""
+    level: Floats
+    """The average scores where all of `factors` are zero."""
+    factors: tuple[tuple[Floats, Factor], ...]
+    """Each with its coefficients, times the mean of the other factors in its term."""
     in_products: bool
     rows: Dataset
     """A sample of the training rows, in random order."""
@@ -50,7 +54,13 @@ class Effect:
         return self.rows.X[:, self.column.index]
 
     def at(self, values: Floats) -> Floats:
-        return self.level + np.sum([weight * factor.evaluate(values) for weight, factor in self.factors], 0)
+        """The number, or the log-odds of the class of interest: curved a little where it has several rivals."""
+        scores = self.level + sum(
+            factor.evaluate(values)[:, None] * weights for weights, factor in self.factors
+        )
+        if scores.shape[1] == 1:
+            return scores[:, 0]
+        return scores[:, self.score] - logsumexp(np.delete(scores, self.score, axis=1), axis=1)
 
     @property
     def spread(self) -> float:
@@ -64,7 +74,7 @@ class Effect:
 
     @property
     def stretches(self) -> list[Stretch]:
-        hinges = [(weight, factor) for weight, factor in self.factors if isinstance(factor, Hinge)]
+        hinges = [(weights[self.score], f) for weights, f in self.factors if isinstance(f, Hinge)]
         found = []
         for low, high in pairwise([-np.inf, *self.knots, np.inf]):
             rising = sum(w for w, h in hinges if h.side == 0 or (h.side > 0 and h.knot <= low))
@@ -82,20 +92,20 @@ class Effect:
 
 
 def effects_of(model: MarsModel, data: Dataset) -> list[Effect]:
-    """The effect of each column in the formula on the score of interest, the strongest first."""
+    """The effect of each column in the formula, the strongest first."""
     rows = data.take(np.random.default_rng(0).choice(len(data), min(len(data), MOST_ROWS), replace=False))
-    coefficients = model.coefficients[:, model.interest_score]
     scores = model.scores(rows.X)[:, model.interest_score]
     effects = []
     for j in {j for term in model.terms for j in columns_of(term)}:
         own = {k: f for k, term in enumerate(model.terms) for f in term if f.column.index == j}
         others = tuple(tuple(f for f in term if f.column.index != j) for term in model.terms)
-        weights = coefficients * design(others, rows.X).mean(axis=0)
+        weights = model.coefficients * design(others, rows.X).mean(axis=0)[:, None]
         effects.append(
             Effect(
                 Axis.over(data.schema[j], data.X[:, j], 120),
-                float(np.delete(weights, list(own)).sum()),
-                tuple((float(weights[k]), factor) for k, factor in own.items()),
+                model.interest_score,
+                np.delete(weights, list(own), axis=0).sum(axis=0),
+                tuple((weights[k], factor) for k, factor in own.items()),
                 any(others[k] for k in own),
                 rows,
                 None if model.outcome.is_class else rows.y - scores,

@@ -86,4 +86,6 @@ class Path:
             found = self.inverse[: len(kept), : len(kept)] @ self.shares[: len(kept)]
         found = found * self.units[kept, None]
         found[0] += self.means
+        # An exact fit would otherwise print what rounding leaves of a constant of zero.
+        found[0, np.abs(found[0]) < 1e-13 * np.abs(self.means)] = 0
         return found
