@@ -191,7 +191,7 @@ def test_quasi_p_is_a_binomial_test_against_the_box_without_the_limit():
 
 def test_real_limits_return_under_resampling_and_chance_ones_do_not():
     model, data = fitted(corner(), **RAW)
-    rates = inspection.return_rates(model, data, 0)
+    rates = inspection.return_rates(model, data, 0, model.n_rows[0] / len(data))
     for limit in inspection.limits(model, data, 0):
         side = side_of(limit.condition)
         assert (rates.get(side, 0) > 0.9) == (side in [(0, "low"), (1, "high")])

@@ -98,6 +98,14 @@ def deciding_columns(found: list[Equation]) -> list[Column]:
     return [column for column in columns if totals[column.index] >= 0.25 * max(totals.values())]
 
 
+def telling_rows(model: MixtureModel, data: Dataset) -> list[int]:
+    """The places of a row that each expert in use has much say in, and of the most divided row."""
+    weights = model.weights(data.X[:2_000])
+    # The very highest say would be an outlier's.
+    typical = np.argsort(weights, axis=0)[((1 - model.shares / 2) * (len(weights) - 1)).astype(int), range(len(model.shares))]
+    return [*typical[model.used].tolist(), int(weights.max(axis=1).argmin())]
+
+
 def _reach(of_experts: Floats) -> Floats:
     """The experts' weights, with each gate's sum of those below it in front."""
     if len(of_experts) == 1:

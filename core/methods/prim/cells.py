@@ -10,7 +10,7 @@ from core.data.schema import Column, Schema
 from core.threads import Progress, quiet
 from core.tree.coding import CodedTable, kinds_of
 from core.tree.compiling import entry
-from core.tree.cuts import cut_between
+from core.tree.cuts import round_cut
 
 MOST_VALUES = 8_192
 """Past this many values, neighbours in a column share a cell, which keeps the counts in cache."""
@@ -42,12 +42,7 @@ class Cells:
 
 def cut(column: Column, below: float, above: float) -> float:
     """The roundest limit that parts two values of a column, as a tree would put it."""
-    return _cut(float(below), float(above), int(kinds_of(Schema((column,)))[0]))
-
-
-@entry
-def _cut(below: float, above: float, kind: int) -> float:
-    return cut_between(below, above, kind)
+    return round_cut(float(below), float(above), kinds_of(Schema((column,)))[0])
 
 
 @entry

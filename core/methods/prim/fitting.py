@@ -22,7 +22,7 @@ PARAMS = (
     ),
     Param(
         "min_support",
-        "Smallest box, as a share of rows",
+        "Smallest box (share of rows)",
         "Peeling stops before a box holds less than this share of the training rows (least support).",
         0.05,
         low=0,

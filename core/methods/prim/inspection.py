@@ -78,10 +78,9 @@ def limits(model: PrimModel, data: Dataset, place: int) -> list[Limit]:
 
 
 def return_rates(
-    model: PrimModel, data: Dataset, place: int, progress: Progress = quiet
+    model: PrimModel, data: Dataset, place: int, support: float, progress: Progress = quiet
 ) -> dict[tuple[int, str], float]:
-    """By `side_of` a limit: in what share of random halves of the rows a box of this size has such a limit."""
-    support = model.n_rows[place] / len(data)
+    """By `side_of` a limit: in what share of random halves of the rows a box of this support has one."""
     data = data.sample(max(_RESAMPLED_CELLS // len(data.schema), 2_000), model.seed)
     peeler, field = Peeler.of(data, model.settings), model.field(data, place)
     counts: Counter[tuple[int, str]] = Counter()

@@ -1,0 +1,30 @@
+"""PRIM: the segment where the outcome is unusually high, or low."""
+
+from functools import partial
+
+import streamlit as st
+
+from ui import flow
+from ui.prim import focus, limits, pictures, tabs
+
+study = flow.begin()
+fit, top, line = flow.fit_with_controls("prim", study)
+with line:
+    box = focus.pick(fit)
+    plane = pictures.plane(box)
+with top:
+    focus.finding(box)
+
+left, right = st.columns([1.15, 1], gap="medium")
+with left:
+    pictures.scatter(box, plane)
+with right:
+    pictures.trajectory(box)
+
+focus.figures(box)
+own = {
+    "Limits": partial(limits.show, box),
+    "All boxes": partial(tabs.all_boxes, box),
+    "Beside a tree": partial(tabs.beside_a_tree, box, plane),
+}
+flow.finish(fit, "prim", own)

@@ -1,0 +1,159 @@
+"""The parts of the mixture of experts page."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from core import metrics, wording
+from core.explain.plane import Plane
+from core.linear import LINEAR
+from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
+from core.methods.hme.model import MixtureModel
+from ui import cache, charts, controls, flow, text, viewer
+from ui.fitting import Fit
+from views import diagram, experts, experts_words
+
+_MOST_ROWS = 30
+
+
+def equations_of(fit: Fit) -> list[Equation]:
+    return fit.shared(("equations",), lambda _: equations(fit.model, fit.study.train))
+
+
+def plane(fit: Fit) -> Plane:
+    """Pickers that open on the columns that the gates lean on. Call it within a row."""
+    found = equations_of(fit)
+    columns = deciding_columns(found) if fit.model.size[0] > 1 else []
+    columns += [part.column for part in found[len(found) // 2].parts]
+    leading = sorted(list(dict.fromkeys(column.index for column in columns))[:4], key=lambda j: fit.study.schema[j].is_category)
+    return flow.plane(fit, "experts", leading)
+
+
+def hardened(fit: Fit) -> MixtureModel:
+    """The model in view, with a slider for its gates. Call it within a row."""
+    if fit.model.size[0] == 1:
+        return fit.model
+    help = "At 100% each gate is an ordinary split, and each row goes to one expert. This changes only the view."
+    percent = controls.slide("Harden the gates", 0, 100, "experts.hardness", 0, step=5, format="%d%%", width=170, help=help)
+    return fit.model.hardened(percent / 100)
+
+
+def offers(fit: Fit) -> None:
+    """Says where the fit did less than was asked, with a button to do it after all."""
+    model, n_rows = fit.model, len(fit.study.train)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if model.ridge is None:
+            text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")
+            st.button("Fit all the experts anyway", on_click=controls.set_setting, args=("hme", "ridge", 3))
+        elif model.n_rows < n_rows:
+            text.caption(f"Fitted to a random {model.n_rows:,} of the {n_rows:,} training rows, to keep it quick.")
+            st.button("Fit every row", on_click=controls.set_setting, args=("hme", "all_rows", True))
+
+
+def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -> None:
+    caption = flow.slice_caption(fit, plane)
+    if len(plane.axes) == 1:
+        caption = f"An expert's line is thick where it has a large say. {caption}"
+    title = f"Mixture of experts: {model.outcome.subject}"
+    if model.hardness:
+        title += f", gates hardened to {wording.percent(model.hardness)}"
+    charts.show(experts.picture(model, plane, fit.study.train), key, title, caption)
+
+
+def rivals(fit: Fit, model: MixtureModel) -> dict[str, tuple[str, str]]:
+    """The headline score of one linear model, and of the hardened gates."""
+    train, judged = fit.study.train, fit.study.judged
+    linear = cache.result(
+        (fit.study.key, "linear score"),
+        lambda progress: metrics.evaluate(judged, LINEAR.fit(train, progress=progress).estimate(judged.X), train.baseline),
+        "Fitting one linear model",
+    ).scores[0]
+    cards = {"One formula alone": (linear.show(linear.value), f"{linear.label.lower()} by a linear model")}
+    if model.hardness:
+        hard = fit.result(
+            ("hardened", model.hardness), lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline)
+        ).scores[0]
+        cards["With hardened gates"] = (hard.show(hard.value), hard.label.lower())
+    return cards
+
+
+def gate_tree(fit: Fit, model: MixtureModel) -> None:
+    found, outcome = equations_of(fit), model.outcome
+    drawing = fit.result(("gate tree",), lambda _: diagram.draw(experts_words.cards(found, outcome)))
+    node = viewer.show_diagram(drawing, "experts", "The gates and the experts. Click one to see its formula.", 620)
+    n_gates, equation = len(found) // 2, found[node]
+    name = experts_words.node_name(node, n_gates)
+    left, right = st.columns(2, gap="large")
+    with left:
+        if node < n_gates:
+            toward = experts_words.node_name(2 * node + 2, n_gates)
+            text.write(f"{name} adds up these terms. The higher the sum, the more of a row goes to {toward}; at 0, half.")
+        else:
+            text.write(f"{name} adds up these terms to get the {experts_words.left_side(outcome)}.")
+        st.dataframe(experts_words.equation_table(equation), hide_index=True, height="auto")
+    with right:
+        columns = [part.column.index for part in equation.parts[:2]]
+        if node < n_gates:
+            plane = _plane(fit, columns if equation.turning_point is None else columns[:1])
+            title = f"Mixture of experts: how {name} divides the rows"
+            caption = plane.caption([part.column for part in equation.parts])
+            charts.show(experts.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
+        else:
+            share, mean = wording.percent(equation.share), outcome.show(equation.mean)
+            flow.figure(f"{name}'s average prediction", mean, f"{outcome.subject}, over its {share} of the rows")
+
+
+def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:
+    """Each expert's line along any one column."""
+    names = fit.study.schema.names
+    column = controls.pick("Column", range(len(names)), "experts.lines", plane.columns[0], names.__getitem__, width=220)
+    picture(fit, model, _plane(fit, [column]), "experts-lines")
+
+
+def rounds(fit: Fit, plane: Plane) -> None:
+    model = fit.model
+    if model.ridge is None:
+        return text.write("One formula is fitted in a single step, so there are no rounds to play.")
+    coarse = _plane(fit, plane.columns, experts.FILM_STEPS if len(plane.axes) == 2 else 120)
+    left, right = st.columns([2.2, 1], gap="medium")
+    with left:
+        caption = "Round 0 is the start: a small tree's splits, softened. Press Play to watch the experts settle."
+        charts.show(experts.film(model, coarse, fit.study.train), "experts-film", caption=caption)
+    with right:
+        caption = f"The fit to the training rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
+        caption += f"penalty for a caution of {wording.exact(model.ridge)}. It never falls."
+        charts.show(experts.likelihood_figure(model), "experts-likelihood", "Mixture of experts: the likelihood", caption)
+    return None
+
+
+def rows(fit: Fit, model: MixtureModel) -> None:
+    study = fit.study
+    data, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
+    numbers = controls.view("experts.rows")
+    if not isinstance(numbers, list):
+        numbers = (places[fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))] + 1).tolist()
+    typed = (str(number).strip().replace(",", "") for number in numbers)
+    numbers = list(dict.fromkeys(int(n) for n in typed if n.isdecimal() and len(n) < 12 and 0 < int(n) <= len(study.frame)))
+    shown = [str(number) for number in numbers[:_MOST_ROWS]]
+    st.multiselect(
+        f"Rows, by their number in your table (1 to {len(study.frame):,})",
+        shown,
+        accept_new_options=True,
+        max_selections=_MOST_ROWS,
+        placeholder="Type a row number",
+        help="It opens on a typical row for each expert, and the row on which they are most divided.",
+        **controls.bound("view.experts.rows", shown, partial(controls.set_view, "experts.rows")),
+    )
+    if shown:
+        cells = study.frame.take(np.array(numbers[:_MOST_ROWS]) - 1)
+        X, y = study.schema.encode(cells), model.outcome.encode(cells[model.outcome.name])
+        table = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
+        bar = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, color="gray")
+        st.dataframe(table, hide_index=True, column_config={name: bar for name in table if name.endswith("say")})
+        text.caption(f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say.")
+
+
+def _plane(fit: Fit, columns: list[int], steps: int | None = None) -> Plane:
+    train = fit.study.train
+    return cache.result((fit.study.key, "plane", columns, steps), lambda _: Plane.through(train, columns, steps))

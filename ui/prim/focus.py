@@ -1,0 +1,109 @@
+"""The box that the page is looking at: picking it, its figures, and storing changes to it."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core import wording
+from core.methods.prim import edits, inspection
+from core.methods.prim.limits import Box
+from core.methods.prim.peeling import Peeling
+from core.tree.segments import Segment
+from ui import cache, controls, flow, state, text
+from ui.fitting import Fit
+from views import prim_words
+
+
+@dataclass(frozen=True)
+class Focus:
+    fit: Fit
+    place: int
+    """In the list of boxes; one past the end for a box that is yet to be made."""
+
+    @property
+    def box(self) -> Box:
+        boxes = self.fit.model.boxes
+        return boxes[self.place] if self.place < len(boxes) else ()
+
+    @property
+    def direction(self) -> str:
+        return self.fit.model.settings["direction"]
+
+    @property
+    def segments(self) -> list[Segment]:
+        model, study = self.fit.model, self.fit.study
+        return self.fit.shared(("boxes",), lambda _: inspection.segments(model, study.train, study.test))
+
+    @property
+    def segment(self) -> Segment | None:
+        return self.segments[self.place] if self.box else None
+
+    @property
+    def search_key(self) -> tuple[object, ...]:
+        """Names the search for this box, which a change to the box itself leaves alone."""
+        return self.fit.fitted_key, edits.as_json(self.fit.model.boxes[: self.place])
+
+    @property
+    def peeling(self) -> Peeling:
+        model, train = self.fit.model, self.fit.study.train
+        return cache.shared(
+            (*self.search_key, "peeling"), lambda progress: model.peeling(train, self.place, progress), "Peeling"
+        )
+
+    def store(self, box: Box) -> None:
+        """Put `box` in this place, or remove the one there if `box` has no limit. Safe in a callback."""
+        state.set_edits("prim", edits.as_json(edits.with_box(self.fit.model.boxes, self.place, box)))
+
+
+def pick(fit: Fit) -> Focus:
+    """Call it within a row."""
+    n_boxes = len(fit.model.boxes)
+    places = list(range(min(n_boxes + 1, edits.MOST_BOXES)))
+    if not n_boxes:
+        return Focus(fit, 0)
+    place = controls.switch(
+        "Box",
+        places,
+        "prim.box",
+        show=lambda place: str(place + 1) if place < n_boxes else "New",
+        help="Boxes form an ordered list: a row belongs to the first one that holds it.",
+    )
+    return Focus(fit, place)
+
+
+def finding(focus: Focus) -> None:
+    fit, box = focus.fit, focus.segment
+    study, subject = fit.study, fit.study.outcome.subject
+    if box:
+        rows = study.test if study.test and box.held_out and box.held_out.n_rows else study.train
+        is_own = fit.model.boxes[: focus.place + 1] != fit.model.found[: focus.place + 1]
+        lead, rest = prim_words.finding(box, study.outcome, rows.interest.mean(), focus.direction, is_own)
+        if not is_own:
+            return flow.finding(fit, lead, rest)
+        return text.finding(lead, rest)
+    invitation = "Click a point on the curve, or drag over the rows, to make one."
+    if fit.model.boxes or fit.edited:
+        rows_left = wording.count(focus.segments[-1].n_rows, "training row")
+        return text.finding(f"A new box, among the {rows_left} that are in no other.", invitation)
+    return text.finding(
+        flow.NO_PATTERN,
+        f"No box has a {focus.direction}er {subject} than chance would explain, on rows it was not fitted to. "
+        "You can still click a point on the curve, or drag over the rows, to look at one.",
+    )
+
+
+def figures(focus: Focus) -> None:
+    fit = focus.fit
+    with st.container(gap="xsmall"):
+        if box := focus.segment:
+            with st.container(horizontal=True):
+                for card in prim_words.cards(box, fit.study.outcome, focus.direction):
+                    flow.figure(*card)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if fit.edited:
+                st.button("Back to the automatic boxes", icon=":material/undo:", on_click=state.set_edits, args=("prim", None))
+                text.caption("These boxes are yours, and other pages use them. The settings now change only the curve.")
+            if fit.study.test is None:
+                text.caption("No rows are held out, so these figures flatter.")
+            elif fit.may_flatter:
+                text.caption("You have tuned or edited with the held-out rows in view, so their figures may flatter.")

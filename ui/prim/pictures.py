@@ -1,0 +1,78 @@
+"""The two pictures on which a box is chosen: by dragging over the rows, or by clicking the trajectory."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.explain.plane import Axis, Plane
+from core.methods.prim import edits, inspection
+from core.methods.prim.limits import Box
+from ui import cache, charts, controls, flow
+from ui.prim.focus import Focus
+from views import prim, surface
+
+_ACROSS = {"support": "Against size", "coverage": "Against coverage"}
+
+
+def plane(focus: Focus) -> Plane:
+    """It opens on the automatic box's columns, so that it stays put while the box is edited."""
+    found, peels = focus.fit.model.found, focus.peeling.peels
+    conditions = [*(found[focus.place] if focus.place < len(found) else ()), *peels]
+    # A range shows more on a scatter plot than a set of levels does.
+    columns = [each.column for each in conditions] + list(focus.fit.study.schema)
+    own = len(found[focus.place]) if focus.place < len(found) else 0
+    columns[:own] = sorted(columns[:own], key=lambda column: column.is_category)
+    return flow.plane(focus.fit, "prim", list(dict.fromkeys(column.index for column in columns))[:4])
+
+
+def scatter(focus: Focus, plane: Plane) -> None:
+    fit, peeling, box = focus.fit, focus.peeling, focus.segment
+    train, key = fit.study.train, f"prim-rows-{fit.key[:8]}-{focus.place}"
+    dots = train.sample(surface.MOST_DOTS)
+    sizes = peeling.trajectory["n_rows"]
+    last_step = int((sizes - box.n_rows).abs().argmin()) if box else len(sizes) - 1
+    drawn = prim.box_figure(plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step)
+
+    def on_drag() -> None:
+        for region in st.session_state[key]["selection"]["box"][-1:]:
+            dragged: Box = ()
+            for axis, ends in zip(plane.axes, (region["x"], region["y"]), strict=False):
+                start, stop = (_position(axis, end) for end in ends)
+                dragged = edits.with_condition(dragged, edits.dragged(axis, start, stop, train.X[:, axis.column.index]))
+            if dragged:
+                focus.store(dragged)
+
+    unseen = any(each.column.index not in plane.columns for each in focus.box) or focus.place
+    caption = "Drag over the rows to draw a box of your own. Bold dots are in the box"
+    caption += "; faint ones inside the frame fail a limit on another column, or are in an earlier box. " if unseen else ". "
+    title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
+    charts.show(drawn, key, title, caption + surface.dots_caption(len(train)), on_select=on_drag, selection_mode="box")
+
+
+def _position(axis: Axis, end: Any) -> float:
+    """Plotly reports places on a date axis as text."""
+    return pd.Timestamp(end).timestamp() * 1000 if axis.column.kind == "date" else float(end)
+
+
+def trajectory(focus: Focus) -> None:
+    fit, peeling, place = focus.fit, focus.peeling, focus.place
+    model, train, test = fit.model, fit.study.train, fit.study.test
+    key = f"prim-curve-{fit.key[:8]}-{place}"
+    held_out = test and cache.result(
+        (*focus.search_key, "held-out"), lambda _: inspection.held_out_trajectory(model, peeling, place, train, test)
+    )
+
+    def on_click() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            if box := model.box_at(train, place, peeling, point["point_index"]):
+                focus.store(box)
+
+    with st.container(gap="xxsmall"):
+        across = controls.switch("Curve", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__, label_visibility="collapsed")
+        caption = "Each point is the box after one more peel: click one to choose it."
+        if model.settings["simplify"] or model.settings["paste"]:
+            caption += " The star is that box once it has been tidied, so it may lie off the curve."
+        drawn = prim.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)
+        title = f"PRIM: {train.outcome.subject} as the box shrinks"
+        charts.show(drawn, key, title, caption, on_select=on_click, selection_mode="points")

@@ -1,0 +1,49 @@
+"""The tabs on the whole list of boxes, and on how a tree does at the same job."""
+
+import streamlit as st
+
+from core.explain.plane import Plane
+from core.methods.prim import inspection
+from core.methods.prim.aim import least_rows
+from ui import charts, controls, downloads, exports, fitting, flow, text
+from ui.prim.focus import Focus
+from ui.tree import results
+from views import prim, prim_words, segments, surface
+
+
+def all_boxes(focus: Focus) -> None:
+    fit, found = focus.fit, focus.segments
+    model, frame, outcome = fit.model, fit.study.frame, fit.study.outcome
+    text.write("Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure.")
+    st.dataframe(prim_words.table(found, outcome), hide_index=True)
+    with controls.row():
+        help = "Every row of your table that lies in a box, with the box's number"
+        downloads.button("Rows in the boxes", "box rows.csv", lambda: inspection.rows_by_box(model, frame), help=help)
+        downloads.button("Boxes as CSV", "boxes.csv", lambda: prim_words.figures(found, outcome))
+        exports.sql(fit)
+        if focus.box:
+            st.button(f"Remove box {focus.place + 1}", icon=":material/delete:", on_click=focus.store, args=((),))
+    flow.scores(fit)
+
+
+def beside_a_tree(focus: Focus, plane: Plane) -> None:
+    study, model = focus.fit.study, focus.fit.model
+    if not model.boxes:
+        return text.write("There is no box to compare yet.")
+    with controls.row():
+        depth = controls.slide("Levels of the tree", 1, 6, "prim.depth", 3, width=220)
+    least = least_rows(len(study.train), model.settings["min_support"])
+    tree = fitting.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
+    box, leaf = focus.segments[0], results.segments(tree).leaves()[0 if focus.direction == "high" else -1]
+    charts.show(
+        prim.beside_figure(plane, study.train.sample(surface.MOST_DOTS), box, leaf),
+        "prim-beside",
+        f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
+        f"A tree splits to predict every row, so it takes big bites. PRIM cares for one group only, and nibbles. "
+        f"Both must keep at least {least:,} training rows. Bold dots are inside.",
+    )
+    for place, segment in zip(st.columns(2), (box, leaf), strict=True):
+        with place:
+            st.markdown(f"**{text.plain(segment.rule.brief)}**")
+            text.write(segments.check_words(segment, study.outcome))
+    return None

@@ -1,0 +1,110 @@
+"""PRIM's boxes in words and tables."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from core import wording
+from core.data.outcome import Outcome
+from core.data.schema import Column
+from core.methods.prim.inspection import Limit
+from core.tree.segments import Segment
+from views import segments as segment_views
+
+Card = tuple[str, str, str, str]
+"""A label, a figure, a remark and a help text."""
+
+
+def finding(box: Segment, outcome: Outcome, overall: float, direction: str, is_edited: bool) -> tuple[str, str]:
+    """`overall` is the rate among the same kind of rows as the box's: held-out ones where it has any."""
+    rate, rows = box.rate, wording.count(box.n_rows, "training row")
+    if box.held_out and box.held_out.n_rows:
+        rate, rows = box.held_out.rate, wording.count(box.held_out.n_rows, "held-out row")
+    if not box.n_rows:
+        return f"No training row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
+    word = {"high": "frequent", "low": "rare"}[direction] if outcome.is_class else direction
+    lead = f"{outcome.subject} is unusually {word} where {box.rule.brief}:"
+    among = "of" if outcome.is_class else "on average in"
+    figure = f"{outcome.show(rate)} {among} {rows}, against {outcome.show(overall)} overall."
+    if is_edited:
+        return f"{outcome.subject} where {box.rule.brief}:", figure
+    if box.held_out and not _holds_up(box, overall, direction):
+        return f"A box that may be chance: {box.rule.brief}.", f"{outcome.subject} is {figure}"
+    return lead, figure
+
+
+def _holds_up(box: Segment, overall: float, direction: str) -> bool:
+    check = box.held_out
+    return check is not None and (check.low > overall if direction == "high" else check.high < overall)
+
+
+def rate_name(outcome: Outcome) -> str:
+    return f"Rate of {outcome.subject}" if outcome.is_class else f"Average {outcome.name}"
+
+
+def coverage_words(outcome: Outcome, direction: str) -> str:
+    """What coverage is a share of."""
+    if outcome.is_class:
+        return f"all rows {'with' if direction == 'high' else 'without'} {outcome.subject}"
+    return f"all that {outcome.name} {'rises above' if direction == 'high' else 'falls below'} its average"
+
+
+def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
+    kind = "Rate" if outcome.is_class else "Average"
+    found = []
+    if check := box.held_out:
+        likely = "" if math.isnan(check.low) else f" · likely {outcome.show(check.low)} to {outcome.show(check.high)}"
+        remark = wording.count(check.n_rows, "row") + likely
+        help = "On rows that the search never saw. The range is a 95% interval."
+        found.append((f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
+    remark = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else "in the box"
+    if outcome.is_class and box.n_rows:
+        remark = f"{round(box.rate * box.n_rows):,} of {box.n_rows:,} · {remark}"
+    help = "The box was fitted to these rows, so this tends to flatter (density)."
+    return [
+        *found,
+        (f"{kind} on training rows", outcome.show(box.rate), remark, help),
+        ("Size", wording.percent(box.share), wording.count(box.n_rows, "training row"), "The box's support."),
+        (
+            "Coverage",
+            wording.percent(box.case_share),
+            f"of {coverage_words(outcome, direction)}",
+            "How much of what you are looking for lies inside the box, among the training rows.",
+        ),
+    ]
+
+
+def quasi_p(limit: Limit) -> str:
+    return "under 0.001" if limit.quasi_p < 0.001 else wording.number(limit.quasi_p, 2)
+
+
+def limit_remark(limit: Limit, returns: float, outcome: Outcome) -> str:
+    return (
+        f"Without it: {outcome.show(limit.mean_without)} in {wording.count(limit.n_rows_without, 'row')} · "
+        f"quasi-p {quasi_p(limit)} · returns in {wording.percent(returns, 0)} of resamples"
+    )
+
+
+def stop_label(column: Column, value: float) -> str:
+    """One end of a range, exactly as its condition would print it."""
+    if math.isinf(value):
+        return "lowest" if value < 0 else "highest"
+    return column.show(math.floor(value)) if column.kind == "date" else wording.exact(value)
+
+
+def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
+    """The boxes and the rest, for reading."""
+    rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
+    rows["Segment"] = [*(segment.rule.brief.removesuffix(_OUTSIDE) for segment in found[:-1]), "All other rows"]
+    rows.insert(0, "Box", [*(str(place) for place in range(1, len(found))), ""])
+    return rows
+
+
+def figures(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
+    """As `table`, for a spreadsheet."""
+    return segment_views.figures(found, outcome).rename(columns=_COVERAGE)
+
+
+_COVERAGE = {"Share of cases": "Coverage", "Share of total": "Coverage"}
+_OUTSIDE = ", outside the earlier boxes"
