@@ -4,19 +4,20 @@ from functools import partial
 
 import streamlit as st
 
-from ui import flow
+from ui import controls, flow
 from ui.prim import focus, limits, pictures, tabs
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("prim", study)
 with line:
     box = focus.pick(fit)
-    plane = pictures.plane(box)
 with top:
     focus.finding(box)
 
 left, right = st.columns([1.15, 1], gap="medium")
-with left:
+with left, st.container(gap="xxsmall"):
+    with controls.row():
+        plane = pictures.plane(box)
     pictures.scatter(box, plane)
 with right:
     pictures.trajectory(box)

@@ -26,7 +26,10 @@ def plane(fit: Fit) -> Plane:
     found = equations_of(fit)
     columns = deciding_columns(found) if fit.model.size[0] > 1 else []
     columns += [part.column for part in found[len(found) // 2].parts]
-    leading = sorted(list(dict.fromkeys(column.index for column in columns))[:4], key=lambda j: fit.study.schema[j].is_category)
+    leading = sorted(
+        list(dict.fromkeys(column.index for column in columns))[:4],
+        key=lambda j: fit.study.schema[j].is_category,
+    )
     return flow.plane(fit, "experts", leading)
 
 
@@ -34,8 +37,12 @@ def hardened(fit: Fit) -> MixtureModel:
     """The model in view, with a slider for its gates. Call it within a row."""
     if fit.model.size[0] == 1:
         return fit.model
-    help = "At 100% each gate is an ordinary split, and each row goes to one expert. This changes only the view."
-    percent = controls.slide("Harden the gates", 0, 100, "experts.hardness", 0, step=5, format="%d%%", width=170, help=help)
+    help = (
+        "At 100% each gate is an ordinary split, and each row goes to one expert. This changes only the view."
+    )
+    percent = controls.slide(
+        "Harden the gates", 0, 100, "experts.hardness", 0, step=5, format="%d%%", width=170, help=help
+    )
     return fit.model.hardened(percent / 100)
 
 
@@ -47,7 +54,9 @@ def offers(fit: Fit) -> None:
             text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")
             st.button("Fit all the experts anyway", on_click=controls.set_setting, args=("hme", "ridge", 3))
         elif model.n_rows < n_rows:
-            text.caption(f"Fitted to a random {model.n_rows:,} of the {n_rows:,} training rows, to keep it quick.")
+            text.caption(
+                f"Fitted to a random {model.n_rows:,} of the {n_rows:,} training rows, to keep it quick."
+            )
             st.button("Fit every row", on_click=controls.set_setting, args=("hme", "all_rows", True))
 
 
@@ -66,13 +75,16 @@ def rivals(fit: Fit, model: MixtureModel) -> dict[str, tuple[str, str]]:
     train, judged = fit.study.train, fit.study.judged
     linear = cache.result(
         (fit.study.key, "linear score"),
-        lambda progress: metrics.evaluate(judged, LINEAR.fit(train, progress=progress).estimate(judged.X), train.baseline),
+        lambda progress: metrics.evaluate(
+            judged, LINEAR.fit(train, progress=progress).estimate(judged.X), train.baseline
+        ),
         "Fitting one linear model",
     ).scores[0]
     cards = {"One formula alone": (linear.show(linear.value), f"{linear.label.lower()} by a linear model")}
     if model.hardness:
         hard = fit.result(
-            ("hardened", model.hardness), lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline)
+            ("hardened", model.hardness),
+            lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline),
         ).scores[0]
         cards["With hardened gates"] = (hard.show(hard.value), hard.label.lower())
     return cards
@@ -81,14 +93,18 @@ def rivals(fit: Fit, model: MixtureModel) -> dict[str, tuple[str, str]]:
 def gate_tree(fit: Fit, model: MixtureModel) -> None:
     found, outcome = equations_of(fit), model.outcome
     drawing = fit.result(("gate tree",), lambda _: diagram.draw(experts_words.cards(found, outcome)))
-    node = viewer.show_diagram(drawing, "experts", "The gates and the experts. Click one to see its formula.", 620)
+    node = viewer.show_diagram(
+        drawing, "experts", "The gates and the experts. Click one to see its formula.", 620
+    )
     n_gates, equation = len(found) // 2, found[node]
     name = experts_words.node_name(node, n_gates)
     left, right = st.columns(2, gap="large")
     with left:
         if node < n_gates:
             toward = experts_words.node_name(2 * node + 2, n_gates)
-            text.write(f"{name} adds up these terms. The higher the sum, the more of a row goes to {toward}; at 0, half.")
+            text.write(
+                f"{name} adds up these terms. The higher the sum, the more of a row goes to {toward}; at 0, half."
+            )
         else:
             text.write(f"{name} adds up these terms to get the {experts_words.left_side(outcome)}.")
         st.dataframe(experts_words.equation_table(equation), hide_index=True, height="auto")
@@ -101,13 +117,17 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             charts.show(experts.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
         else:
             share, mean = wording.percent(equation.share), outcome.show(equation.mean)
-            flow.figure(f"{name}'s average prediction", mean, f"{outcome.subject}, over its {share} of the rows")
+            flow.figure(
+                f"{name}'s average prediction", mean, f"{outcome.subject}, over its {share} of the rows"
+            )
 
 
 def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:
     """Each expert's line along any one column."""
     names = fit.study.schema.names
-    column = controls.pick("Column", range(len(names)), "experts.lines", plane.columns[0], names.__getitem__, width=220)
+    column = controls.pick(
+        "Column", range(len(names)), "experts.lines", plane.columns[0], names.__getitem__, width=220
+    )
     picture(fit, model, _plane(fit, [column]), "experts-lines")
 
 
@@ -118,12 +138,19 @@ def rounds(fit: Fit, plane: Plane) -> None:
     coarse = _plane(fit, plane.columns, experts.FILM_STEPS if len(plane.axes) == 2 else 120)
     left, right = st.columns([2.2, 1], gap="medium")
     with left:
-        caption = "Round 0 is the start: a small tree's splits, softened. Press Play to watch the experts settle."
+        caption = (
+            "Round 0 is the start: a small tree's splits, softened. Press Play to watch the experts settle."
+        )
         charts.show(experts.film(model, coarse, fit.study.train), "experts-film", caption=caption)
     with right:
         caption = f"The fit to the training rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
         caption += f"penalty for a caution of {wording.exact(model.ridge)}. It never falls."
-        charts.show(experts.likelihood_figure(model), "experts-likelihood", "Mixture of experts: the likelihood", caption)
+        charts.show(
+            experts.likelihood_figure(model),
+            "experts-likelihood",
+            "Mixture of experts: the likelihood",
+            caption,
+        )
     return None
 
 
@@ -132,9 +159,15 @@ def rows(fit: Fit, model: MixtureModel) -> None:
     data, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
     numbers = controls.view("experts.rows")
     if not isinstance(numbers, list):
-        numbers = (places[fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))] + 1).tolist()
+        numbers = (
+            places[fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))] + 1
+        ).tolist()
     typed = (str(number).strip().replace(",", "") for number in numbers)
-    numbers = list(dict.fromkeys(int(n) for n in typed if n.isdecimal() and len(n) < 12 and 0 < int(n) <= len(study.frame)))
+    numbers = list(
+        dict.fromkeys(
+            int(n) for n in typed if n.isdecimal() and len(n) < 12 and 0 < int(n) <= len(study.frame)
+        )
+    )
     shown = [str(number) for number in numbers[:_MOST_ROWS]]
     st.multiselect(
         f"Rows, by their number in your table (1 to {len(study.frame):,})",
@@ -150,10 +183,16 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         X, y = study.schema.encode(cells), model.outcome.encode(cells[model.outcome.name])
         table = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
         bar = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, color="gray")
-        st.dataframe(table, hide_index=True, column_config={name: bar for name in table if name.endswith("say")})
-        text.caption(f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say.")
+        st.dataframe(
+            table, hide_index=True, column_config={name: bar for name in table if name.endswith("say")}
+        )
+        text.caption(
+            f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say."
+        )
 
 
 def _plane(fit: Fit, columns: list[int], steps: int | None = None) -> Plane:
     train = fit.study.train
-    return cache.result((fit.study.key, "plane", columns, steps), lambda _: Plane.through(train, columns, steps))
+    return cache.result(
+        (fit.study.key, "plane", columns, steps), lambda _: Plane.through(train, columns, steps)
+    )

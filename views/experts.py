@@ -39,7 +39,11 @@ def film(model: MixtureModel, plane: Plane, data: Dataset) -> go.Figure:
     last = list(lines.values())[-1]
     moving = list(range(len(rows), len(rows) + len(last)))
     shots = [
-        {"name": name, "traces": moving, "data": [{k: t[k] for k in ("y", "marker") if k in t} for t in traces]}
+        {
+            "name": name,
+            "traces": moving,
+            "data": [{k: t[k] for k in ("y", "marker") if k in t} for t in traces],
+        }
         for name, traces in lines.items()
     ]
     drawn = figures.figure([*rows, *last], 520, **_lines_layout(plane, data))
@@ -49,8 +53,17 @@ def film(model: MixtureModel, plane: Plane, data: Dataset) -> go.Figure:
 def likelihood_figure(model: MixtureModel) -> go.Figure:
     line = {"color": palette.ACCENT, "width": 2.5}
     hover = "Round %{x}: %{y:,.4f}<extra></extra>"
-    trace = {"type": "scatter", "mode": "lines+markers", "y": model.likelihoods, "line": line, "marker": {"size": 4}}
-    titles = {"xaxis": {"title": {"text": "Round"}}, "yaxis": {"title": {"text": "Fit (log-likelihood per row)"}}}
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "y": model.likelihoods,
+        "line": line,
+        "marker": {"size": 4},
+    }
+    titles = {
+        "xaxis": {"title": {"text": "Round"}},
+        "yaxis": {"title": {"text": "Fit (log-likelihood per row)"}},
+    }
     return figures.figure([trace | {"hovertemplate": hover}], 430, **titles)
 
 
@@ -64,7 +77,12 @@ def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> go
     cells = {
         **_cells(plane, shares, 1),
         "colorscale": [[0, palette.tint(palette.ACCENT, 0.04)], [1, palette.tint(palette.ACCENT, 0.85)]],
-        "colorbar": {"title": {"text": title, "side": "right"}, "tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
+        "colorbar": {
+            "title": {"text": title, "side": "right"},
+            "tickformat": ".0%",
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
         "hovertemplate": "%{z:.0%}<extra></extra>",
     }
     return figures.figure([cells], 340, xaxis=xaxis, yaxis=figures.axis_layout(plane.axes[1]))
@@ -75,7 +93,9 @@ def _cells(plane: Plane, z: Floats, top: int) -> Trace:
     return {"type": "heatmap", "x": x, "y": y, "z": z.astype(np.float32), "zmin": 0, "zmax": top}
 
 
-def _maps(model: MixtureModel, plane: Plane, data: Dataset, rows: list[Trace]) -> tuple[pair.Panel, pair.Panel]:
+def _maps(
+    model: MixtureModel, plane: Plane, data: Dataset, rows: list[Trace]
+) -> tuple[pair.Panel, pair.Panel]:
     weights = plane.surface(model.weights)
     n_experts = weights.shape[-1]
     scale = [
@@ -88,7 +108,7 @@ def _maps(model: MixtureModel, plane: Plane, data: Dataset, rows: list[Trace]) -
     keys = [
         {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": f"Expert {place + 1}"}
         | {"marker": {"color": expert_colour(place), "symbol": "square", "size": 12}}
-        for place in np.flatnonzero(model.used)
+        for place in np.flatnonzero(model.used).tolist()
     ]
     blend = surface.fit_trace(plane, plane.surface(model.estimate), data)
     return (
@@ -100,13 +120,26 @@ def _maps(model: MixtureModel, plane: Plane, data: Dataset, rows: list[Trace]) -
 def _lines(model: MixtureModel, plane: Plane) -> list[Trace]:
     axis, positive = plane.axes[0], model.outcome.positive
     weights, opinions = plane.surface(model.weights), plane.surface(model.opinions)[..., positive]
+    # Past the outcome's range an expert is held back, and its line would seem to bend.
+    free = np.abs((opinions - model.centre) / model.scale - np.mean(model.mixture.span)) < 0.4999 * np.ptp(model.mixture.span)
     traces: list[Trace] = []
-    for place in np.flatnonzero(model.used):
+    for place in np.flatnonzero(model.used).tolist():
         colour, name = expert_colour(place), f"Expert {place + 1}"
-        line = surface.curve(axis, opinions[:, place].astype(np.float32), name, color=colour, width=1.2, dash="dot")
+        line = surface.curve(
+            axis, np.where(free[:, place], opinions[:, place], np.nan).astype(np.float32), name, color=colour, width=1.2, dash="dot"
+        )
         shared = {"legendgroup": name, "showlegend": False, "hoverinfo": "skip"}
-        widths = {"size": (13 * weights[:, place]).round().astype(np.uint8), "color": colour, "line": {"width": 0}}
-        strong = {"type": "scatter", "mode": "markers", "x": axis.centres, "y": opinions[:, place].astype(np.float32)}
+        widths = {
+            "size": (13 * weights[:, place]).round().astype(np.uint8),
+            "color": colour,
+            "line": {"width": 0},
+        }
+        strong = {
+            "type": "scatter",
+            "mode": "markers",
+            "x": axis.centres,
+            "y": opinions[:, place].astype(np.float32),
+        }
         traces += [line | shared, strong | shared | {"marker": widths | {"opacity": 1}}]
         traces.append(_band(axis, weights[:, place], name, colour))
     return [*traces, surface.curve(axis, plane.surface(model.interest), "Blend", width=2.5)]
@@ -136,5 +169,11 @@ def _lines_layout(plane: Plane, data: Dataset) -> dict[str, Any]:
         # An expert's line runs far off where it has no say, so the rows set the range.
         y = data.sample(surface.MOST_DOTS).y
         layout["yaxis"]["range"] = [y.min() - 0.05 * np.ptp(y), y.max() + 0.05 * np.ptp(y)]
-    say = {"domain": [0, 0.19], "range": [0, 1], "tickvals": [0, 1], "tickformat": ".0%", "title": {"text": "Say"}}
+    say = {
+        "domain": [0, 0.19],
+        "range": [0, 1],
+        "tickvals": [0, 1],
+        "tickformat": ".0%",
+        "title": {"text": "Say"},
+    }
     return layout | {"yaxis2": say, "legend": {"traceorder": "normal"}}

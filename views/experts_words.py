@@ -1,6 +1,7 @@
 """A mixture's gates and experts in words, as a diagram and as tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from views import palette
 from views.diagram import Card
 
 _MOST_TERMS = 3
-_MOST_LEVELS = 12
+_MOST_LEVELS = 60
 
 
 def expert_colour(place: int) -> str:
@@ -32,11 +33,13 @@ def finding(model: MixtureModel, found: list[Equation]) -> str:
     if model.size[0] == 1:
         return f"One straight-line formula predicts {subject} about as well as a mixture of them."
     names = wording.listing([column.name for column in deciding_columns(found)[:3]])
-    return f"{model.size[0]} formulas share the rows for {subject}; which one leads depends most on {names}."
+    return f"A blend of {model.size[0]} formulas predicts {subject}; which one leads depends most on {names}."
 
 
 def _main_parts(equation: Equation) -> list[Slope | Shifts]:
-    return [part for part in equation.parts[:_MOST_TERMS] if part.strength > 0.25 * equation.parts[0].strength]
+    return [
+        part for part in equation.parts[:_MOST_TERMS] if part.strength > 0.25 * equation.parts[0].strength
+    ]
 
 
 def _top_level(part: Shifts, sign: int) -> int:
@@ -55,12 +58,14 @@ def _edge(gate: Equation, sign: int) -> tuple[str, str]:
         return "", ""
     name = wording.shorten(part.column.name, 30)
     if isinstance(part, Shifts):
-        return f"more if {name} is", wording.shorten(_level_name(part, _top_level(part, sign)), 30)
+        return name, f"more if {wording.shorten(_level_name(part, _top_level(part, sign)), 30)}"
     is_high, is_date = sign * part.slope > 0, part.column.kind == "date"
     if (point := gate.turning_point) is None:
-        return f"more if {name} is", (("low", "high"), ("early", "late"))[is_date][is_high]
-    at = part.column.show(round(point)) if is_date else wording.number(point)
-    return f"mostly if {name} is", f"{(('under', 'over'), ('before', 'after'))[is_date][is_high]} {at}"
+        return name, f"more if {(('low', 'high'), ('early', 'late'))[is_date][is_high]}"
+    # A gate is soft, so digits much finer than its slope would be false precision.
+    decimals = int(np.ceil(np.log10(abs(part.slope))))
+    at = part.column.show(round(point)) if is_date else wording.number(round(point, decimals) + 0.0, 12)
+    return name, f"{(('under', 'over'), ('before', 'after'))[is_date][is_high]} {at}"
 
 
 def left_side(outcome: Outcome) -> str:
@@ -88,11 +93,15 @@ def _term(part: Slope | Shifts) -> str:
     return f"{_signed(part.shifts[code])} if {part.column.name} is {_level_name(part, code)}"
 
 
-def equation_lines(equation: Equation, most: int = _MOST_TERMS) -> list[str]:
+def _equation_lines(equation: Equation) -> list[str]:
     """The intercept and the strongest terms, with a mark if anything is left out."""
     parts = [part for part in equation.parts if part.strength]
-    is_whole = len(parts) <= most and not any(isinstance(p, Shifts) or p.column.has_missing for p in parts)
-    return [wording.number(equation.intercept).replace("-", "−"), *map(_term, parts[:most]), *([] if is_whole else ["+ …"])]
+    is_whole = len(parts) <= _MOST_TERMS and not any(isinstance(p, Shifts) or p.column.has_missing for p in parts)
+    return [
+        wording.number(equation.intercept).replace("-", "−"),
+        *map(_term, parts[:_MOST_TERMS]),
+        *([] if is_whole else ["+ …"]),
+    ]
 
 
 def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
@@ -100,15 +109,19 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
     for node, equation in enumerate(found):
         parent = (node - 1) // 2 if node else None
         subject, condition = ("", "") if parent is None else _edge(found[parent], 1 if node % 2 == 0 else -1)
-        share, fill = f"{wording.percent(equation.share)} of the rows", (palette.GREY, 0.08)
+        share, fill = f"{wording.percent(equation.share)} of rows", (palette.GREY, 0.08)
         if equation.share < LEAST_SHARE:
             lines, subject, condition = ["unused"], "", ""
         elif node < n_gates:
             names = [wording.shorten(part.column.name, 26) for part in _main_parts(equation)]
             lines = [share, f"looks at {wording.listing(names)}" if names else "does not split"]
         else:
-            first, *terms = equation_lines(equation)
-            lines = [share, f"{wording.shorten(left_side(outcome), 26)} = {first}", *(wording.shorten(t, 56) for t in terms)]
+            first, *terms = _equation_lines(equation)
+            lines = [
+                share,
+                f"{wording.shorten(left_side(outcome), 26)} = {first}",
+                *(wording.shorten(t, 56) for t in terms),
+            ]
             fill = (expert_colour(node - n_gates), 0.25)
         name = node_name(node, n_gates)
         words = f"{name}: {subject} {condition}. {' '.join(lines)}"
@@ -117,24 +130,38 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
 
 
 def equation_table(equation: Equation) -> pd.DataFrame:
-    """Every term, the strongest column first. Of a category, its most common levels."""
+    """Every term, the strongest column first. Of a very large category, its most common levels."""
     rows = [("Start from", "", equation.intercept)]
     for part in equation.parts:
         name = part.column.name
         if isinstance(part, Slope):
-            rows.append((name, f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit", part.slope))
+            rows.append(
+                (
+                    name,
+                    f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit",
+                    part.slope,
+                )
+            )
             rows += [(name, "if it is missing", part.if_missing)] if part.column.has_missing else []
         else:
-            common = np.argsort(-part.shares, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(part.shares))]
-            rows += [(name, f"if it is {_level_name(part, code)}", part.shifts[code]) for code in np.sort(common)]
-    return pd.DataFrame([(*words, _signed(value)) for *words, value in rows], columns=["Column", "When", "Add"])
+            common = np.argsort(-part.shares, kind="stable")[
+                : min(_MOST_LEVELS, np.count_nonzero(part.shares))
+            ]
+            rows += [
+                (name, f"if it is {_level_name(part, code)}", part.shifts[code]) for code in np.sort(common)
+            ]
+    return pd.DataFrame(
+        [(*words, _signed(value)) for *words, value in rows], columns=["Column", "When", "Add"]
+    )
 
 
 def rows_table(model: MixtureModel, X: Floats, y: Floats, numbers: Sequence[int]) -> pd.DataFrame:
     """For each row: its outcome, the blend, and each expert's say and prediction."""
     outcome, weights, opinions = model.outcome, model.weights(X), model.opinions(X)
-    actual = ["" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y]
-    table = {"Row": numbers, "Actual": actual, "Blend": list(map(outcome.show, model.interest(X)))}
+    actual = [
+        "" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y
+    ]
+    table: dict[str, Any] = {"Row": numbers, "Actual": actual, "Blend": list(map(outcome.show, model.interest(X)))}
     for place in np.flatnonzero(model.used):
         table[f"Expert {place + 1}: say"] = 100 * weights[:, place]
         table[f"Expert {place + 1} predicts"] = list(map(outcome.show, opinions[:, place, outcome.positive]))

@@ -20,17 +20,20 @@ from core.tree.segments import Segment
 from views import figures, pair, palette, prim_words, surface
 from views.surface import Trace
 
-HEIGHT = 450
+HEIGHT = 430
 MOST_COLUMNS = 10
 _MOST_FRAMES = 40
 
 
-def box_figure(plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeling, last_step: int) -> go.Figure:
+def box_figure(
+    plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeling, last_step: int
+) -> go.Figure:
     """The rows with `box` drawn over them, and a film of the peeling up to it. Only `free` rows can be inside."""
     survived = peeling.steps_survived(dots.X)
     steps = np.unique(np.linspace(0, last_step, _MOST_FRAMES).round().astype(int)).tolist()
     shots = {
-        _step_words(peeling, step, dots.outcome): (peeling.box(step), free & (survived >= step)) for step in steps
+        _step_words(peeling, step, dots.outcome): (peeling.box(step), free & (survived >= step))
+        for step in steps
     }
     if box:
         shots["the box"] = (box, free & Rule(box).mask(dots.X))
@@ -59,7 +62,9 @@ def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> g
     def panel(name: str, segment: Segment) -> pair.Panel:
         title = f"<b>{name}</b>: {dots.outcome.show(segment.rate)} in {wording.count(segment.n_rows, 'training row')}"
         rule = segment.rule
-        return pair.Panel(title, [*_dots(plane, dots, rule.mask(dots.X)), _outline(plane, rule.conditions, dots)])
+        return pair.Panel(
+            title, [*_dots(plane, dots, rule.mask(dots.X)), _outline(plane, rule.conditions, dots)]
+        )
 
     return pair.still(plane, dots.outcome, panel("PRIM's box", box), panel("The tree's best leaf", leaf), 420)
 
@@ -70,7 +75,10 @@ def _step_words(peeling: Peeling, step: int, outcome: Outcome) -> str:
 
 
 def _emphasis(inside: Mask) -> dict[str, Any]:
-    return {"opacity": np.where(inside, 0.95, 0.3).astype(np.float32), "size": np.where(inside, 8, 5).astype(np.uint8)}
+    return {
+        "opacity": np.where(inside, 0.95, 0.3).astype(np.float32),
+        "size": np.where(inside, 8, 5).astype(np.uint8),
+    }
 
 
 def _dots(plane: Plane, dots: Dataset, inside: Mask) -> list[Trace]:
@@ -84,7 +92,9 @@ def _dots(plane: Plane, dots: Dataset, inside: Mask) -> list[Trace]:
 
 def _stretches(axis: Axis, box: Sequence[Condition]) -> list[tuple[float, float]]:
     """The parts of an axis that the box lets through."""
-    condition = next((each for each in box if each.column.index == axis.column.index), Condition(axis.column, missing=True))
+    condition = next(
+        (each for each in box if each.column.index == axis.column.index), Condition(axis.column, missing=True)
+    )
     if axis.column.is_category or (axis.column.whole and (np.diff(axis.values) == 1).all()):
         turns = np.flatnonzero(np.diff(condition.passes(axis.values), prepend=False, append=False))
         return [(start, stop) for start, stop in axis.edges[turns].reshape(-1, 2).tolist()]
@@ -139,28 +149,60 @@ def trajectory_figure(
     if box and box.n_rows:
         star = {"symbol": "star", "size": 17, "color": palette.ACCENT}
         at = {"x": [box.share if across == "support" else box.case_share], "y": [box.rate]}
-        traces.append({"type": "scatter", "mode": "markers", "name": "The box", "marker": star, "hoverinfo": "skip", **at})
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": "The box",
+                "marker": star,
+                "hoverinfo": "skip",
+                **at,
+            }
+        )
     xaxis: dict[str, Any] = {"title": {"text": "Coverage"}, "tickformat": ".0%", "autorange": "reversed"}
     if across == "support":
         ticks = [1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001]
-        xaxis |= {"title": {"text": "Share of rows in the box"}, "type": "log", "tickvals": ticks, "tickformat": ".1~%"}
+        xaxis |= {
+            "title": {"text": "Share of rows in the box"},
+            "type": "log",
+            "tickvals": ticks,
+            "tickformat": ".1~%",
+        }
     yaxis = {
         "title": {"text": figures.text(prim_words.rate_name(outcome), 40)},
         "tickformat": ".0%" if outcome.is_class else figures.NUMBERS,
     }
-    return figures.figure(traces, HEIGHT - 44, xaxis=xaxis, yaxis=yaxis, dragmode=False, hovermode="closest")
+    return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=yaxis, dragmode=False, hovermode="closest")
 
 
 def ranges_figure(box: Box, profiles: Sequence[Profile]) -> go.Figure:
     """For each profiled column, its distribution, with the box's range as a bar below it."""
     traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": [], "showlegend": False, "bargap": 0.08, "margin": {"t": 8, "b": 26}}
+    layout: dict[str, Any] = {
+        "annotations": [],
+        "showlegend": False,
+        "bargap": 0.08,
+        "margin": {"t": 8, "b": 26},
+    }
     for place, (condition, profile) in enumerate(zip(box, profiles, strict=False)):
         axis, number = profile.axis, str(place + 1) if place else ""
         on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        colours = np.where(condition.passes(axis.values), palette.tint(palette.ACCENT, 0.55), palette.tint(palette.GREY, 0.35))
+        colours = np.where(
+            condition.passes(axis.values),
+            palette.tint(palette.ACCENT, 0.55),
+            palette.tint(palette.GREY, 0.35),
+        )
         heights = profile.counts / max(profile.counts.max(), 1)
-        traces.append({"type": "bar", "x": axis.centres, "y": heights, "marker": {"color": colours}, "hoverinfo": "skip", **on})
+        traces.append(
+            {
+                "type": "bar",
+                "x": axis.centres,
+                "y": heights,
+                "marker": {"color": colours},
+                "hoverinfo": "skip",
+                **on,
+            }
+        )
         ends = np.ravel([(start, stop, np.nan) for start, stop in _stretches(axis, box)])
         bar = {"line": {"color": palette.ACCENT, "width": 7}, "hoverinfo": "skip", **on}
         traces.append({"type": "scatter", "mode": "lines", "x": ends, "y": np.full(len(ends), -0.16), **bar})
@@ -169,10 +211,24 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> go.Figure:
         layout[f"xaxis{number}"] = figures.axis_layout(axis) | ticks
         if axis.column.is_category:
             width = 70 // len(axis.values)
-            layout[f"xaxis{number}"]["ticktext"] = [figures.text(axis.column.show(v), width) for v in axis.values]
-        domain = [top - 0.8 * room, top - 0.26 * room]
-        layout[f"yaxis{number}"] = {"domain": domain, "range": [-0.3, 1], "visible": False, "anchor": on["xaxis"]}
+            layout[f"xaxis{number}"]["ticktext"] = [
+                figures.text(axis.column.show(v), width) for v in axis.values
+            ]
+        domain = [top - 0.78 * room, top - 0.3 * room]
+        layout[f"yaxis{number}"] = {
+            "domain": domain,
+            "range": [-0.3, 1],
+            "visible": False,
+            "anchor": on["xaxis"],
+        }
         label = f"<b>{figures.text(condition.column.name, 30)}</b> is {figures.text(condition.phrase(3), 50)}"
-        corner = {"x": 0, "y": top - 0.26 * room, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        corner = {
+            "x": 0,
+            "y": top - 0.28 * room,
+            "xref": "paper",
+            "yref": "paper",
+            "xanchor": "left",
+            "yanchor": "bottom",
+        }
         layout["annotations"].append({"text": label, "showarrow": False, **corner})
-    return figures.figure(traces, 30 + 112 * len(profiles), dragmode=False, **layout)
+    return figures.figure(traces, 30 + 124 * len(profiles), dragmode=False, **layout)

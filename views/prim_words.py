@@ -16,7 +16,9 @@ Card = tuple[str, str, str, str]
 """A label, a figure, a remark and a help text."""
 
 
-def finding(box: Segment, outcome: Outcome, overall: float, direction: str, is_edited: bool) -> tuple[str, str]:
+def finding(
+    box: Segment, outcome: Outcome, overall: float, direction: str, is_edited: bool
+) -> tuple[str, str]:
     """`overall` is the rate among the same kind of rows as the box's: held-out ones where it has any."""
     rate, rows = box.rate, wording.count(box.n_rows, "training row")
     if box.held_out and box.held_out.n_rows:
@@ -54,7 +56,11 @@ def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
     kind = "Rate" if outcome.is_class else "Average"
     found = []
     if check := box.held_out:
-        likely = "" if math.isnan(check.low) else f" · likely {outcome.show(check.low)} to {outcome.show(check.high)}"
+        likely = (
+            ""
+            if math.isnan(check.low)
+            else f" · likely {outcome.show(check.low)} to {outcome.show(check.high)}"
+        )
         remark = wording.count(check.n_rows, "row") + likely
         help = "On rows that the search never saw. The range is a 95% interval."
         found.append((f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
@@ -96,7 +102,10 @@ def stop_label(column: Column, value: float) -> str:
 def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """The boxes and the rest, for reading."""
     rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
-    rows["Segment"] = [*(segment.rule.brief.removesuffix(_OUTSIDE) for segment in found[:-1]), "All other rows"]
+    rows["Segment"] = [
+        *(segment.rule.brief.removesuffix(_OUTSIDE) for segment in found[:-1]),
+        "All other rows",
+    ]
     rows.insert(0, "Box", [*(str(place) for place in range(1, len(found))), ""])
     return rows
 

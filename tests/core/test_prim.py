@@ -273,3 +273,11 @@ def test_awkward_tables_fit(frame, settings):
     model, data = fitted(frame, **settings)
     assert np.isfinite(model.estimate(data.X)).all()
     assert model.n_rows.sum() == len(frame)
+
+
+def test_the_download_holds_each_box_s_rows():
+    frame = generated.bump()
+    model, _ = fitted(frame)
+    rows = inspection.rows_by_box(model, frame)
+    assert rows["Box"].tolist() == [1] * model.n_rows[0]
+    assert rows["Y"].mean() == pytest.approx(model.values[0, 0])

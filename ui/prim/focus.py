@@ -47,7 +47,9 @@ class Focus:
     def peeling(self) -> Peeling:
         model, train = self.fit.model, self.fit.study.train
         return cache.shared(
-            (*self.search_key, "peeling"), lambda progress: model.peeling(train, self.place, progress), "Peeling"
+            (*self.search_key, "peeling"),
+            lambda progress: model.peeling(train, self.place, progress),
+            "Peeling",
         )
 
     def store(self, box: Box) -> None:
@@ -101,9 +103,18 @@ def figures(focus: Focus) -> None:
                     flow.figure(*card)
         with st.container(horizontal=True, vertical_alignment="center"):
             if fit.edited:
-                st.button("Back to the automatic boxes", icon=":material/undo:", on_click=state.set_edits, args=("prim", None))
-                text.caption("These boxes are yours, and other pages use them. The settings now change only the curve.")
+                st.button(
+                    "Back to the automatic boxes",
+                    icon=":material/undo:",
+                    on_click=state.set_edits,
+                    args=("prim", None),
+                )
+                text.caption(
+                    "These boxes are yours, and other pages use them. The settings now change only the curve."
+                )
             if fit.study.test is None:
                 text.caption("No rows are held out, so these figures flatter.")
             elif fit.may_flatter:
-                text.caption("You have tuned or edited with the held-out rows in view, so their figures may flatter.")
+                text.caption(
+                    "You have tuned or edited with the held-out rows in view, so their figures may flatter."
+                )

@@ -1,6 +1,7 @@
 """The tab on a box's limits: what each is worth, and controls to drop or move it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -18,15 +19,15 @@ from views import prim, prim_words
 
 def show(focus: Focus) -> None:
     left, right = st.columns(2, gap="large")
-    with right:
-        if focus.box:
-            _worth(focus)
-        _adjust(focus)
     with left:
         if focus.box:
             _ranges(focus)
         else:
             text.write("There is no box here yet. Set a limit on any column to start one.")
+    with right:
+        _adjust(focus)
+        if focus.box:
+            _worth(focus)
 
 
 def _ranges(focus: Focus) -> None:
@@ -55,8 +56,12 @@ def _worth(focus: Focus) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 st.markdown(f"**{text.plain(limit.condition.brief)}**")
-                text.caption(prim_words.limit_remark(limit, returns.get(side_of(limit.condition), 0), train.outcome))
-            st.button("Drop", f"prim.drop.{at}", on_click=focus.store, args=(edits.without_limit(focus.box, at),))
+                text.caption(
+                    prim_words.limit_remark(limit, returns.get(side_of(limit.condition), 0), train.outcome)
+                )
+            st.button(
+                "Drop", f"prim.drop.{at}", on_click=focus.store, args=(edits.without_limit(focus.box, at),)
+            )
     text.caption(
         "Quasi-p is the chance of a box this good if the limit made no difference. It ignores the search, so it "
         f"flatters. A resample repeats the peeling on a random half of the rows, {inspection.N_RESAMPLES} times."
@@ -66,42 +71,57 @@ def _worth(focus: Focus) -> None:
 def _adjust(focus: Focus) -> None:
     schema = focus.fit.study.schema
     limited = {condition.column.name: condition for condition in focus.box}
-    with st.container(border=True):
+    with st.container(border=True, horizontal=True, gap="medium"):
         names = list(dict.fromkeys([*limited, *schema.names]))
-        column = schema[controls.pick("Adjust or add a limit on", names, "prim.adjust")]
+        column = schema[controls.pick("Adjust or add a limit on", names, "prim.adjust", width=190)]
         condition = limited.get(column.name, Condition(column, missing=column.has_missing))
 
         def store(changed: Condition) -> None:
             controls.set_view("prim.adjust", column.name)
             focus.store(edits.with_condition(focus.box, changed))
 
-        bound = partial(controls.bound, f"prim.limit.{column.index}")
         if column.is_category:
-            codes = np.flatnonzero(condition.passes(np.arange(len(column.levels), dtype=float))).tolist()
-            # The shorter list is the one to edit.
-            leaves_out = len(codes) > max(6, len(column.levels) / 2)
-            others = set(range(len(column.levels))).difference
-            st.multiselect(
-                "Levels left out" if leaves_out else "Levels in the box",
-                range(len(column.levels)),
-                format_func=lambda code: wording.label(column.levels[code]),
-                **bound(
-                    sorted(others(codes)) if leaves_out else codes,
-                    lambda picked: store(with_levels(column, others(picked) if leaves_out else picked, condition.missing)),
-                ),
-            )
+            _levels(condition, store)
         else:
-            stops = edits.stops(condition, focus.fit.study.train.X[:, column.index])
-            st.select_slider(
-                "Over the first value, up to and including the second",
-                stops,
-                value=(stops[0], stops[-1]),
-                format_func=partial(prim_words.stop_label, column),
-                **bound(
-                    tuple(sorted((condition.low, condition.high))),
-                    lambda ends: store(replace(condition, low=ends[0], high=ends[1])),
-                ),
-            )
+            _range(focus, condition, store)
         if column.has_missing:
             keep = controls.bound("prim.gaps", condition.missing, lambda on: store(replace(condition, missing=on)))
             st.checkbox("Include rows where it is missing", **keep)
+
+
+def _levels(condition: Condition, store: Callable[[Condition], None]) -> None:
+    column = condition.column
+    labels = [wording.label(level) for level in column.levels]
+    kept = condition.passes(np.arange(len(labels), dtype=float))
+    # The shorter list is the one to edit.
+    lists_kept = kept.sum() <= max(6, len(labels) / 2)
+
+    def on_pick(picked: list[int]) -> None:
+        inside = picked if lists_kept else set(range(len(labels))).difference(picked)
+        store(with_levels(column, inside, condition.missing))
+
+    st.multiselect(
+        "Levels in the box" if lists_kept else "Levels left out",
+        range(len(labels)),
+        format_func=labels.__getitem__,
+        **controls.bound(f"prim.levels.{column.index}", np.flatnonzero(kept == lists_kept).tolist(), on_pick),
+    )
+
+
+def _range(focus: Focus, condition: Condition, store: Callable[[Condition], None]) -> None:
+    column = condition.column
+    # A slider is a range only if it is given `value`, so it is made anew whenever the box changes.
+    key = f"prim.range.{focus.fit.key[:8]}.{focus.place}.{column.index}"
+
+    def on_move() -> None:
+        low, high = st.session_state[key]
+        store(replace(condition, low=low, high=high))
+
+    st.select_slider(
+        "Over … and at most …",
+        edits.stops(condition, focus.fit.study.train.X[:, column.index]),
+        (condition.low, condition.high),
+        partial(prim_words.stop_label, column),
+        key,
+        on_change=on_move,
+    )

@@ -32,22 +32,32 @@ def scatter(focus: Focus, plane: Plane) -> None:
     dots = train.sample(surface.MOST_DOTS)
     sizes = peeling.trajectory["n_rows"]
     last_step = int((sizes - box.n_rows).abs().argmin()) if box else len(sizes) - 1
-    drawn = prim.box_figure(plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step)
+    drawn = prim.box_figure(
+        plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step
+    )
 
     def on_drag() -> None:
         for region in st.session_state[key]["selection"]["box"][-1:]:
             dragged: Box = ()
             for axis, ends in zip(plane.axes, (region["x"], region["y"]), strict=False):
                 start, stop = (_position(axis, end) for end in ends)
-                dragged = edits.with_condition(dragged, edits.dragged(axis, start, stop, train.X[:, axis.column.index]))
+                dragged = edits.with_condition(
+                    dragged, edits.dragged(axis, start, stop, train.X[:, axis.column.index])
+                )
             if dragged:
                 focus.store(dragged)
 
     unseen = any(each.column.index not in plane.columns for each in focus.box) or focus.place
     caption = "Drag over the rows to draw a box of your own. Bold dots are in the box"
-    caption += "; faint ones inside the frame fail a limit on another column, or are in an earlier box. " if unseen else ". "
+    caption += (
+        "; faint ones inside the frame fail a limit on another column, or are in an earlier box. "
+        if unseen
+        else ". "
+    )
     title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
-    charts.show(drawn, key, title, caption + surface.dots_caption(len(train)), on_select=on_drag, selection_mode="box")
+    charts.show(
+        drawn, key, title, caption + surface.dots_caption(len(train)), on_select=on_drag, selection_mode="box"
+    )
 
 
 def _position(axis: Axis, end: Any) -> float:
@@ -60,7 +70,8 @@ def trajectory(focus: Focus) -> None:
     model, train, test = fit.model, fit.study.train, fit.study.test
     key = f"prim-curve-{fit.key[:8]}-{place}"
     held_out = test and cache.result(
-        (*focus.search_key, "held-out"), lambda _: inspection.held_out_trajectory(model, peeling, place, train, test)
+        (*focus.search_key, "held-out"),
+        lambda _: inspection.held_out_trajectory(model, peeling, place, train, test),
     )
 
     def on_click() -> None:
@@ -69,7 +80,7 @@ def trajectory(focus: Focus) -> None:
                 focus.store(box)
 
     with st.container(gap="xxsmall"):
-        across = controls.switch("Curve", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__, label_visibility="collapsed")
+        across = controls.switch("The box as it shrinks", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__)
         caption = "Each point is the box after one more peel: click one to choose it."
         if model.settings["simplify"] or model.settings["paste"]:
             caption += " The star is that box once it has been tidied, so it may lie off the curve."

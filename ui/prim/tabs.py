@@ -14,15 +14,21 @@ from views import prim, prim_words, segments, surface
 def all_boxes(focus: Focus) -> None:
     fit, found = focus.fit, focus.segments
     model, frame, outcome = fit.model, fit.study.frame, fit.study.outcome
-    text.write("Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure.")
+    text.write(
+        "Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure."
+    )
     st.dataframe(prim_words.table(found, outcome), hide_index=True)
     with controls.row():
         help = "Every row of your table that lies in a box, with the box's number"
-        downloads.button("Rows in the boxes", "box rows.csv", lambda: inspection.rows_by_box(model, frame), help=help)
+        downloads.button(
+            "Rows in the boxes", "box rows.csv", lambda: inspection.rows_by_box(model, frame), help=help
+        )
         downloads.button("Boxes as CSV", "boxes.csv", lambda: prim_words.figures(found, outcome))
         exports.sql(fit)
         if focus.box:
-            st.button(f"Remove box {focus.place + 1}", icon=":material/delete:", on_click=focus.store, args=((),))
+            st.button(
+                f"Remove box {focus.place + 1}", icon=":material/delete:", on_click=focus.store, args=((),)
+            )
     flow.scores(fit)
 
 
@@ -39,8 +45,8 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
         prim.beside_figure(plane, study.train.sample(surface.MOST_DOTS), box, leaf),
         "prim-beside",
         f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
-        f"A tree splits to predict every row, so it takes big bites. PRIM cares for one group only, and nibbles. "
-        f"Both must keep at least {least:,} training rows. Bold dots are inside.",
+        f"A tree splits to predict every row, so it takes big bites. PRIM seeks one group, a slice at a time. "
+        f"Either can win. Both must keep at least {least:,} training rows. Bold dots are inside.",
     )
     for place, segment in zip(st.columns(2), (box, leaf), strict=True):
         with place:

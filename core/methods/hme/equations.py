@@ -102,7 +102,9 @@ def telling_rows(model: MixtureModel, data: Dataset) -> list[int]:
     """The places of a row that each expert in use has much say in, and of the most divided row."""
     weights = model.weights(data.X[:2_000])
     # The very highest say would be an outlier's.
-    typical = np.argsort(weights, axis=0)[((1 - model.shares / 2) * (len(weights) - 1)).astype(int), range(len(model.shares))]
+    typical = np.argsort(weights, axis=0)[
+        ((1 - model.shares / 2) * (len(weights) - 1)).astype(int), range(len(model.shares))
+    ]
     return [*typical[model.used].tolist(), int(weights.max(axis=1).argmin())]
 
 

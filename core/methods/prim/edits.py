@@ -91,7 +91,7 @@ def _written(condition: Condition) -> dict[str, Any]:
     if column.is_category:
         kept = condition.passes(np.arange(len(column.levels), dtype=np.float64))
         return entry | {"levels": [wording.label(column.levels[code]) for code in np.flatnonzero(kept)]}
-    if condition.low > condition.high:
+    if condition.low >= condition.high:
         return entry | {"levels": []}
     # Dates are saved in seconds: other training rows may be encoded in another unit.
     unit = column.unit if column.kind == "date" else 1

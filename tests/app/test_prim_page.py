@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.methods.prim import PRIM, inspection
+from core.data.dataset import Dataset
+from core.data import generated
+from tests.app_driver import checked, finding, go, open_app, open_tab, words
+
+TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
+
+
+def card(at, label):
+    return next(metric.value for metric in at.metric if metric.label == label)
+
+
+def press(at, label):
+    return checked(next(button for button in at.button if button.label == label).click().run())
+
+
+def untidy(n=600):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "![x](y)": np.where(rng.random(n) < 0.1, np.nan, rng.random(n).round(3)),
+            "R&D <5": rng.choice(["O'Neil", "*b*", "=1+1", None], n),
+            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=n), "D"),
+        }
+    )
+    hot = (frame["![x](y)"] > 0.4) & (frame["R&D <5"] != "*b*") & (frame["day"] > "2021-01-01")
+    return frame.assign(target=np.where(hot, "<15", rng.choice(["a", "b"], n)))
+
+
+def test_the_bump_is_found_and_worded():
+    at = open_app("prim", "bump")
+    assert finding(at).startswith("Y is unusually high where X1 is over 0.3")
+    assert float(card(at, "Average on held-out rows")) > 2.7
+    assert "returns in 100% of resamples" in words(at)
+
+
+@pytest.mark.parametrize("sample", ["churn", "penguins", "homes", "sine"])
+def test_every_tab_draws_for_a_box_and_for_a_new_one(sample):
+    at = open_app("prim", sample)
+    for tab in TABS:
+        assert open_tab(at, "prim", tab).get("plotly_chart")
+    at.session_state["analysis"].view["prim.box"] = len(at.get("button_group")[0].options) - 1
+    for tab in TABS[:3]:
+        assert finding(open_tab(at, "prim", tab)).startswith("A new box")
+
+
+def test_a_dropped_limit_is_kept_as_json_across_pages_until_it_is_undone():
+    at = open_app("prim", "bump")
+    automatic, size = finding(at), card(at, "Size")
+    press(at, "Drop")
+    assert "X1 is over" not in finding(at)
+    assert card(at, "Size") != size
+    assert "may flatter" in words(at)
+    (saved,) = json.loads(json.dumps(at.session_state["analysis"].edits, allow_nan=False)).values()
+    assert [limit["column"] for limit in saved["prim"][0]] == ["X1", "X2"]
+    assert "X1 is over" not in finding(go(go(at, "start"), "prim"))
+    assert finding(press(at, "Back to the automatic boxes")) == automatic
+
+
+def test_moving_a_limit_recounts_the_box():
+    at = open_app("prim", "bump")
+    slider = next(each for each in at.select_slider if each.key.startswith("prim.range"))
+    checked(slider.set_range(-np.inf, np.inf).run())
+    assert "X1" not in finding(at)
+    assert float(card(at, "Average on training rows")) < 1.2
+
+
+def test_levels_can_be_changed_and_an_empty_box_says_so():
+    at = open_app("prim", "churn")
+    checked(at.multiselect(next(m.key for m in at.multiselect if m.key.startswith("prim."))).set_value([]).run())
+    assert finding(at).startswith("No training row is in this box")
+    for tab in TABS:
+        open_tab(at, "prim", tab)
+
+
+def test_removing_the_only_box_invites_a_new_one():
+    at = press(open_tab(open_app("prim", "bump"), "prim", "All boxes"), "Remove box 1")
+    assert finding(at).startswith("A new box, among the 750 training rows")
+
+
+def test_odd_names_gaps_and_dates_show_as_typed():
+    at = open_app("prim", frame=untidy())
+    assert all(name in finding(at) for name in ("target = <15", "![x](y) is over", "R&D <5 is", "day is 202"))
+    for column in ("![x](y)", "R&D <5", "day"):
+        checked(at.selectbox("view.prim.adjust").set_value(column).run())
+    assert "![x](y) is over" in words(at)
+    for tab in TABS:
+        open_tab(at, "prim", tab)
+
+
+def test_noise_is_called_noise():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=["a", "b", "c", "target"])
+    at = open_app("prim", frame=frame)
+    assert finding(at).startswith("No reliable pattern.")
+    for tab in TABS:
+        open_tab(at, "prim", tab)
+
+
+def test_a_table_too_small_to_hold_rows_out_draws():
+    at = open_app("prim", frame=pd.DataFrame({"x": [1, 2, None, 4], "target": [0, 0, 1, 1]}))
+    assert "flatter" in words(at)
