@@ -121,12 +121,19 @@ def _lines(model: MixtureModel, plane: Plane) -> list[Trace]:
     axis, positive = plane.axes[0], model.outcome.positive
     weights, opinions = plane.surface(model.weights), plane.surface(model.opinions)[..., positive]
     # Past the outcome's range an expert is held back, and its line would seem to bend.
-    free = np.abs((opinions - model.centre) / model.scale - np.mean(model.mixture.span)) < 0.4999 * np.ptp(model.mixture.span)
+    free = np.abs((opinions - model.centre) / model.scale - np.mean(model.mixture.span)) < 0.4999 * np.ptp(
+        model.mixture.span
+    )
     traces: list[Trace] = []
     for place in np.flatnonzero(model.used).tolist():
         colour, name = expert_colour(place), f"Expert {place + 1}"
         line = surface.curve(
-            axis, np.where(free[:, place], opinions[:, place], np.nan).astype(np.float32), name, color=colour, width=1.2, dash="dot"
+            axis,
+            np.where(free[:, place], opinions[:, place], np.nan).astype(np.float32),
+            name,
+            color=colour,
+            width=1.2,
+            dash="dot",
         )
         shared = {"legendgroup": name, "showlegend": False, "hoverinfo": "skip"}
         widths = {

@@ -96,7 +96,9 @@ def _term(part: Slope | Shifts) -> str:
 def _equation_lines(equation: Equation) -> list[str]:
     """The intercept and the strongest terms, with a mark if anything is left out."""
     parts = [part for part in equation.parts if part.strength]
-    is_whole = len(parts) <= _MOST_TERMS and not any(isinstance(p, Shifts) or p.column.has_missing for p in parts)
+    is_whole = len(parts) <= _MOST_TERMS and not any(
+        isinstance(p, Shifts) or p.column.has_missing for p in parts
+    )
     return [
         wording.number(equation.intercept).replace("-", "−"),
         *map(_term, parts[:_MOST_TERMS]),
@@ -161,7 +163,11 @@ def rows_table(model: MixtureModel, X: Floats, y: Floats, numbers: Sequence[int]
     actual = [
         "" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y
     ]
-    table: dict[str, Any] = {"Row": numbers, "Actual": actual, "Blend": list(map(outcome.show, model.interest(X)))}
+    table: dict[str, Any] = {
+        "Row": numbers,
+        "Actual": actual,
+        "Blend": list(map(outcome.show, model.interest(X))),
+    }
     for place in np.flatnonzero(model.used):
         table[f"Expert {place + 1}: say"] = 100 * weights[:, place]
         table[f"Expert {place + 1} predicts"] = list(map(outcome.show, opinions[:, place, outcome.positive]))

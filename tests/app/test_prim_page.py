@@ -4,16 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.methods.prim import PRIM, inspection
-from core.data.dataset import Dataset
-from core.data import generated
-from tests.app_driver import checked, finding, go, open_app, open_tab, words
+from tests.app_driver import checked, finding, go, open_app, open_tab, unescaped, words
 
 TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
 
 
 def card(at, label):
-    return next(metric.value for metric in at.metric if metric.label == label)
+    return next(unescaped(metric.value) for metric in at.metric if unescaped(metric.label) == label)
 
 
 def press(at, label):
@@ -73,7 +70,9 @@ def test_moving_a_limit_recounts_the_box():
 
 def test_levels_can_be_changed_and_an_empty_box_says_so():
     at = open_app("prim", "churn")
-    checked(at.multiselect(next(m.key for m in at.multiselect if m.key.startswith("prim."))).set_value([]).run())
+    checked(
+        at.multiselect(next(m.key for m in at.multiselect if m.key.startswith("prim."))).set_value([]).run()
+    )
     assert finding(at).startswith("No training row is in this box")
     for tab in TABS:
         open_tab(at, "prim", tab)

@@ -25,7 +25,13 @@ def test_a_box_is_dragged_then_chosen_on_the_curve_then_undone(visitor):
     assert np.abs(np.array(limits, float) - [0.1, 0.4, 0.2, 0.5]).max() < 0.03
 
     dragged = visitor.finding
-    point = chart(visitor, "prim-curve").locator(".scatterlayer .trace").first.locator(".point").nth(30).bounding_box()
+    point = (
+        chart(visitor, "prim-curve")
+        .locator(".scatterlayer .trace")
+        .first.locator(".point")
+        .nth(30)
+        .bounding_box()
+    )
     visitor.page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
     visitor.settle().page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
     assert visitor.settle(1_000).finding not in (automatic, dragged)
@@ -40,7 +46,9 @@ def test_a_drag_over_dates_and_levels_makes_their_limits(visitor, tmp_path):
     frame = pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"), "kind": kind})
     frame.assign(target=(day > 700) & (kind == "c")).to_csv(tmp_path / "dates.csv", index=False)
     visitor.upload(tmp_path / "dates.csv").go("PRIM")
-    assert re.search(r"day is from 2020-\S+ to 2021-\S+ and kind is a:", drag(visitor, 0.2, 0.05, 0.6, 0.3).finding)
+    assert re.search(
+        r"day is from 2020-\S+ to 2021-\S+ and kind is a:", drag(visitor, 0.2, 0.05, 0.6, 0.3).finding
+    )
 
 
 def test_the_peeling_plays_from_all_the_rows(visitor):

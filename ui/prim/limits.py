@@ -85,7 +85,9 @@ def _adjust(focus: Focus) -> None:
         else:
             _range(focus, condition, store)
         if column.has_missing:
-            keep = controls.bound("prim.gaps", condition.missing, lambda on: store(replace(condition, missing=on)))
+            keep = controls.bound(
+                "prim.gaps", condition.missing, lambda on: store(replace(condition, missing=on))
+            )
             st.checkbox("Include rows where it is missing", **keep)
 
 
