@@ -16,7 +16,7 @@ from views import figures, palette, surface
 from views.surface import Trace
 from views.tree_diagram import TreeDiagram
 
-MOST_DOTS = 500
+MOST_DOTS = 300
 Box = tuple[Span, Span]
 _HALO = ", ".join(f"{x}px {y}px 2px {palette.PAPER}" for x in (-1, 1) for y in (-1, 1))
 """Keeps a label legible over dots, on a light or a dark page."""
@@ -43,10 +43,26 @@ def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 
         }
         for x, y in (_boxes(partition.selected, layout) if partition.selected.node else ())
     ]
-    legend = {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"}
+    legend = {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 12}}
+    margin = _fit_margins(layout, model)
     return figures.figure(
-        traces, height, **layout, shapes=outlines, legend=legend, margin={"t": 26}, dragmode=False
+        traces, height, **layout, shapes=outlines, legend=legend, dragmode=False, margin=margin
     )
+
+
+def _fit_margins(layout: dict[str, Any], model: TreeModel) -> dict[str, Any]:
+    """Margins with room for the axes' labels. Left to find them, Plotly draws the figure several times over."""
+    if model.lines or sum(len(label) + 9 for label in model.outcome.labels) > 44:
+        return {"t": 26}  # A colour bar, or a legend of several lines.
+    across, up = ([len(label) for label in layout[name].get("ticktext", ())] for name in ("xaxis", "yaxis"))
+    digits = (
+        10 if layout["yaxis"].get("type") == "date" else len(f"{np.abs(layout['yaxis']['range']).max():,.0f}")
+    )
+    is_slanted = len(across) * max(across, default=0) > 48
+    if across:
+        layout["xaxis"]["tickangle"] = -35 * is_slanted
+    bottom = 52 + 3 * max(across) if is_slanted else 52
+    return {"t": 26, "b": bottom, "l": 46 + 6.2 * max(up or [max(digits, 4)]), "autoexpand": False}
 
 
 def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) -> str:
@@ -100,7 +116,7 @@ def dot_traces(plane: Plane, dots: Dataset) -> list[Trace]:
             np.copyto(
                 values, (strip.start + across * (strip.stop - strip.start)) / unit, where=np.isnan(values)
             )
-    sizes = np.full(len(X), 4.5 if len(X) > 250 else 6)
+    sizes = np.full(len(X), 4.5 if len(X) > MOST_DOTS else 5.5)
     traces = surface.row_traces(plane, replace(dots, X=X), sizes)
     return [trace | {"marker": trace["marker"] | {"opacity": 0.55}} for trace in traces]
 

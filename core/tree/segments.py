@@ -17,6 +17,8 @@ from core.tree.structure import Tree
 
 _MOST_CONDITIONS = 3
 _MOST_CONTENDERS = 200
+_LEAST_SHARE = 0.05
+_LEAST_CASE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -85,15 +87,19 @@ class Segments:
     def standout(self) -> Segment | None:
         """The node with the highest rate that is short to describe and not high by luck alone.
 
-        It is picked on the training rows, so its held-out rate is a fair check. None if no node is above
-        the average.
+        A node with a fair part of the rows or of the cases comes first. It is picked on the training rows,
+        so its held-out rate is a fair check. None if no node is above the average.
         """
         tree = self.train
         nodes = np.flatnonzero((self.rates > self.rates[0]) & (tree.n_rows > 0))
         nodes = nodes[np.argsort(-tree.n_rows[nodes], kind="stable")[:_MOST_CONTENDERS]]
         spread = self.rates[0] * (1 - self.rates[0]) if self.outcome.is_class else tree.impurity[0]
         floors = self.rates[nodes] - 3 * np.sqrt(spread / tree.n_rows[nodes])
-        for node in nodes[np.argsort(-floors, kind="stable")]:
+        shares = tree.n_rows[nodes] / tree.n_rows[0]
+        is_sizeable = shares >= _LEAST_SHARE
+        if self.has_ratios:
+            is_sizeable |= shares * self.rates[nodes] >= _LEAST_CASE_SHARE * self.rates[0]
+        for node in nodes[np.lexsort([-floors, ~is_sizeable])]:
             if len(set(tree.column[tree.path(node)[:-1]])) <= _MOST_CONDITIONS:
                 return self[node]
         return None

@@ -58,9 +58,10 @@ def test_the_finding_picks_on_training_rows_and_quotes_held_out_ones():
     assert rest.startswith(f"{held.mean():.0%} of {len(held)} held-out rows")
 
 
-def test_a_lucky_row_is_not_the_finding():
-    frame = mixed()
-    frame.loc[0, ["visits", "y"]] = 99, "yes"
+@pytest.mark.parametrize("n_rows", [1, 20])
+def test_a_tiny_pure_group_is_not_the_finding(n_rows):
+    frame = mixed(n_rows=2000)
+    frame.loc[: n_rows - 1, ["visits", "y"]] = 99, "yes"
     data = dataset(frame)
     splits = [
         {"node": 0, "column": "visits", "cut": 50, "missing": 0},

@@ -30,8 +30,11 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
 
 
 def axes(fit: Fit, key: str) -> Plane:
+    ranked, schema = results.leading_columns(fit), fit.study.schema
+    # The names of levels read better up the side.
+    opening = sorted(ranked[:2], key=lambda j: len(schema[j].levels)) + ranked[2:]
     with st.container(horizontal=True, key=f"axes-{key}", gap="xsmall"):
-        return flow.plane(fit, key, results.leading_columns(fit))
+        return flow.plane(fit, key, opening)
 
 
 def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:

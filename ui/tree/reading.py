@@ -51,7 +51,7 @@ def segments(fit: Fit) -> None:
     )
     with st.container(horizontal=True, gap="xsmall"):
         downloads.button(
-            "Rules as CSV", "segments.csv", lambda: segment_views.figures(found.leaves(), outcome)
+            "This table as CSV", "segments.csv", lambda: segment_views.figures(found.leaves(), outcome)
         )
         exports.rules(fit)
         exports.sql(fit)
