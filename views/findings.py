@@ -221,10 +221,10 @@ def segments(found: Segments) -> Section:
     return Section(title, lead, joined([table(head, rows, "groups"), note(words)]))
 
 
-def conditions(rule: Rule) -> Html:
+def conditions(rule: Rule, most_levels: int = 5) -> Html:
     """A rule with each condition set apart, which is easier to scan than one long sentence."""
     parts = [
-        tag("span", tag("b", each.column.name), f" is {each.phrase(most=3)}") for each in rule.conditions
+        tag("span", tag("b", each.column.name), f" is {each.phrase(most_levels)}") for each in rule.conditions
     ]
     return tag("div", *(piece for part in parts[:-1] for piece in (part, " and ")), *parts[-1:], kind="rule")
 

@@ -12,6 +12,7 @@ from core import wording
 from core.tree.segments import Segments
 from views import pinned
 from views import segments as segment_views
+from views.findings import conditions
 from views.markup import Html, Section, joined, note, table, tag
 from views.tree_diagram import TreeDiagram
 
@@ -21,6 +22,7 @@ _TREE_ROOM = (1040, 860)
 _UPRIGHT_WIDTH = 800
 """A wider tree is printed on a page turned sideways."""
 _MOST_LEAVES = 24
+_MOST_LEVELS = 15
 _CHART_WIDTH = 900
 _DRAW_CHARTS = """
 for (const chart of document.querySelectorAll("[data-figure]")) {
@@ -72,7 +74,9 @@ def tree(drawn: TreeDiagram, segments: Segments) -> list[Html]:
     picture = tag(
         "div", Html(drawing.svg), kind="tree", role="img", style=f"max-width:{1.1 * drawing.width:.0f}px"
     )
-    leaves = segment_views.table(segments.leaves(_MOST_LEAVES), drawn.outcome)
+    shown = segments.leaves(_MOST_LEAVES)
+    leaves = segment_views.table(shown, drawn.outcome)
+    leaves["Segment"] = pd.Series([conditions(leaf.rule, _MOST_LEVELS) for leaf in shown], dtype=object)
     leaves = leaves.drop(
         columns=["Share of rows", "Lift", "Share of cases", "Share of total"], errors="ignore"
     )

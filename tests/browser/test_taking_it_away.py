@@ -1,0 +1,130 @@
+"""Downloads, as the browser gets them."""
+
+import json
+import sqlite3
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pygraphviz
+import pytest
+
+from core import saved
+from core.analysis import Analysis, Source
+from tests import shared_data
+
+NAME, LEVEL = "R&D <5 ![x](y) </script>", "=1+1"
+
+
+def download(visitor, label, folder):
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_role("button", name=label).click()
+    started.value.save_as(file := folder / started.value.suggested_filename)
+    return file
+
+
+@pytest.fixture
+def offline(browser):
+    """Opens a file with the network off. The test fails if it asks for anything else, or logs an error."""
+    context, faults = browser.new_context(offline=True), []
+
+    def open_file(file):
+        page = context.new_page()
+        page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: message.type != "error" or faults.append(message.text))
+        page.goto(file.as_uri())
+        return page
+
+    yield open_file
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def odd_file(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({NAME: rng.choice([LEVEL, "O'Neil"], 400), "x": rng.normal(size=400).round(2)})
+    frame["y"] = np.where((frame[NAME] == LEVEL) & (frame.x > -0.5), "<15", "more")
+    frame.to_csv(file := tmp_path / "odd.csv", index=False)
+    return file
+
+
+def test_one_click_from_an_upload_to_a_report_that_opens_offline_and_prints(visitor, offline, tmp_path):
+    visitor.upload(shared_data.path("telco_churn.csv"))
+    report = offline(download(visitor, "Download the report", tmp_path))
+    assert report.inner_text(".headline") == visitor.finding
+    assert "Month-to-month" in report.text_content(".tree svg")
+    assert report.locator("script").count() == 0
+    assert 3 <= report.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") <= 5
+
+
+def test_a_pinned_chart_is_drawn_and_a_saved_analysis_reopens_to_the_same_report(
+    visitor, offline, odd_file, tmp_path
+):
+    visitor.upload(odd_file).go("Predict").click("Pin").go("Report")
+    report = download(visitor, "Download the report", tmp_path)
+    page = offline(report)
+    assert NAME in page.inner_text(".headline")
+    page.locator("[data-figure] .bars .point").first.wait_for()
+    first, analysis = report.read_bytes(), download(visitor, "Save the analysis", tmp_path)
+    visitor.open("?sample=penguins").upload(analysis)
+    assert download(visitor, "Download the report", tmp_path).read_bytes() == first
+
+
+def test_a_saved_chart_cannot_load_anything_or_link_anywhere(visitor, offline, odd_file, tmp_path):
+    address = f"{visitor.url}/never-asked-for.png"
+    text = f'<a href="{address}">a link</a> <span style="cursor:url({address})">styled</span>'
+    image = {"source": address, "sizex": 1, "sizey": 1, "x": 0, "y": 1}
+    figure = {
+        "data": [{"type": "bar", "y": [1, 2], "text": [text, text]}, {"type": "image", "source": address}],
+        "layout": {"images": [image], "title": {"text": text}, "template": {"layout": {"images": [image]}}},
+    }
+    pins = {
+        "a": {"title": f"![x]({address})", "caption": f'<img src="{address}">', "figure": json.dumps(figure)}
+    }
+    analysis = Analysis(Source("odd.csv", odd_file.read_bytes()), pins=pins)
+    (file := tmp_path / "sent.splitwood").write_bytes(saved.save(analysis))
+    visitor.upload(file).go("Report").page.locator("summary").last.click()
+    for page in (visitor.settle().page, offline(download(visitor, "Download the report", tmp_path))):
+        page.locator(".js-plotly-plot .bars .point").first.wait_for()
+        assert page.locator(".js-plotly-plot a, .js-plotly-plot image").count() == 0
+        assert "<a href=" in page.text_content(".gtitle")
+    assert address not in visitor.requests
+
+
+def test_the_trees_files_rules_sql_and_predictions_keep_odd_names(visitor, odd_file, tmp_path):
+    frame = pd.read_csv(odd_file)
+    visitor.upload(odd_file).go("Report")
+    assert "R&D <5" in " ".join(ElementTree.parse(download(visitor, "SVG", tmp_path)).getroot().itertext())
+    assert download(visitor, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+    assert len(pygraphviz.AGraph(download(visitor, "DOT", tmp_path)).nodes()) == 5
+    rules = pd.read_csv(download(visitor, "Rules as CSV", tmp_path))
+    frame.to_sql("your_table", database := sqlite3.connect(":memory:"))
+    for condition, prediction in zip(rules.SQL, rules.Prediction, strict=True):
+        assert pd.read_sql(f"SELECT y FROM your_table WHERE {condition}", database).y.mode()[0] == prediction
+    scored = pd.read_sql(download(visitor, "SQL", tmp_path).read_text(), database)
+
+    visitor.go("Predict").click("A whole file", "radio").page.locator("input[type=file]").set_input_files(
+        odd_file
+    )
+    predicted = pd.read_csv(download(visitor, "Download with predictions", tmp_path))
+    assert predicted["Predicted y"].tolist() == scored["Predicted y"].tolist()
+    pd.testing.assert_frame_equal(predicted[frame.columns], frame.replace(LEVEL, f"'{LEVEL}"))
+
+
+def test_presenting_hides_the_controls_and_follows_the_keyboard(visitor):
+    page = visitor.open("tree?sample=penguins").page
+    page.get_by_text("Present", exact=True).click()
+    assert not visitor.settle().link("Start").is_visible()
+    page.keyboard.press("ArrowRight")
+    page.get_by_text("First, divide the rows by").wait_for()
+    page.keyboard.press("Escape")
+    page.get_by_role("heading", name="Decision tree").wait_for()
+
+
+def test_the_tour_leads_back_to_the_users_file_even_after_a_reload(visitor, odd_file):
+    visitor.upload(odd_file).go("Start").click("five-minute tour").click("Next")
+    visitor.page.reload()
+    assert "Tour, 2 of 9" in visitor.settle().words
+    assert "Loaded now: odd.csv" in visitor.click("End the tour").words

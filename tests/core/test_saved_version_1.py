@@ -1,0 +1,107 @@
+"""tests/data/version-1.splitwood stands for the files that users hold. Never write it again."""
+
+import copy
+import io
+import json
+import random
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core import methods, params, saved
+from core.study import prepare
+from views import pinned
+
+RAW = (Path(__file__).parents[1] / "data" / "version-1.splitwood").read_bytes()
+ARCHIVE = zipfile.ZipFile(io.BytesIO(RAW))
+
+
+def reopened(raw):
+    """The study, the edited models and the pinned figures, by the steps that the app takes."""
+    analysis = saved.load(raw)
+    table = core.read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading)
+    study, models = prepare(table.frame, analysis.choices), {}
+    for method in map(methods.get, ("tree", "prim")):
+        settings = params.usable(method.params, analysis.settings.get(method.name, {}), study.outcome.task)
+        edits = analysis.edits.get(study.question, {}).get(method.name)
+        models[method.name] = method.fit(study.train, settings).revised(study.train, edits)
+    return study, models, [pinned.figure_of(pin) for pin in analysis.pins.values()]
+
+
+def test_it_reopens_to_the_same_rows_settings_and_chart():
+    study, models, (figure,) = reopened(RAW)
+    assert study.outcome.subject == "left = left"
+    parts = [f"joined ({part})" for part in ("year", "month", "weekday")]
+    assert study.schema.names == ["age", "town", "joined", "spend", *parts]
+    held = study.test_rows.tolist()
+    assert (len(held), sum(held), held[:8]) == (72, 8840, [0, 3, 4, 8, 17, 19, 21, 22])
+    assert (models["tree"].recipe.growth.criterion, models["prim"].settings["peel_alpha"]) == ("entropy", 0.1)
+    assert figure.data[0].x == ("Ayr", "Ely")
+
+
+@pytest.mark.parametrize(("method", "sizes"), [("tree", [46, 53, 30, 39]), ("prim", [30, 33])])
+def test_it_reopens_to_the_same_leaves_and_boxes(method, sizes):
+    study, models, _ = reopened(RAW)
+    table = pd.read_csv(
+        ARCHIVE.open("data"), sep=";", decimal=",", encoding="cp1250", na_values={"age": [-1]}
+    )
+    late, listed = pd.to_datetime(table.joined, dayfirst=True) >= "2023", table.town.isin(["Ayr", "Łódź"])
+    young, first_box = table.age <= 50, (table.age > 50) & listed
+    masks = {
+        "tree": [young & ~listed, young & listed, ~young & ~late, ~young & late],
+        "prim": [first_box, ~first_box & (table.spend <= 80.5) & late],
+    }[method]
+    assert [rule.n_rows for rule in models[method].rules()] == sizes
+    chances = models[method].predict_proba(study.frame)[:, study.outcome.positive]
+    for mask in masks:
+        rate = (table.left[mask & table.index.isin(study.train_rows)] == "left").mean()
+        assert chances[mask] == pytest.approx(np.full(mask.sum(), rate))
+
+
+def places(value):
+    """Every object or list within `value`, with each of its keys."""
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+def test_any_value_in_any_place_gives_a_result_or_a_refusal():
+    rng, refused = random.Random(0), 0
+    whole = json.loads(ARCHIVE.read("splitwood.json"))
+    whole["pins"]["towns"]["figure"] = json.loads(whole["pins"]["towns"]["figure"])
+    values = [None, True, 0, -1, 2, 0.5, 1e300, 10**400, "", "age", "joined", [], [[]], ["x"], {}, {"a": {}}]
+    names = [
+        "raw",
+        "name",
+        "progress",
+        "above",
+        "task",
+        "holdout",
+        "leaves",
+        "cut",
+        "levels",
+        "types",
+        "type",
+    ]
+    for _ in range(400):
+        described = copy.deepcopy(whole)
+        holder, key = rng.choice(list(places(described)))
+        holder[rng.choice(names) if isinstance(key, str) and rng.random() < 0.3 else key] = rng.choice(values)
+        for pin, key in list(places(described)):
+            if key == "figure":
+                pin[key] = json.dumps(pin[key])
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("splitwood.json", json.dumps(described))
+            archive.writestr("data", ARCHIVE.read("data"))
+        try:
+            _, models, _ = reopened(file.getvalue())
+            assert all(model.to_sql() for model in models.values())
+        except core.InputError:
+            refused += 1
+    assert 100 < refused < 350
