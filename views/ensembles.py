@@ -11,7 +11,7 @@ from core import wording
 from core.compare import ensembles
 from core.compare.ensembles import BIAS, ERROR, FIRST, LAST, TRAINING, VARIANCE, Contestant, Curves
 from core.threads import Progress
-from views import figures, grid, palette
+from views import curves, figures, grid, palette
 
 _LINES = {
     FIRST: ("The first trees, on new rows", palette.VALIDATION, "solid"),
@@ -109,9 +109,8 @@ def experiment_figure(experiment: Experiment, forest: Curves, boosting: Curves) 
     cells, traces = grid.cells(2, 2, 0.04, 0), []
     layout: dict[str, Any] = {}
     for cell, side, title in zip(cells, (forest, boosting), experiment.axes, strict=True):
-        few = len(side.xs) < 10
-        traces += cell.holding([_line(side, name, few, cell.is_leftmost) for name in side.errors])
-        ticks = side.xs.tolist() if few else [1, 2, 5, 10, 20, 50, 100, 200]
+        traces += cell.holding([_line(side, name, cell.is_leftmost) for name in side.errors])
+        ticks = side.xs.tolist() if len(side.xs) < 10 else [1, 2, 5, 10, 20, 50, 100, 200]
         labels = {"tickvals": ticks, "ticktext": list(map(wording.exact, ticks)), "title": {"text": title}}
         layout |= cell.layout(
             {"type": "log", **labels}, yaxis | (named if cell.is_leftmost else {"showticklabels": False})
@@ -122,16 +121,7 @@ def experiment_figure(experiment: Experiment, forest: Curves, boosting: Curves) 
     )
 
 
-def _line(side: Curves, name: str, dotted: bool, in_legend: bool) -> dict[str, Any]:
+def _line(side: Curves, name: str, in_legend: bool) -> dict[str, Any]:
     label, colour, dash = _LINES[name]
-    return {
-        "type": "scatter",
-        "mode": "lines+markers" if dotted else "lines",
-        "x": side.xs,
-        "y": side.errors[name],
-        "line": {"color": colour, "dash": dash, "width": 3},
-        "name": label,
-        "legendgroup": name,
-        "showlegend": in_legend,
-        "hovertemplate": "%{x}: %{y:.1%}<extra></extra>",
-    }
+    more = {"legendgroup": name, "showlegend": in_legend, "hovertemplate": "%{x}: %{y:.1%}<extra></extra>"}
+    return curves.line(side.xs, side.errors[name], label, colour, dash=dash, width=3) | more

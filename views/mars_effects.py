@@ -31,9 +31,10 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
         traces += cell.holding([_rows(effect, low + (high - low) / 40), *_line(effect, outcome)])
         xaxis = figures.axis_layout(effect.axis)
         if effect.column.is_category and len(effects) > 1:
-            room = max(48 // len(effect.axis.values), 4)
+            slanted = len(effect.axis.values) > 5
+            room = 11 if slanted else 48 // len(effect.axis.values)
             labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
-            xaxis |= {"ticktext": labels, "tickangle": 0}
+            xaxis |= {"ticktext": labels, "tickangle": -30 if slanted else 0}
         title = figures.text(outcome.subject, 60 if len(effects) <= 3 else 28) if cell.is_leftmost else ""
         yaxis = {"range": [low, high], "showticklabels": cell.is_leftmost, "title": {"text": title}}
         layout |= cell.layout(xaxis, _score_ticks(outcome, low, high) | yaxis)
