@@ -50,7 +50,7 @@ def test_real_rounds_match_the_textbook_loop(n_classes):
         scores += (K - 1) * (logs - logs.mean(axis=1, keepdims=True))
         weights = weights * np.exp(-(K - 1) / K * (coded * logs).sum(axis=1))
         weights /= weights.mean()
-    model = ADABOOST.fit(data, {"n_estimators": 12, "max_depth": 1})
+    model = ADABOOST.fit(data, {"n_estimators": 12, "max_depth": 1, "learning_rate": 1})
     odds = np.exp(scores / (K - 1))
     np.testing.assert_allclose(model.estimate(data.X), odds / odds.sum(axis=1, keepdims=True))
     np.testing.assert_allclose(model.weights(data, np.array([12]))[0], weights)
@@ -194,6 +194,12 @@ def test_the_default_depth_is_a_stump_unless_columns_act_together():
     assert core.fit("adaboost", generated.spheres(), "Class", n_estimators=400).has_only_stumps
     model, test = core.fit("adaboost", generated.xor(), "Class"), generated.xor(seed=1)
     assert (model.predict(test) == test["Class"]).mean() > 0.95
+
+
+def test_the_default_rate_does_not_overfit_a_small_table():
+    train, test = (Dataset.from_frame(generated.health_risk(seed), "At risk") for seed in (1, 2))
+    default, full = (ADABOOST.fit(train, each).estimate(test.X)[:, 1] for each in ({}, {"learning_rate": 1}))
+    assert np.mean((default - test.y) ** 2) < np.mean((full - test.y) ** 2)
 
 
 def test_a_mislabelled_row_is_the_hardest():

@@ -42,22 +42,23 @@ def draws(model, data):
     return np.array([Bootstrap(data, model.subsample).counts(seed) for seed in model.seeds])
 
 
+SEEDS = np.random.SeedSequence(0).generate_state(2000, np.uint64)
 TASKS = ["classification", "regression"]
 
 
 def test_a_bootstrap_draws_every_row_alike_and_leaves_out_a_third():
     data = mixed(200)
-    counts = np.array([Bootstrap(data, 1).counts(seed) for seed in range(2000)])
+    counts = np.array([Bootstrap(data, 1).counts(seed) for seed in SEEDS])
     assert (counts.sum(axis=1) == 200).all()
     assert (counts == 0).mean() == pytest.approx((1 - 1 / 200) ** 200, abs=0.003)
     assert np.abs(counts.mean(axis=0) - 1).max() < 0.1
-    assert Bootstrap(data, 0.25).counts(0).sum() == 50
+    assert Bootstrap(data, 0.25).counts(SEEDS[0]).sum() == 50
 
 
 def test_copies_of_a_row_are_drawn_together():
     data = mixed(100)
     data = Dataset(data.schema, data.outcome, data.X, data.y, np.arange(100) // 2 * 7)
-    counts = Bootstrap(data, 1).counts(3)
+    counts = Bootstrap(data, 1).counts(SEEDS[0])
     assert (counts[::2] == counts[1::2]).all() and 0 < (counts == 0).sum() < 100
 
 
@@ -364,15 +365,17 @@ def test_spam_error_is_at_most_the_published(method, most):
 )
 def test_the_default_loss_is_level_with_scikit_learns(name):
     frame, target, task = shared_data.table(name)
-    data = Dataset.from_frame(frame, target, task).sample(3000)
-    train, test = (data.take((np.arange(len(data)) % 3 == 0) == held) for held in (False, True))
-    is_class = task == "classification"
-    peer = (RandomForestClassifier if is_class else RandomForestRegressor)(random_state=0).fit(
-        train.X, train.y
-    )
-    theirs = peer.predict_proba(test.X)[:, 1] if is_class else peer.predict(test.X)
-    ours = FOREST.fit(train).estimate(test.X)[:, -1]
-    assert np.mean((ours - test.y) ** 2) <= 1.04 * np.mean((theirs - test.y) ** 2)
+    data, is_class = Dataset.from_frame(frame, target, task).sample(1800), task == "classification"
+    ours, theirs = np.empty((2, len(data)))
+    for fold in range(3):
+        held = np.arange(len(data)) % 3 == fold
+        train, test = data.take(~held), data.take(held)
+        peer = (RandomForestClassifier if is_class else RandomForestRegressor)(random_state=0).fit(
+            train.X, train.y
+        )
+        theirs[held] = peer.predict_proba(test.X)[:, 1] if is_class else peer.predict(test.X)
+        ours[held] = FOREST.fit(train).estimate(test.X)[:, -1]
+    assert np.mean((ours - data.y) ** 2) <= 1.04 * np.mean((theirs - data.y) ** 2)
 
 
 def test_a_forest_takes_half_of_scikit_learns_memory():

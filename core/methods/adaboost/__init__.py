@@ -8,7 +8,7 @@ from core.data.dataset import Dataset
 from core.methods.adaboost.classes import boost_classes
 from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.numbers import boost_numbers
-from core.methods.adaboost.settings import PARAMS
+from core.methods.adaboost.settings import PARAMS, learning_rate
 from core.metrics import mean_interval, row_losses
 from core.model import Method
 from core.params import Settings
@@ -23,7 +23,7 @@ _DEEPEST = 10
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> AdaBoostModel:
-    depth = settings["max_depth"]
+    settings, depth = {**settings, "learning_rate": learning_rate(data, settings)}, settings["max_depth"]
     if depth == "auto" and settings["max_leaf_nodes"]:
         depth = None
     elif depth == "auto" and data.outcome.is_class:

@@ -29,7 +29,7 @@ from core.params import Settings
 from core.threads import Progress
 from core.tree.coding import CodedTable
 from core.tree.grove import Grove
-from core.tree.growing import grow
+from core.tree.growing import Grower
 from core.tree.growth import Growth
 from core.tree.room import require_room_for
 from core.tree.structure import Tree
@@ -91,11 +91,11 @@ def boost_classes(
     n_classes, rate = data.outcome.width, settings["learning_rate"]
     is_real, n_rounds = settings["algorithm"] == "real", settings["n_estimators"]
     weights, ballots = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
-    leaves = np.empty(len(data), np.uint32)
+    grower, leaves = Grower(table, data.y, n_classes, growth), np.empty(len(data), np.uint32)
     learners, steppers, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < n_rounds:
-        tree = grow(table, data.y, n_classes, growth, weights, leaves=leaves)
+        tree = grower.grow(weights, leaves=leaves)
         require_room_for(n_rounds, tree_bytes(tree))
         masses = tree.value * (tree.weight * tree.is_leaf)[:, None]
         error = max(1 - masses.max(axis=1).sum() / tree.weight[0], 0.0)

@@ -21,7 +21,7 @@ from core.params import Settings
 from core.threads import Progress, parallel_map
 from core.tree.coding import CodedTable
 from core.tree.grove import Grove
-from core.tree.growing import grow
+from core.tree.growing import Grower
 from core.tree.growth import Growth
 from core.tree.room import require_room_for
 from core.tree.structure import Tree
@@ -120,9 +120,10 @@ def boost_numbers(
     rate, loss = settings["learning_rate"], settings["loss"]
     seeds, weights = np.random.SeedSequence(seed).generate_state(settings["n_estimators"]), np.ones(len(data))
     learners, errors, says, largest = list[Tree](), list[float](), list[float](), list[float]()
+    grower = Grower(table, data.y, 1, growth)
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < len(seeds):
-        tree = grow(table, data.y, 1, growth, _resample(weights, int(seeds[len(learners)])))
+        tree = grower.grow(_resample(weights, int(seeds[len(learners)])))
         require_room_for(len(seeds), tree_bytes(tree))
         misses = np.abs(tree.value[:, 0].take(tree.apply(data.X)) - data.y)
         worst = misses.max()

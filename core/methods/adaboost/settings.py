@@ -2,7 +2,10 @@
 
 import math
 
-from core.params import Param
+from core.data.dataset import Dataset
+from core.params import Param, Settings
+
+_ROWS_FOR_FULL_RATE = 2_000
 
 PARAMS = (
     Param(
@@ -51,8 +54,10 @@ PARAMS = (
     Param(
         "learning_rate",
         "Learning rate",
-        "Scales every tree's say. Below 1 the weights change more gently, and more rounds are needed.",
-        1.0,
+        "Scales every tree's say. Below 1 the weights change more gently, and more rounds are needed. "
+        f"Automatic is 1, except that real AdaBoost slows down on fewer than {_ROWS_FOR_FULL_RATE:,} rows.",
+        "auto",
+        {"auto": "Automatic"},
         low=0.001,
         high=2,
         stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 1.5),
@@ -79,3 +84,11 @@ PARAMS = (
         stops=(2, 3, 4, 6, 8, 16, 32),
     ),
 )
+
+
+def learning_rate(data: Dataset, settings: Settings) -> float:
+    if settings["learning_rate"] != "auto":
+        return settings["learning_rate"]
+    # At the full rate, confident leaves soon learn a small table by heart, and grow far too sure of it.
+    is_real = data.outcome.is_class and settings["algorithm"] == "real"
+    return min(max(len(data) / _ROWS_FOR_FULL_RATE, 0.2), 1.0) if is_real else 1.0

@@ -8,11 +8,12 @@ from core.jit import kernel
 
 
 @kernel
-def _draw(seed: int, size: int, n_draws: int) -> Floats:
-    np.random.seed(seed)  # Compiled code has a generator for each thread, apart from numpy's.
-    counts = np.zeros(size)
+def _draw(state: np.uint64, size: int, n_draws: int) -> Floats:
+    """The high half of Knuth's 64-bit linear congruential generator picks each row, in about a nanosecond."""
+    counts, half = np.zeros(size), np.uint64(32)
     for _ in range(n_draws):
-        counts[np.uintp(np.random.random() * size)] += 1
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        counts[((state >> half) * np.uint64(size)) >> half] += 1
     return counts
 
 
@@ -27,7 +28,7 @@ class Bootstrap:
         self._size = len(data) if self._group_of is None else int(self._group_of.max()) + 1
         self._n_draws = max(round(share * self._size), 1)
 
-    def counts(self, seed: int) -> Floats:
+    def counts(self, seed: np.uint64) -> Floats:
         """How many times each row is drawn."""
-        counts = _draw(int(seed), self._size, self._n_draws)
+        counts = _draw(seed, self._size, self._n_draws)
         return counts if self._group_of is None else counts[self._group_of]

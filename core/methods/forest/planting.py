@@ -1,6 +1,7 @@
 """Growing a forest's trees, a batch to a thread."""
 
 from dataclasses import replace
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from core.params import Settings
 from core.threads import Progress, parallel_map, part_of, quiet, thread_count
 from core.tree.coding import CodedTable
 from core.tree.grove import Grove
-from core.tree.growing import grow
+from core.tree.growing import Grower
 from core.tree.room import require_room_for, require_room_to_grow
 from core.tree.structure import Tree
 
@@ -30,18 +31,24 @@ def plant(
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.03))
     bootstrap = Bootstrap(data, settings["subsample"])
     # Drawn up front, so that neither the threads nor the number of later trees can change a tree.
-    seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"])
+    seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"], np.uint64)
+    column_keys = np.random.SeedSequence(seed + 1).generate_state(len(data.schema), np.uint64)
+    idle: SimpleQueue[Grower] = SimpleQueue()
+    for _ in range(min(thread_count(), len(seeds))):
+        idle.put(Grower(table, data.y, width, growth))
 
-    def one_tree(seed: int) -> Tree:
+    def one_tree(grower: Grower, seed: np.uint64) -> Tree:
         # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
-        order = (
-            np.random.default_rng(seed).permutation(n_tried).tolist() if n_tried == len(data.schema) else None
-        )
-        tree = grow(table, data.y, width, growth, bootstrap.counts(seed), seed, columns=order, ordered=False)
+        order = (column_keys * (seed | 1)).argsort().tolist() if n_tried == len(data.schema) else None
+        tree = grower.grow(bootstrap.counts(seed), int(seed), columns=order, ordered=False)
         return replace(tree, value=_as_votes(tree.value)) if votes else tree
 
     def one_batch(batch: Ints) -> Grove:
-        grove = Grove.of(map(one_tree, batch.tolist()))
+        grower = idle.get()
+        try:
+            grove = Grove.of(one_tree(grower, seed) for seed in batch)
+        finally:
+            idle.put(grower)
         require_room_for(len(seeds), grove.nbytes / len(grove))
         return grove
 

@@ -15,7 +15,7 @@ _MAX_FEATURES = Param(
     "Columns tried per split",
     "Each split may choose only among this many columns, drawn at random. Fewer make the trees less alike, "
     "but each one weaker. Automatic takes the square root of the number of columns for classes; for a "
-    "number it takes a third, or more if the rows that the trees left out are then predicted better. "
+    "number it takes all, two thirds or a third, whichever best predicts the rows that trees left out. "
     "A fraction up to 1.0 is a share of the columns.",
     "auto",
     {"auto": "Automatic", "sqrt": "Square root", "third": "A third", "log2": "Logarithm", None: "All"},

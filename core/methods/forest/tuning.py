@@ -11,17 +11,17 @@ from core.methods.forest.settings import columns_tried
 from core.params import Settings
 from core.threads import Progress, part_of
 
-_TRIAL_TREES = 16
-_LEAST_ROWS, _MOST_ROWS = 4_000, 30_000
+_TRIAL_TREES = 32
+_LEAST_ROWS, _MOST_ROWS = 4_000, 20_000
 
 
 def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Progress) -> int:
-    """A third of the columns, two thirds or all: it goes up for as long as that lowers the squared error."""
+    """All the columns, two thirds or a third: it goes down for as long as that lowers the squared error."""
     n_columns = len(data.schema)
-    counts = sorted({columns_tried("third", data), max(2 * n_columns // 3, 1), n_columns})
+    counts = sorted({columns_tried("third", data), max(2 * n_columns // 3, 1), n_columns}, reverse=True)
     if len(counts) == 1:
         return n_columns
-    sample = data.sample(min(max(len(data) // 4, _LEAST_ROWS), _MOST_ROWS), seed)
+    sample = data.sample(min(max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS), seed)
     trial = {**settings, "n_estimators": _TRIAL_TREES}
 
     def loss(place: int) -> float:
