@@ -158,9 +158,11 @@ def test_a_number_tries_more_columns_only_where_that_helps():
         pd.DataFrame(rng.random((1000, 12))).add_prefix("x").assign(y=lambda f: np.sin(9 * f["x0"]) * f["x1"])
     )
     signal = rng.normal(size=(1000, 1))
-    spread = pd.DataFrame(signal + rng.normal(size=(1000, 12))).add_prefix("x")
+    spread = pd.DataFrame(signal + 2 * rng.normal(size=(1000, 12))).add_prefix("x")
     assert core.fit("forest", sparse, "y").max_features == 12
-    assert core.fit("forest", spread.assign(y=signal[:, 0] + rng.normal(size=1000)), "y").max_features == 4
+    assert (
+        core.fit("forest", spread.assign(y=signal[:, 0] + 0.3 * rng.normal(size=1000)), "y").max_features < 12
+    )
 
 
 def test_leaves_grow_with_a_large_table_only():

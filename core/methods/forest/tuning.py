@@ -16,7 +16,7 @@ _LEAST_ROWS, _MOST_ROWS = 4_000, 20_000
 
 
 def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Progress) -> int:
-    """All the columns, two thirds or a third: it goes down for as long as that lowers the squared error."""
+    """All the columns, two thirds or a third. Where no row is left out to tell them apart, all."""
     n_columns = len(data.schema)
     counts = sorted({columns_tried("third", data), max(2 * n_columns // 3, 1), n_columns}, reverse=True)
     if len(counts) == 1:
@@ -30,7 +30,4 @@ def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Pr
         found = out_of_bag(plant(sample, trial, counts[place], seed, step), sample)
         return float(found.expected_loss(settings["n_estimators"]))
 
-    best, least = 0, loss(0)
-    while best + 1 < len(counts) and (next_loss := loss(best + 1)) < least:
-        best, least = best + 1, next_loss
-    return counts[best]
+    return counts[min(range(len(counts)), key=loss)]
