@@ -183,14 +183,16 @@ def _labels(cards: Sequence[Card], flat: bool) -> list[str]:
 def _box(card: Card, flat: bool) -> tuple[str, int]:
     """The box as a table row, and the height of what is in it."""
     colour, opacity = card.fill
-    beside = f"  {_text(card.lines[0])} " if flat and card.lines else ""
+    beside = f"  {_text(card.lines[0])}" if flat and card.lines else ""
     title = _rows(card.title, 24, '<font point-size="15"><b>', f"</b></font>{beside}")
     lines = [row for line in card.lines[bool(beside) :] for row in _rows(line, 30)]
     lines += _rows(card.folded, 24, "<u>", "</u>")
     inside = _table([*title, *([_bar(card.bar)] if card.bar else []), *lines])
+    margin = '<td width="3"></td>'
     box = (
         f'<table style="rounded" color="{palette.GREY}" bgcolor="{colour}{round(255 * opacity):02x}" '
-        f'cellborder="0" cellspacing="0" cellpadding="0"><tr><td cellpadding="3" width="74">{inside}</td></tr></table>'
+        f'cellborder="0" cellspacing="0" cellpadding="0">'
+        f'<tr>{margin}<td cellpadding="3" width="68">{inside}</td>{margin}</tr></table>'
     )
     height = (_LINE_HEIGHT + 2) * len(title) + _BAR_HEIGHT * bool(card.bar) + _LINE_HEIGHT * len(lines)
     return f"<tr><td>{box}</td></tr>", height

@@ -36,6 +36,8 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
         segments.losses_by_split(tree)[: n_splits + 1] for tree in (segments.train, segments.test) if tree
     ]
 
+    rows = [trace | {"showlegend": False} for trace in partition.dot_traces(plane, dots)]
+
     def frame(count: int) -> dict[str, Any]:
         model = TreeModel(last.schema, last.outcome, last.tree.after(count))
         regions = partition.region_traces(model, Partition.of(model.tree, last.schema, plane), layout, last)
@@ -44,7 +46,7 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
         return {
             "name": str(count),
             "data": traces,
-            "traces": list(range(len(traces))),
+            "traces": [len(rows) + place for place in range(len(traces))],
             "layout": {"title": title},
         }
 
@@ -52,7 +54,7 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
     hidden = {"visible": False, "fixedrange": True}
     low, high = np.min(losses), np.max(losses)
     drawn = figures.figure(
-        [*frames[-1]["data"], *(t | {"showlegend": False} for t in partition.dot_traces(plane, dots))],
+        [*rows, *frames[-1]["data"]],
         640,
         **frames[-1]["layout"],
         legend={"x": 1, "xanchor": "right", "y": 0.27},

@@ -18,8 +18,6 @@ from views.tree_diagram import TreeDiagram
 
 MOST_DOTS = 300
 Box = tuple[Span, Span]
-_HALO = ", ".join(f"{x}px {y}px 2px {palette.PAPER}" for x in (-1, 1) for y in (-1, 1))
-"""Keeps a label legible over dots, on a light or a dark page."""
 
 
 def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 340) -> go.Figure:
@@ -30,7 +28,8 @@ def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 
     if model.lines and len(partition.plane.axes) == 2:
         slopes = surface.fit_trace(partition.plane, partition.plane.surface(model.estimate), dots)
         traces.append(slopes | {"hovertemplate": None, "hoverinfo": "skip"})
-    line = {"color": palette.ACCENT, "width": 4}
+    # Over one column a solid outline would be taken for the prediction.
+    line = {"color": palette.ACCENT, "width": 4, "dash": "solid" if len(partition.plane.axes) == 2 else "dot"}
     outlines = [
         {
             "type": "rect",
@@ -181,7 +180,7 @@ def _labels(
         "x": [(x.start + x.stop) / 2 for _, x, _ in labelled],
         "y": [y.stop - 0.04 * up if at_top else (y.start + y.stop) / 2 for _, _, y in labelled],
         "text": [figures.text(words) for words, _, _ in labelled],
-        "textfont": {"size": 13, "weight": 700, "color": palette.INK, "shadow": _HALO},
+        "textfont": {"size": 13, "weight": 700, "shadow": "auto"},
         "hoverinfo": "skip",
         "showlegend": False,
     }

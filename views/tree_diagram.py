@@ -184,7 +184,10 @@ class TreeDiagram:
             more = f"+ {wording.count(hidden_siblings, 'more branch', 'more branches')}"
             return Card(node, parent, "", words=more, folded=more)
         rows = wording.count(tree.n_rows[node], "row")
-        subject, phrase = "All rows", wording.shorten(self.outcome.subject, 32)
+        subject, phrase = (
+            "All rows",
+            wording.shorten(self.outcome.name if self.outcome.width > 2 else self.outcome.subject, 44),
+        )
         story = subject
         if node:
             condition = tree.condition(node, self.schema)

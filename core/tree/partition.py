@@ -15,6 +15,8 @@ from core.tree.structure import Tree
 
 MOST_REGIONS = 160
 _ORDERING_SPLITS = 40
+_LEAST_MISSING = 0.02
+"""With a smaller share of a node's values missing, they get no strip in the picture."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ def plane_through(tree: Tree, plane: Plane, node: int, rows: Dataset) -> Plane:
             anchor[j] = typical_row(rows)[j]
     for place, axis in enumerate(axes):
         nodes = tree.split_order[tree.column[tree.split_order] == axis.column.index]
+        if not len(rows) or np.isnan(rows.X[:, axis.column.index]).mean() < _LEAST_MISSING:
+            axis = replace(axis, column=replace(axis.column, has_missing=False))
         axes[place] = grouped(axis, [tree.split(each) for each in nodes[:_ORDERING_SPLITS]])
     return Plane(tuple(axes), anchor)
 

@@ -9,7 +9,9 @@ from views import tree_words
 
 def finding(fit: Fit) -> None:
     """The finding, and how this tree compares with the one that Splitwood would choose."""
-    if fit.edited and len(fit.model.tree) == 1:
+    if fit.model.lines and len(fit.model.tree) == 1 and not fit.edited:
+        flow.finding(fit, "No split helps.", "One linear regression on all the rows does as well.")
+    elif fit.edited and len(fit.model.tree) == 1:
         text.finding("All the rows are in one group.", "Split it with the buttons beside the tree.")
     else:
         flow.finding(fit, *segment_views.finding(results.segments(fit)))

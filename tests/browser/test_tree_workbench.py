@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from core.data import generated
+
+
+def summary(visitor):
+    return visitor.page.locator(".node-summary")
+
+
+def nodes(visitor):
+    return visitor.page.locator(".canvas .node")
+
+
+def size(visitor):
+    return visitor.page.get_by_test_id("stMetric").filter(has_text="Size").get_by_test_id("stMetricValue")
+
+
+def point_at(visitor, target, across=0.5, down=0.5):
+    """Plotly takes a click only for the point that it is hovering over."""
+    box = target.bounding_box()
+    visitor.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"], steps=2)
+    visitor.page.locator(".hoverlayer > g").first.wait_for()
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
+
+
+def test_a_node_and_its_region_light_up_together_without_scrolling(visitor):
+    page = visitor.open("tree?sample=churn").page
+    page.locator("#n2").click()
+    expect(summary(visitor)).to_contain_text("Day minutes is over 265.4")
+    expect(page.locator(".st-key-node-panel .shapelayer path")).to_have_count(1)
+    for part in (".finding", ".frame", ".st-key-node-panel .js-plotly-plot"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+    point_at(visitor.settle(), page.locator(".st-key-node-panel .nsewdrag"), 0.1, 0.9)
+    expect(summary(visitor)).to_contain_text("Service calls is 3 or less")
+    expect(page.locator(".node.selected")).not_to_have_id("n2")
+
+    page.locator("tbody tr").filter(has_text="Voicemail plan is yes").first.click()
+    expect(summary(visitor)).to_contain_text("Voicemail plan is yes")
+    expect(page.locator(".node.selected")).to_be_in_viewport()
+
+
+def test_editing_and_undoing(visitor):
+    page = visitor.open("tree?sample=churn").click("Start bare").page
+    expect(nodes(visitor)).to_have_count(1)
+    visitor.click("Split once").click("Split", "tab")
+    page.get_by_label("Left up to and including").fill("200.5")
+    page.keyboard.press("Enter")
+    expect(page.locator("#n2")).to_contain_text("over 200.5")
+
+    visitor.click("Candidates", "tab")
+    point_at(visitor, page.locator(".st-key-node-panel .nsewdrag"), 0.3)
+    expect(page.locator("#n2")).not_to_contain_text("over 200.5")
+    visitor.go("Pruning").go("Decision tree").click("Undo")
+    expect(page.locator("#n2")).to_contain_text("over 200.5")
+
+    visitor.click("Reset").click("Keep my edits")
+    expect(size(visitor)).to_have_text("2")
+    visitor.click("Undo").click("Undo").click("Redo")
+    expect(page.locator("#n2")).to_contain_text("over 265.4")
+
+
+def test_a_tree_of_thousands_of_leaves_unfolds_by_keyboard_and_stays_legible(visitor, tmp_path):
+    generated.moons(30_000).to_csv(tmp_path / "moons.csv", index=False)
+    page = visitor.upload(tmp_path / "moons.csv").page
+    page.goto(page.url.replace("findings", "tree") + "&tree.prune=null")
+    expect(size(visitor)).to_contain_text(",", timeout=60_000)
+    for _ in range(3):
+        folded = nodes(visitor.settle()).filter(has_text="leaves").last
+        name = folded.get_attribute("id")
+        folded.press("Enter")
+        expect(page.locator(f"#{name}")).not_to_contain_text("leaves")
+        expect(page.locator(f"#{name}")).to_be_in_viewport()
+    assert nodes(visitor).count() < 100
+    assert page.locator(".canvas").evaluate("canvas => 13 * new DOMMatrix(canvas.style.transform).a") > 11.99
+
+
+def test_names_are_shown_as_typed_and_nothing_is_cut_off_on_a_small_screen(visitor, tmp_path):
+    levels = np.resize(["<b>O'Neil</b>", "![x](http://example.invalid/x)"], 200)
+    frame = pd.DataFrame(
+        {"R&D <5 C:\\N": levels, "n": np.arange(200) % 7, "y": np.resize(["<15", "*a*"], 200)}
+    )
+    frame.to_csv(tmp_path / "names.csv", index=False)
+    visitor.page.set_viewport_size({"width": 1024, "height": 768})
+    page = visitor.upload(tmp_path / "names.csv").go("Decision tree").page
+    for place in (".canvas", ".st-key-node-panel .js-plotly-plot", "tbody"):
+        expect(page.locator(place)).to_contain_text("R&D <5 C:\\N")
+        expect(page.locator(place)).to_contain_text("<b>O'Neil</b>")
+    for place in ("[data-testid=stMain]", ".scroller", ".node-summary"):
+        assert page.locator(place).evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_growth_plays_from_the_root(visitor):
+    page = visitor.open("tree?sample=penguins").click("Growth", "tab").page
+    page.get_by_text("▶ Play").click(force=True)
+    expect(page.locator(".gtitle").last).to_contain_text("Split 1: “Flipper length")
+
+
+def test_a_click_on_the_pruning_path_shrinks_the_tree_and_one_more_takes_it_over(visitor):
+    page = visitor.open("pruning?sample=churn").page
+    point_at(visitor, page.locator(".st-key-chart-pruning-path .scatterlayer .point").nth(-4))
+    expect(size(visitor)).to_have_text("2")
+    expect(page.locator(".node.marked")).to_have_id("n0")
+    visitor.click("Use this tree")
+    expect(page.get_by_role("heading", name="Decision tree")).to_be_visible()
+    expect(nodes(visitor)).to_have_count(3)
