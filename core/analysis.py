@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+from core.data.reading import Options
 from core.data.samples import SAMPLES, sample_bytes
 from core.errors import InputError
 
@@ -89,7 +90,9 @@ def _is_number(value: Any) -> bool:
 
 
 _VALID = {
-    "reading": lambda value: isinstance(value, dict),
+    "reading": lambda value: (
+        isinstance(value, dict) and value.keys() <= {each.name for each in fields(Options)}
+    ),
     "date_parts": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
     "target": _is_label,
     "task": lambda value: value in (None, "regression", "classification"),

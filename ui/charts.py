@@ -26,15 +26,21 @@ def show(figure: go.Figure, key: str, title: str = "", caption: str = "", **more
 
 def _pin(figure: go.Figure, key: str, title: str, caption: str) -> None:
     analysis = state.analysis()
-    name = digest(key, title, caption, analysis.choices.changed())[:16]
+    chart = digest(key, title, caption)[:8]
+
+    def named() -> tuple[str, str]:
+        """A pin is named by its picture too, so that a chart can be pinned again once it has changed."""
+        still = go.Figure(figure.data, figure.layout)
+        still.layout.sliders = still.layout.updatemenus = ()
+        written = still.to_json()
+        return chart + digest(written)[:8], written
 
     def toggle() -> None:
+        name, written = named()
         if analysis.pins.pop(name, None) is None:
-            still = go.Figure(figure.data, figure.layout)
-            still.layout.sliders = still.layout.updatemenus = ()
-            analysis.pins[name] = {"title": title, "caption": caption, "figure": still.to_json()}
+            analysis.pins[name] = {"title": title, "caption": caption, "figure": written}
 
-    pinned = name in analysis.pins
+    pinned = any(name.startswith(chart) for name in analysis.pins) and named()[0] in analysis.pins
     st.button(
         "Pinned" if pinned else "Pin",
         key=f"pin-{key}",

@@ -65,6 +65,9 @@ class Findings:
         rest = "Many trees together do find a pattern, but this one tree predicts no better than guessing."
         return f"No simple rule describes {self.study.outcome.name}.", rest
 
+    def question(self) -> Section:
+        return self.tree.result(("question",), lambda _: views.question(self.study))
+
     def predictability(self) -> Section:
         return views.predictability(self.study, self.evaluations, self.best)
 

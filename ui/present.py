@@ -51,7 +51,7 @@ def _steps(found: Findings) -> list[Callable[[], None]]:
     def slide(make: Callable[[], Section | None]) -> Callable[[], None]:
         return lambda: findings.show((make() or Section(*found.headline(), Html())).html)
 
-    steps = [slide(lambda: views.question(found.study))]
+    steps = [slide(found.question)]
     if found.tree_helps:
         steps += [partial(_first_split, found), partial(_tree, found), slide(found.extremes)]
     steps += [slide(found.ranking), slide(found.ways)] if found.directions else [slide(found.ranking)]

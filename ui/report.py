@@ -43,8 +43,8 @@ class Report:
 
 def gather(found: Findings) -> Report:
     study, analysis = found.study, state.analysis()
-    predictability = found.predictability()
-    points = finding_views.summary_points(study, predictability, found.directions, found.cautions)
+    question, predictability = found.question(), found.predictability()
+    points = finding_views.summary_points(study, question, predictability, found.directions, found.cautions)
     cautions = finding_views.cautions(found.cautions)
     sections = [found.ranking(), found.ways(), found.extremes(), predictability, cautions]
     parts = [report.summary(*found.headline(), points), *(each.html for each in sections if each)]
@@ -60,7 +60,7 @@ def gather(found: Findings) -> Report:
         columns = found.fits[found.best].leading_columns if found.best else range(len(study.schema))
         rows = study.frame[[study.outcome.name, *(study.schema.names[j] for j in columns)]]
     return Report(
-        finding_views.question(study).title,
+        question.title,
         subtitle,
         parts,
         report.method(facts),

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from core import wording
 from core.conditions import Rule
 from core.data.outcome import Outcome
@@ -39,11 +41,11 @@ def no_pattern(study: Study) -> str:
 
 def question(study: Study) -> Section:
     """What is asked, and how the outcome stands before any column is looked at."""
-    outcome, values = study.outcome, study.frame[study.outcome.name]
-    y = outcome.encode(values.take([*study.train_rows, *study.test_rows]))
+    outcome = study.outcome
+    y = np.concatenate([part.y for part in (study.train, study.test) if part])
     rows = wording.count(len(y), "row")
     if outcome.is_class:
-        counts = [int((y == place).sum()) for place in range(outcome.width)]
+        counts = np.bincount(y.astype(np.intp), minlength=outcome.width).tolist()
         cases = counts[outcome.positive]
         lead = f"{cases:,} of the {rows} have {outcome.subject}: {wording.percent(cases / len(y))}."
         shown = sorted(
@@ -51,7 +53,7 @@ def question(study: Study) -> Section:
         )[:10]
         scale = Scale(0, max(counts))
         bars = [
-            (label, scale.bar(n, colour), wording.percent(n / len(y)), f"{n:,} rows")
+            (label, scale.bar(n, colour), wording.percent(n / len(y)), wording.count(n, "row"))
             for n, label, colour in shown
         ]
     else:
@@ -244,10 +246,10 @@ def _confirmation(each: Highlight, outcome: Outcome) -> Html:
 
 
 def summary_points(
-    study: Study, predictable: Section, leading: Sequence[Direction], found: Sequence[Caution]
+    study: Study, asked: Section, predictable: Section, leading: Sequence[Direction], found: Sequence[Caution]
 ) -> list[str]:
     """The report in a few lines, for a reader who goes no further."""
-    points = [question(study).lead]
+    points = [asked.lead]
     if leading:
         names = [wording.shorten(each.column.name) for each in leading]
         then = f", then {wording.listing(names[1:])}" if names[1:] else ""

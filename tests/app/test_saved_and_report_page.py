@@ -57,3 +57,13 @@ def test_each_exported_model_offers_what_it_has():
         labels = {button.proto.label for button in at.get("download_button")}
         assert {"SVG", "PNG", "DOT", "SQL"} <= labels
         assert ("Rules as CSV" in labels) == has_rules
+
+
+def test_a_chart_that_has_changed_can_be_pinned_again():
+    at = open_app("predict", "sine")
+    pin, value = "pin-what-if", "predict.value.number.x"
+    at.number_input(value).set_value(1.5).run().button(pin).click().run()
+    assert at.button(pin).label == "Pinned"
+    assert at.number_input(value).set_value(4.5).run().button(pin).label == "Pin"
+    assert len(at.button(pin).click().run().session_state["analysis"].pins) == 2
+    assert len(at.button(pin).click().run().session_state["analysis"].pins) == 1

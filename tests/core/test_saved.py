@@ -83,6 +83,12 @@ def test_other_files_are_called_damaged(raw):
         saved.load(raw)
 
 
+@pytest.mark.parametrize("reading", [{"progress": 1}, {"name": None}, []])
+def test_only_reading_choices_reach_the_reader(reading):
+    with pytest.raises(InputError, match='"reading"'):
+        saved.load(packed(description() | {"choices": {"reading": reading}}))
+
+
 def test_a_file_that_unpacks_too_large_is_refused(monkeypatch):
     monkeypatch.setitem(saved.MOST_BYTES, "data", 2**20)
     with pytest.raises(InputError, match="at most 1 MB of data"):

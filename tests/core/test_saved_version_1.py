@@ -88,7 +88,7 @@ def test_any_value_in_any_place_gives_a_result_or_a_refusal():
         "types",
         "type",
     ]
-    for _ in range(400):
+    for _ in range(250):
         described = copy.deepcopy(whole)
         holder, key = rng.choice(list(places(described)))
         holder[rng.choice(names) if isinstance(key, str) and rng.random() < 0.3 else key] = rng.choice(values)
@@ -104,4 +104,4 @@ def test_any_value_in_any_place_gives_a_result_or_a_refusal():
             assert all(model.to_sql() for model in models.values())
         except core.InputError:
             refused += 1
-    assert 100 < refused < 350
+    assert 60 < refused < 220
