@@ -1,14 +1,12 @@
 """The finding, picture and tabs of the Gradient boosting page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from core import wording
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
 from core.methods.boosting import diagnostics
-from core.tree.structure import Tree
 from ui import charts, controls, exports, fitting, flow, members, panels, text
 from ui.fitting import Fit
 from views import boosting, surface
@@ -33,6 +31,8 @@ def finding(fit: Fit) -> None:
         else:
             lead, rest = flow.NO_PATTERN, f"{lead} One value for all rows does about as well."
         text.finding(lead, f"{rest} The scores below judge it as an average, which it is not meant to be.")
+    elif len(study.schema) == 1:
+        flow.finding(fit, built, flow.headline(fit))
     else:
         flow.finding(fit, importance_sentence(panels.importance_of(fit)), f"{built} {flow.headline(fit)}")
 
@@ -44,7 +44,9 @@ def picture(fit: Fit, plane: Plane) -> None:
     model, train = fit.model, fit.study.train
     figure = fit.shared(
         ("film", plane.columns),
-        lambda _: boosting.film_figure(model, plane, diagnostics.film(model, train, plane, surface.MOST_DOTS)),
+        lambda _: boosting.film_figure(
+            model, plane, diagnostics.film(model, train, plane, surface.MOST_DOTS)
+        ),
         "Drawing",
     )
     caption = flow.slice_caption(fit, plane)
@@ -130,14 +132,7 @@ def trees(fit: Fit) -> None:
             )
             place = outcome.labels.index(label)
         exports.sql(fit)
-
-    def build() -> Tree:
-        if len(model.groves) > 1:
-            return model.member(stage, place)
-        # Two classes share one score, which counts toward the second.
-        tree = model.member(stage)
-        return replace(tree, value=-tree.value) if outcome.is_class and place == 0 else tree
-
+    build = partial(diagnostics.corrections, model, stage, place)
     members.show(fit, (stage, place), build, "boosting", Outcome("correction", "regression"))
     what = (
         f"score for {outcome.name} = {outcome.labels[place]}"

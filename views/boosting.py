@@ -59,10 +59,14 @@ def film_figure(model: BoostingModel, plane: Plane, film: Film) -> go.Figure:
     reach = float(np.quantile(np.abs(film.residuals[0]), 0.98)) or 1.0
     more = f"more {figures.text(outcome.subject, 26)}" if outcome.is_class else "higher"
     key = f"Orange: {more} than predicted. Blue: {'less' if outcome.is_class else 'lower'}."
+    goal = []
+    if not is_map:
+        last = film.fits[-1, :, outcome.positive]
+        goal = [surface.curve(plane.axes[0], last, "Where it ends", width=1.5, dash="dot")]
     frames = {}
     for shot, stage in enumerate(film.stages):
         errors = (_error_map if is_map else _error_curve)(plane, film, shot, reach)
-        so_far = [*dots, surface.fit_trace(plane, film.fits[shot], rows, "The fit so far")]
+        so_far = [*dots, *goal, surface.fit_trace(plane, film.fits[shot], rows, "The fit so far")]
         hint = key if is_map else "Dots: actual less predicted, before this tree."
         share = f"Each tree counts {wording.number(100 * model.rate)}% (the learning rate)."
         frames[f"{stage:,}"] = (
@@ -94,8 +98,8 @@ def _error_map(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]
         "x": plane.axes[0].edges,
         "y": plane.axes[1].edges,
         "z": film.corrections[shot].astype(np.float32),
-        "zmin": -reach,
-        "zmax": reach,
+        "zmin": -0.6 * reach,
+        "zmax": 0.6 * reach,
         "colorscale": palette.LOW_TO_HIGH,
         "hovertemplate": f"The tree's correction: %{{z:{number}}}<extra></extra>",
     }
@@ -145,7 +149,7 @@ def overlay_figure(
     lines.append(surface.curve(axis, final, f"This model ({wording.count(n_stages, 'stage')})", width=3.5))
     faint = {"color": palette.tint(palette.GREY, 0.4), "size": 5}
     dots = surface.row_traces(plane, data.sample(surface.MOST_DOTS))
-    dots = [trace | {"marker": faint, "showlegend": False} for trace in dots]
+    dots = [trace | {"marker": faint, "showlegend": False, "legendgroup": None} for trace in dots]
     return figures.figure([*dots, *lines], 430, **surface.plane_layout(plane, data.outcome))
 
 
@@ -181,7 +185,7 @@ def rates_sentence(trials: Sequence[RateTrial]) -> str:
         return words
     low, high = (wording.number(trial.losses[trial.best]) for trial in (best, fastest))
     rate = wording.exact(fastest.rate)
-    return f"{words} It reaches {low}, against {high} after {fastest.best:,} at a rate of {rate}."
+    return f"{words} It reaches {low}, against {high} at a rate of {rate}."
 
 
 def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> go.Figure:

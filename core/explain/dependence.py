@@ -16,7 +16,8 @@ from core.threads import Progress, quiet
 
 MOST_CURVES = 60
 _STEPS = {1: 50, 2: 24}
-_MOST_ROWS = {1: 400, 2: 100}
+_MOST_ROWS, _MOST_ROWS_ASKED_ON_A_MAP = 400, 100
+"""A sum of trees takes a whole grid at once. Any other model is asked for each cell of each row."""
 _MOST_BATCH_ROWS = 200
 _MOST_NUMBERS = 2_000_000
 """How many numbers one batch of rows may take up."""
@@ -49,7 +50,9 @@ def partial_dependence(
 ) -> Dependence:
     """The dependence on one or two `columns`, over a sample of `data`."""
     axes = tuple(Axis.over(data.schema[j], data.X[:, j], _STEPS[len(columns)]) for j in columns)
-    rows = data.sample(_MOST_ROWS[len(columns)], seed)
+    rows = data.sample(
+        _MOST_ROWS if len(axes) == 1 or tree_sum_of(model) else _MOST_ROWS_ASKED_ON_A_MAP, seed
+    )
     # The curves come from the first rows, which in a sorted table would all be alike.
     X = rows.X[np.random.default_rng(seed).permutation(len(rows))]
     average, curves = average_over(model, X, axes, progress)

@@ -54,7 +54,7 @@ def test_two_columns_give_a_map_that_says_what_it_averages():
     at = open_tab(open_app("tree", "homes"), "tree", "Effects")
     checked(at.selectbox(key="view.effects.second").select_index(1).run())
     assert figure(at, "effects")["data"][0]["type"] == "heatmap"
-    assert "An average over a sample of 100 of the" in words(at)
+    assert "An average over a sample of 400 of the" in words(at)
 
 
 def test_any_row_can_be_explained_by_its_number():

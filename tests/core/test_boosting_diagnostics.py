@@ -68,3 +68,12 @@ def test_a_quantile_is_judged_by_its_own_loss(wave):
     )
     assert check.below == pytest.approx(0.8, abs=0.06)
     assert check.beats_guessing
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_tree_is_read_toward_either_class_and_its_first_root_is_plainly_zero(place):
+    data = rows_of(generated.moons())
+    tree = diagnostics.corrections(BOOSTING.fit(data), 1, place)
+    steps = tree.value[tree.apply(data.X), 0]
+    assert steps[data.y == place].mean() > 0 > steps[data.y != place].mean()
+    assert tree.value[0, 0] == 0

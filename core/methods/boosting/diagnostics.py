@@ -1,6 +1,6 @@
 """What the page shows of a boosting model: its stages as a film, its loss, and other learning rates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from core.metrics import mean_interval
 from core.params import Settings
 from core.stages import spread
 from core.threads import Progress, part_of
+from core.tree.structure import Tree
 
 OVERLAID = (1, 5, 20, 100)
 RATES = (0.03, 0.1, 0.3, 1.0)
@@ -73,6 +74,15 @@ def film(model: BoostingModel, data: Dataset, plane: Plane, most_rows: int) -> F
     gained = model.training_losses[0] - model.training_losses[stages]
     telling = int(np.argmax(gained >= 0.6 * gained.max()))
     return Film(stages, rows, residuals, (after - before)[..., positive] / model.rate, after.copy(), telling)
+
+
+def corrections(model: BoostingModel, stage: int, place: int) -> Tree:
+    """A stage's tree for reading: its values count toward the class at `place`, or toward the number."""
+    tree = model.member(stage, place if len(model.groves) > 1 else 0)
+    # Two classes share one score, which counts toward the second.
+    values = -tree.value if model.outcome.width == 2 and place == 0 else tree.value
+    # At the root the corrections often cancel, all but for rounding.
+    return replace(tree, value=np.where(np.abs(values) > 1e-5 * np.abs(values).max(), values, 0.0))
 
 
 def curve(model: BoostingModel, data: Dataset) -> Curve:
