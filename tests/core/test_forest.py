@@ -152,17 +152,11 @@ def test_a_split_draws_on_past_constant_columns():
     assert (core.fit("forest", frame, "y", max_features=1).first_columns == 9).all()
 
 
-def test_a_number_tries_more_columns_only_where_that_helps():
-    rng = np.random.default_rng(0)
-    sparse = (
-        pd.DataFrame(rng.random((1000, 12))).add_prefix("x").assign(y=lambda f: np.sin(9 * f["x0"]) * f["x1"])
-    )
-    signal = rng.normal(size=(1000, 1))
-    spread = pd.DataFrame(signal + 2 * rng.normal(size=(1000, 12))).add_prefix("x")
-    assert core.fit("forest", sparse, "y").max_features == 12
-    assert (
-        core.fit("forest", spread.assign(y=signal[:, 0] + 0.3 * rng.normal(size=1000)), "y").max_features < 12
-    )
+def test_a_number_tries_the_columns_that_suit_its_table():
+    x = pd.DataFrame(np.random.default_rng(0).random((1000, 12))).add_prefix("x")
+    assert core.fit("forest", x.assign(y=np.sin(9 * x["x0"]) * x["x1"]), "y").max_features == 12
+    frame, target, task = shared_data.table("california_housing.csv")
+    assert core.fit("forest", frame.sample(4000, random_state=0), target, task).max_features == 5
 
 
 def test_leaves_grow_with_a_large_table_only():

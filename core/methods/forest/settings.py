@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.params import Param, Settings
 from core.tree.growth import Growth
 
-_ROWS_FOR_FULL_TREES = 125_000
+_ROWS_FOR_FULL_TREES = 100_000
 
 _MAX_FEATURES = Param(
     "max_features",
@@ -48,7 +48,7 @@ _GROWTH = (
     Param(
         "min_samples_leaf",
         "Fewest rows in a leaf",
-        f"Larger leaves give smoother, smaller trees. Automatic is 1 up to {_ROWS_FOR_FULL_TREES:,} rows, "
+        f"Larger leaves give smoother, smaller trees. Automatic is 1 up to about {_ROWS_FOR_FULL_TREES:,} rows, "
         "and grows with the table from there.",
         "auto",
         {"auto": "Automatic"},
@@ -131,8 +131,10 @@ def columns_tried(asked: str | float | None, data: Dataset) -> int:
 def growth_of(data: Dataset, settings: Settings, n_tried: int) -> Growth:
     leaf = settings["min_samples_leaf"]
     if leaf == "auto":
-        # Keeps the forest's memory level as the table grows. A leaf of many classes takes more of it.
-        leaf = math.ceil(len(data) / _ROWS_FOR_FULL_TREES * max(data.outcome.width / 6, 1))
+        # Keeps the forest's memory level as the table grows. Trees for a few classes stop early, at pure
+        # leaves, and so take less of it; a leaf of many classes takes more.
+        cost = max(data.outcome.width / 12, 0.5) if data.outcome.is_class else 1
+        leaf = math.ceil(len(data) / _ROWS_FOR_FULL_TREES * cost)
     limits = {name: settings[name] for name in ("max_depth", "max_leaf_nodes", "min_samples_split")}
     criterion = "entropy" if settings["criterion"] == "entropy" else "gini"
     return Growth(criterion, min_samples_leaf=leaf, max_features=n_tried, **limits)

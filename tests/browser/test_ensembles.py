@@ -1,0 +1,39 @@
+import pytest
+
+
+def headings(visitor):
+    return visitor.page.locator(".js-plotly-plot").first.locator(".annotation-text")
+
+
+def open_page(visitor, page):
+    visitor.open(f"{page}?sample=moons")
+    headings(visitor).first.wait_for()
+    return visitor.settle()
+
+
+@pytest.mark.parametrize("page", ["bagging", "forest", "adaboost"])
+def test_the_finding_and_the_whole_picture_are_in_view(visitor, page):
+    assert "held-out rows" in open_page(visitor, page).finding
+    box = visitor.page.locator(".js-plotly-plot").first.bounding_box()
+    assert box["y"] + box["height"] <= 900
+    assert headings(visitor).count() == 2
+
+
+@pytest.mark.parametrize("page", ["bagging", "adaboost"])
+def test_play_steps_through_the_trees_in_the_browser(visitor, page):
+    open_page(visitor, page)
+    assert headings(visitor).first.text_content().startswith("Tree 100")
+    sizes = "document.querySelector('.js-plotly-plot')._fullData[0].marker.size.join()"
+    last_sizes = visitor.page.evaluate(sizes)
+    visitor.page.locator(".updatemenu-button").first.click()
+    headings(visitor).get_by_text("Tree 3", exact=True).wait_for()
+    assert visitor.page.evaluate(sizes) != last_sizes
+
+
+def test_a_member_tree_opens_and_a_node_gives_its_rule(visitor):
+    open_page(visitor, "forest").click("Single trees", "tab")
+    visitor.page.locator(".node").nth(1).click()
+    visitor.page.get_by_text("Selected: X").wait_for()
+    visitor.page.get_by_test_id("stTabs").get_by_role("slider").press("ArrowRight")
+    visitor.page.get_by_text("Tree 2 has").wait_for()
+    assert "Click a box for its rule" in visitor.settle().words
