@@ -39,9 +39,9 @@ def guide(on_start_page: bool) -> None:
     controls.set_view("tour.stop", tour.stop)
     controls.set_view("tour.back", links.query(tour.own, tour.token))
     stop, is_last = STOPS[tour.stop], tour.stop == len(STOPS) - 1
-    with st.container(key="tour", horizontal=True, vertical_alignment="center"):
-        place = f"**Tour, {tour.stop + 1} of {len(STOPS)}.**"
-        st.markdown(f"{place} {stop['idea']} **Try it:** {stop['try']}", width="stretch")
+    words, buttons = st.container(key="tour").columns([3, 1], vertical_alignment="center")
+    words.markdown(f"**Tour, {tour.stop + 1} of {len(STOPS)}.** {stop['idea']}  \n**Try it:** {stop['try']}")
+    with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         if st.button("Back", "tour.previous", disabled=tour.stop == 0):
             _go(tour.stop - 1)
         if not is_last and st.button("Next", "tour.next", type="primary"):
