@@ -121,7 +121,8 @@ def _text(words: str) -> str:
 
 
 def _rows(words: str, width: int, opening: str = "", closing: str = "") -> list[str]:
-    lines = textwrap.wrap(words, width, max_lines=3, placeholder=" …")
+    is_short = 0 < len(words.strip()) <= width
+    lines = [words.strip()] if is_short else textwrap.wrap(words, width, max_lines=3, placeholder=" …")
     return [f'<tr><td height="{_LINE_HEIGHT}">{opening}{_text(line)}{closing}</td></tr>' for line in lines]
 
 

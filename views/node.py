@@ -91,6 +91,7 @@ def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCEN
         "marker": {
             "size": np.where(curve.gains == curve.gains.max(), 11, 7 if len(x) < 30 else 2),
             "opacity": 1,
+            "line": {"width": 0},
         },
         "text": [f"{figures.text(below, 24)} | {figures.text(above, 24)}" for below, above in between],
         "hovertemplate": "%{text}: gains %{y:.1%}<extra></extra>",

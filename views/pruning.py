@@ -38,7 +38,12 @@ def finding(path: PruningPath) -> tuple[str, str]:
         )
     simple, best, loss = path.one_se_step, path.least_error_step, path.cv[0]
     if path.leaves[simple] == 1:
-        return "No reliable pattern.", f"Of the {grown} grown, cross-validation keeps none of the splits."
+        rest = f"Of the {grown} grown, cross-validation keeps none of the splits."
+        if len(path.lines.columns):
+            return "One linear regression is enough.", rest
+        if path.risk == "misclassification":
+            return "No split gets more classes right.", f"{rest} Pruning by impurity may keep some."
+        return "No reliable pattern.", rest
     lead = f"{_groups(path.leaves[simple])} are enough, of the {path.tree.n_leaves:,} that were grown."
     rest = "No other size has less error in cross-validation."
     if best != simple:
@@ -55,7 +60,8 @@ def link_sentence(model: TreeModel, links: list[int]) -> str:
     split = tree_words.split_words(model.tree.split(links[0]), model.schema)
     others = f", with {wording.count(len(links) - 1, 'other')} just as weak" if len(links) > 1 else ""
     price = wording.number(model.path.alphas[model.step + 1])
-    return f"Next to go, in the dashed box: the split “{split}”{others}. It saves {price} of training risk per leaf."
+    saving = f"It saves {price} per leaf on the training rows."
+    return f"Next to go, in the dashed box: the split “{split}”{others}. {saving}"
 
 
 def _log_axis(title: str, values: Floats | Ints) -> dict[str, Any]:
@@ -101,7 +107,9 @@ def path_figure(
     """The errors at `steps`, with `step` marked. Each point's `customdata` is its number of leaves."""
     # Alpha 0 has no place on a log axis, so the unpruned tree stands just before the first real price.
     places = path.leaves if across == "leaves" else np.maximum(path.alphas, path.alphas[1] / 2)
-    x, sizes = places[steps], {"customdata": path.leaves[steps].tolist()}
+    x = places[steps]
+    # Only markers can be clicked, and a click goes to whichever line is nearest.
+    sizes = {"customdata": path.leaves[steps].tolist(), "mode": "lines+markers", "marker": {"size": 3}}
     traces = [_line(x, errors.training[steps], "Training", palette.TRAINING, **sizes)]
     shapes = [_upright(places[step], palette.ACCENT)]
     if path.cv is not None:
@@ -109,8 +117,7 @@ def path_figure(
         band = {"fill": "toself", "fillcolor": palette.tint(palette.VALIDATION, 0.18), "mode": "none"}
         edge = np.concatenate([(loss + error)[steps], (loss - error)[steps][::-1]])
         traces.append({"type": "scatter", "x": np.append(x, x[::-1]), "y": edge, **band, **_SILENT})
-        dots = {"mode": "lines+markers", "marker": {"size": 4}}
-        traces.append(_line(x, loss[steps], "Cross-validated", palette.VALIDATION, **dots, **sizes))
+        traces.append(_line(x, loss[steps], "Cross-validated", palette.VALIDATION, **sizes))
         bar = loss[path.least_error_step] + error[path.least_error_step]
         dotted = {"color": palette.VALIDATION, "width": 1, "dash": "dot"}
         shapes.append(

@@ -2,6 +2,7 @@
 
 import heapq
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -17,7 +18,8 @@ from views.diagram import Card, Drawing
 _LEVEL_HEIGHTS = {False: 102, True: 86}
 """Of upright and of flat cards, with their conditions and edges."""
 _MOST_OPEN = 32
-_FURTHER_TRIES = 4
+_CARD_WIDTHS = {False: 74, True: 104}
+_FURTHER_TRIES = 3
 _MOST_ZOOM = 1.25
 _MOST_SIBLINGS = 7
 _LONGEST_LIST = 26
@@ -54,6 +56,9 @@ class TreeDiagram:
         low, middle, high = self._range
         step = value[self.outcome.positive] - middle
         reach = high - middle if step > 0 else middle - low
+        if self.outcome.is_class:
+            # The strongest colour has to be earned: 53% against 50% is no great difference.
+            reach = max(reach, 0.6 * min(middle, 1 - middle))
         colour, opacity = palette.shade(0.5 + (0.5 * step / reach if reach else 0))
         return colour, 0.75 * opacity
 
@@ -62,7 +67,7 @@ class TreeDiagram:
         cards, waiting, on_path = [], [(0, 0)], set(self.tree.path(focus))
         while waiting:
             node, hidden_siblings = waiting.pop()
-            cards.append(self._card(node, node in opened, hidden_siblings))
+            cards.append(self._cached_card(node, node in opened, hidden_siblings))
             if node in opened and not hidden_siblings:
                 waiting += self._window(self.tree.children(node), on_path)[::-1]
         return cards
@@ -81,9 +86,9 @@ class TreeDiagram:
         if any(card.folded for card in best.cards) and best.height + _LEVEL_HEIGHTS[False] > height:
             other = self._fullest(width, height, focus, flat=True)
             best, flat = (other, True) if len(other.cards) > len(best.cards) else (best, False)
-        # Spare width goes between the cards, each of which is at least 74 points wide.
+        # Spare width goes between the cards.
         zoom = min(height / best.height, _MOST_ZOOM / diagram.LEAST_SCALE)
-        spare = (width / max(zoom, 1) - best.width) / (best.width / 74)
+        spare = (width / max(zoom, 1) - best.width) / (best.width / _CARD_WIDTHS[flat])
         return diagram.draw(best.cards, diagram.LEAST_GAP + min(spare, 50), flat) if spare > 4 else best
 
     def _fullest(self, width: float, height: float, focus: int, flat: bool) -> Drawing:
@@ -97,14 +102,18 @@ class TreeDiagram:
 
         def overflows(more: list[int]) -> bool:
             # The way to the focus is drawn even if it is too wide: the viewer pans.
-            return drawn(*more).width > max(width, drawn().width) or drawn(*more).height > height
+            return (
+                drawn(*more).width > max(width, drawn().width if focus else 0) or drawn(*more).height > height
+            )
 
-        if len(order) < _MOST_OPEN // 2 and not overflows(order):
-            return drawn(*order)
-        count = bisect_left(range(1, len(order) + 1), True, key=lambda count: overflows(order[:count]))
+        # A level holds no more cards than fit side by side, and a tree seldom many more leaves.
+        most = min(len(order), int(1.6 * width / (_CARD_WIDTHS[flat] + diagram.LEAST_GAP)))
+        count = most
+        if overflows(order[:most]):
+            count = bisect_left(range(1, most), True, key=lambda count: overflows(order[:count]))
         # One split that does not fit leaves room for others, elsewhere in the tree.
         fitting = order[:count]
-        for node in order[count + 1 : count + 1 + _FURTHER_TRIES]:
+        for node in order[count + (count < most) :][:_FURTHER_TRIES]:
             if self.tree.parents[node] in opened.union(fitting) and not overflows([*fitting, node]):
                 fitting.append(node)
         return drawn(*fitting)
@@ -134,6 +143,11 @@ class TreeDiagram:
         shown = children[start : start + _MOST_SIBLINGS]
         following = shown.stop if shown.stop in children else children.start
         return [(child, 0) for child in shown] + [(following, len(children) - len(shown))]
+
+    @cached_property
+    def _cached_card(self) -> Callable[[int, bool, int], Card]:
+        """Folding tries many layouts of the same cards."""
+        return cache(self._card)
 
     @cached_property
     def _range(self) -> tuple[float, float, float]:
