@@ -22,22 +22,26 @@ def time_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def marker_columns(frame: pd.DataFrame) -> list[str]:
-    """Columns of few values; first those that are named like a split."""
+    """Columns of few values; first those that are named like a split, or have a value such as "test"."""
     few = [
         name
         for name, values in frame.items()
         if kind_of(values) != "date" and values.iloc[:200].nunique() <= _MOST_MARKS
         if 2 <= values.nunique() <= _MOST_MARKS
     ]
-    return sorted(few, key=lambda name: not _named(name, _SPLIT_WORDS))
+    return sorted(few, key=lambda name: not (_named(name, _SPLIT_WORDS) or _held_labels(frame[name])))
 
 
 def held_out_label(values: pd.Series) -> str:
     """The label that most likely marks held-out rows: "test", or else the rarer of two, or the last."""
-    labels = [wording.label(level) for level in levels_of(values)]
-    named = [label for word in _HELD_LABELS for label in labels if label.lower() == word]
+    if named := _held_labels(values):
+        return named[0]
     counts = values.value_counts()
-    return named[0] if named else wording.label(counts.index.tolist()[-1]) if len(counts) == 2 else labels[-1]
+    return wording.label(counts.index.tolist()[-1] if len(counts) == 2 else levels_of(values)[-1])
+
+
+def _held_labels(values: pd.Series) -> list[str]:
+    return [str(level) for word in _HELD_LABELS for level in levels_of(values) if str(level).lower() == word]
 
 
 def _named(name: str, words: set[str]) -> bool:

@@ -21,7 +21,7 @@ class Summary:
     n_rows: int
     n_missing: int
     words: str
-    """The range, or the commonest levels."""
+    """The range, or the levels, or how many there are."""
     labels: list[str]
     """One for each bar: a level, a value, or a band of values."""
     counts: list[int]
@@ -45,8 +45,13 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
     n_levels = int(np.count_nonzero(counts))
     top = np.argsort(-counts, kind="stable")[: min(n_levels, MOST_LEVELS)]
     labels = [wording.label(level) for level in values.cat.categories[top]]
-    shown = ", ".join(wording.shorten(label, 20) for label in labels[:3])
-    return shown if n_levels <= 3 else f"{n_levels:,} levels: {shown}, …", labels, counts[top].tolist()
+    listed = ", ".join(labels)
+    words = (
+        listed
+        if len(listed) <= 26 and n_levels == len(labels)
+        else wording.count(n_levels, "different value")
+    )
+    return words, labels, counts[top].tolist()
 
 
 def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:

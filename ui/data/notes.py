@@ -32,11 +32,12 @@ def show(table: Table) -> None:
 
 
 def _line(note: str, doubt: Doubt | None, place: int) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        icon = ":orange[:material/help:]" if doubt else ":gray[:material/check:]"
-        st.markdown(f"{icon} {text.plain(note)}", width="stretch")
-        if doubt:
-            st.button(doubt.offer, f"offer.{place}", on_click=_accept, args=(doubt,))
+    if doubt is None:
+        st.markdown(f":gray[:material/check:] {text.plain(note)}")
+        return
+    words, offer = st.columns([4, 1], vertical_alignment="center")
+    words.markdown(f":orange[:material/help:] {text.plain(note)}")
+    offer.button(doubt.offer, f"offer.{place}", on_click=_accept, args=(doubt,), width="stretch")
 
 
 def _accept(doubt: Doubt) -> None:

@@ -117,7 +117,7 @@ class _Body:
             row = self.grid.rows(places[index : index + 1])[0]
             column, text = next((place, cell) for place, cell in enumerate(row) if cell)
             is_marked = bool(_FOOTNOTE.match(text)) and column not in profile.recurring(row)
-            is_sparse = n_filled(row) == 1 or not profile.is_wide(row)
+            is_sparse = n_filled(row) < min(3, profile.width) or not profile.is_wide(row)
             # Commas in a sentence spread it over the columns.
             is_prose = profile.is_prose(places[index]) and (is_marked or not profile.values(row))
             is_worded = is_marked and bool(profile.labels(row) and not profile.values(row))
@@ -132,10 +132,12 @@ class _Body:
 
     def _is_sentence(self, column: int, text: str) -> bool:
         """Whether a lone text is out of place in its column: among numbers, or far wordier than the rest."""
+        if any(look != "gap" for look in self.profile.looks[:column]):  # Footnotes start at the left.
+            return False
         if column in self.profile.typed:
             return " " in text or self.profile.width > 2
         longest = max((len(cell.split()) for cell in self.profile.columns[column] if cell != text), default=0)
-        return len(text.split()) >= max(4, longest + 2)
+        return len(text.split()) >= max(4, longest + 2, 1.5 * longest)
 
     def drop_totals(self) -> None:
         totals = Totals(self.grid, self.places, self.profile)

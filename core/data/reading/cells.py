@@ -16,6 +16,7 @@ from core.data.reading.shapes import LONGEST_VALUE, Group, groups_of, shape_of
 Look = Literal["gap", "number", "date", "text"]
 
 
+@lru_cache(maxsize=10_000)
 def look_of(text: str) -> Look:
     if len(text) > LONGEST_VALUE:
         return "text"
@@ -66,11 +67,12 @@ class Cells:
 
     @property
     def may_hold_values(self) -> bool:
-        """False where a glance shows plain text, which has too many shapes to be worth grouping."""
-        looks = [
-            look_of(text) for text in self.texts.take(self.codes[spread(len(self.codes), 100)]).to_pylist()
-        ]
-        return len(self.texts) < 100 or looks.count("text") < 80
+        """False where a glance shows plain text. Grouping many texts by shape would be slow, and in vain."""
+        if len(self.texts) < 100:
+            looks = set(map(look_of, self.texts.to_pylist()))
+            return "text" not in looks or bool(looks & {"number", "date"})
+        sample = self.texts.take(self.codes[spread(len(self.codes), 100)]).to_pylist()
+        return sum(look_of(text) == "text" for text in sample) < 80
 
     def among(self, texts: frozenset[str] | set[str] | list[str]) -> Mask:
         return as_mask(pc.is_in(self.texts, pa.array(list(texts), pa.string())))

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,37 +15,44 @@ from core.data.reading.log import Log
 from core.data.reading.options import SEPARATORS
 from core.data.reading.separators import NO_SEPARATOR, find_separator, first_rows, usual_width, with_tabs
 from core.errors import InputError
+from core.threads import parallel_map, thread_count
 
 _SEP_LINE = re.compile(rb'"?sep=([^\w"\r\n\0\x80-\xff])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
-_BLOCK_BYTES = 16 * limits.MEGABYTE
+_LONGEST_ROW = 16 * limits.MEGABYTE
+SetAside = Callable[[csv.InvalidRow], str]
 
 
-def read_grid(text: bytes, separator: str | None, log: Log) -> Grid:
-    asked = separator is not None
+def read_grid(text: bytes, asked: str | None, log: Log) -> Grid:
     if stated := _SEP_LINE.match(text):
-        separator = stated[1].decode() if separator is None else separator
+        asked = stated[1].decode() if asked is None else asked
         text = text[stated.end() :]
         log.note("The first line only names the separator, and was skipped.")
-    if separator is None:
-        separator = find_separator(text)
-    log.chosen["separator"] = separator
+    separator = log.chosen["separator"] = find_separator(text) if asked is None else asked
     if separator not in (",", ";", "\t", ""):
         log.note(f"The separator is: {SEPARATORS.get(separator, separator).lower()}.")
-    splitter = separator or NO_SEPARATOR
     if separator in (" ", "  "):
-        text, splitter = with_tabs(text, separator), "\t"
-    width = usual_width(first_rows(text, splitter))
-    n_lines = text.count(b"\n") or text.count(b"\r")
-    if b'"' not in text:
-        limits.check_shape(n_lines, width, limits.SPARE_ROWS)
-    grid = _split(text, splitter, width) if quotes.are_regular(text, splitter) else None
-    has_broken_cells = grid is not None and len(grid) < n_lines + (text[-1:] not in b"\r\n")
-    if grid is None or (has_broken_cells and quotes.hide_rows(grid.columns, splitter)):
-        grid = _split(quotes.mend(text, splitter, width, log), splitter, width)
-    if not separator and not asked and (inner := _unwrapped(text, grid)):
+        return replace(_checked_split(with_tabs(text, separator), "\t", log), separator=separator)
+    grid = _checked_split(text, separator or NO_SEPARATOR, log)
+    if not separator and asked is None and (inner := _unwrapped(text, grid)):
         log.note("Each line was in quotes as a whole. They were taken off, and the lines split into cells.")
         return read_grid(*inner, log)
     return replace(grid, separator=separator)
+
+
+def _checked_split(text: bytes, separator: str, log: Log) -> Grid:
+    width = usual_width(first_rows(text, separator))
+    content = np.frombuffer(text, np.uint8)
+    line_end = ord("\n" if b"\n" in text else "\r")
+    n_lines = 1 + sum(
+        np.count_nonzero(part == line_end) for part in np.array_split(content[:-1], 1 + len(text) // 2**18)
+    )
+    if b'"' not in text:
+        limits.check_shape(n_lines, width, limits.SPARE_ROWS)
+    if quotes.are_regular(text, separator):
+        grid = _split(text, separator, width)
+        if len(grid) >= n_lines or not quotes.hide_rows(grid.columns, separator):
+            return grid
+    return _split(quotes.mend(text, separator, width, log), separator, width)
 
 
 def _unwrapped(text: bytes, grid: Grid) -> tuple[bytes, str] | None:
@@ -58,6 +66,19 @@ def _unwrapped(text: bytes, grid: Grid) -> tuple[bytes, str] | None:
 
 
 def _split(text: bytes, separator: str, width: int) -> Grid:
+    try:
+        columns = _parse(text, separator, width)
+    except pa.ArrowInvalid:
+        try:
+            return _split_ragged(text, separator, width)
+        except pa.ArrowInvalid as error:
+            raise InputError(
+                f"A row is longer than the limit of {_LONGEST_ROW // limits.MEGABYTE} MB."
+            ) from error
+    return Grid(columns, np.arange(1, len(columns[0]) + 1), np.full(len(columns[0]), width, np.int16))
+
+
+def _split_ragged(text: bytes, separator: str, width: int) -> Grid:
     """Arrow takes only rows of one width, so the others are set aside, and then read width by width."""
     others: dict[int, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
 
@@ -67,39 +88,45 @@ def _split(text: bytes, separator: str, width: int) -> Grid:
         lines.append(row.text)
         return "skip"
 
-    columns = _parse(text, width, csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside))
-    n_rows = len(columns[0]) + sum(len(places) for places, _ in others.values())
+    blocks = {width: _parse(text, separator, width, set_aside)}
+    n_rows = len(blocks[width][0]) + sum(len(places) for places, _ in others.values())
     limits.check_shape(n_rows, max([width, *others]), limits.SPARE_ROWS)
     widths = np.full(n_rows, width, np.int16)
-    blocks = {width: columns}
-    for other, (places, lines) in others.items():
+    for other, (places, lines) in list(others.items()):
         widths[places] = other
-        blocks[other] = _parse("\n".join(lines).encode(), other, csv.ParseOptions(delimiter=separator))
-    if others:
-        order = np.empty(n_rows, np.intp)
-        order[np.concatenate([np.flatnonzero(widths == each) for each in blocks])] = np.arange(n_rows)
-        blank = pa.repeat("", n_rows)
-        columns = [
-            pa.concat_arrays(
-                [b[place] if place < len(b) else blank[: len(b[0])] for b in blocks.values()]
-            ).take(order)
-            for place in range(max(blocks))
-        ]
-    return Grid(columns, np.arange(1, n_rows + 1), widths)
+        blocks[other] = _parse("\n".join(lines).encode(), separator, other, set_aside)
+    order = np.empty(n_rows, np.intp)
+    order[np.concatenate([np.flatnonzero(widths == each) for each in blocks])] = np.arange(n_rows)
+    blank = pa.repeat("", n_rows)
+
+    def in_order(place: int) -> pa.Array:
+        parts = [block[place] if place < len(block) else blank[: len(block[0])] for block in blocks.values()]
+        return pa.concat_arrays(parts).take(order)
+
+    return Grid(parallel_map(in_order, range(max(blocks))), np.arange(1, n_rows + 1), widths)
 
 
-def _parse(text: bytes, width: int, options: csv.ParseOptions) -> list[pa.Array]:
+def _parse(text: bytes, separator: str, width: int, set_aside: SetAside | None = None) -> list[pa.Array]:
+    """Without `set_aside`, a row of another width raises `ArrowInvalid`."""
     limits.check_shape(0, width)
     names = [str(place) for place in range(width)]
-    options.newlines_in_values, options.ignore_empty_lines = b'"' in text, False
-    # Without threads Arrow knows the number of each row that it sets aside.
-    reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES)
-    as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
-    try:
-        columns = csv.read_csv(pa.BufferReader(text or b"\n"), reading, options, as_text).columns
-    except pa.ArrowInvalid as error:
-        raise InputError(
-            f"A row is longer than the limit of {_BLOCK_BYTES // limits.MEGABYTE} MB."
-        ) from error
-    # Each column's pieces are let go as soon as they are joined.
-    return [columns.pop(0).combine_chunks() for _ in names]
+    # Small blocks stay in the processor's cache. Only without threads does Arrow know each row's number.
+    block = _LONGEST_ROW if set_aside else int(np.clip(width * 8192, limits.MEGABYTE, _LONGEST_ROW))
+    threads = set_aside is None and thread_count() > 1
+    columns = csv.read_csv(
+        pa.BufferReader(text or b"\n"),
+        csv.ReadOptions(column_names=names, use_threads=threads, block_size=block),
+        csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=b'"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    ).columns
+
+    def join(place: int) -> None:  # In place, so that each column's pieces are let go at once.
+        columns[place] = columns[place].combine_chunks()
+
+    parallel_map(join, range(width))
+    return columns

@@ -22,7 +22,12 @@ def buffers(texts: pa.Array) -> tuple[Ints, Array]:
 
 
 def is_filled(texts: pa.Array) -> Mask:
-    return np.diff(buffers(texts)[0]) > 0
+    starts, _ = buffers(texts)
+    return starts[1:] != starts[:-1]
+
+
+def as_texts(column: pa.Array) -> pa.Array:
+    return pc.fill_null(column.cast(pa.string()), "")
 
 
 def as_mask(flags: pa.Array) -> Mask:
@@ -32,11 +37,13 @@ def as_mask(flags: pa.Array) -> Mask:
 def trim(texts: pa.Array) -> pa.Array:
     """`texts` without outer spaces: the very same array, if it has none."""
     starts, content = buffers(texts)
-    if not len(content):
+    # As signed bytes, all padding is at most a space. To see that there is none is far quicker than to trim.
+    signed = content.view(np.int8)
+    if signed.min(initial=127) > ord(" "):
         return texts
-    # Most columns begin and end every cell with plain ASCII, which is far quicker to see than to trim.
-    edges = content.take(np.concatenate([starts[:-1], starts[1:] - 1]), mode="clip").view(np.int8)
-    if edges.min() > ord(" "):
+    if all(
+        signed.take(edge, mode="clip").min(initial=127) > ord(" ") for edge in (starts[:-1], starts[1:] - 1)
+    ):
         return texts
     trimmed = pc.utf8_trim(texts, PADDING)
     return texts if trimmed.equals(texts) else trimmed

@@ -148,6 +148,9 @@ def _candidates(profile: Profile) -> list[int]:
     for index, row in enumerate(profile.rows[:_MOST_TITLES]):
         if _COMMENT.match(row[0]) and (n_filled(row) != profile.width or row[0].startswith("@")):
             continue
+        is_below_names = found and _names_all(profile, found[-1])
+        if is_below_names and not profile.labels(row) and profile.is_wide(row):
+            break
         labels, is_first = profile.labels(row), not any(profile.is_wide(profile.rows[each]) for each in found)
         # In a first row, one word over numbers outweighs any number of names such as 400 or 10%.
         if _is_data(profile, row) and not (is_first and labels and not profile.recurring(row)):
@@ -162,6 +165,13 @@ def _candidates(profile: Profile) -> list[int]:
         elif labels or profile.counts_off(row) or profile.novel(row) or index == 0:
             found.append(index)
     return found
+
+
+def _names_all(profile: Profile, index: int) -> bool:
+    """Whether a row has a word of its own over each of several typed columns, and so needs no row of years."""
+    row = profile.rows[index]
+    n_words = len({row[place] for place in profile.labels(row)})
+    return n_words == len(profile.typed) > 1 and not profile.is_prose(profile.places[index])
 
 
 def _is_detail(profile: Profile, index: int) -> bool:
@@ -181,7 +191,8 @@ def _names_as_much(upper: Row, lower: Row) -> bool:
     if _COMMENT.match(upper[0]) or upper[0].endswith(":"):
         return False
     covers = all(above or not below for above, below in zip(upper[1:], lower[1:], strict=True))
-    return covers and len(set(upper) - {""}) >= len(set(lower) - {""})
+    start = 0 if upper[0] else 1  # Row names often have no name over them.
+    return covers and len(set(upper[start:]) - {""}) >= len(set(lower[start:]) - {""})
 
 
 def _over_texts(profile: Profile) -> int | None:
@@ -189,6 +200,8 @@ def _over_texts(profile: Profile) -> int | None:
     rows = profile.rows
 
     def is_title(index: int) -> bool:
+        if not rows[index][0] and all(rows[index][1:]):  # No name over the row names.
+            return False
         is_sentence = profile.is_prose(profile.places[index]) and n_filled(rows[index]) != profile.width
         return not profile.is_wide(rows[index]) or is_sentence or bool(_COMMENT.match(rows[index][0]))
 

@@ -15,6 +15,8 @@ from core.data.reading.log import Remark, quoted
 
 _ANSWERS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"j", "n"})
 _FEW_LABELS = 20
+_MOST_SORTED = 50_000
+"""A column with more levels holds identifiers, whose order nobody needs."""
 _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}
 
 
@@ -27,35 +29,44 @@ class Levels:
 
 def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Array | None = None) -> Levels:
     """Each level is spelled as in `known`, if it is there, or else as it most often is in the column."""
-    written, counts = cells.texts.filter(~gaps), cells.counts[~gaps]
+    written = cells.texts.filter(~gaps)
     texts = written if is_ascii(written) else pc.utf8_normalize(written, "NFC")
     remarks = [] if texts.equals(written) else [Remark("accents were joined to their letters.")]
-    keys = _keys(texts, fold_case=True).dictionary_encode()
+    keys = _distinct(_keys(texts, fold_case=True), written)
     if merge_case is None:
-        merge_case = not _case_has_meaning(texts, counts, keys)
+        merge_case = len(keys.dictionary) == len(texts) or not _case_has_meaning(
+            texts, cells.counts[~gaps], keys
+        )
         if not merge_case:
             text = "levels that differ only in letter case look like codes, and were kept apart."
             remarks.append(Remark(text, "Merge them", {"merge_case": True}))
     if not merge_case:
-        keys = _keys(texts, fold_case=False).dictionary_encode()
+        keys = _distinct(_keys(texts, fold_case=False), written)
     level_of, labels = keys.indices.to_numpy(), texts
     if len(keys.dictionary) < len(texts):
-        commonest_first = np.argsort(-counts, kind="stable")
+        commonest_first = np.argsort(-cells.counts[~gaps], kind="stable")
         labels = texts.take(commonest_first[np.unique(level_of[commonest_first], return_index=True)[1]])
     if known is not None:
         as_known = known.take(pc.index_in(keys.dictionary, _keys(known, merge_case)))
         labels = pc.if_else(pc.is_in(labels, known), labels, pc.coalesce(as_known, labels))
     if len(labels) < len(texts) or known is not None:
         remarks += _merges(texts, labels.take(level_of))
-    order = pc.sort_indices(labels).to_numpy()
-    place = np.empty(len(order), np.int32)
-    place[order] = np.arange(len(order))
-    codes = np.full(len(gaps), -1, np.int32)
-    codes[~gaps] = place[level_of]
-    categories = pd.Index(pd.array(labels.take(order), dtype="str"))
+    if len(labels) <= _MOST_SORTED:
+        order = pc.sort_indices(labels).to_numpy()
+        level_of, labels = np.argsort(order)[level_of], labels.take(order)
+    codes = np.full(len(gaps), -1, np.min_scalar_type(-len(labels) - 2))
+    codes[~gaps] = level_of
+    categories = pd.Index(pd.array(labels, dtype="str"))
     return Levels(
-        pd.Categorical.from_codes(codes[cells.codes], categories, validate=False), remarks, merge_case
+        pd.Categorical.from_codes(codes.take(cells.codes), categories, validate=False), remarks, merge_case
     )
+
+
+def _distinct(keys: pa.Array, written: pa.Array) -> pa.DictionaryArray:
+    """The keys, dictionary-encoded. Distinct texts that are all in one case have distinct keys already."""
+    if keys.equals(written) or pc.ascii_upper(keys).equals(written):
+        return pa.DictionaryArray.from_arrays(np.arange(len(keys), dtype=np.int32), keys)
+    return keys.dictionary_encode()
 
 
 def _keys(texts: pa.Array, fold_case: bool) -> pa.Array:
@@ -82,8 +93,6 @@ def _merges(texts: pa.Array, labels: pa.Array) -> list[Remark]:
 
 def _case_has_meaning(texts: pa.Array, counts: Ints, keys: pa.DictionaryArray) -> bool:
     """Whether all levels that differ only in case look like codes: a and A; Aa and AA; x7Kq and X7kq."""
-    if len(keys.dictionary) == len(texts):
-        return False
     if len(keys.dictionary) <= 3 and any(set(keys.dictionary.to_pylist()) >= pair for pair in _ANSWERS):
         return False
     level_of = keys.indices.to_numpy()

@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     rf"(?P<sign>{_SIGN})? ?(?:(?P<before>{_CURRENCY}|%) *(?P<inner>{_SIGN})? ?)?"
     r"(?P<digits>[.,]?9(?:[9.,'’ ]*9)?\.?)(?P<exponent>[eE][-+]?9{1,3})?(?P<shut>\)|-)?"
     rf"(?P<gap> *)(?P<after>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[²³]?|°)?(?P<close> ?\))?"
+    r"(?P<footnote> ?(?:[*†‡]{1,3}|\[\w{1,2}\]))?"
 )
 _MONEY = re.compile(_CURRENCY)
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *[-–]|[-–] *({_CURRENCY})")
@@ -38,6 +39,8 @@ UNITS = frozenset(
     "mm cm m km in ft mi mg g kg lb lbs oz ml l cc s ms sec min mins h hr hrs yr yrs mph km/h m/s kmpl mpg "
     "hp bhp kw kwh w hz khz mhz ghz kb mb gb tb px ppm ppb mmhg bpm kcal ha m² m³ sqft ° °c °f ℃".split()
 )
+_SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
+"""Only after a currency sign: elsewhere m is as likely to be metres."""
 _MULTIPLES = frozenset("k m b bn mn mio thousand million billion lakh cr crore".split())
 
 
@@ -54,6 +57,8 @@ class Spelling:
     symbol: str = ""
     """A currency or percent sign."""
     unit: str = ""
+    scale: float = 1
+    has_footnote: bool = False
 
 
 @lru_cache(maxsize=10_000)
@@ -69,7 +74,8 @@ def spelling_of(shape: str) -> Spelling | None:
         return None
     after = found["after"] or ""
     is_symbol = after in ("%", "‰") or _MONEY.fullmatch(after)
-    unit = "" if is_symbol else after
+    scale = _SCALES.get(after.lower(), 1) if found["before"] not in (None, "%") else 1
+    unit = "" if is_symbol or scale > 1 else after
     # 3G, 11th and 12B are labels. Without a space, only a known unit counts, and no single capital.
     if unit and not found["gap"] and (unit.lower() not in UNITS or (len(unit) == 1 and unit.isupper())):
         return None
@@ -81,6 +87,8 @@ def spelling_of(shape: str) -> Spelling | None:
         accounting=signs == "()" or bool(found["shut"]),
         symbol=found["before"] or (after if is_symbol else ""),
         unit=unit,
+        scale=scale,
+        has_footnote=bool(found["footnote"]),
     )
 
 
@@ -92,7 +100,10 @@ def _values(group: Group, spelling: Spelling, mark: str) -> Floats:
     characters[characters == ord(",")] = ord(".")
     starts = np.arange(len(characters) + 1, dtype=np.int32) * characters.shape[1]
     texts = pa.StringArray.from_buffers(len(characters), pa.py_buffer(starts), pa.py_buffer(characters))
-    return texts.cast(pa.float64()).to_numpy() * (-1 if spelling.negative else 1)
+    with np.errstate(over="ignore"):
+        return texts.cast(pa.float64()).to_numpy() * (
+            -spelling.scale if spelling.negative else spelling.scale
+        )
 
 
 class Numbers:
@@ -174,6 +185,8 @@ class Numbers:
             "amounts in brackets or with a minus behind them are negative.": any(
                 spelling.accounting and spelling.negative for _, spelling in read
             ),
+            "K, M and B were read as thousands, millions and billions.": any(s.scale > 1 for _, s in read),
+            "footnote marks behind numbers were dropped.": any(s.has_footnote for _, s in read),
             "a currency sign with a dash was read as 0.": zero,
             f"the unit {quoted([next((s.unit for _, s in read if s.unit), '')])} was dropped.": self.unit,
         }
@@ -189,13 +202,13 @@ def is_time(shape: str) -> bool:
 
 
 def read_times(groups: list[Group], n_texts: int) -> Floats:
-    """Each text's time of day, in hours since midnight, or NaN."""
+    """Each text's time of day or duration, in hours, or NaN."""
     values = np.full(n_texts, np.nan)
     for group in groups:
         if found := _TIME.fullmatch(group.shape):
             first = 1 if found[1] else 5
             hour, minute, second = (group.integers(found.span(first + part)) for part in range(3))
-            valid = (hour <= 24) & (minute < 60) & (second < 60)
+            valid = (hour <= (99 if found[1] else 24)) & (minute < 60) & (second < 60)
             values[group.places] = np.where(
                 valid, on_24_hours(hour, found[4]) + minute / 60 + second / 3600, np.nan
             )

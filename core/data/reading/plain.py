@@ -1,4 +1,4 @@
-"""The short cut for a column of plain numbers, which is most columns of most large files."""
+"""The short cut for a column of plain numbers or ISO dates, which is most columns of most large files."""
 
 import re
 from dataclasses import dataclass
@@ -7,49 +7,74 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats
+from core.arrays import Array
 from core.data.reading import marks
 from core.data.reading.cells import spread
-from core.data.reading.grid import buffers, is_filled
+from core.data.reading.grid import as_mask, buffers, is_filled
 
 _WHOLE = re.compile(r"-?[0-9]+")
 _SURE_POINT = re.compile(r"-?(0\.[0-9]+|[0-9]*\.([0-9]{1,2}|[0-9]{4,})|[0-9]{4,}\.[0-9]+)([eE][-+]?[0-9]+)?")
+_ISO_DATE = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+)?")
 
 
 @dataclass(frozen=True, eq=False)
 class Plain:
-    values: Floats
-    decimal: str | None
-    marks: frozenset[str]
+    values: Array
+    """int64, float64 or datetime64."""
+    decimal: str | None = None
+    marks: frozenset[str] = frozenset()
     """The marks for missing that occur."""
 
 
 def read(texts: pa.Array) -> Plain | None:
-    """The numbers, or None if anything about the column needs a closer look."""
+    """The values, or None if anything about the column needs a closer look."""
     if not pa.types.is_string(texts.type):
-        return Plain(_floats(texts), None, frozenset())
+        return Plain(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
     sample = set(texts.take(spread(len(texts), 64)).to_pylist())
     gaps = frozenset(filter(marks.is_gap, sample))
-    has_point = any(map(_SURE_POINT.fullmatch, sample))
-    if not has_point and not (sample - gaps and all(map(_WHOLE.fullmatch, sample - gaps))):
+    if not (sample := sample - gaps):
         return None
+    try:
+        if any(map(_SURE_POINT.fullmatch, sample)):
+            present = _without(texts, gaps)
+            values = _owned(present.cast(pa.float64()))
+            return (
+                Plain(values, ".", gaps) if np.count_nonzero(np.isnan(values)) == present.null_count else None
+            )
+        if all(map(_WHOLE.fullmatch, sample)):
+            values = _owned(_without(texts, gaps).cast(pa.int64()))
+            return None if _may_be_codes(texts, values) else Plain(values, None, gaps)
+        if all(map(_ISO_DATE.fullmatch, sample)):
+            stamps = _owned(_without(texts, gaps).cast(pa.timestamp("us")))
+            return None if (stamps < np.datetime64("1000")).any() else Plain(stamps, None, gaps)
+    except pa.ArrowInvalid:
+        pass  # A cell outside the sample is something else.
+    return None
+
+
+def _without(texts: pa.Array, gaps: frozenset[str]) -> pa.Array:
+    """`texts` with nulls for its gaps. The texts are not copied."""
     filled = is_filled(texts)
     if gaps - {""}:
-        filled &= ~pc.is_in(texts, pa.array(list(gaps))).to_numpy(zero_copy_only=False)
+        filled &= ~as_mask(pc.is_in(texts, pa.array(list(gaps))))
+    if filled.all():
+        return texts
+    starts, content = map(pa.py_buffer, buffers(texts))
+    return pa.StringArray.from_buffers(
+        len(texts), starts, content, pa.py_buffer(np.packbits(filled, bitorder="little"))
+    )
+
+
+def _may_be_codes(texts: pa.Array, values: Array) -> bool:
+    """Whether some cell has a leading zero, or very many digits."""
     starts, content = buffers(texts)
-    if not has_point and ((np.diff(starts) > 1) & (content.take(starts[:-1], mode="clip") == ord("0"))).any():
-        return None
-    present = None if filled.all() else pa.py_buffer(np.packbits(filled, bitorder="little"))
-    masked = pa.StringArray.from_buffers(len(texts), pa.py_buffer(starts), pa.py_buffer(content), present)
-    try:
-        values = _floats(masked.cast(pa.float64() if has_point else pa.int64()))
-    except pa.ArrowInvalid:
-        return None
-    has_nan_text = np.isnan(values).sum() > masked.null_count
-    if has_nan_text or (not has_point and np.fmax.reduce(np.abs(values)) >= 1e15):
-        return None
-    return Plain(values, "." if has_point else None, gaps)
+    zeros = np.flatnonzero(content.take(starts[:-1], mode="clip") == ord("0"))
+    is_long = max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= 1e15
+    return bool(is_long or (starts[zeros + 1] - starts[zeros] > 1).any())
 
 
-def _floats(numbers: pa.Array) -> Floats:
-    return numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+def _owned(values: pa.Array) -> Array:
+    """Fresh `values` as a writable array. Arrow's own view is read-only, which would make the frame so too."""
+    if values.null_count:
+        return values.to_numpy(zero_copy_only=False, writable=True)
+    return np.frombuffer(values.buffers()[1], values.type.to_pandas_dtype(), len(values))

@@ -11,7 +11,7 @@ from core.data.reading.cells import Look, look_of
 from core.data.reading.grid import Grid, Row
 
 _MOST_CELLS = 60_000
-_WHOLE = re.compile(r"[0-9]{1,9}(\.0)?")
+_PLAIN = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 
 
 def n_filled(row: Row) -> int:
@@ -84,22 +84,26 @@ class Profile:
     def counts_off(self, row: Row) -> bool:
         """Whether the numbers in `row` name columns, as 2019, 2020, 2021 or 0, 1, 2, 3 do."""
         places = self.values(row)
-        if not places or not all(_WHOLE.fullmatch(row[place]) for place in places):
+        if not places or not all(_PLAIN.fullmatch(row[place]) for place in places):
             return False
         numbers = np.array([float(row[place]) for place in places])
-        steps = set(np.diff(numbers))
-        if numbers.min() >= 1800 and numbers.max() <= 2100:
+        steps = set(np.diff(numbers).round(6))
+        if numbers.min() >= 1800 and numbers.max() <= 2100 and not (numbers % 1).any():
             in_order = not steps or min(steps) > 0 or max(steps) < 0
             unlike = sum(not 1700 <= self._typical(place) <= 2200 for place in places) > len(places) / 2
             return (unlike and (in_order or len(places) > 3)) or (len(places) > 3 and steps in ({1}, {-1}))
-        has_twin = any(all(_WHOLE.fullmatch(other[place]) for place in places) for other in self.body)
-        return (
-            len(steps) == 1 and min(steps) > 0 and len(places) >= (6 if has_twin else 3 - (numbers[0] == 0))
-        )
+        if not steps or min(steps) <= 0:
+            return False
+        if row is self.rows[0] and not row[0] and all(self.columns[0]) and len(places) > 2:
+            return True  # A cross table, with its empty corner.
+        if len(places) >= 6:
+            return len(steps) == 1
+        is_whole = [all(each[place].isdigit() for place in places) for each in (row, *self.body)]
+        return steps == {1} and numbers[0] <= 1 and is_whole[0] and not any(is_whole[1:])
 
     def _typical(self, place: int) -> float:
         return median(
-            [float(cell) if _WHOLE.fullmatch(cell) else 0 for cell in self.columns[place] if cell] or [0]
+            [float(cell) if _PLAIN.fullmatch(cell) else 0 for cell in self.columns[place] if cell] or [0]
         )
 
 

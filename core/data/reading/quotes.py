@@ -2,20 +2,29 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.data.reading.log import Log, rows_named
 
+_STEP = 2**18
+
 
 def are_regular(text: bytes, separator: str) -> bool:
-    """Whether each quote that opens a cell stands at its very start, and is closed at its very end."""
-    if b'"' not in text:
-        return True
-    mark = rf"\x{ord(separator):02x}"
-    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {mark}\r\n][^{mark}\r\n]*)?)'
-    whole = pa.array([text], pa.large_binary())
-    return pc.match_substring_regex(whole, rf"\A{cell}(?:[{mark}\r\n]{cell})*\z")[0].as_py()
+    """Whether quotes come in pairs that start where a cell starts, and end where it ends.
+
+    A doubled quote inside a cell looks like the end of one pair and the start of the next.
+    """
+    content, n_seen = np.frombuffer(text, np.uint8), 0
+    may_touch = np.isin(np.arange(256), list(f'{separator}\r\n"'.encode()))
+    for start in range(0, len(text), _STEP) if b'"' in text else ():
+        places = start + np.flatnonzero(content[start : start + _STEP] == ord('"'))
+        before, after = places[n_seen % 2 :: 2] - 1, places[1 - n_seen % 2 :: 2] + 1
+        if not all(may_touch.take(content.take(side, mode="clip")).all() for side in (before, after)):
+            return False
+        n_seen += len(places)
+    return n_seen % 2 == 0
 
 
 def hide_rows(columns: list[pa.Array], separator: str) -> bool:

@@ -55,7 +55,15 @@ def find_separator(text: bytes) -> str:
     for separator in present:
         if max(scores.values()) < 0.95 or separator in _USUAL:
             scores[separator] = _score(first_rows(text, separator), separator)
-    return max(scores, key=scores.__getitem__)
+    best = max(scores, key=scores.__getitem__)
+    return " " if best == "\t" and _has_doubled_tabs(text) else best
+
+
+def _has_doubled_tabs(text: bytes) -> bool:
+    """Whether some rows are too long only for having two tabs where one would do, as in typed-up tables."""
+    by_tabs, by_runs = first_rows(text, "\t"), first_rows(text, " ")
+    width = usual_width(by_tabs)
+    return any(any(row[width:]) for row in by_tabs) and all(len(row) == width for row in by_runs)
 
 
 def usual_width(rows: list[Row]) -> int:

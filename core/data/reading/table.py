@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from core.arrays import Ints
 from core.data.reading import delimited, limits, parquet, shifts, workbook
 from core.data.reading.body import find_body
 from core.data.reading.columns import asked_style, read_columns
-from core.data.reading.grid import Grid, Row, trim
+from core.data.reading.grid import Grid, Row, as_texts, trim
 from core.data.reading.header import find_header
 from core.data.reading.log import Doubt, Log, quoted
 from core.data.reading.names import table_columns, unique_names
@@ -68,7 +67,7 @@ def read_like(earlier: Table, raw: bytes, name: str, **overrides: Any) -> tuple[
     """
     options, log = Options.parse(overrides), Log()
     cells = _find_cells(raw, options, log, list(earlier.frame))
-    texts = [pd.array(pc.fill_null(column.cast(pa.string()), ""), dtype="str") for column in cells.written]
+    texts = [pd.array(as_texts(column), dtype="str") for column in cells.written]
     return _typed(name, cells, options, log, earlier, quiet), pd.DataFrame(
         dict(zip(cells.names, texts, strict=True))
     )
@@ -95,7 +94,7 @@ def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _C
     neat = grid.trimmed()
     header = find_header(neat, options.header_row, log, expected)
     rows = find_body(neat, header, options, log)
-    usual = int(np.median(grid.widths[rows]))
+    usual = int(np.bincount(grid.widths[rows[:10_000]]).argmax())
     width = usual if header.place is None else max(usual, int(grid.widths[header.place]))
     if (mended := shifts.rejoined(grid, neat, rows, width, log)) is not grid:
         grid, neat = mended, mended.trimmed()
@@ -130,7 +129,8 @@ def _typed(
             Request(column, texts, cells.rows, asked_style(column, options, style), european, stored, levels)
         )
     columns = dict(zip(cells.names, read_columns(requests, options, log, progress), strict=True))
-    frame = pd.DataFrame({column: typed.values for column, typed in columns.items()})
+    # A wide frame is far quicker to work on once a copy has gathered its columns into one block.
+    frame = pd.DataFrame({column: typed.values for column, typed in columns.items()}, copy=len(columns) > 90)
     styles = {column: typed.style for column, typed in columns.items()}
     chosen = {choice: value for choice, value in log.chosen.items() if value is not None}
     return Table(name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows)

@@ -90,7 +90,9 @@ class Totals:
         """The rows labelled "Subtotal" or "North Total" that sum the rows since the one before."""
         named = np.zeros(len(self.grid), bool)
         for column in self.grid.columns[:2] if self.numeric else []:
-            maybe = np.flatnonzero(as_mask(pc.ends_with(column, "otal")))
+            maybe = np.flatnonzero(
+                as_mask(pc.ends_with(column, "otal")) | as_mask(pc.ends_with(column, "OTAL"))
+            )
             named[maybe] |= as_mask(
                 pc.match_substring_regex(column.take(maybe), r"(?i)^sub-? ?total$|\w total$")
             )

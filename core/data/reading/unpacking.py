@@ -1,6 +1,7 @@
 """What kind of file some bytes are, and the text in them. The content decides, not the file's name."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -67,7 +68,7 @@ def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
     if re.match(rb"PAR1[\0-\x1f]", raw) and raw[4:5] not in b"\t\r\n":
         return raw, "parquet"
     for signature, what in _OTHER_FILES.items():
-        if re.match(signature, raw[:1000].removeprefix(b"\xef\xbb\xbf")):
+        if re.match(signature, raw[:1000].removeprefix(codecs.BOM_UTF8)):
             raise InputError(f"The file is {what}, not a table. {_WAY_OUT}")
     return raw, "text"
 
@@ -102,9 +103,12 @@ def as_utf8(raw: bytes, encoding: str | None, log: Log) -> bytes:
     """The text of `raw`, in the encoding that Arrow works on."""
     if not re.search(rb'[^\s,;|"]', raw):
         raise InputError("The file is empty.")
+    is_asked = encoding is not None
     if encoding is None:
         _refuse_binary(raw[:20_000])
-        matches = charset_normalizer.from_bytes(raw, cp_isolation=_TRIED, threshold=1)
+        matches = charset_normalizer.from_bytes(
+            raw, cp_isolation=_TRIED, threshold=1, preemptive_behaviour=False
+        )
         # In our order: the library's own can rank Western above valid UTF-8, and so garble a minus sign.
         encoding = min((match.encoding for match in matches), key=_TRIED.index, default=None)
         if encoding is None:
@@ -112,6 +116,8 @@ def as_utf8(raw: bytes, encoding: str | None, log: Log) -> bytes:
         if encoding == "cp1252":
             log.note("The text was read as Western (Windows). If letters look wrong, pick another encoding.")
     log.chosen["encoding"] = encoding
+    if encoding == "utf_8" and not is_asked:
+        return raw.removeprefix(codecs.BOM_UTF8)
     try:
         return raw.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, ValueError) as error:

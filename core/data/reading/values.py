@@ -12,7 +12,7 @@ from core.arrays import Floats, Ints, Mask
 from core.data.reading import marks, plain
 from core.data.reading.cells import Cells
 from core.data.reading.dates import Dates, from_numbers
-from core.data.reading.grid import as_mask
+from core.data.reading.grid import as_mask, as_texts
 from core.data.reading.levels import read_levels
 from core.data.reading.log import Remark, quoted, rows_named
 from core.data.reading.numbers import Numbers, read_times
@@ -63,14 +63,17 @@ class Typed:
 
 
 def read_column(request: Request) -> Typed:
-    if request.style.kind in (None, "number") and (found := plain.read(request.texts)):
-        remarks = _gap_remarks(found.marks)
-        style = replace(
-            request.style, kind="number", decimal=found.decimal, gaps=found.marks & marks.MAYBE_LEVELS
-        )
-        return _finish_numbers(request, Typed(found.values, style, remarks))
-    cells = Cells.of(pc.fill_null(request.texts.cast(pa.string()), ""))
-    if request.style.kind == "category" or not (request.style.kind or cells.may_hold_values):
+    asked = request.style
+    if asked.kind != "category" and (found := plain.read(request.texts)):
+        kind: Kind = "date" if found.values.dtype.kind == "M" else "number"
+        style = Style(kind, found.decimal, gaps=found.marks & marks.MAYBE_LEVELS, declared=asked.declared)
+        typed = Typed(found.values, style, _gap_remarks(found.marks))
+        if kind == "number" and asked.kind != "date":
+            return _finish_numbers(request, typed)
+        if kind == "date" and asked.kind != "number" and not asked.declared:
+            return typed
+    cells = Cells.of(as_texts(request.texts))
+    if asked.kind == "category" or not (asked.kind or cells.may_hold_values):
         return _as_levels(request, cells)
     return _as_values(request, cells)
 
@@ -86,7 +89,7 @@ def _as_values(request: Request, cells: Cells) -> Typed:
         if asked != "number":
             readings.append(_as_dates(request, cells))
         if asked != "date":
-            remark = Remark("times were read as hours since midnight, so 13:30 is 13.5.")
+            remark = Remark("times were read as a number of hours, so 13:30 is 13.5.")
             hours = read_times(cells.groups, len(cells.texts))
             readings.append(Typed(hours, Style("number"), [remark]))
     best = max(readings, key=lambda reading: cells.counts[~np.isnan(reading.values)].sum())
@@ -107,7 +110,7 @@ def _as_values(request: Request, cells: Cells) -> Typed:
             return _as_levels(request, cells, why if mostly else "")
     found = frozenset(cells.listed(gaps))
     kind: Kind = asked or ("number" if unread.all() else best.style.kind or "number")
-    remarks = [*best.remarks, *_gap_remarks(found), *_declared_remarks(request, cells.counts[declared].sum())]
+    remarks = [*best.remarks, *_gap_remarks(found), *_declared_remarks(request, declared.sum())]
     if strays.any():
         where = rows_named(request.rows[strays[cells.codes]])
         remarks.append(Remark(f"no {kind} in {where}, so read as missing: {quoted(cells.listed(strays))}."))
@@ -136,7 +139,7 @@ def _strays_are_few(cells: Cells, values: Floats, strays: Mask) -> bool:
     has_digit = as_mask(pc.match_substring_regex(texts, r"\d"))
     if read.sum() <= 10 and n_read > 2 * read.sum():  # A scale such as 1, 2, 3, 4+ loses nothing as levels.
         return bool(share <= 0.02 and not (cells.counts[strays][has_digit] > 2).any())
-    is_code = as_mask(pc.match_substring_regex(texts, r"^([A-Z]+-?\d+|\d+[A-Z]+\d*)$"))
+    is_code = as_mask(pc.match_substring_regex(texts, r"^([A-Z]+-?\d+|\d+[A-Z]+\d*|\d+[a-d])$"))
     is_measured = bool((np.floor(values[read]) < values[read]).any())
     if is_code.sum() > max(2, len(texts) / 2):  # C536379 among invoice numbers.
         return False
@@ -224,9 +227,15 @@ def _finish_numbers(request: Request, typed: Typed) -> Typed:
     elif request.style.kind is None and _NAMED_LIKE_DATE.search(request.name) and _could_be_dates(values):
         text = "the numbers could be dates, as a spreadsheet stores them. They were kept as numbers."
         remarks.append(Remark(text, "Read them as dates", {"types": {request.name: "date"}}))
-    if all((np.floor(part) == part).all() for part in (values[:64], values)) and np.abs(values).max() < 2**53:
-        return replace(typed, values=values.astype(np.int64))
-    return typed
+    return replace(typed, values=values.astype(np.int64)) if _are_whole(values) else typed
+
+
+def _are_whole(values: Floats) -> bool:
+    """A fraction usually shows among the first values, which spares a pass over the column."""
+    is_whole = values.dtype.kind == "f" and all(
+        (np.floor(part) == part).all() for part in (values[:64], values)
+    )
+    return is_whole and bool(np.abs(values).max() < 2**53)
 
 
 def _could_be_dates(values: Floats) -> bool:
@@ -241,7 +250,7 @@ def _as_levels(request: Request, cells: Cells, why: str = "") -> Typed:
     levels = read_levels(cells, marked | declared, style.merge_case, request.known_levels)
     remarks = [Remark(why, "Read it as numbers", {"types": {request.name: "number"}})] if why else []
     remarks += _gap_remarks(frozenset(cells.listed(marked)) - marks.MAYBE_LEVELS)
-    remarks += [*_declared_remarks(request, cells.counts[declared].sum()), *levels.remarks]
+    remarks += [*_declared_remarks(request, declared.sum()), *levels.remarks]
     doubtful = cells.listed(cells.among(marks.MAYBE_LEVELS) & ~declared)
     for mark in doubtful:
         if mark in style.gaps:

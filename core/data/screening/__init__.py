@@ -20,7 +20,8 @@ def screen(frame: pd.DataFrame, target: str) -> list[Flag]:
     others = [values for name, values in frame.items() if name != target]
     flags = [flag for values in others if (flag := why_unusable(values, is_alone=len(others) == 1))]
     usable = frame.drop(columns=[flag.column for flag in flags])
-    flags += find_leaks(usable, target)
+    if usable.shape[1] > 2:  # A lone predictor hides no other.
+        flags += find_leaks(usable, target)
     if (groups := duplicate_groups(usable)) is not None:
         copies = wording.count(len(groups) - groups.max() - 1, "row")
         flags.append(Flag("", "duplicates", f"{copies} repeat an earlier row, which could flatter a score."))

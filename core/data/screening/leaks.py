@@ -1,5 +1,7 @@
 """Columns that nearly give the outcome away: by their values, by being missing, or as two parts of a sum."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -21,11 +23,7 @@ _QUESTION = "Is it only known afterwards?"
 
 
 def find_leaks(frame: pd.DataFrame, target: str) -> list[Flag]:
-    rows = np.flatnonzero(frame[target].notna().to_numpy())
-    most = int(np.clip(_MOST_CELLS // frame.shape[1], 1_000, _MOST_ROWS))
-    if len(rows) > most:
-        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    frame = frame.take(rows)
+    frame = frame.take(_sample(frame[target], int(np.clip(_MOST_CELLS // frame.shape[1], 1_000, _MOST_ROWS))))
     if len(frame) < _LEAST_ROWS or not (outcome := _Outcome.of(frame[target])):
         return []
     reasons, numeric = {}, {}
@@ -39,6 +37,19 @@ def find_leaks(frame: pd.DataFrame, target: str) -> list[Flag]:
         for name, other in (pair, pair[::-1]):
             reasons[name] = f'and "{other}" together give "{target}" exactly.'
     return [Flag(name, "leak", f'"{name}" {reason} {_QUESTION}') for name, reason in reasons.items()]
+
+
+def _sample(outcome: pd.Series, most: int) -> Ints:
+    """About `most` rows that have an outcome, with enough of each rare class to show a leak of it."""
+    rows = np.flatnonzero(outcome.notna().to_numpy())
+    if len(rows) <= most:
+        return rows
+    chances = np.full(len(rows), most / len(rows))
+    if infer_task(outcome) == "classification":
+        codes = pd.factorize(outcome)[0][rows]
+        if codes.max() < MAX_CLASSES:
+            chances = np.maximum(chances, _LEAST_ROWS / np.bincount(codes)[codes])
+    return rows[np.random.default_rng(0).random(len(rows)) < chances]
 
 
 def _encoded(values: pd.Series) -> Floats:
@@ -109,13 +120,25 @@ class _Outcome:
         groups = np.zeros(len(x), np.intp)
         groups[known] = 1 + (x[known] if is_level else np.searchsorted(self._edges(x, known), x[known]))
         share = self.explained(groups)
-        if not self.labels and not is_level:  # Bands blur a straight line, most of all in a long tail.
-            share = max(share, float(_standard(x) @ self.y / len(x)) ** 2)
+        if not self.labels and not is_level and share < _BY_VALUES["number"]:
+            share = max(share, self._in_step(x))
         kind = "number" if not self.labels else "two classes" if len(self.labels) == 2 else "classes"
         if share < _BY_VALUES[kind]:
             return None
         share_of = wording.percent(min(round(share, 6), 1))
         return f'nearly gives "{self.name}" away: alone it explains {share_of} of it.'
+
+    def _in_step(self, x: Floats) -> float:
+        """What a column explains that rises or falls with the outcome. Bands blur that in a long tail."""
+        by_rank = float(_ranks(x) @ self._y_ranks / len(x)) ** 2
+        if by_rank > 0.995:
+            return by_rank
+        # One huge row can make any two columns look like a straight line, which the ranks expose.
+        return float(_standard(x) @ self.y / len(x)) ** 2 if by_rank > 0.9 else 0
+
+    @cached_property
+    def _y_ranks(self) -> Floats:
+        return _ranks(self.y)
 
     def _edges(self, x: Floats, known: Mask) -> Floats:
         """Bands of equal size, also cut where a class ends, so that a sharp threshold is not blurred."""
@@ -128,6 +151,10 @@ class _Outcome:
             np.maximum.at(highest, self.codes[known], x[known])
             edges = np.concatenate([edges, highest])
         return np.unique(edges)
+
+
+def _ranks(x: Floats) -> Floats:
+    return _standard(pd.Series(x).rank().to_numpy())
 
 
 def _standard(x: Floats) -> Floats:

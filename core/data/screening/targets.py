@@ -44,7 +44,7 @@ def suggest_target(frame: pd.DataFrame) -> str:
     if events or classes:
         return (events + classes)[0]
     # A last column of yes and no is likely the outcome, and an amount in mid-table one of its predictors.
-    is_answer = frame[last].nunique() == 2
+    is_answer = frame[last].nunique() == 2 and not {"year", "sex", "gender"} & set(words[last])
     amounts = [name for name in named(_AMOUNTS) if not is_answer or name in (names[0], *names[-2:])]
     return amounts[0] if amounts and not set(_AMOUNTS) & set(words[last]) else last
 

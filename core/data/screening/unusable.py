@@ -10,7 +10,7 @@ from core.data.screening.flag import Flag, FlagKind, words_in
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk", "identifier", "rowid", "rownames", "ssn", "isbn", "phone"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "#", "code", "ref", "index", "idx", "row", "record", "serial"}
-_SERIAL_WORDS |= {"obs", "case", "unnamed", "account", "invoice", "ticket"}
+_SERIAL_WORDS |= {"obs", "case", "account", "invoice", "ticket"}
 _MEASURE_WORDS = {"year", "yr", "age", "day", "week", "month", "time", "hour", "minute", "period", "quarter"}
 _MEASURE_WORDS |= {"dose", "temperature", "size", "price", "rank", "depth", "distance", "score", "count", "t"}
 _SPLIT_NAMES = (["is", "test"], ["is", "train"], ["is", "training"], ["is", "holdout"], ["is", "validation"])
@@ -65,36 +65,33 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
 
 
 def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
-    start = values.iloc[:2000].dropna().to_numpy(np.float64)
-    words = words_in(values.name)
+    start, words = values.iloc[:2000].dropna().to_numpy(np.float64), words_in(values.name)
     is_id = bool(_ID_WORDS & {*words[:1], *words[-1:]})
     if n_filled < 3 or not _are_whole(start) or (not is_id and len(np.unique(start)) < 0.45 * len(start)):
         return None
     numbers = values.dropna().to_numpy(np.float64)
-    if not _are_whole(numbers):
-        return None
-    is_serial = is_id or (bool(_SERIAL_WORDS & set(words[-1:] + words[:1])) and "of" not in words)
+    is_unnamed = words[:1] in ([], ["column"], ["unnamed"])
+    is_serial = is_id or (bool(_SERIAL_WORDS & set(words[-1:])) and "of" not in words)
     is_measure = bool(_MEASURE_WORDS & {word.removesuffix("s") for word in words})
-    is_years = numbers.min() >= 1800 and numbers.max() <= 2100
-    if not is_id and (is_measure or (is_years and not is_serial)):
+    is_years = numbers.min() >= 1800 and numbers.max() <= 2100 and not is_serial
+    if not _are_whole(numbers) or (not is_id and (is_measure or is_years)):
         return None
-    steps = np.diff(numbers)
-    least = 3 if is_serial or words[:1] in ([], ["column"]) else 10 if numbers[0] in (0, 1) else 30
-    # Counting may skip deleted rows, or start again where two tables were joined.
-    counts_up = n_filled >= least and (steps == 1).mean() >= (0.9 if n_filled >= 30 else 1)
-    if counts_up and len(np.unique(numbers)) > 0.45 * n_filled:
+    least = 3 if is_serial or is_unnamed else 15 if numbers[0] in (0, 1) else 30
+    # In a long table, counting may skip deleted rows, or start again where two tables were joined.
+    counts_up = n_filled >= least and (np.diff(numbers) == 1).mean() >= (0.9 if n_filled >= 100 else 1)
+    is_shuffled = np.ptp(numbers) < 1.5 * n_filled and n_filled >= (30 if is_unnamed else 100)
+    if not (counts_up or is_serial or is_shuffled):
+        return None
+    variety = len(pd.unique(numbers)) / n_filled
+    if counts_up and variety > 0.45:
         return "identifier", "is a row number: it counts the rows rather than describes them."
-    is_dense = np.ptp(numbers) < 1.5 * n_filled and n_filled >= 30
-    if not is_serial and not is_dense:
-        return None
-    n_distinct = len(pd.unique(numbers))
-    if n_distinct >= 0.98 * n_filled and (is_id or n_filled >= 30):
+    if variety >= 0.98 and (is_id or n_filled >= 30):
         return (
             "identifier",
             "gives each row a number of its own, so it names rows rather than describes them.",
         )
-    if is_id and n_distinct >= max(50, 0.2 * n_filled):
-        return "identifier", f"is named like an identifier, and has {n_distinct:,} different values."
+    if is_id and variety >= max(50 / n_filled, 0.2):
+        return "identifier", f"is named like an identifier, and has {round(variety * n_filled):,} values."
     return None
 
 

@@ -198,6 +198,13 @@ def test_an_unusable_override_is_refused(overrides):
         read(TEXT, **overrides)
 
 
+def test_the_frame_can_be_written_to():
+    frame = read("a,b,c,d\n1,1.5,2024-01-05,x\n2,2.5,2024-01-06,y\n").frame
+    for place in range(4):
+        frame.iloc[0, place] = frame.iloc[1, place]
+    assert frame.duplicated().iloc[1]
+
+
 def test_the_choices_made_are_json_and_give_the_same_table_as_overrides():
     text = "Title\nwhen;price\n01/02/2024;1,234\n03/04/2024;5,678\n"
     table = read(text)
