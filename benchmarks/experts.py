@@ -30,7 +30,9 @@ def _four_lines() -> None:
 def _beside_a_forest(task: str) -> float:
     train, test = generated(25_000, task).split()
     seconds, model = timed(partial(core.fit, "hme", train, "y", task))
-    forest = (RandomForestRegressor if task == "regression" else RandomForestClassifier)(n_jobs=-1, random_state=0)
+    forest = (RandomForestRegressor if task == "regression" else RandomForestClassifier)(
+        n_jobs=-1, random_state=0
+    )
     peer_seconds, _ = timed(partial(forest.fit, train.drop(columns="y"), train["y"]))
     predictions = (model.predict(test), forest.predict(test.drop(columns="y")))
     errors = [float(np.mean((each - test["y"]) ** 2)) for each in predictions]
@@ -75,7 +77,9 @@ def main() -> None:
             seconds, model = timed(partial(core.fit, "hme", frame, "y", all_rows=all_rows))
             print(f"1,000,000 x 20, fitted to {model.n_rows:,} rows: {seconds:.1f} s")
     if losses:
-        print(f"Loss over the linear model's: geometric mean {geometric_mean(losses):.3f}, worst {max(losses):.3f}.")
+        print(
+            f"Loss over the linear model's: geometric mean {geometric_mean(losses):.3f}, worst {max(losses):.3f}."
+        )
     print(f"Speed over the forest's: geometric mean {geometric_mean(speeds):.1f}x, worst {min(speeds):.1f}x.")
 
 

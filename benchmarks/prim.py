@@ -35,15 +35,30 @@ def _compare(case: Case) -> float:
     # The workbench leaves the choice of box to its user, so take its box that is nearest to ours in size.
     step = (box.peeling_trajectory["mass"] - model.n_rows[0] / len(train)).abs().argmin()
     ours, theirs = model.rules()[0].mask(model.schema.encode(test)), _in_box(held, box.box_lims[step])
-    figures = [float(value) for inside in (ours, theirs) for value in (inside.mean(), held_is_case[inside].mean())]
-    print_row(case.name, len(train), predictors.shape[1], seconds, peer_seconds, peer_seconds / seconds, *figures)
+    figures = [
+        float(value) for inside in (ours, theirs) for value in (inside.mean(), held_is_case[inside].mean())
+    ]
+    print_row(
+        case.name, len(train), predictors.shape[1], seconds, peer_seconds, peer_seconds / seconds, *figures
+    )
     return peer_seconds / seconds
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
     core.fit("prim", generated(500, "classification").frame, "y")
-    print_row("table", "rows", "columns", "seconds", "EMA seconds", "ratio", "support", "density", "EMA support", "EMA density")
+    print_row(
+        "table",
+        "rows",
+        "columns",
+        "seconds",
+        "EMA seconds",
+        "ratio",
+        "support",
+        "density",
+        "EMA support",
+        "EMA density",
+    )
     print_row(*["---"] * 10)
     cases = [generated(25_000, "classification"), *(case for case in real_tables() if case.name in _REAL)]
     ratios = [_compare(case) for case in cases]
@@ -51,7 +66,9 @@ def main() -> None:
     for n_rows in (10_000, 100_000, *([1_000_000] if "--full" in sys.argv else [])):
         seconds, _ = timed(partial(core.fit, "prim", generated(n_rows, "regression").frame, "y"))
         print(f"{n_rows:,} x 20: {seconds:.3f} s")
-    print(f"At 20,000 x 20: {ratios[0]:.1f}x. Geometric mean {geometric_mean(ratios):.1f}x, worst {min(ratios):.1f}x.")
+    print(
+        f"At 20,000 x 20: {ratios[0]:.1f}x. Geometric mean {geometric_mean(ratios):.1f}x, worst {min(ratios):.1f}x."
+    )
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> g
 
 
 def _step_words(peeling: Peeling, step: int, outcome: Outcome) -> str:
-    n_rows, mean = peeling.trajectory["n_rows"][step], peeling.trajectory["mean"][step]
+    n_rows, mean = peeling.figures["n_rows"][step], peeling.figures["mean"][step]
     return f"step {step}, {outcome.show(mean)} in {wording.count(n_rows, 'row')}"
 
 

@@ -30,8 +30,8 @@ def scatter(focus: Focus, plane: Plane) -> None:
     fit, peeling, box = focus.fit, focus.peeling, focus.segment
     train, key = fit.study.train, f"prim-rows-{fit.key[:8]}-{focus.place}"
     dots = train.sample(surface.MOST_DOTS)
-    sizes = peeling.trajectory["n_rows"]
-    last_step = int((sizes - box.n_rows).abs().argmin()) if box else len(sizes) - 1
+    sizes = peeling.figures["n_rows"]
+    last_step = int(abs(sizes - box.n_rows).argmin()) if box else len(sizes) - 1
     drawn = prim.box_figure(
         plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step
     )

@@ -12,7 +12,7 @@ from core.tree.coding import CodedTable, kinds_of
 from core.tree.compiling import entry
 from core.tree.cuts import round_cut
 
-MOST_VALUES = 8_192
+MOST_VALUES = 4_096
 """Past this many values, neighbours in a column share a cell, which keeps the counts in cache."""
 
 

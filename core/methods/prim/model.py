@@ -44,7 +44,7 @@ class PrimModel(Model):
 
     @property
     def trajectory(self) -> pd.DataFrame:
-        return self.peelings[0].trajectory.copy()
+        return self.peelings[0].trajectory
 
     def rules(self) -> list[Rule]:
         rules: list[Rule] = []

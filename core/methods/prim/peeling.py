@@ -1,5 +1,6 @@
 """Peeling one box, and choosing by cross-validation how far to go."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from core.params import Settings
 from core.threads import Progress, parallel_map, quiet
 
 N_FOLDS = 5
+_PLENTY = 400
 MOST_CHANCE = 0.003
 """How surely a box must beat the overall mean on unseen rows. It is strict since every step gets a try."""
 
@@ -25,11 +27,15 @@ MOST_CHANCE = 0.003
 class Peeling:
     peels: tuple[Condition, ...]
     """What each step keeps."""
-    trajectory: pd.DataFrame
-    """A line for the whole and one for each step: `n_rows`, `support`, `mean`, `coverage`, `column`, and the
+    figures: dict[str, Any]
+    """For the whole and for each step: `n_rows`, `support`, `mean`, `coverage`, `column`, and the
     cross-validated `cv_mean` with its `cv_error`."""
     chosen: int
     """The step that cross-validation picks; 0 if no box stands out."""
+
+    @property
+    def trajectory(self) -> pd.DataFrame:
+        return pd.DataFrame(self.figures)
 
     def box(self, step: int) -> Box:
         return merged(self.peels[:step])
@@ -73,7 +79,7 @@ class Peeler:
             sizes = inside_each(np.bincount(survived[~unseen], minlength=len(peels) + 1))
             return sizes / max(sizes[0], 1), inside_each(aim.take(unseen).sums(survived[unseen], len(sizes)))
 
-        *by_fold, (conditions, survived) = parallel_map(work, range(N_FOLDS + 1), progress)
+        (conditions, survived), *by_fold = parallel_map(work, [N_FOLDS, *range(self._folds_needed(aim))], progress)
         table = trajectory(aim, survived, len(conditions), self.aim)
         sizes = table["n_rows"] / max(len(rows), 1)
         # Folds take different steps, so their boxes are matched by size.
@@ -82,7 +88,14 @@ class Peeler:
         sound = aim.chance(unseen, self.aim.total()) < MOST_CHANCE
         table["column"] = ["", *(condition.column.name for condition in conditions)]
         table["cv_mean"], table["cv_error"] = aim.as_outcome(means), errors * abs(aim.scale)
-        return Peeling(conditions, pd.DataFrame(table), _largest_near_best(means, errors, sound))
+        return Peeling(conditions, table, _largest_near_best(means, errors, sound))
+
+    def _folds_needed(self, aim: Aim) -> int:
+        """All of them, unless fewer already hold plenty of rows for the smallest box, and of either class."""
+        scarcest = least_rows(len(self.aim.values), self.min_support)
+        if aim.is_rate:
+            scarcest = min(scarcest, int(aim.values.sum()), int((1 - aim.values).sum()))
+        return min(math.ceil(N_FOLDS * _PLENTY / max(scarcest, 1)), N_FOLDS)
 
     def _run(self, rows: Ints, learns: Array, share: float) -> tuple[Array, Ints, Array]:
         least = least_rows(share * len(learns), self.min_support)
