@@ -4,7 +4,7 @@
 
 Both run on one thread, from a data frame to a fitted model, with a logistic refit for classes. earth takes
 no missing values, so both get each gap filled beforehand, outside the timing. earth fits one logistic
-model for each of many classes.
+model for each of many classes. Its default fits of degree 2 to the largest tables need --full.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import core
 from benchmarks import harness
@@ -77,11 +78,12 @@ def main() -> None:
     for case in map(without_gaps, cases(full)):
         for degree in (1, 2):
             fit = partial(core.fit, "mars", case.split()[0], "y", case.task, degree=degree)
-            with single_thread():
+            with single_thread(), threadpool_limits(1):
                 fit(max_terms=5)
                 seconds, model = harness.timed(partial(fit, **EQUAL))
             is_class = str(case.task == "classification").upper()
-            script = _EARTH.format(is_class=is_class, degree=degree, defaults="TRUE", **EQUAL)
+            defaults = str(full or degree == 1 or len(case.frame) < 40_000).upper()
+            script = _EARTH.format(is_class=is_class, degree=degree, defaults=defaults, **EQUAL)
             their_seconds, theirs, their_default = harness.run_r(script, rows=case.frame)
             ours, our_default = score(model, case), score(fit(), case)
             ratios.append(their_seconds / seconds)
