@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui import controls, findings, fitting, flow, report, text
+from ui import controls, findings, fitting, flow, present, report, text
 from views import findings as views
 
 found = findings.Findings(fitting.fit("tree", flow.begin(), first_look=True))
@@ -30,7 +30,7 @@ if not found.tree.first_look:
             text.finding(*found.headline())
 
     with right:
-        download = st.container(height=46, border=False)
+        download = st.container(height=46, border=False, horizontal=True)
         findings.show(found.predictability().html)
         findings.link("Compare every method", "compare")
         if found.best and (section := found.ranking()):
@@ -53,3 +53,4 @@ if not found.tree.first_look:
 
     with download:
         report.download(report.gather(found))
+        present.button()

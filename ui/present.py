@@ -21,6 +21,10 @@ def switch() -> bool:
     return controls.toggle("Present", _ON, help=help)
 
 
+def button() -> None:
+    st.button("Present", icon=":material/slideshow:", on_click=controls.set_view, args=(_ON, True))
+
+
 def show() -> None:
     """Stands in for the page."""
     with st.container(key="present-bar", horizontal=True, vertical_alignment="center"):

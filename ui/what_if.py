@@ -70,12 +70,12 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
     number = controls.view("predict.row")
     if type(number) is not int or not 1 <= number <= len(study.frame):
         number = int((study.test_rows if study.test else study.train_rows)[0]) + 1
-    with controls.row():
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         kept = controls.bound("predict.start", start, partial(_start_afresh, "predict.start"))
-        st.selectbox("Start from", _STARTS, width=170, **kept)
+        st.selectbox("Start from", _STARTS, width=165, **kept)
         if start == _TABLE:
             kept = controls.bound("predict.row", number, partial(_start_afresh, "predict.row"))
-            st.number_input("Row number", 1, len(study.frame), width=130, **kept)
+            st.number_input("Row number", 1, len(study.frame), width=125, **kept)
         undo: dict[str, Any] = {
             "on_click": controls.set_view,
             "args": (_CHANGES, {}),

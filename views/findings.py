@@ -23,6 +23,7 @@ NOT_CAUSES = (
     "These are patterns in the data, not proof of cause: changing a column may not change the outcome."
 )
 _MOST_RANKED = 6
+_FAINT = palette.tint(palette.GREY, 0.35)
 
 
 def measure(outcome: Outcome) -> str:
@@ -180,7 +181,10 @@ def _driver_card(rank: int, found: Direction) -> Html:
     bars = [
         (
             group.condition.phrase(most=3),
-            scale.bar(group.rate, palette.HIGH if group.rate > found.overall else palette.LOW),
+            scale.bar(
+                group.rate,
+                bar_colour(found.outcome, group.rate > found.overall) if group.is_sound else _FAINT,
+            ),
             found.outcome.show(group.rate),
             wording.count(group.n_rows, "row"),
         )
@@ -195,18 +199,19 @@ def segments(found: Segments) -> Section:
     title = "Where it is highest and lowest"
     if not shown:
         return Section(title, f"The tree's groups do not differ in the {measure(outcome)}.", Html())
+    rates = [each.rate for each in shown]
     lead = (
-        f"Among these groups, the {measure(outcome)} runs from {outcome.show(shown[0].rate)} "
-        f"down to {outcome.show(shown[-1].rate)}, against {outcome.show(overall)} overall."
+        f"Among these groups, the {measure(outcome)} runs from {outcome.show(max(rates))} "
+        f"down to {outcome.show(min(rates))}, against {outcome.show(overall)} overall."
     )
-    scale = Scale.around(overall, [each.rate for each in shown])
+    scale = Scale.around(overall, rates)
     rows = [
         (
             conditions(each.segment.rule),
             joined(
                 [wording.count(each.n_rows, "row"), tag("small", f"{wording.percent(each.share)} of all")]
             ),
-            scale.bar(each.rate, palette.HIGH if each.is_high else palette.LOW),
+            scale.bar(each.rate, bar_colour(outcome, each.is_high)),
             joined([tag("b", outcome.show(each.rate)), tag("small", _lift(each))]),
             _confirmation(each, outcome),
         )
@@ -229,6 +234,11 @@ def conditions(rule: Rule, most_levels: int = 5) -> Html:
         tag("span", tag("b", each.column.name), f" is {each.phrase(most_levels)}") for each in rule.conditions
     ]
     return tag("div", *(piece for part in parts[:-1] for piece in (part, " and ")), *parts[-1:], kind="rule")
+
+
+def bar_colour(outcome: Outcome, is_high: bool) -> str:
+    """Of many classes, each keeps its own colour: orange and blue stand for two of them."""
+    return palette.interest_colour(outcome) if is_high or outcome.width > 2 else palette.LOW
 
 
 def _lift(each: Highlight) -> str:

@@ -28,15 +28,27 @@ def figure_of(pin: dict[str, Any], rows: bool = True) -> go.Figure:
     """The pin's figure; without `rows`, less the traces that draw single rows."""
     stored = _inert(json.loads(pin["figure"]))
     traces = [trace for trace in stored["data"] if trace.get("type", "scatter") in _TRACES]
-    traces = [trace for trace in traces if rows or trace.get("meta") != figures.ROWS]
     try:
+        traces = traces if rows else [kept for trace in traces for kept in _without_rows(trace)]
         return go.Figure(traces, _layout(stored["layout"]), skip_invalid=True)
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-        raise InputError(f'The pinned chart "{pin["title"]}" is damaged. Remove it to go on.') from error
+        raise InputError(f'The pinned chart "{pin["title"]}" is damaged, and cannot be drawn.') from error
 
 
-def draws_rows(pin: dict[str, Any]) -> bool:
-    return any(trace.get("meta") == figures.ROWS for trace in json.loads(pin["figure"])["data"])
+def draws_rows(pin: dict[str, Any]) -> list[bool]:
+    """For each trace, whether it draws single rows."""
+    return [trace.get("meta") == figures.ROWS for trace in json.loads(pin["figure"])["data"]]
+
+
+def _without_rows(trace: dict[str, Any]) -> list[dict[str, Any]]:
+    """A class's dots leave their entry in the legend, which also tells the colours of the map below them."""
+    if trace.get("meta") != figures.ROWS:
+        return [trace]
+    colour = trace.get("marker", {}).get("color")
+    if not (trace.get("showlegend") and trace.get("legendgroup") and isinstance(colour, str)):
+        return []
+    key = {"mode": "markers", "marker": {"color": colour, "symbol": "square", "size": 11}, "showlegend": True}
+    return [{"type": "scatter", "x": [None], "y": [None], "name": trace.get("name"), **key}]
 
 
 def _layout(layout: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.tree.segments import Segments
 from views import palette
+from views.findings import bar_colour
 from views.markup import Html, Scale, table, tag
 
 
@@ -29,7 +30,7 @@ def path(segments: Segments, leaf: int) -> Html:
     rows = [
         (
             f"↳ {tree.condition(node, segments.schema).brief}" if node else "All rows",
-            scale.bar(rate, palette.GREY if not node else palette.HIGH if rate > rates[0] else palette.LOW),
+            scale.bar(rate, bar_colour(outcome, rate > rates[0]) if node else palette.GREY),
             outcome.show(rate),
             wording.count(tree.n_rows[node], "row"),
         )

@@ -9,6 +9,7 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from core import wording
+from core.errors import InputError
 from core.tree.segments import Segments
 from views import pinned
 from views import segments as segment_views
@@ -92,11 +93,14 @@ def tree(drawn: TreeDiagram, segments: Segments) -> list[Html]:
 
 
 def chart(pin: dict[str, Any], rows: bool) -> Html:
-    figure = pinned.figure_of(pin, rows)
-    caption = pin["caption"]
-    if not rows and pinned.draws_rows(pin):
+    try:
+        figure = pinned.figure_of(pin, rows)
+    except InputError as error:
+        return note(str(error))
+    caption, row_traces = pin["caption"], pinned.draws_rows(pin)
+    if not rows and any(row_traces):
         caption += " (Marks for single rows are left out of this report.)"
-    if not figure.data:
+    if not rows and all(row_traces):
         return Section(
             pin["title"], "", note("This chart shows only single rows, which this report leaves out.")
         ).html

@@ -44,6 +44,11 @@ class Group:
         """Whether it has a place on the column's scale, which levels and missing values do not."""
         return not (self.condition.column.is_category or self.condition.missing)
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether it has enough rows to be spoken of."""
+        return self.n_rows >= _LEAST_ROWS
+
     def exceeds(self, other: "Group") -> bool:
         """Whether its rate is higher beyond chance: Newcombe's test, made stricter as many pairs are tried."""
         return self.rate - other.rate > 1.3 * math.hypot(self.rate - self.low, other.high - other.rate)
@@ -64,6 +69,7 @@ class Direction:
     def ends(self) -> tuple[Group, Group] | None:
         """The two groups furthest apart that differ beyond chance, the lower first."""
         apart = [(low, high) for low in self._sound for high in self._sound if high.exceeds(low)]
+        apart.sort(key=lambda pair: -pair[0].n_rows - pair[1].n_rows)  # The larger groups win a tie.
         return max(apart, key=lambda pair: pair[1].rate - pair[0].rate, default=None)
 
     @property
@@ -97,7 +103,7 @@ class Direction:
 
     @property
     def _sound(self) -> list[Group]:
-        return [group for group in self.groups if group.n_rows >= _LEAST_ROWS]
+        return [group for group in self.groups if group.is_sound]
 
 
 def direction(model: Model, train: Dataset, judged: Dataset, column: Column) -> Direction:

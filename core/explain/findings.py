@@ -19,8 +19,8 @@ Grade = Literal["highly", "partly", "only weakly"]
 FEW_ROWS = 200
 FEW_CASES = 30
 _MOST_SEGMENTS = 3
-_LEAST_GAP = 0.25
-"""How far from the average a further segment must be, as a share of how far the first is."""
+# Past the first on its side, a segment needs this many rows, and this share of the first one's gap.
+_LEAST_ROWS, _LEAST_GAP = 20, 0.25
 
 
 def model_to_go_by(evaluations: Mapping[str, Evaluation]) -> str | None:
@@ -74,11 +74,11 @@ def highlights(segments: Segments) -> list[Highlight]:
     gaps = rates[leaves] - whole.rate
     sure_gaps = np.abs(gaps) - 2 * np.sqrt(spread / tree.n_rows[leaves])
     order = np.argsort(-sure_gaps, kind="stable")
-    found = []
+    is_large, found = tree.n_rows[leaves] >= _LEAST_ROWS, []
     for side in (gaps > 0, gaps < 0):
         picked = order[side[order]][:_MOST_SEGMENTS].tolist()
         least = _LEAST_GAP * sure_gaps[picked].max(initial=0)
-        picked = picked[:1] + [place for place in picked[1:] if sure_gaps[place] > least]
+        picked = picked[:1] + [each for each in picked[1:] if sure_gaps[each] > least and is_large[each]]
         found += [_highlight(segments, segments[leaves[place]]) for place in picked]
     return sorted(found, key=lambda each: (not each.is_high, -each.rate))
 

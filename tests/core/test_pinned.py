@@ -26,6 +26,13 @@ def test_single_rows_reach_the_report_only_on_request():
     assert "123.456" not in report.chart(own_pin(), rows=False)
 
 
+def test_a_classes_dots_leave_only_their_legend_entry():
+    dots = {"x": [123.456], "name": "yes", "legendgroup": "1", "showlegend": True, "meta": figures.ROWS}
+    figure = pinned.figure_of(pin([dots | {"marker": {"color": "red", "size": [123.456]}}]), rows=False)
+    assert (figure.data[0].name, figure.data[0].marker.color) == ("yes", "red")
+    assert "123.456" not in figure.to_json()
+
+
 def test_nothing_that_loads_an_address_is_kept():
     image = {"source": "/picture.png"}
     data = [{"type": "image", **image}, {"type": "scattermap"}, {"type": "choropleth", "geojson": "/picture"}]
@@ -46,3 +53,4 @@ def test_links_and_styles_in_text_stay_text(text):
 def test_a_senseless_figure_is_refused_by_name():
     with pytest.raises(InputError, match='"A chart" is damaged'):
         pinned.figure_of(pin([], {"template": 3}))
+    assert "cannot be drawn" in report.chart(pin([], {"template": 3}), rows=False)
