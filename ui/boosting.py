@@ -17,7 +17,7 @@ def finding(fit: Fit) -> None:
     model, study = fit.model, fit.study
     built = boosting.build_sentence(model)
     if model.n_stages == 0:
-        text.finding(flow.NO_PATTERN, built)
+        flow.finding(fit, flow.NO_PATTERN, built)
     elif model.loss.name == "quantile":
         estimates = fit.estimates
         check = fit.result(

@@ -124,7 +124,7 @@ def _error_dots(plane: Plane, film: Film, shot: int, reach: float) -> Trace:
 def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
     """Over one column, residuals and outcome each need an axis, and neither may move as the film plays."""
     outcome = film.rows.outcome
-    errors = {"title": {"text": "Still wrong by"}, "range": _padded(film.residuals, film.corrections)}
+    errors: dict[str, Any] = {"title": {"text": "Still wrong by"}, "range": _padded(film.residuals, film.corrections)}
     errors |= {"zeroline": True, "zerolinecolor": palette.GREY}
     errors["tickformat"] = "+.0%" if outcome.is_class else figures.NUMBERS
     fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]
