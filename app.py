@@ -46,7 +46,6 @@ def main() -> None:
         group: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "start")
             for name, title, icon in members
-            if (Path(__file__).parent / f"pages/{name}.py").exists()
         ]
         for group, members in PAGES.items()
     }

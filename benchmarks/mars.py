@@ -14,7 +14,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import core
 from benchmarks import harness
@@ -78,7 +77,7 @@ def main() -> None:
     for case in map(without_gaps, cases(full)):
         for degree in (1, 2):
             fit = partial(core.fit, "mars", case.split()[0], "y", case.task, degree=degree)
-            with single_thread(), threadpool_limits(1):
+            with single_thread():
                 fit(max_terms=5)
                 seconds, model = harness.timed(partial(fit, **EQUAL))
             is_class = str(case.task == "classification").upper()

@@ -73,6 +73,7 @@ def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
     """How well `estimates` match `data`, beside `baseline`, the training rows' mean or class shares."""
     guesses = np.broadcast_to(baseline, estimates.shape)
     losses, guess_losses = (row_losses(data.outcome, data.y, each) for each in (estimates, guesses))
+    losses[losses < 1e-20 * guess_losses.mean()] = 0  # An exact fit misses by rounding alone.
     if data.outcome.is_class:
         scores = [_accuracy(data, estimates, baseline)]
         if 0 < data.interest.sum() < len(data):

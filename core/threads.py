@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+import scipy.linalg  # noqa: F401  Loads numpy's and scipy's BLAS, so that the limit below finds both.
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -19,6 +22,9 @@ _POOL_SIZE = min(_CORES, 16)
 _POOL_NAME = "splitwood-pool"
 _POOL = ThreadPoolExecutor(_POOL_SIZE, _POOL_NAME)
 _ALONE = ContextVar("alone", default=False)
+
+# BLAS's own threads spin while they wait. With the cores busy, that makes small products 20 to 200 times slower.
+threadpool_limits(1, "blas")
 
 
 def quiet(share: float) -> None:

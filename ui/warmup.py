@@ -14,6 +14,8 @@ from core import methods
 from core.analysis import Choices
 from core.data.reading import read_table
 from core.data.samples import sample_bytes
+from core.explain.contributions import contributions
+from core.explain.dependence import partial_dependence
 from core.explain.importance import leading_columns
 from core.study import prepare
 
@@ -34,7 +36,10 @@ def _warm_up() -> None:
         tables = [prepare(frame, Choices()).train for frame in frames]
         while _waiting:
             for data in tables:
-                leading_columns(methods.get(_waiting[0]).fit(data), data)
+                model = methods.get(_waiting[0]).fit(data)
+                leading_columns(model, data)
+                partial_dependence(model, data, [0])
+                contributions(model, data, data.X[0])
             del _waiting[0]
             # Compiled code and imported modules live for good: spare the collector from walking them.
             gc.freeze()
