@@ -152,7 +152,8 @@ def region_traces(
 
 
 def _boxes(region: Region, layout: dict[str, Any]) -> list[Box]:
-    ups = region.spans[1] if len(region.spans) == 2 else [Span(*layout["yaxis"]["range"], np.nan, np.nan)]
+    bottom, top = layout["yaxis"]["range"]
+    ups = region.spans[1] if len(region.spans) == 2 else [Span(bottom, top, np.nan, np.nan)]
     return list(product(region.spans[0], ups))
 
 

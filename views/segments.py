@@ -19,22 +19,19 @@ def finding(segments: Segments) -> tuple[str, str]:
         return "No split helps.", f"{outcome.subject} {average} {overall} over all training rows."
     if best is None:
         return f"No group stands out for {outcome.subject}.", f"It is {overall} in each of them."
-    lead = f"{outcome.subject} is {'most frequent' if _is_top(segments, best) else 'frequent'}"
-    if not outcome.is_class:
-        lead = f"{outcome.subject} is {'highest' if _is_top(segments, best) else 'high'}"
-    rate, rows = best.rate, wording.count(best.n_rows, "training row")
-    if best.held_out and best.held_out.n_rows:
-        rate, rows = best.held_out.rate, wording.count(best.held_out.n_rows, "held-out row")
-        overall = outcome.show((segments[0].held_out or best.held_out).rate)
+    words = ("more frequent", "most frequent") if outcome.is_class else ("higher", "highest")
+    lead = f"{outcome.subject} is {words[bool(best.rate >= segments.rates.max())]} where {best.rule.brief}:"
+    rate, rows, doubt = best.rate, wording.count(best.n_rows, "training row"), ""
+    check, whole = best.held_out, segments[0].held_out
+    if check and whole and check.n_rows:
+        rate, rows, overall = (
+            check.rate,
+            wording.count(check.n_rows, "held-out row"),
+            outcome.show(whole.rate),
+        )
+        doubt = "" if check.low > whole.rate else " They do not confirm it beyond chance."
     among = "of" if outcome.is_class else "on average in"
-    return (
-        f"{lead} where {best.rule.brief}:",
-        f"{outcome.show(rate)} {among} {rows}, against {overall} overall.",
-    )
-
-
-def _is_top(segments: Segments, segment: Segment) -> bool:
-    return bool(segment.rate >= segments.rates.max())
+    return lead, f"{outcome.show(rate)} {among} {rows}, against {overall} overall.{doubt}"
 
 
 def size_words(segment: Segment) -> str:

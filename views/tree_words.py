@@ -20,13 +20,13 @@ def size_note(shown: TreeModel, chosen: TreeModel) -> str:
     )
 
 
-def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str) -> str:
+def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str, by_hand: bool) -> str:
     """An edited tree's scores beside the automatic tree's."""
     pairs = [
         f"{mine.label.lower()} {mine.show(mine.value)} (automatic: {theirs.show(theirs.value)})"
         for mine, theirs in zip(own.scores, automatic.scores, strict=True)
     ]
-    return f"Your tree, on {rows}: {', '.join(pairs)}."
+    return f"{'Your tree' if by_hand else 'At the size that you chose'}, on {rows}: {', '.join(pairs)}."
 
 
 def leaf_note(model: TreeModel) -> str:

@@ -10,7 +10,8 @@ A date's cut is ISO text, and a cut of null parts present from missing.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,12 @@ def read_tree(edits: Edits, schema: Schema, width: int) -> Tree:
     entries = edits["splits"]
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(_DAMAGED)
-    return assembled(((entry.get("node"), _read(entry, schema)) for entry in entries), width)
+
+    @cache
+    def codes(column: int) -> dict[str, int]:
+        return {wording.label(level): code for code, level in enumerate(schema[column].levels)}
+
+    return assembled(((entry.get("node"), _read(entry, schema, codes)) for entry in entries), width)
 
 
 def assembled(splits: Iterable[tuple[Any, Split]], width: int) -> Tree:
@@ -95,7 +101,7 @@ def _write(split: Split, schema: Schema) -> dict[str, Any]:
     return entry | {"cut": column.show(split.cut) if column.kind == "date" else split.cut}
 
 
-def _read(entry: dict[str, Any], schema: Schema) -> Split:
+def _read(entry: dict[str, Any], schema: Schema, codes: Callable[[int], dict[str, int]]) -> Split:
     name = entry.get("column")
     if not isinstance(name, str) or ("groups" in entry) == ("cut" in entry):
         raise InputError(_DAMAGED)
@@ -107,7 +113,7 @@ def _read(entry: dict[str, Any], schema: Schema) -> Split:
         raise InputError(f'The tree splits "{name}" as a {kind}, but it is now a {column.kind}.')
     if not column.is_category:
         return Split(column.index, _read_cut(entry["cut"], column), missing=_read_child(entry, "missing", 2))
-    groups = _read_groups(entry["groups"], column)
+    groups = _read_groups(entry["groups"], codes(column.index))
     missing, other = (_read_child(entry, field, len(groups)) for field in ("missing", "other"))
     return Split(column.index, groups=groups, missing=missing, other=other)
 
@@ -134,12 +140,11 @@ def _read_cut(cut: Any, column: Column) -> float:
     return value
 
 
-def _read_groups(groups: Any, column: Column) -> tuple[frozenset[int], ...]:
+def _read_groups(groups: Any, codes: dict[str, int]) -> tuple[frozenset[int], ...]:
     """A level that the training rows no longer have is passed over: it goes where unseen levels go."""
     if not isinstance(groups, list) or len(groups) < 2 or not all(isinstance(each, list) for each in groups):
         raise InputError(_DAMAGED)
     labels = [label for group in groups for label in group]
     if not all(isinstance(label, str) for label in labels) or len(set(labels)) < len(labels):
         raise InputError(_DAMAGED)
-    codes = {wording.label(level): code for code, level in enumerate(column.levels)}
     return tuple(frozenset(codes[label] for label in group if label in codes) for group in groups)

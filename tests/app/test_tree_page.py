@@ -58,7 +58,7 @@ def visit_everything(at, nodes=(0, 1)):
 
 def test_the_page_opens_on_a_finding_and_a_small_tree():
     at = open_app("tree", sample="concrete")
-    assert re.search(r"is high(est)? where .+: [\d.]+ on average in \d+ held-out rows, against", finding(at))
+    assert re.search(r"is highe(r|st) where .+: [\d.]+ on average in \d+ held-out rows, against", finding(at))
     assert n_leaves(at) <= 12
     assert re.search(r"The fuller tree, with \d+, has \d+% less error in cross-validation", words(at))
 
@@ -142,9 +142,18 @@ def test_cuts_levels_dates_and_gaps_are_edited_in_place():
     assert (first["cut"], third["cut"], rest) == (6.25, "2020-03-04", SPLITS[3:])
     assert (second["groups"], second["missing"]) == ([["Rye"], ["Ayr", "Ely", "O'Neil"]], 0)
 
-    assert len(edits(press(at, "A branch each"))["splits"][-1]["groups"]) == 4
+    assert "remove splits further down" in words(press(at, "A branch each"))
+    assert len(edits(press(at, "Go ahead"))["splits"][-1]["groups"]) == 4
     checked(view(at, tree_node=0).selectbox(key="split.column").set_value(1).run())
-    assert [split["column"] for split in edits(at)["splits"]] == ["visits"]
+    assert [split["column"] for split in edits(press(at, "Go ahead"))["splits"]] == ["visits"]
+
+
+def test_a_cut_in_time_is_moved_to_the_second():
+    times = pd.Timestamp("2024-05-01") + pd.to_timedelta(np.arange(200) * 37, "min")
+    at = open_app("tree", frame=pd.DataFrame({"at": times, "y": np.arange(200) % 3 + 9.5 * (times.day > 3)}))
+    moment = pd.Timestamp("2024-05-02 10:30").to_pydatetime()
+    checked(view(at, node_tab="Split").datetime_input(key="split.time").set_value(moment).run())
+    assert edits(at)["splits"][0]["cut"] == "2024-05-02 10:30:00"
 
 
 def test_a_cut_past_every_row_is_refused_in_words():
@@ -171,7 +180,7 @@ def test_hand_edits_are_replaced_only_after_a_question(route):
     assert "edited by hand" in words(attempt())
     assert "edited by hand" not in words(press(at, "Keep my edits"))
     assert edits(at) == {"splits": SPLITS}
-    assert edits(press(attempt(), "Replace it")) != {"splits": SPLITS}
+    assert edits(press(attempt(), "Go ahead")) != {"splits": SPLITS}
     assert edits(press(go(at, "tree"), "Undo")) == {"splits": SPLITS}
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -68,6 +69,13 @@ def test_a_tiny_pure_group_is_not_the_finding(n_rows):
         {"node": 1, "column": "size", "cut": 5, "missing": 0},
     ]
     assert Segments.of(hand_tree(data, splits), data).standout().n_rows > 100
+
+
+def test_a_finding_that_held_out_rows_do_not_bear_out_says_so():
+    train, test = halves("classification")
+    shuffled = replace(test, y=np.random.default_rng(0).permutation(test.y))
+    assert "do not confirm" not in views.finding(Segments.of(hand_tree(train), train, test))[1]
+    assert "do not confirm" in views.finding(Segments.of(hand_tree(train), train, shuffled))[1]
 
 
 def test_a_bare_root_says_that_no_split_helps():

@@ -72,6 +72,22 @@ def test_splitting_a_bare_root_makes_the_automatic_first_split(model):
     assert split_best(bare, 0, DATA).split(0) == model.tree.split(0)
 
 
+def test_splitting_at_the_root_again_and_again_grows_the_best_first_tree(model):
+    hand = model.revised(DATA, {"splits": []})
+    for _ in range(7):
+        hand = hand.with_tree(split_best(hand, 0, DATA), DATA)
+    best_first = TREE.fit(
+        DATA, {"prune": None, "max_leaf_nodes": 8, "min_samples_leaf": model.recipe.growth.min_samples_leaf}
+    )
+    assert hand.estimate(DATA.X) == pytest.approx(best_first.estimate(DATA.X))
+
+
+def test_growing_keeps_the_splits_that_were_made_by_hand(model):
+    grown = grown_at(model.revised(DATA, {"splits": SPLITS}), 0, DATA, {}, validated=True)
+    splits = edits.of_tree(grown, DATA.schema)["splits"]
+    assert splits[: len(SPLITS)] == SPLITS != splits
+
+
 def test_a_grown_branch_changes_only_its_own_rows(model):
     hand = model.revised(DATA, {"splits": SPLITS[:1]})
     validated, full = (hand.with_tree(grown_at(hand, 2, DATA, {}, flag), DATA) for flag in (True, False))
@@ -99,7 +115,14 @@ def test_pruning_the_weakest_links_gives_the_next_step(model):
 def test_early_stops_are_the_trees_that_the_grower_stops_at(model, least_gain):
     path = model.path
     stops = EarlyStops(path.tree, path.risks, path.lines, path.risk)
-    stopped = TREE.fit(DATA, {"prune": None, "min_samples_leaf": 5, "min_impurity_decrease": least_gain})
+    stopped = TREE.fit(
+        DATA,
+        {
+            "prune": None,
+            "min_samples_leaf": model.recipe.growth.min_samples_leaf,
+            "min_impurity_decrease": least_gain,
+        },
+    )
     step = stops.step_at(least_gain)
     assert stops.leaves[step] == stopped.tree.n_leaves
     assert stops.losses(DATA)[0][step] == pytest.approx(np.mean((stopped.interest(DATA.X) - DATA.y) ** 2))

@@ -15,12 +15,20 @@ from ui.fitting import Fit
 MOST_UNDOS = 100
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """Edits that wait for the user's answer, since they would lose splits made by hand."""
+
+    edits: Any
+    warning: str
+    page: str
+
+
 @dataclass
 class History:
     past: list[Any] = field(default_factory=list)
     future: list[Any] = field(default_factory=list)
-    proposal: tuple[str, Any] | None = None
-    """Edits that would replace a hand-made tree, and the page on which the user is asked."""
+    proposal: Proposal | None = None
     changed_on: str | None = None
     """The page from which a tree was last put in view."""
 
@@ -55,24 +63,28 @@ def _apply(new: Any) -> None:
         state.set_edits("tree", new)
 
 
-def replace(new: Any) -> None:
+def replace(new: Any, warning: str = "That would replace the tree that you edited by hand.") -> None:
     """Put another tree in view; or, if that would lose hand edits, leave it to `ask`. Safe in a callback."""
     old = state.edits("tree")
     if edits.is_hand_made(old) and old["splits"] and new != old:
-        current().proposal = (st.session_state["page"], new)
+        current().proposal = Proposal(new, warning, st.session_state["page"])
     else:
         _apply(new)
 
 
-def edit(fit: Fit, change: Callable[[], Tree]) -> None:
+def edit(fit: Fit, change: Callable[[], Tree], is_pruning: bool = False) -> None:
     """Make `change` to the tree in view, or say why it cannot be made. Safe in a callback."""
     try:
         new = edits.of_tree(change(), fit.study.schema)
     except InputError as error:
         st.session_state["notice"] = str(error)
         return
-    # Edits that are set aside are not in view, so the new tree does not contain them.
-    (_apply if fit.edited else replace)(new)
+    if not fit.edited:  # Any edits are set aside, so the new tree does not contain them.
+        replace(new)
+    elif len(new["splits"]) < len(fit.model.tree.split_order) and not is_pruning:
+        replace(new, "That would remove splits further down the tree that you edited by hand.")
+    else:
+        _apply(new)
 
 
 def ask() -> None:
@@ -80,11 +92,10 @@ def ask() -> None:
     history = current()
     if notice := st.session_state.pop("notice", None):
         st.toast(text.plain(notice), icon=":material/info:")
-    if history.proposal and history.proposal[0] != st.session_state["page"]:
+    if history.proposal and history.proposal.page != st.session_state["page"]:
         history.proposal = None
     if history.proposal:
         with st.container(key="question-edits", horizontal=True, vertical_alignment="center"):
-            words = "That would replace the tree that you edited by hand."
-            st.markdown(f":orange[:material/help:] {words}", width="stretch")
-            st.button("Replace it", on_click=_apply, args=(history.proposal[1],))
+            st.markdown(f":orange[:material/help:] {history.proposal.warning}", width="stretch")
+            st.button("Go ahead", on_click=_apply, args=(history.proposal.edits,))
             st.button("Keep my edits", type="primary", on_click=setattr, args=(history, "proposal", None))

@@ -16,9 +16,8 @@ def finding(fit: Fit) -> None:
     else:
         flow.finding(fit, *segment_views.finding(results.segments(fit)))
     if fit.edited:
-        text.caption(
-            tree_words.comparison(fit.evaluation, results.automatic(fit).evaluation, fit.study.judged_name)
-        )
+        automatic, by_hand = results.automatic(fit).evaluation, fit.model.step is None
+        text.caption(tree_words.comparison(fit.evaluation, automatic, fit.study.judged_name, by_hand))
     else:
         text.caption(f"{flow.headline(fit)} {tree_words.size_note(fit.model, fit.fitted)}")
 

@@ -61,20 +61,21 @@ def _buttons(fit: Fit, node: int) -> None:
     with st.container(horizontal=True, gap="xsmall", key="node-buttons"):
         st.button(
             "Split once",
-            help="Make this group's best split.",
+            help="Make the best split of this group, or of any group below it.",
             on_click=history.edit,
             args=(fit, partial(split_best, model, node, train)),
-            disabled=not is_leaf,
         )
         validated = st.button(
-            "Grow branch", help="Grow from here for as long as cross-validation says it helps."
+            "Grow branch", help="Add splits below here for as long as cross-validation says it helps."
         )
-        fully = st.button("Grow fully", help="Grow from here until a stopping rule ends it, without pruning.")
+        fully = st.button(
+            "Grow fully", help="Add splits below here until a stopping rule ends it, without pruning."
+        )
         st.button(
             "Prune",
             help="Remove all the splits below, so that this becomes one group.",
             on_click=history.edit,
-            args=(fit, partial(editing.pruned_at, model.tree, node)),
+            args=(fit, partial(editing.pruned_at, model.tree, node), True),
             disabled=is_leaf,
         )
     # Growing can take a while, so it is not left to a callback, which could show no progress.

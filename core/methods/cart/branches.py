@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.methods.cart import TREE, Recipe, TreeModel
 from core.params import Settings
-from core.threads import Progress, quiet
+from core.threads import Progress, part_of, quiet
 from core.tree.editing import split_at
 from core.tree.growing import Candidate, candidates
-from core.tree.inspection import node_rows, places_in
+from core.tree.inspection import node_rows
 from core.tree.measuring import measured
 from core.tree.structure import Tree
 
-MOST_BRANCH_LEAVES = 2_000
+MOST_NEW_LEAVES = 2_000
+_MOST_LEAVES_TRIED = 32
 NO_SPLIT = "This group cannot be split: its rows are all alike, or too few for the smallest group allowed."
 
 
@@ -27,11 +30,20 @@ def node_candidates(recipe: Recipe, rows: Dataset) -> list[Candidate]:
 
 
 def split_best(model: TreeModel, node: int, data: Dataset) -> Tree:
-    """The model's tree with the best split at `node`, found on the rows that the candidates are shown for."""
-    found = node_candidates(model.recipe, node_rows(model.tree, node, data, model.tree.apply(data.X)))
-    if not found:
+    """The model's tree with one more split: the best at any leaf of the branch at `node`."""
+    tree, reached = model.tree, model.tree.apply(data.X)
+    amounts = tree.impurity * tree.weight
+    best, most = None, -1.0
+    for leaf in _leaves_below(tree, node)[:_MOST_LEAVES_TRIED]:
+        if amounts[leaf] <= most:  # No split gains more than the impurity that there is.
+            break
+        rows = node_rows(tree, leaf, data, reached)
+        for candidate in node_candidates(model.recipe, rows)[:1]:
+            if (gain := candidate.score * tree.weight[leaf]) > most:
+                best, most = (leaf, candidate.split), gain
+    if best is None:
         raise InputError(NO_SPLIT)
-    return split_at(model.tree, node, found[0].split, data)
+    return split_at(tree, *best, data)
 
 
 def grown_at(
@@ -42,20 +54,34 @@ def grown_at(
     validated: bool,
     progress: Progress = quiet,
 ) -> Tree:
-    """The model's tree with a new branch at `node`, in place of any that it has.
+    """The model's tree, grown on from every leaf of the branch at `node`. The splits that it has stay.
 
-    The branch grows until a stopping rule ends it. If `validated`, it is then pruned to the size with the
-    least cross-validated error on the node's rows.
+    Each leaf grows until a stopping rule ends it. If `validated`, it is then pruned to the size with the
+    least cross-validated error on its rows.
     """
-    rows = data.take(places_in(model.tree.branch(node), model.tree.apply(data.X)))
-    if len(rows) < 2:
-        raise InputError("This group has too few rows to split.")
-    fixed = {"min_samples_leaf": model.recipe.growth.min_samples_leaf, "prune": "min" if validated else None}
-    branch = TREE.fit(rows, {**settings, **fixed, "ccp_alpha": 0.0}, progress=progress)
-    assert isinstance(branch, TreeModel)
-    if branch.tree.n_leaves > MOST_BRANCH_LEAVES:
-        branch = branch.at(branch.path.step_within(MOST_BRANCH_LEAVES))
-    if branch.tree.n_leaves == 1:
+    tree, reached, leaves = model.tree, model.tree.apply(data.X), _leaves_below(model.tree, node)
+    least = model.recipe.growth.min_samples_leaf
+    settings = {
+        **settings,
+        "min_samples_leaf": least,
+        "prune": "min" if validated else None,
+        "ccp_alpha": 0.0,
+    }
+    shares = np.append(0, tree.n_rows[leaves].cumsum()) / max(tree.n_rows[node], 1)
+    for leaf, start, stop in zip(leaves, shares, shares[1:], strict=False):
+        branch = TREE.fit(data.take(reached == leaf), settings, progress=part_of(progress, start, stop))
+        assert isinstance(branch, TreeModel)
+        most = 1 + int(MOST_NEW_LEAVES * (stop - start))
+        if branch.tree.n_leaves > most:
+            branch = branch.at(branch.path.step_within(most))
+        tree = tree.grafted(leaf, branch.tree)[0]
+    if len(tree) == len(model.tree):
         why = "holds up in cross-validation" if validated else "is allowed by the stopping rules"
-        raise InputError(f"No split of this group {why}, so the tree was left as it was.")
-    return model.tree.grafted(node, branch.tree)[0]
+        raise InputError(f"No further split here {why}, so the tree was left as it was.")
+    return tree
+
+
+def _leaves_below(tree: Tree, node: int) -> list[int]:
+    """The mixed leaves of a branch, the one with the most impurity in all first."""
+    leaves = np.flatnonzero(tree.branch(node) & tree.is_leaf & (tree.impurity > 0))
+    return leaves[np.argsort(-(tree.impurity * tree.weight)[leaves], kind="stable")].tolist()
