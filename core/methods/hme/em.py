@@ -1,6 +1,6 @@
 """Expectation-maximisation. Every step raises the same penalised likelihood, so it never falls."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +11,10 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, take_rows
 from core.design import Design, centre_and_scale
 from core.linear import RIDGE
-from core.methods.hme.mixture import Mixture
+from core.methods.hme.mixture import Mixture, with_gates
+from core.threads import Result, parallel_map
 
+_WORK_FOR_THREADS = 8_000_000
 _GATE_SHARE = 0.1
 """The gates' ridge, as a share of the experts'."""
 _VARIANCE_FLOOR = 0.003
@@ -114,26 +116,35 @@ def expect(problem: Problem, mixture: Mixture, ridge: float) -> tuple[Floats, fl
 
 def _fit_gates(Z: Floats, gates: Floats, posteriors: Floats, ridge: float) -> Floats:
     """Each gate learns its children's posteriors, whose sum is the posterior of reaching it."""
-    reach, fitted = np.concatenate([np.empty((len(gates), len(Z))), posteriors]), np.empty_like(gates)
-    for gate in reversed(range(len(gates))):
-        children = reach[2 * gate + 1 : 2 * gate + 3]
-        reach[gate] = children[0] + children[1]
-        fitted[gate] = solvers.logistic(Z, children.T, ridge, gates[gate][:, None], steps=1)[:, 0]
-    return fitted
+    reach = with_gates(posteriors)
+
+    def fit(gate: int) -> Floats:
+        children = reach[2 * gate + 1 : 2 * gate + 3].T
+        return solvers.logistic(Z, children, ridge, gates[gate][:, None], steps=1)[:, 0]
+
+    return np.array(_for_each(fit, len(gates), Z))
 
 
 def _fit_experts(problem: Problem, mixture: Mixture, posteriors: Floats, ridge: float) -> Mixture:
-    Z, changes, variances = problem.Z, mixture.experts - problem.linear, mixture.variances.copy()
-    for place, weights in enumerate(posteriors):
-        if problem.is_class:
-            targets = problem.targets * weights[:, None]
-            changes[place] = solvers.logistic(
-                Z, targets, ridge, changes[place], problem.linear_scores, steps=1
-            )
-        else:
-            change = changes[place] = solvers.least_squares(Z, problem.residuals, ridge, weights)
-            squares = weights @ (problem.residuals - Z @ change[:, 0]) ** 2 + 2 * solvers.penalty(
-                change, ridge
-            )
-            variances[place] = max(squares / max(weights.sum(), 1e-100), problem.variance_floor)
-    return replace(mixture, experts=problem.linear + changes, variances=variances)
+    Z, linear, offset = problem.Z, problem.linear, problem.linear_scores
+
+    def fit_classes(place: int) -> Floats:
+        targets = problem.targets * posteriors[place][:, None]
+        return linear + solvers.logistic(Z, targets, ridge, mixture.experts[place] - linear, offset, steps=1)
+
+    def fit_number(place: int) -> tuple[Floats, float]:
+        weights = posteriors[place]
+        change = solvers.least_squares(Z, problem.residuals, ridge, weights)
+        squares = weights @ (problem.residuals - Z @ change[:, 0]) ** 2 + 2 * solvers.penalty(change, ridge)
+        return linear + change, max(squares / max(weights.sum(), 1e-100), problem.variance_floor)
+
+    if problem.is_class:
+        return replace(mixture, experts=np.array(_for_each(fit_classes, len(posteriors), Z)))
+    experts, variances = zip(*_for_each(fit_number, len(posteriors), Z), strict=True)
+    return replace(mixture, experts=np.array(experts), variances=np.array(variances))
+
+
+def _for_each(fit: Callable[[int], Result], n_nodes: int, Z: Floats) -> list[Result]:
+    if Z.size * Z.shape[1] < _WORK_FOR_THREADS:
+        return [fit(node) for node in range(n_nodes)]
+    return parallel_map(fit, range(n_nodes))

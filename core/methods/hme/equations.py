@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Array, Floats
+from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.design import LevelTerm, NumberTerm
+from core.methods.hme.mixture import with_gates
 from core.methods.hme.model import MixtureModel
 
 _CELLS_READ = 500_000
@@ -59,12 +61,13 @@ class Equation:
         return None
 
 
+@one_blas_thread()
 def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
     """One for each node: the gates, then the experts."""
     X = data.sample(max(_CELLS_READ // model.design.width, 1_000)).X
     Z, mixture, positive = model.design.matrix(X), model.mixture, model.outcome.positive
     n_gates = len(mixture.gates)
-    weights, shares = (_reach(each) for each in (mixture.weights(Z) + 1e-300, model.shares))
+    weights, shares = (with_gates(each) for each in (mixture.weights(Z) + 1e-300, model.shares))
     weights /= weights.sum(axis=1, keepdims=True)
     if model.outcome.width == 2:
         experts = mixture.experts[:, :, 0] * (1 if positive else -1)
@@ -106,13 +109,6 @@ def telling_rows(model: MixtureModel, data: Dataset) -> list[int]:
         ((1 - model.shares / 2) * (len(weights) - 1)).astype(int), range(len(model.shares))
     ]
     return [*typical[model.used].tolist(), int(weights.max(axis=1).argmin())]
-
-
-def _reach(of_experts: Floats) -> Floats:
-    """The experts' weights, with each gate's sum of those below it in front."""
-    if len(of_experts) == 1:
-        return of_experts
-    return np.concatenate([_reach(of_experts[::2] + of_experts[1::2]), of_experts])
 
 
 def _part(

@@ -63,3 +63,10 @@ class Mixture:
 
     def blend(self, Z: Floats, hardness: float = 0.0) -> Floats:
         return np.einsum("ei,eik->ik", self.weights(Z, hardness), self.opinions(Z))
+
+
+def with_gates(of_experts: Floats) -> Floats:
+    """The experts' weights, with each gate's sum of those below it in front."""
+    if len(of_experts) == 1:
+        return of_experts
+    return np.concatenate([with_gates(of_experts[::2] + of_experts[1::2]), of_experts])

@@ -15,6 +15,7 @@ from core.threads import Progress
 
 _N_FOLDS = 4
 _ROWS_TO_JUDGE = 2_500
+_WORK_TO_JUDGE = 30_000_000
 _EARLY, _LATE = 8, 24
 _TRIAL_ROUNDS = 12
 
@@ -31,8 +32,9 @@ def choose_caution(
 ) -> Caution | None:
     """The most cautious choice within half a standard error of the best; None if none clearly beats a line."""
     problem, folds = Problem.of(data, seed), resampling.folds(data, _N_FOLDS, seed)
-    # Folds are tried until enough rows have been judged.
-    tried = [f for f in np.unique(folds) if (folds < f).sum() < _ROWS_TO_JUDGE and (folds != f).sum() > 1]
+    # Folds are tried until enough rows have been judged, or as many as a very wide table can afford.
+    enough = min(_ROWS_TO_JUDGE, _WORK_TO_JUDGE / problem.design.width**2)
+    tried = [f for f in np.unique(folds) if (folds < f).sum() < enough and (folds != f).sum() > 1]
     if not tried:
         return None
     by_fold = []

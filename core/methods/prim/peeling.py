@@ -79,7 +79,9 @@ class Peeler:
             sizes = inside_each(np.bincount(survived[~unseen], minlength=len(peels) + 1))
             return sizes / max(sizes[0], 1), inside_each(aim.take(unseen).sums(survived[unseen], len(sizes)))
 
-        (conditions, survived), *by_fold = parallel_map(work, [N_FOLDS, *range(self._folds_needed(aim))], progress)
+        (conditions, survived), *by_fold = parallel_map(
+            work, [N_FOLDS, *range(self._folds_needed(aim))], progress
+        )
         table = trajectory(aim, survived, len(conditions), self.aim)
         sizes = table["n_rows"] / max(len(rows), 1)
         # Folds take different steps, so their boxes are matched by size.
