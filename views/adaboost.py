@@ -28,13 +28,18 @@ def opening_sentence(model: AdaBoostModel, curve: Curve, rows: str) -> str:
 def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> go.Figure:
     rows, history, frames = film.rows, model.history, {}
     size = 5.5 if len(rows) > 400 else 7
+    verb = "asks" if model.has_only_stumps else "first asks"
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5))
     for shot, count in enumerate(film.rounds):
         learner = pair.one_tree(plane, film.learners[shot], rows)
+        if model.outcome.is_class and len(plane.axes) == 2:
+            learner["opacity"] = 0.35  # A leaning, which at full strength would read as certainty.
         heavy = surface.row_traces(
             plane, rows, np.clip(size * np.sqrt(film.weights[shot]), 1.5, _LARGEST_DOT)
         )
-        asks = f"asks: {figures.text(film.questions[shot], 46)}?" if film.questions[shot] else "has no split"
+        asks = (
+            f"{verb}: {figures.text(film.questions[shot], 46)}?" if film.questions[shot] else "has no split"
+        )
         error, say = wording.percent(history.errors[count - 1], 1), wording.number(history.says[count - 1], 2)
         left = pair.Panel(
             f"<b>Tree {count:,}</b> {asks}<br>Weighted error {error}, say {say}", [*heavy, learner]
