@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.tree.measuring import class_impurity
 from core.tree.segments import Segments
 from views import figures, palette
+from views.surface import Trace
 
 MEASURES = {"gini": "Gini", "entropy": "Entropy", "misclassification": "Misclassification"}
 _MOST_CHILDREN = 6
@@ -55,7 +56,7 @@ def _curve(rates: Floats, measure: str) -> Floats:
 def curves_figure(segments: Segments, node: int, measure: str) -> go.Figure:
     """The three curves, with the node and its children on that of `measure`. The drop between is the gain."""
     grid, family = np.linspace(0, 1, 201), _family(segments, node)
-    traces = [
+    traces: list[Trace] = [
         {
             "type": "scatter",
             "x": grid,

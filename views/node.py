@@ -16,8 +16,8 @@ from views import figures, palette, surface
 _MOST_LEVEL_TICKS = 14
 
 
-def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 230) -> go.Figure:
-    """A histogram coloured by the outcome. A dashed line stands wherever `split` parts two bars."""
+def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280) -> go.Figure:
+    """A histogram coloured by the outcome. A dashed line marks a two-way `split`."""
     axis, outcome = spread.axis, rows.outcome
     bars = {"type": "bar", "x": axis.centres, "width": 0.92 * (axis.edges[1] - axis.edges[0])}
     if outcome.is_class:
@@ -57,6 +57,8 @@ def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 230
 def _borders(axis: Axis, split: Split) -> list[float]:
     if not axis.column.is_category:
         return [border(axis, split.cut)] if np.isfinite(split.cut) else []
+    if split.n_children > 2:
+        return []
     return axis.edges[1:-1][np.diff(children_of(split, axis.values)) != 0].tolist()
 
 
@@ -101,6 +103,8 @@ def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCEN
 def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 190) -> go.Figure:
     """The gain at every cut, with a line at the `cut` that is in use."""
     column, trace = curve.column, gain_trace(curve)
+    if cut is not None and column.whole:
+        cut = np.floor(cut) + 0.5
     title = figures.text(column.name, 30)
     xaxis: dict[str, Any] = {"title": {"text": f"Cut of {title}", "standoff": 8}, "fixedrange": True}
     if column.is_category:

@@ -119,7 +119,7 @@ class TreeDiagram:
         return drawn(*fitting)
 
     def _opening_order(self, focus: int, deepest: int, most: int) -> list[int]:
-        tree, order = self.tree, []
+        tree, order = self.tree, list[int]()
         on_path = set(tree.path(focus))
         waiting = [(0, 0.0, 0, 0, focus == 0)]
         while waiting and len(order) < most + len(on_path):

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from core import wording
+from core.arrays import Array
 from core.data.schema import Column, Schema
 from core.errors import InputError
 from core.tree.routing import LEAF, LIST
@@ -78,7 +79,7 @@ def assembled(splits: Iterable[tuple[Any, Split]], width: int) -> Tree:
         nodes[node] = test[0]
         routes.append(listed)
         size, n_routes = size + split.n_children, n_routes + len(listed)
-    figures = (
+    figures: Iterable[Array] = (
         np.repeat(each, size, axis=0) for each in (root.n_rows, root.weight, root.value, root.impurity)
     )
     return Tree(nodes[:size].copy(), np.concatenate(routes), *figures)

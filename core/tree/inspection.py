@@ -121,7 +121,11 @@ def _sums(rows: Dataset, place: Ints, n_values: int) -> Floats:
     """For each distinct value, its class counts, or the outcome's count, sum and sum of squares."""
     if rows.outcome.is_class:
         width = rows.outcome.width
-        return np.bincount(place * width + rows.codes, minlength=n_values * width).reshape(-1, width) * 1.0
+        return (
+            np.bincount(place * width + rows.codes, minlength=n_values * width)
+            .reshape(-1, width)
+            .astype(float)
+        )
     centred = rows.y - rows.y.mean()
     centred /= np.abs(centred).max() or 1
     return np.column_stack([np.bincount(place, centred**power) for power in range(3)])

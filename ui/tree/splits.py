@@ -129,7 +129,8 @@ def _levels(rows: Dataset, split: Split, missing: int | None, make: Make) -> Non
         each = partial(editing.by_each_level, rows, column.index)
         st.button("A branch each", help="Give each level a branch of its own.", on_click=make, args=(each,))
     st.multiselect(
-        f"Levels that go {('left', 'right')[side]}",
+        f"Levels that go {('left', 'right')[side]}"
+        + (split.n_children > 2) * " (a change leaves two branches)",
         levels.tolist(),
         format_func=column.show,
         help="The other levels go the other way.",
