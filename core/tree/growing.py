@@ -13,7 +13,7 @@ from core.tree.assembling import assemble
 from core.tree.branching import Scratch, grow_branch, plant_root
 from core.tree.coding import CodedTable
 from core.tree.frontier import DRAFT, ROOT
-from core.tree.growth import NO_LIMIT, Growth
+from core.tree.growth import NO_LIMIT, Growth, checked_outcome
 from core.tree.levels import FREE_LEVELS
 from core.tree.measuring import with_figures
 from core.tree.routing import NODE
@@ -26,6 +26,8 @@ __all__ = ["Candidate", "Grower", "Growth", "candidates", "grow"]
 _CELLS_FOR_THREADS = 60_000
 _CELLS_A_TASK = 2_000_000
 _MOST_WAVES = 200
+_NODES_WORTH_ROOM = 200_000
+"""A larger tree needs the working memory for its own arrays, and is slow enough not to miss it."""
 _NO_LEAVES = np.empty(0, np.uint32)
 
 
@@ -37,7 +39,7 @@ class Grower:
 
     def __init__(self, table: CodedTable, y: Floats, width: int, growth: Growth) -> None:
         self._table, self._width, self._growth = table, width, growth
-        self._y = np.require(y, np.float64, ["C", "W"])
+        self._y = checked_outcome(y)
         self._n_codes = max(int(table.kinds.max()), 0) + 2
         self._all_columns = np.arange(len(table.kinds))
         self._rows, self._drafts = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y) + 2, DRAFT)
@@ -84,8 +86,11 @@ class Grower:
             extend(ROOT)
         progress(1)
         n_nodes, route_size = map(sum, zip(*sizes, strict=True))
+        if n_nodes > _NODES_WORTH_ROOM:
+            self._idle.clear()
         nodes, routes = np.empty(n_nodes, NODE), np.empty(route_size, np.int32)
-        stretches, queue = np.empty((n_nodes, 3), np.uint32), np.empty(n_nodes, np.uint32)
+        stretches = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
+        queue = np.empty(n_nodes // 2 + 1, np.uint32)
         grown = (table.codes, table.kinds, self._rows, self._drafts, ordered)
         n_leaves, used = assemble(*grown, nodes, routes, stretches, leaves, queue, *self._level_keys)
         rows = (stretches[:n_leaves], self._rows, self._y, weights)

@@ -3,6 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError
 from core.tree.levels import CHANCE, EACH, SINGLE, SUBSET
 from core.tree.scanning import ENTROPY, MISCLASSIFICATION, SQUARED, Search
 
@@ -13,6 +17,15 @@ NO_LIMIT = 2**31 - 1
 
 def criterion_code(name: str) -> int:
     return _CRITERIA.get(name, SQUARED)
+
+
+def checked_outcome(y: Floats) -> Floats:
+    """`y` as kernels read it, if the squares of sums of its values are numbers that a float can hold."""
+    half_range = y.max() / 2 - y.min() / 2
+    if half_range and not 1e-120 < half_range < 1e120:
+        size = "close together" if half_range < 1 else "far apart"
+        raise InputError(f"The outcome's values are too {size} to compute with. Give it in other units.")
+    return np.require(y, np.float64, ["C", "W"])
 
 
 @dataclass(frozen=True)

@@ -7,33 +7,29 @@ running sums.
 """
 
 from core.arrays import Array, Floats
-from core.tree.compiling import inlined, inner, unsigned
+from core.tree.compiling import inlined, inner, signed, unsigned
 from core.tree.levels import search_levels
 from core.tree.scanning import NARROW, ROWS, SUM, WEIGHT, Search, begin, scan
 from core.tree.vectors import add_to_bins, float_order, ordered_float, prefetch
 
 GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
-_AHEAD = 12
+AHEAD = 12
+"""How many rows ahead cells are asked for. That far past the end of a list of rows must be readable."""
 
 
 @inner
 def count_rows(
-    rows: Array, pairs: Array, bins: Array, places: Array, histogram: Array, square_shift: int
+    rows: Array, pairs: Array, bins: Array, n_columns: int, tally: Array, square_shift: int
 ) -> int:
-    """Add the rows' `pairs` to the histogram, and give the sum of their squares.
-
-    `bins` is rows by columns, and `places` says where each of those columns starts in the histogram.
-    """
-    squares, n_columns = 0, bins.shape[1]
+    """Add the rows' `pairs` to the tally of the first columns of `bins`, and give the sum of their squares."""
+    squares, width = 0, bins.shape[1]
     for i in range(len(rows)):
-        ahead = rows[unsigned(min(i + _AHEAD, len(rows) - 1))]
+        row, ahead = signed(rows[i]), signed(rows[unsigned(i + AHEAD)])
         prefetch(pairs, 2 * ahead)
-        prefetch(bins, ahead * n_columns)
-        prefetch(bins, (ahead + 1) * n_columns - 1)
-        row = rows[i]
-        add_to_bins(histogram, places, bins[row], pairs, 2 * row)
-        high = pairs[2 * row] >> (square_shift & 63)
+        prefetch(bins, ahead * width + (width >> 1))
+        add_to_bins(tally, bins, row * width, n_columns, pairs, 2 * row)
+        high = pairs[unsigned(2 * row)] >> (square_shift & 63)
         squares += high * high
     return squares
 

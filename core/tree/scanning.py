@@ -165,7 +165,7 @@ def best_candidate(search: Search, sums: Floats, count: int, penalty: float) -> 
         most, found, gain = _bound_gains(search, sums, count, side), 0, 0.0
         if most > to_beat and search.criterion == SQUARED:
             found, gain, step = 1, most, LANES
-            while step == LANES:
+            while step == LANES and found < count:
                 step = first_true(load(search.gains, found) >= most - tolerance)
                 found += step
         elif most > to_beat:
@@ -174,7 +174,7 @@ def best_candidate(search: Search, sums: Floats, count: int, penalty: float) -> 
                     exact = _gain(search, sums, candidate * search.width, side)
                     if exact > to_beat:
                         found, gain, to_beat = candidate, exact, exact + tolerance
-        if found:
+        if 0 < found < count:
             best, to_beat = found, gain + tolerance
             search.found_score, search.found_missing = gain - penalty, side if has_missing else -1
             search.found_weight = sums[found * search.width + WEIGHT] - side * sums[WEIGHT]

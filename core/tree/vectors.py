@@ -1,5 +1,6 @@
 """Vector instructions that the compiler does not find by itself. LLVM fits them to any processor."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from numba.extending import intrinsic
 
 from core.arrays import Floats
 from core.tree.lanes import pointer
+
+BIN_STRIDE = 260
+"""A little over 256, or the same bin of every column would compete for one set of the cache."""
 
 
 def aligned(size: int) -> Floats:
@@ -82,32 +86,40 @@ prefetch: Any = intrinsic(_prefetch)
 """`prefetch(array, at)` asks for the item at a flat index to be brought into the cache."""
 
 
-def _add_to_bins(typing: Any, histogram: Any, places: Any, bins: Any, pairs: Any, at: Any) -> Any:
+def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any, pairs: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        sums, starts, row = (
-            context.make_array(signature.args[i])(context, builder, args[i]) for i in range(3)
+        sums = context.make_array(histogram)(context, builder, args[0])
+        row, pair = (
+            pointer(context, builder, signature, args, 1, 1),
+            pointer(context, builder, signature, args, 4, 2),
         )
-        pair = builder.load(pointer(context, builder, signature, args, 3, 2), align=8)
-        cells, whole = builder.bitcast(sums.data, pair.type.as_pointer()), starts.nitems.type
+        row, cells = builder.bitcast(row, cgutils.voidptr_t), builder.bitcast(sums.data, pair.type)
+        pair, n_columns, whole = builder.load(pair, align=8), args[3], args[3].type
 
-        def add(column: Any) -> None:
-            start, code = (builder.load(builder.gep(each.data, [column])) for each in (starts, row))
-            cell = builder.gep(cells, [builder.add(start, builder.zext(code, whole))])
-            builder.store(builder.add(builder.load(cell, align=8), pair), cell, align=8)
+        def add(first: Any, size: int) -> None:
+            # One load brings several codes, and the columns' places are constants of the instructions.
+            word = builder.bitcast(builder.gep(row, [first]), ir.IntType(8 * size).as_pointer())
+            codes = builder.zext(builder.load(word, align=1), whole)
+            for offset in range(size):
+                byte = offset if sys.byteorder == "little" else size - 1 - offset
+                code = builder.and_(builder.lshr(codes, whole(8 * byte)), whole(255))
+                column = builder.gep(cells, [builder.mul(first, whole(BIN_STRIDE))])
+                cell = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
+                builder.store(builder.add(builder.load(cell, align=8), pair), cell, align=8)
 
-        fours = builder.and_(starts.nitems, whole(-4))
+        fours = builder.and_(n_columns, whole(-4))
         with cgutils.for_range_slice(builder, whole(0), fours, whole(4)) as (first, _):
-            for offset in range(4):
-                add(builder.add(first, whole(offset)))
-        with cgutils.for_range_slice(builder, fours, starts.nitems, whole(1)) as (column, _):
-            add(column)
+            add(first, 4)
+        for size, first in ((2, fours), (1, builder.and_(n_columns, whole(-2)))):
+            with builder.if_then(builder.icmp_signed(">", builder.and_(n_columns, whole(size)), whole(0))):
+                add(first, size)
 
-    return types.void(histogram, places, bins, pairs, at), generate
+    return types.void(histogram, bins, start, types.intp, pairs, at), generate
 
 
 add_to_bins: Any = intrinsic(_add_to_bins)
-"""`add_to_bins(histogram, places, bins, pairs, at)` adds `pairs[at : at + 2]`, which stays in a register,
-to the histogram's pair number `places[j] + bins[j]`, for every j in `places`."""
+"""`add_to_bins(histogram, bins, start, count, pairs, at)` adds `pairs[at : at + 2]`, which stays in a
+register, to the histogram's pair number `j * BIN_STRIDE + bins.flat[start + j]`, for every j below `count`."""
 
 
 def _reinterpreter(source: Any, target: Any) -> Any:

@@ -124,7 +124,9 @@ def test_the_model_is_the_same_on_any_number_of_threads(width, settings):
     assert (shared.training_losses == alone.training_losses).all()
 
 
-@pytest.mark.parametrize(("early", "by", "n_rows"), [(True, "validation", 300), ("cv", "cv", 1500)])
+@pytest.mark.parametrize(
+    ("early", "by", "n_rows"), [(True, "validation", 300), ("cv", "cv", 1500), ("auto", "cv", 1500)]
+)
 def test_stopping_picks_the_best_stage_and_refits_on_all_rows(early, by, n_rows):
     data, model = fitted(2, 1500, early_stopping=early, n_estimators=1000)
     stopping = model.stopping

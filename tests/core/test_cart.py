@@ -69,6 +69,13 @@ def test_the_outcomes_units_change_nothing(scale, shift):
         assert [rule.sql for rule in scaled.rules()] == [rule.sql for rule in plain.rules()]
 
 
+@pytest.mark.parametrize("method", ["tree", "boosting"])
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_an_outcome_whose_squares_no_float_holds_is_refused(method, scale):
+    with pytest.raises(core.InputError, match="other units"):
+        core.fit(method, untidy_table(100, 1, 0).assign(y=lambda rows: rows.y * scale), "y")
+
+
 def test_the_printed_cut_is_the_models_cut_and_a_row_on_it_goes_left():
     model, on_the_cut = unpruned([0.001, 0.002, 0.003, 0.004]), pd.DataFrame({"x": [0.002, 0.0020000001]})
     assert texts(model)[0] == ("x is 0.002 or less", 2, 0)

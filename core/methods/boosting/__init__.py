@@ -5,16 +5,18 @@ import numpy as np
 from core import resampling
 from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.methods.boosting.model import BoostingModel, Stopping
-from core.methods.boosting.run import Recipe, Run, require_room
+from core.methods.boosting.run import Recipe, Run
 from core.methods.boosting.settings import PARAMS, recipe_for
 from core.model import Method
 from core.params import Settings
 from core.threads import Progress, part_of
+from core.tree.room import MOST_BYTES, require_room_for
 
 __all__ = ["BOOSTING", "BoostingModel", "Stopping"]
 
-FEWEST_FOR_VALIDATION = 500
+FEWEST_FOR_VALIDATION = 2_000
 MOST_FOR_REFIT = 100_000
 N_FOLDS = 5
 _BYTES_A_LEAF = 120
@@ -59,18 +61,15 @@ def _run_for(data: Dataset, recipe: Recipe, n_stages: int, progress: Progress) -
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> BoostingModel:
-    recipe, early, n_stages = (
-        recipe_for(data, settings, seed),
-        settings["early_stopping"],
-        settings["n_estimators"],
-    )
+    recipe, early = recipe_for(data, settings, seed), settings["early_stopping"]
+    by_folds = early == "cv" or (early == "auto" and len(data) < FEWEST_FOR_VALIDATION)
+    parts, n_stages = _set_aside(data, by_folds, seed) if early else [], settings["n_estimators"]
     if n_stages == "auto":
-        n_stages = 1000 if early else 100
-    by_folds = early == "cv" or len(data) < FEWEST_FOR_VALIDATION
-    parts = _set_aside(data, by_folds, seed) if early else []
+        n_stages = 1000 if parts else 100
     n_scores = data.outcome.width if data.outcome.width > 2 else 1
-    by_run = n_stages * recipe.max_leaves(len(data)) * _BYTES_A_LEAF + 16 * len(data)
-    require_room(max(len(parts), 1) * n_scores * by_run)
+    require_room_for(max(len(parts), 1) * n_scores * n_stages, recipe.max_leaves(len(data)) * _BYTES_A_LEAF)
+    if by_folds and N_FOLDS * len(data) * (16 * n_scores + 5 * len(data.schema)) > MOST_BYTES:
+        raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
     stopping = None
     if parts:
         refit = by_folds or len(data) <= MOST_FOR_REFIT

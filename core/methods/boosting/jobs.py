@@ -29,7 +29,7 @@ def select_quantile(values: Floats, level: float) -> float:
             for i in range(len(part)):
                 value = part[i]
                 part[i], part[front] = part[front], value
-                front += unsigned((value < pivot) | (with_equal & (value <= pivot)))
+                front += unsigned((value < pivot) | (with_equal & (not value > pivot)))
             if rank < low + signed(front):
                 high = low if with_equal else low + signed(front)
                 break
@@ -116,15 +116,18 @@ def _count(state: State, task: int) -> None:
     """The histogram of the shard's rows in the smaller child; just their squares if it will not be searched."""
     plan, tally, places = state.plans[0], state.tallies[task], state.places
     rows = state.rows[0, state.stretches[task, plan.smaller, 0] : state.stretches[task, plan.smaller, 1]]
-    size = 2 * places[len(places) - 1]
-    for at in range(size * plan.is_searched):
-        tally[at] = 0
-    counted = state.bin_places[: len(state.bin_places) * plan.is_searched]
-    tally[size] = count_rows(rows, state.pairs, state.bins, counted, tally, plan.square_shift)
-    for column in range(len(state.kinds) * plan.is_searched):
+    starts, n_columns = state.tally_places, len(state.kinds)
+    for column in range(n_columns * plan.is_searched):
+        own = tally[2 * starts[column] :]
+        for at in range(2 * (places[column + 1] - places[column])):
+            own[at] = 0
         if places[column + 1] - places[column] > 256:
             for row in rows:
-                add_two(tally, 2 * (places[column] + state.codes[column, row]), state.pairs, 2 * row)
+                add_two(own, 2 * state.codes[column, row], state.pairs, 2 * row)
+    n_counted = state.bins.shape[1] * plan.is_searched
+    tally[2 * starts[n_columns]] = count_rows(
+        rows, state.pairs, state.bins, n_counted, tally, plan.square_shift
+    )
 
 
 @inlined
@@ -135,10 +138,10 @@ def _search_columns(state: State, task: int) -> None:
     smaller = state.histograms[state.totals[plan.smaller, SLOT]]
     for column in range(first, past):
         own = smaller[2 * places[column] : 2 * places[column + 1]]
-        source = state.tallies[0, 2 * places[column] :]
+        source = state.tallies[0, 2 * state.tally_places[column] :]
         gradient = packed = 0
         for other in range(1, len(state.tallies)):
-            more = state.tallies[other, 2 * places[column] :]
+            more = state.tallies[other, 2 * state.tally_places[column] :]
             for at in range(len(own)):
                 own[at] = source[at] + more[at]
             source = own

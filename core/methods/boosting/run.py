@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import wording
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
@@ -17,13 +16,14 @@ from core.tree.compiling import entry
 from core.tree.crew import new_board
 from core.tree.frontier import DRAFT
 from core.tree.grove import Grove
-from core.tree.growth import Growth
+from core.tree.growth import Growth, checked_outcome
+from core.tree.histograms import AHEAD
+from core.tree.room import MOST_BYTES
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
 from core.tree.scanning import NARROW, SEARCH
 from core.tree.sorting import PADDING
-from core.tree.vectors import aligned
+from core.tree.vectors import BIN_STRIDE, aligned
 
-MAX_BYTES = 4 * 2**30
 _CELLS_A_TASK = 8_000
 _MAX_TASKS = 8
 _CELLS_A_BATCH = 20_000_000
@@ -55,12 +55,10 @@ def _gather_bins(codes: Array, columns: Array, bins: Array) -> None:
                 block[i, place] = column[i]
 
 
-def require_room(n_bytes: float) -> None:
-    if n_bytes > MAX_BYTES:
-        raise InputError(
-            f"These settings could need {wording.number(n_bytes / 2**30, 2)} GB of memory on this table. "
-            "Ask for fewer leaves a tree or fewer trees, or leave out columns with very many levels."
-        )
+def _table_of_sums(n_rows: int, n_bins: int) -> Array:
+    """Rows of two numbers a bin and at least one more, each starting at a cache line."""
+    size = (2 * n_bins + 8) // 8 * 8
+    return aligned(n_rows * size).view(np.int64).reshape(n_rows, size)
 
 
 def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress) -> State:
@@ -69,10 +67,16 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     n_codes = table.codes.max(axis=1).astype(np.int64) + 1
     places, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
     n_tasks = max(min(thread_count(), _MAX_TASKS, data.X.size // _CELLS_A_TASK), 1)
-    size = (2 * int(places[-1]) + 15) // 8 * 8
-    require_room(8 * size * (max_leaves + n_tasks) + 16 * n_rows * len(start))
+    if 16 * places[-1] * max_leaves > MOST_BYTES / 4:
+        raise InputError(
+            f"Trees of {max_leaves:,} leaves would take too much memory on this table. "
+            "Ask for fewer leaves a tree, or leave out columns with very many levels."
+        )
 
     narrow = np.flatnonzero(n_codes <= 256)
+    wide_ends = BIN_STRIDE * len(narrow) + (n_codes * (n_codes > 256)).cumsum()
+    tally_places = np.append(wide_ends - n_codes, wide_ends[-1])
+    tally_places[narrow] = BIN_STRIDE * np.arange(len(narrow))
     bins = np.empty((n_rows, len(narrow)), np.uint8)
     _gather_bins(table.codes, narrow, bins)
     shares = np.arange(n_tasks + 1) / n_tasks
@@ -97,23 +101,23 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         kinds=table.kinds,
         bounds=table.bounds,
         bins=bins,
-        bin_places=places[narrow],
         places=places,
-        y=np.require(data.y, np.float64, ["C", "W"]),
+        tally_places=tally_places,
+        y=checked_outcome(data.y),
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
         pairs=aligned(2 * n_rows).view(np.int64),
-        rows=np.empty((2, n_rows), np.uint32),
+        rows=np.zeros((2, n_rows + AHEAD), np.uint32),
         residuals=np.empty(n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
         borders=borders,
         stretches=np.empty((n_tasks, n_nodes + 4, 2), np.int64),
-        tallies=aligned(n_tasks * size).view(np.int64).reshape(n_tasks, size),
+        tallies=_table_of_sums(n_tasks, int(tally_places[-1])),
         peaks=np.empty((n_tasks, len(start) + 8)),
         searches=searches,
         groups=np.zeros((n_tasks + 1, NARROW * most_codes)),
         spare=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
-        histograms=aligned(max_leaves * size).view(np.int64).reshape(max_leaves, size),
+        histograms=_table_of_sums(max_leaves, int(places[-1])),
         gains=np.empty((2, len(data.schema))),
         totals=np.empty((n_nodes, 4), np.int64),
         drafts=np.empty(n_nodes, DRAFT),
@@ -155,6 +159,8 @@ class Run:
         state.board[:] = 0
         members = range(len(state.tallies))
         parallel_map(lambda member: run_stages(state, member, losses, nodes, routes, figures, sizes), members)
+        if not np.isfinite(losses[-1]):
+            raise InputError("The fit has run away. Lower the learning rate, or give each tree more rows.")
         self.training_losses += losses[1 if self._batches else 0 :].tolist()
         groves = [_packed(*parts) for parts in zip(nodes, routes, *figures, sizes, strict=True)]
         self._batches.append(groves)

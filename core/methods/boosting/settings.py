@@ -17,7 +17,7 @@ PARAMS = (
         "The share of each tree's correction that is applied. Smaller steps need more trees, and fit better.",
         0.1,
         low=0.0001,
-        high=2,
+        high=1,
         stops=(0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1),
         main=True,
     ),
@@ -57,10 +57,15 @@ PARAMS = (
     Param(
         "early_stopping",
         "Choose the number of trees",
-        "Trees are added while the loss falls on training rows that are set aside for that. "
-        "A table of under 500 rows has too few to set aside, and is cross-validated.",
-        True,
-        {True: "On a validation part", "cv": "By cross-validation", False: "Use them all"},
+        "Trees are added while the loss falls on training rows that are set aside for that. Automatic uses a "
+        "validation part, but cross-validates under 2,000 rows, where so small a part would mislead.",
+        "auto",
+        {
+            "auto": "Automatic",
+            True: "On a validation part",
+            "cv": "By cross-validation",
+            False: "Use them all",
+        },
     ),
     Param(
         "n_estimators",
@@ -138,9 +143,9 @@ PARAMS = (
 def recipe_for(data: Dataset, settings: Settings, seed: int) -> Recipe:
     leaves, leaf_size, depth = settings["max_leaf_nodes"], settings["min_samples_leaf"], settings["max_depth"]
     if leaves == "auto":
-        leaves = 2 ** min(depth, 10) if depth else min(max(round(len(data) ** 0.5 / 4), 4), 31)
+        leaves = 2 ** min(depth, 10) if depth else min(max(round(len(data) ** 0.5 / 3), 4), 31)
     if leaf_size == "auto":
-        leaf_size = min(max(round(len(data) ** 0.5 / 3), 1), 20) if len(data) > 20 else 1
+        leaf_size = min(max(len(data) // 40, 1), 20)
     growth = Growth("squared_error", depth, leaves, leaf_size, settings["min_samples_split"])
     loss = Loss.of(settings["loss"], settings["alpha"], data)
     rate, subsample = float(settings["learning_rate"]), float(settings["subsample"])

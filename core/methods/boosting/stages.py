@@ -78,7 +78,11 @@ def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) 
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
     plan, totals, drafts, tallies = state.plans[0], state.totals, state.drafts, state.tallies
-    limits, size, mask = state.searches[0], 2 * state.places[len(state.kinds)], (1 << plan.count_bits) - 1
+    limits, size, mask = (
+        state.searches[0],
+        2 * state.tally_places[len(state.kinds)],
+        (1 << plan.count_bits) - 1,
+    )
     plan.n_nodes, plan.smaller, plan.larger, plan.is_searched = 1, 0, 0, True
     totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = drafts[0].depth = n_queued = used = 0
     state.nodes[0].kind = LEAF
@@ -89,7 +93,7 @@ def _grow(state: State) -> int:
         for task in range(len(tallies)):
             totals[smaller, SQUARES] += tallies[task, size]
             for at in range(0 if larger else 2 * state.places[1]):
-                totals[0, at & 1] += tallies[task, at]
+                totals[0, at & 1] += tallies[task, 2 * state.tally_places[0] + at]
         if larger:
             totals[larger, SQUARES] = totals[plan.parent, SQUARES] - totals[smaller, SQUARES]
         if plan.is_searched and totals[0, PACKED]:

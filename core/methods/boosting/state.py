@@ -33,9 +33,10 @@ class State(NamedTuple):
     bounds: Floats
     bins: Array
     """Rows by columns: the codes again, for the columns whose codes fit a byte."""
-    bin_places: Array
     places: Array
     """Where each column starts in a histogram, and where the last ends."""
+    tally_places: Array
+    """The same in a tally, where the columns of `bins` come first, at a fixed stride."""
     y: Floats
     # By row.
     scores: Floats

@@ -17,6 +17,7 @@ from core.threads import Progress, parallel_map, part_of, quiet
 from core.tree.coding import CodedTable
 from core.tree.growing import grow
 from core.tree.pruning import collapse_points, node_risks
+from core.tree.room import require_room_to_grow
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 
@@ -57,6 +58,7 @@ def _cross_validate(
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
     recipe, prune = Recipe.of(data, settings), settings["prune"]
+    require_room_to_grow(len(data), data.outcome.width, recipe.growth)
     grown = 1 / (1 + settings["n_folds"]) if prune else 1.0
     table = recipe.code(data, part_of(progress, 0, grown / 4))
     tree = grow(
