@@ -1,5 +1,7 @@
 """The words of the presentation's own steps. Its other steps are the findings' sections."""
 
+from typing import Any
+
 from core import wording
 from core.tree.segments import Segments
 from views.findings import measure
@@ -7,7 +9,7 @@ from views.markup import Html, Section, joined
 from views.tree_diagram import TreeDiagram
 
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
-LARGE_CHART = {
+LARGE_CHART: dict[str, Any] = {
     "height": 660,
     "font": {"size": 18},
     "legend": {"font": {"size": 18}},

@@ -44,6 +44,8 @@ class Case:
             return values.isna()
         if phrase.endswith(", or missing"):
             return values.isna() | self.where(column, phrase.removesuffix(", or missing"))
+        if values.dtype.kind in "if" and re.fullmatch(NUMBER, phrase):
+            return values == value(phrase)
         if values.dtype.kind in "if":
             low = re.search(f"over ({NUMBER})", phrase)
             high = re.search(f"(?<=at most ){NUMBER}|{NUMBER}(?= or less)", phrase)
