@@ -12,7 +12,6 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.data.schema import Column
 
@@ -122,7 +121,6 @@ class Design:
             term.write(X[:, term.column.index], Z[:, span])
         return Z
 
-    @one_blas_thread()
     def apply(self, work: Callable[[Floats], Floats], X: Floats) -> Floats:
         """`work` on the matrix of `X`, in blocks of rows so that the whole matrix is never held."""
         step = max(_BLOCK_CELLS // self.width, 1)

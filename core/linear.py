@@ -6,7 +6,6 @@ import numpy as np
 
 from core import solvers
 from core.arrays import Floats
-from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.design import Design, centre_and_scale, design_width
 from core.model import Method, Model
@@ -57,7 +56,6 @@ def linear_coefficients(Z: Floats, data: Dataset, ridge: float, progress: Progre
     return coefficients
 
 
-@one_blas_thread()
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> LinearModel:
     data = data.sample(rows_that_fit(data), seed)
     design, Z = Design.learn(data, seed)

@@ -26,11 +26,7 @@ def plane(fit: Fit) -> Plane:
     found = equations_of(fit)
     columns = deciding_columns(found) if fit.model.size[0] > 1 else []
     columns += [part.column for part in found[len(found) // 2].parts]
-    leading = sorted(
-        list(dict.fromkeys(column.index for column in columns))[:4],
-        key=lambda j: fit.study.schema[j].is_category,
-    )
-    return flow.plane(fit, "experts", leading)
+    return flow.plane(fit, "experts", list(dict.fromkeys(column.index for column in columns))[:2])
 
 
 def hardened(fit: Fit) -> MixtureModel:
@@ -62,7 +58,7 @@ def offers(fit: Fit) -> None:
 
 def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -> None:
     caption = flow.slice_caption(fit, plane)
-    if len(plane.axes) == 1:
+    if len(plane.axes) == 1 and model.ridge is not None:
         caption = f"An expert's line is thick where it has a large say. {caption}"
     title = f"Mixture of experts: {model.outcome.subject}"
     if model.hardness:
@@ -96,7 +92,9 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
     node = viewer.show_diagram(
         drawing, "experts", "The gates and the experts. Click one to see its formula.", 620
     )
-    n_gates, equation = len(found) // 2, found[node]
+    n_gates = len(found) // 2
+    node = n_gates if model.ridge is None else node  # The gates of a lone expert have nothing to show.
+    equation = found[node]
     name = experts_words.node_name(node, n_gates)
     left, right = st.columns(2, gap="large")
     with left:
@@ -182,7 +180,9 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         cells = study.frame.take(np.array(numbers[:_MOST_ROWS]) - 1)
         X, y = study.schema.encode(cells), model.outcome.encode(cells[model.outcome.name])
         table = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
-        bar = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, color="gray")
+        bar = st.column_config.ProgressColumn(
+            format="%.0f%%", min_value=0, max_value=100, color="gray", width=105
+        )
         st.dataframe(
             table, hide_index=True, column_config={name: bar for name in table if name.endswith("say")}
         )

@@ -20,6 +20,8 @@ _MOST_FRAMES = 24
 
 def picture(model: MixtureModel, plane: Plane, data: Dataset, height: int = 440) -> go.Figure:
     """Over one column, the experts' lines above their say. Over two, who is in charge beside the blend."""
+    if model.ridge is None:
+        return surface.fit_figure(plane, plane.surface(model.estimate), data, height)
     rows = surface.row_traces(plane, data.sample(surface.MOST_DOTS))
     if len(plane.axes) == 2:
         return pair.still(plane, data.outcome, *_maps(model, plane, data, rows), height)

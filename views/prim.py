@@ -221,7 +221,7 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> go.Figure:
             "visible": False,
             "anchor": on["xaxis"],
         }
-        label = f"<b>{figures.text(condition.column.name, 30)}</b> is {figures.text(condition.phrase(3), 50)}"
+        label = f"<b>{figures.text(condition.column.name, 30)}</b> is {figures.text(condition.phrase(3), 64)}"
         corner = {
             "x": 0,
             "y": top - 0.28 * room,

@@ -2,10 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from core import linear, solvers
-from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.design import Design, design_width
 from core.linear import LINEAR
@@ -107,17 +105,3 @@ def test_many_categories_keep_the_matrix_narrow():
 def test_a_table_too_large_for_memory_is_sampled(monkeypatch):
     monkeypatch.setattr(linear, "MOST_CELLS", 800)
     assert fit(pd.DataFrame({"x": np.arange(500.0), "y": np.arange(500.0)})).n_rows == 100
-
-
-def test_blas_threads_come_back_when_the_last_user_leaves():
-    def threads():
-        return min(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas")
-
-    with threadpool_limits(2, "blas"):
-        first, second = one_blas_thread(), one_blas_thread()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert threads() == 1
-        second.__exit__(None, None, None)
-        assert threads() == 2

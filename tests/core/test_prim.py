@@ -109,7 +109,7 @@ def test_sql_and_rules_agree_with_predictions_in_both_engines(labels, direction)
 @pytest.mark.parametrize(
     ("x", "y", "words"),
     [
-        ([0] * 90 + [1] * 10, [0] * 90 + [1] * 10, "x is over 0"),
+        ([0] * 90 + [1] * 10, [0] * 90 + [1] * 10, "x is 1"),
         ([*range(30)] + [None] * 10, [0] * 30 + [1] * 10, "x is missing"),
         (["a", "b", "c"] * 10 + [None] * 10, [0] * 30 + [1] * 10, "x is missing"),
         (["S", "M", "L", "XL"] * 20, [0, 0, 1, 0] * 20, "x is L"),

@@ -106,6 +106,7 @@ def _levels(condition: Condition, store: Callable[[Condition], None]) -> None:
         "Levels in the box" if lists_kept else "Levels left out",
         range(len(labels)),
         format_func=labels.__getitem__,
+        wrap=True,
         **controls.bound(f"prim.levels.{column.index}", np.flatnonzero(kept == lists_kept).tolist(), on_pick),
     )
 

@@ -17,7 +17,7 @@ def all_boxes(focus: Focus) -> None:
     text.write(
         "Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure."
     )
-    st.dataframe(prim_words.table(found, outcome), hide_index=True)
+    st.dataframe(prim_words.table(found, outcome), hide_index=True, row_height=54)
     with controls.row():
         help = "Every row of your table that lies in a box, with the box's number"
         downloads.button(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.design import LevelTerm, NumberTerm
@@ -61,7 +60,6 @@ class Equation:
         return None
 
 
-@one_blas_thread()
 def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
     """One for each node: the gates, then the experts."""
     X = data.sample(max(_CELLS_READ // model.design.width, 1_000)).X

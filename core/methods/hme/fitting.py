@@ -3,7 +3,6 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.blas import one_blas_thread
 from core.data.dataset import Dataset
 from core.design import design_width
 from core.errors import InputError
@@ -73,7 +72,6 @@ _TOLERANCE = 5e-5
 _KEPT_ROUNDS = frozenset(np.geomspace(1, 2_000, 45).round().astype(int).tolist()) | {0}
 
 
-@one_blas_thread()
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> MixtureModel:
     depth, sample = settings["depth"], data.sample(_rows_to_fit(data, settings), seed)
     caution = _caution(sample, settings, seed, part_of(progress, 0, 0.35))
