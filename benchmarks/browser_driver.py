@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from playwright.sync_api import Browser, Locator, sync_playwright
 
@@ -98,11 +98,11 @@ class Visitor:
         self.requests: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
 
-    def settle(self, quiet: int = 500) -> "Visitor":
+    def settle(self, quiet: int = 500) -> Self:
         self.page.evaluate(_SETTLED, quiet)
         return self
 
-    def open(self, path: str = "") -> "Visitor":
+    def open(self, path: str = "") -> Self:
         """Load an address, such as "tree?sample=penguins"."""
         self.page.goto(f"{self.url}/{path}")
         return self.settle()
@@ -112,23 +112,23 @@ class Visitor:
             has=self.page.get_by_text(title, exact=True)
         )
 
-    def go(self, title: str) -> "Visitor":
+    def go(self, title: str) -> Self:
         """Follow a link in the sidebar."""
         self.link(title).click()
         return self.settle()
 
-    def upload(self, file: Path) -> "Visitor":
+    def upload(self, file: Path) -> Self:
         """Drop a file on the Start page, and wait for its result or its refusal."""
         self.go("Start") if self.page.url.startswith(self.url) else self.open()
         self.page.locator(".st-key-drop input[type=file]").set_input_files(file)
         self.page.locator(".finding, [data-testid=stAlert]").first.wait_for()
         return self.settle()
 
-    def click(self, name: str, role: Literal["button", "tab", "radio", "link"] = "button") -> "Visitor":
+    def click(self, name: str, role: Literal["button", "tab", "radio", "link"] = "button") -> Self:
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
 
-    def choose(self, label: str, option: str) -> "Visitor":
+    def choose(self, label: str, option: str) -> Self:
         """Pick from a drop-down."""
         box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True))
         box.locator("input").first.click()

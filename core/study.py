@@ -132,10 +132,9 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if not len(test_rows):
         cautions.append(f"{validation} Scores come from the training rows, so they flatter.")
 
-    training = predictors.take(train_rows)
-    schema = Schema.describe(training)
+    schema, X = Schema.learn(predictors.take(train_rows))
     train_groups = None if groups is None else groups[train_rows]
-    train = Dataset(schema, outcome, schema.encode(training), y[train_rows], train_groups)
+    train = Dataset(schema, outcome, X, y[train_rows], train_groups)
     test = Dataset(schema, outcome, schema.encode(predictors.take(test_rows)), y[test_rows])
     asked = [f for f in flags if f.kind == "leak" and f.column in predictors and f.column not in choices.use]
     return Study(
@@ -166,7 +165,9 @@ def _with_outcome(frame: pd.DataFrame, target: str, choices: Choices) -> tuple[p
 
 
 def _left_out(frame: pd.DataFrame, outcome: Outcome, flags: list[Flag], choices: Choices) -> dict[str, str]:
-    reasons = {flag.column: flag.kind for flag in flags if flag.left_out and not choices.use.get(flag.column)}
+    reasons: dict[str, str] = {
+        flag.column: flag.kind for flag in flags if flag.left_out and not choices.use.get(flag.column)
+    }
     reasons |= {name: reasons.get(name, "your choice") for name, use in choices.use.items() if not use}
     if choices.holdout == "column" and choices.holdout_column is not None:
         reasons[choices.holdout_column] = "marks the held-out rows"

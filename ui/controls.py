@@ -66,7 +66,7 @@ def switch(
 ) -> Option:
     """A few options side by side."""
     value = _among(key, options, default)
-    shown = {"format_func": lambda option: plain(show(option)), "required": True}
+    shown: dict[str, Any] = {"format_func": lambda option: plain(show(option)), "required": True}
     st.segmented_control(plain(label), options, **shown, **_viewed(key, value), **more)
     return value
 
@@ -88,7 +88,7 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
     return value
 
 
-def tabs(panels: Mapping[str, Callable[[], None]], key: str) -> None:
+def tabs(panels: Mapping[str, Callable[[], object]], key: str) -> None:
     """Lazy tabs: only the open one's panel runs."""
     labels, key = list(panels), f"{key}.tab"
     for tab, label in zip(st.tabs(labels, **_viewed(key, _among(key, labels, None))), labels, strict=True):
@@ -120,7 +120,7 @@ def settings(method: str, task: str, shown: Sequence[str] | None = None) -> None
             for param in declared:
                 if param not in unfolded:
                     _setting(method, param, task, values.get(param.name, param.default), 235)
-            forget = {
+            forget: dict[str, Any] = {
                 "on_click": state.analysis().settings.pop,
                 "args": (method, None),
                 "disabled": not values,
@@ -152,7 +152,8 @@ def _setting(method: str, param: Param, task: str, value: Any, width: int) -> No
             names[options.index(value)],
             lambda name: set_setting(method, param.name, options[names.index(name)]),
         )
-        (st.selectbox if choices else st.select_slider)(param.label, names, **common)
+        widget: Any = st.selectbox if choices else st.select_slider
+        widget(param.label, names, **common)
     else:
         kind = int if param.whole else float
         low, high = (

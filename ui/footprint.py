@@ -21,8 +21,10 @@ def footprint(value: Any, seen: set[int] | None = None) -> int:
         return 8 * value.size
     if isinstance(value, bytes | str):
         return len(value)
-    if isinstance(value, dict) or (is_dataclass(value) and hasattr(value, "__dict__")):
-        return sum(footprint(part, seen) for part in list(getattr(value, "__dict__", value).values()))
+    if is_dataclass(value):
+        return footprint(vars(value), seen)
+    if isinstance(value, dict):
+        return sum(footprint(part, seen) for part in list(value.values()))
     if isinstance(value, list | tuple):
         step = len(value) // _LOOKED_AT + 1
         return step * sum(footprint(part, seen) for part in value[::step])

@@ -1,5 +1,7 @@
 """The top of every page: the outcome and predictors in plain view, and questions that need an answer."""
 
+from typing import Any
+
 import streamlit as st
 
 from core import wording
@@ -97,7 +99,7 @@ def _questions(study: Study) -> None:
     for place, flag in enumerate(study.questions[:_MOST_QUESTIONS]):
         with st.container(key=f"question-{place}", horizontal=True, wrap=False, vertical_alignment="center"):
             st.markdown(f":orange[:material/help:] {plain(flag.message)}", width="stretch", wrap=True)
-            answer = {"on_click": state.use_column}
+            answer: dict[str, Any] = {"on_click": state.use_column}
             st.button(
                 "Leave it out", f"leak.out.{place}", args=(flag.column, False), type="primary", **answer
             )

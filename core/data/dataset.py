@@ -39,17 +39,17 @@ class Dataset:
             raise InputError(f'The table has no column "{target}".')
         if not frame.columns.is_unique:
             raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
-        outcome = Outcome.describe(frame[target], task, positive)
-        y = outcome.encode(frame[target])
-        predictors = frame.drop(columns=target)
+        predictors = dict(frame.items())
+        outcome = Outcome.describe(predictors[target], task, positive)
+        y = outcome.encode(predictors.pop(target))
         known = ~np.isnan(y)
         if not known.all():
-            predictors, y = predictors[known], y[known]
+            predictors, y = {name: values[known] for name, values in predictors.items()}, y[known]
         require_variation(outcome, y)
-        if predictors.shape[1] == 0:
+        if not predictors:
             raise InputError(f'There is no other column to explain "{target}" with.')
-        schema = Schema.describe(predictors)
-        return cls(schema, outcome, schema.encode(predictors), y)
+        schema, X = Schema.learn(predictors)
+        return cls(schema, outcome, X, y)
 
     def __len__(self) -> int:
         return len(self.y)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core import wording
 from core.arrays import Array, Floats
-from core.data.schema import kind_of, level_codes, levels_of
+from core.data.schema import finite_numbers, kind_of, level_codes, levels_of
 from core.errors import InputError
 
 Task = Literal["regression", "classification"]
@@ -73,10 +73,7 @@ class Outcome:
 
     def encode(self, values: pd.Series) -> Floats:
         """Numbers, or places in `classes`; NaN where there is no outcome."""
-        if self.is_class:
-            return level_codes(values, self.classes)
-        numbers = values.to_numpy(np.float64, na_value=np.nan)
-        return np.where(np.isinf(numbers), np.nan, numbers)
+        return level_codes(values, self.classes) if self.is_class else finite_numbers(values).copy()
 
     def decode(self, estimates: Floats) -> Array:
         """The outcome's own numbers or labels, from estimates. Of tied classes the first wins."""

@@ -5,9 +5,10 @@ is a whole count of days, or of seconds if the column has times, since 1970. A l
 `Column.levels`, and any level that was not seen in training is `len(levels)`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -27,23 +28,47 @@ def kind_of(values: pd.Series) -> Kind:
     return "number" if values.dtype.kind in "iuf" else "category"
 
 
+def _categorical(values: pd.Series) -> pd.Categorical:
+    return values.array if isinstance(values.array, pd.Categorical) else pd.Categorical(values)
+
+
+def _factorised(values: pd.Series) -> tuple[tuple[Any, ...], Floats]:
+    """The values that occur, in a categorical's own order or else sorted; and each row's place among them."""
+    coded = _categorical(values)
+    # Gaps have the code -1, so they use the last entry of each table.
+    codes, occurs = coded.codes.astype(np.intp), np.zeros(len(coded.categories) + 1, bool)
+    occurs[codes] = True
+    places = occurs.cumsum() - 1.0
+    places[-1] = np.nan
+    return tuple(compress(coded.categories.tolist(), occurs)), places.take(codes)
+
+
 def levels_of(values: pd.Series) -> tuple[Any, ...]:
-    """The values that occur: in a categorical's own order, or else sorted."""
-    values = values.astype("category")
-    present = np.bincount(values.cat.codes.to_numpy(np.intp) + 1, minlength=len(values.cat.categories) + 1)
-    return tuple(values.cat.categories[present[1:] > 0].tolist())
+    return _factorised(values)[0]
 
 
 def level_codes(values: pd.Series, levels: tuple[Any, ...]) -> Floats:
     """Each value's place in `levels`; `len(levels)` if it has none, and NaN where it is missing."""
-    values = values.astype("category")
-    place = {level: code for code, level in enumerate(levels)}
-    by_label = {wording.label(level): code for code, level in enumerate(levels)}
+    coded = _categorical(values)
+    place = {wording.label(level): code for code, level in enumerate(levels)}
+    place |= {level: code for code, level in enumerate(levels)}
     lookup = [
-        place[level] if level in place else by_label.get(wording.label(level), len(levels))
-        for level in values.cat.categories.tolist()
+        place[level] if level in place else place.get(wording.label(level), len(levels))
+        for level in coded.categories.tolist()
     ]
-    return np.array([*lookup, np.nan])[values.cat.codes.to_numpy()]
+    return np.array([*lookup, np.nan]).take(coded.codes)
+
+
+def finite_numbers(values: pd.Series) -> Floats:
+    """The values as floats, with NaN for gaps and infinities. It may be a view: never write to it."""
+    plain = isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf"
+    numbers = np.asarray(values.values, np.float64) if plain else values.to_numpy(np.float64, na_value=np.nan)
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+
+
+def _has_gaps(encoded: Floats) -> bool:
+    return bool(np.isnan(encoded).any())
 
 
 def _seconds(values: pd.Series) -> Floats:
@@ -67,19 +92,22 @@ class Column:
     """Whether every training value is 0 or 1, so that a condition can say "is 1" for "is over 0"."""
 
     @classmethod
-    def describe(cls, name: str, index: int, values: pd.Series) -> "Column":
+    def learn(cls, name: str, index: int, values: pd.Series) -> tuple["Column", Floats]:
+        """The column that training `values` make, and their encoding."""
         kind = kind_of(values)
         if kind == "category":
-            return cls(name, index, kind, levels_of(values), values.hasnans)
+            levels, codes = _factorised(values)
+            return cls(name, index, kind, levels, _has_gaps(codes)), codes
         if kind == "date":
-            unit = 1 if (_seconds(values) % DAY > 0).any() else DAY
-            return cls(name, index, kind, (), values.hasnans, True, unit)
-        numbers = values.to_numpy(np.float64, na_value=np.nan)
+            seconds = _seconds(values)
+            unit = 1 if (seconds % DAY > 0).any() else DAY
+            return cls(name, index, kind, (), _has_gaps(seconds), True, unit), seconds / unit
+        numbers = finite_numbers(values)
         # A counter-example usually shows among the first values, which spares a pass over the column.
-        parts = (numbers[:64], numbers)
+        parts = (numbers[:256], numbers) if len(numbers) > 4096 else (numbers,)
         whole = values.dtype.kind != "f" or not any((np.floor(part) < part).any() for part in parts)
-        is_flag = whole and not any(((part < 0) | (part > 1)).any() for part in parts)
-        return cls(name, index, kind, (), not np.isfinite(numbers).all(), whole, is_flag=is_flag)
+        is_flag = whole and not any((abs(part - 0.5) > 0.5).any() for part in parts)
+        return cls(name, index, kind, (), _has_gaps(numbers), whole, is_flag=is_flag), numbers
 
     @property
     def is_category(self) -> bool:
@@ -91,11 +119,9 @@ class Column:
         try:
             if self.kind == "date":
                 return np.floor(_seconds(pd.to_datetime(values, format="ISO8601")) / self.unit)
-            numbers = values.to_numpy(np.float64, na_value=np.nan)
+            return finite_numbers(values)
         except (ValueError, TypeError) as error:
             raise InputError(f'"{self.name}" held {self.kind}s in training, but does not here.') from error
-        infinite = np.isinf(numbers)
-        return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
     def decode(self, encoded: Array) -> Array:
         """Encoded values as numbers, datetime64 or level labels, for axes and tables."""
@@ -121,8 +147,14 @@ class Schema:
     columns: tuple[Column, ...]
 
     @classmethod
-    def describe(cls, frame: pd.DataFrame) -> "Schema":
-        return cls(tuple(Column.describe(str(n), i, values) for i, (n, values) in enumerate(frame.items())))
+    def learn(cls, predictors: Mapping[Any, pd.Series] | pd.DataFrame) -> tuple["Schema", Floats]:
+        """The schema of some training columns, by name, and their `X`."""
+        named = list(predictors.items())
+        X, columns = np.empty((len(named[0][1]), len(named)), order="F"), []
+        for index, (name, values) in enumerate(named):
+            column, X[:, index] = Column.learn(str(name), index, values)
+            columns.append(column)
+        return cls(tuple(columns)), X
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -55,7 +55,7 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
 
 
 def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:
-    column = Column.describe(str(values.name), 0, values)
+    column, _ = Column.learn(str(values.name), 0, values)
     x = column.encode(values)
     x = x[~np.isnan(x)]
     low, high = x.min(), x.max()

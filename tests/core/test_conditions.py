@@ -37,7 +37,7 @@ def random_condition(rng, schema, X):
 @pytest.mark.parametrize("seed", range(6))
 def test_sql_selects_the_same_rows_as_the_mask(seed):
     rng = np.random.default_rng(seed)
-    schema = Schema.describe(odd_table(rng))
+    schema = Schema.learn(odd_table(rng))[0]
     frame = odd_table(rng)
     frame.loc[:9, "who"] = "unseen"
     X, rows = schema.encode(frame), frame.reset_index()
@@ -66,7 +66,7 @@ def test_conditions_speak_the_datas_language():
             "day": pd.to_datetime(["2020-01-01", "2020-01-05", "2020-03-01"]),
         }
     )
-    age, pay, plan, day = Schema.describe(frame)
+    age, pay, plan, day = Schema.learn(frame)[0]
     assert Condition(age, high=9).text == "age is 9 or less"
     assert Condition(age, low=9, missing=True).text == "age is over 9, or missing"
     assert Condition(age, low=np.inf, missing=True).text == "age is missing"
@@ -78,12 +78,12 @@ def test_conditions_speak_the_datas_language():
 
 
 def test_a_column_of_zeros_and_ones_is_spoken_of_by_value():
-    (senior,) = Schema.describe(pd.DataFrame({"senior": [0, 1, 0]}))
+    (senior,) = Schema.learn(pd.DataFrame({"senior": [0, 1, 0]}))[0]
     assert [Condition(senior, high=0).text, Condition(senior, low=0).text] == ["senior is 0", "senior is 1"]
 
 
 def test_a_long_list_of_levels_is_short_in_a_label_and_whole_in_the_text():
-    (town,) = Schema.describe(pd.DataFrame({"town": [f"t{i:02}" for i in range(100)]}))
+    (town,) = Schema.learn(pd.DataFrame({"town": [f"t{i:02}" for i in range(100)]}))[0]
     condition = Condition(town, levels=frozenset(range(40)))
     assert condition.brief == "town is t00, t01, t02 or 37 others"
     assert condition.text.endswith("t38 or t39")
