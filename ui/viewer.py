@@ -48,12 +48,14 @@ def show_tree(
         room = (width - _MARGINS, height - _MARGINS)
         return cache.result((tree_key, "drawing", room, focus), lambda _: tree.fitted(*room, focus))
 
+    if not focus and tree.is_too_deep(node, height - _MARGINS):
+        focus = node
     drawing = fitted(focus)
     # After an edit, the splits that it made have to be in view.
     if all(card.id != node or not card.title or (is_new and card.folded) for card in drawing.cards):
-        focus = node
+        focus, drawing = node, fitted(node)
+    if focus:
         controls.set_view(f"{key}.focus", focus)
-        drawing = fitted(focus)
 
     def on_event(name: str, value: int) -> None:
         if name == "width":

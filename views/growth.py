@@ -69,12 +69,11 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
             "title": {"text": "Splits"},
             "dtick": n_splits // 8 + 1,
         },
-        yaxis3={
+        yaxis3=pruning.error_axis(segments.outcome, losses)
+        | {
             "domain": [0, 0.27],
             "anchor": "x3",
             "range": [low - 0.1 * (high - low), high + 0.1 * (high - low)],
-            "title": {"text": pruning.error_name(segments.outcome)},
-            "tickformat": figures.NUMBERS,
         },
     )
     return figures.add_playback(drawn, frames, "Splits made:", n_splits)

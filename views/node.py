@@ -11,7 +11,7 @@ from core.explain.plane import Axis
 from core.tree.inspection import GainCurve, Spread
 from core.tree.partition import border, children_of
 from core.tree.split import Split
-from views import figures, palette, surface
+from views import figures, margins, palette, surface
 
 _MOST_LEVEL_TICKS = 14
 
@@ -41,15 +41,19 @@ def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280
         hover = "%{y:,} rows, average %{marker.color:,.4~r}<extra></extra>"
         marker = shades | {"colorbar": surface.colour_bar(outcome)}
         traces = [bars | {"y": spread.counts[:, 0], "marker": marker, "hovertemplate": hover}]
+    layout: dict[str, Any] = {
+        "xaxis": figures.axis_layout(axis) | {"fixedrange": True},
+        "yaxis": {"title": {"text": "Rows"}, "tickformat": ",d", "fixedrange": True},
+    }
+    if outcome.is_class and margins.has_short_legend(outcome):
+        layout = margins.fixed(**layout, largest=spread.counts.sum(axis=1).max())
     return figures.figure(
         traces,
         height,
         barmode="stack",
         showlegend=outcome.is_class and len(traces) <= 8,
         legend={"traceorder": "normal"},
-        margin={"t": 26},
-        xaxis=figures.axis_layout(axis) | {"fixedrange": True},
-        yaxis={"title": {"text": "Rows"}, "tickformat": ",d", "fixedrange": True},
+        **layout,
         shapes=[_cut_line(place) for place in _borders(axis, split)],
     )
 
@@ -100,7 +104,7 @@ def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCEN
     }
 
 
-def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 190) -> go.Figure:
+def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 210) -> go.Figure:
     """The gain at every cut, with a line at the `cut` that is in use."""
     column, trace = curve.column, gain_trace(curve)
     if cut is not None and column.whole:
@@ -112,13 +116,12 @@ def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 190) -
         labels = [figures.text(column.show(level), 12) for level in curve.below]
         xaxis |= {"tickvals": trace["x"], "ticktext": labels} if few else {"showticklabels": False}
         xaxis["title"]["text"] = f"Last level of {title} on the low side"
+    yaxis = {"title": {"text": "Gain"}, "tickformat": ".2~%", "rangemode": "tozero", "fixedrange": True}
     return figures.figure(
         [trace],
         height,
-        margin={"t": 8},
         hovermode="x",
         dragmode=False,
-        xaxis=xaxis,
-        yaxis={"title": {"text": "Gain"}, "tickformat": ".2~%", "rangemode": "tozero", "fixedrange": True},
+        **margins.fixed(xaxis, yaxis, top=8),
         shapes=[] if cut is None else [_cut_line(column.decode(np.array([cut])).tolist()[0])],
     )

@@ -12,7 +12,7 @@ from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.cart import TreeModel
 from core.tree.partition import Partition, Region, Span, missing_strip
-from views import figures, palette, surface
+from views import figures, margins, palette, surface
 from views.surface import Trace
 from views.tree_diagram import TreeDiagram
 
@@ -43,25 +43,9 @@ def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 
         for x, y in (_boxes(partition.selected, layout) if partition.selected.node else ())
     ]
     legend = {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 12}}
-    margin = _fit_margins(layout, model)
-    return figures.figure(
-        traces, height, **layout, shapes=outlines, legend=legend, dragmode=False, margin=margin
-    )
-
-
-def _fit_margins(layout: dict[str, Any], model: TreeModel) -> dict[str, Any]:
-    """Margins with room for the axes' labels. Left to find them, Plotly draws the figure several times over."""
-    if model.lines or sum(len(label) + 9 for label in model.outcome.labels) > 44:
-        return {"t": 26}  # A colour bar, or a legend of several lines.
-    across, up = ([len(label) for label in layout[name].get("ticktext", ())] for name in ("xaxis", "yaxis"))
-    digits = (
-        10 if layout["yaxis"].get("type") == "date" else len(f"{np.abs(layout['yaxis']['range']).max():,.0f}")
-    )
-    is_slanted = len(across) * max(across, default=0) > 48
-    if across:
-        layout["xaxis"]["tickangle"] = -35 * is_slanted
-    bottom = 52 + 3 * max(across) if is_slanted else 52
-    return {"t": 26, "b": bottom, "l": 46 + 6.2 * max(up or [max(digits, 4)]), "autoexpand": False}
+    if margins.has_short_legend(model.outcome) and not model.lines:
+        layout = margins.fixed(**layout, largest=np.abs(layout["yaxis"]["range"]).max())
+    return figures.figure(traces, height, **layout, shapes=outlines, legend=legend, dragmode=False)
 
 
 def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) -> str:
@@ -71,7 +55,8 @@ def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) ->
         words.append(plane.caption([*partition.held, *(c for c in model.schema if c not in partition.held)]))
     elif partition.held:
         named = [f"{wording.shorten(c.name)} is {c.show(plane.anchor[c.index])}" for c in partition.held]
-        words.append(f"A slice where {wording.listing(named, most=3)}.")
+        named[3:] = [f"{len(named) - 3} more columns are fixed"] if len(named) > 4 else named[3:]
+        words.append(f"A slice where {wording.listing(named)}.")
     rows = f"{wording.count(n_rows, 'training row')} in these regions"
     words.append(f"Dots: {n_dots:,} of the {rows}." if n_dots < n_rows else f"Dots: the {rows}.")
     if not all(model.tree.is_leaf[region.node] for region in partition.regions):
@@ -95,8 +80,7 @@ def axes_layout(plane: Plane, dots: Dataset) -> dict[str, Any]:
 def _ticks_up_to(axis: Axis, strip: Span) -> dict[str, Any]:
     """Round ticks that end where the values do, and one that names the strip."""
     start, stop = axis.edges[[0, -1]] / axis.position(np.ones(1))
-    rough = (stop - start) / (2 if axis.column.kind == "date" else 4)
-    step = next(each for each in 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10]) if each >= rough)
+    step = margins.round_step(stop - start, 2 if axis.column.kind == "date" else 4)
     step = max(step, 1) if axis.column.whole else step
     values = np.arange(np.ceil(start / step), (stop - 0.2 * step) / step) * step
     return {

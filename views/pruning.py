@@ -11,13 +11,13 @@ from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.methods.cart import PruningPath, TreeModel
 from core.methods.cart.curves import Contest, Errors
-from views import figures, palette, tree_words
+from views import figures, margins, palette, tree_words
 
 AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
 _MOST_TICKS = 6
 
 
-def error_name(outcome: Outcome, risk: str = "impurity") -> str:
+def _error_name(outcome: Outcome, risk: str) -> str:
     if risk == "misclassification":
         return "Share misclassified"
     return "Error (Brier score)" if outcome.is_class else "Mean squared error"
@@ -128,16 +128,15 @@ def path_figure(
     if path.cv is not None:
         traces += _marks(path, places, path.cv[0], across == "leaves")
     title = "Leaves" if across == "leaves" else "Price per leaf (alpha)"
+    xaxis = _log_axis(title, x) | {"hoverformat": ",.6~r"}
     return figures.figure(
         traces,
         height,
-        margin={"t": 26},
         hovermode="x unified",
         hoverdistance=-1,
         dragmode=False,
         shapes=shapes,
-        xaxis=_log_axis(title, x) | {"hoverformat": ",.6~r"},
-        yaxis=_error_axis(outcome, path.risk),
+        **margins.fixed(xaxis, error_axis(outcome, [y for trace in traces for y in trace["y"]], path.risk)),
     )
 
 
@@ -156,9 +155,20 @@ def _upright(x: float, colour: str) -> dict[str, Any]:
     }
 
 
-def _error_axis(outcome: Outcome, risk: str) -> dict[str, Any]:
-    number = ".0%" if risk == "misclassification" else figures.NUMBERS
-    return {"title": {"text": error_name(outcome, risk)}, "tickformat": number, "fixedrange": True}
+def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[str, Any]:
+    """Squared errors can be huge, so its ticks are in words: "20 billion"."""
+    low, high = np.min(losses), np.max(losses)
+    step = margins.round_step(high - low or high or 1, 6)
+    ticks = step * np.arange(np.floor(low / step), high / step + 3)
+    words = [
+        wording.percent(tick) if risk == "misclassification" else wording.number(tick, 6) for tick in ticks
+    ]
+    return {
+        "title": {"text": _error_name(outcome, risk)},
+        "tickvals": ticks,
+        "ticktext": words,
+        "fixedrange": True,
+    }
 
 
 def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:
@@ -220,5 +230,5 @@ def contest_figure(contest: Contest, outcome: Outcome, risk: str) -> go.Figure:
         hovermode="x unified",
         shapes=[_upright(contest.alphas[contest.chosen], palette.GREY)],
         xaxis=_log_axis("Price per leaf (alpha): the higher, the smaller the tree", contest.alphas),
-        yaxis=_error_axis(outcome, risk),
+        yaxis=error_axis(outcome, contest.losses, risk),
     )

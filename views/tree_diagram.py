@@ -18,6 +18,7 @@ from views.diagram import Card, Drawing
 _LEVEL_HEIGHTS = {False: 102, True: 86}
 """Of upright and of flat cards, with their conditions and edges."""
 _MOST_OPEN = 32
+_MOST_OPEN_AT_FOCUS = 6
 _CARD_WIDTHS = {False: 74, True: 104}
 _FURTHER_TRIES = 3
 _MOST_ZOOM = 1.25
@@ -83,13 +84,20 @@ class TreeDiagram:
 
         best, flat = self._fullest(width, height, focus, flat=False), False
         # Flat cards are wider, so they can show more only where there are levels to spare the height for.
-        if any(card.folded for card in best.cards) and best.height + _LEVEL_HEIGHTS[False] > height:
+        is_cut_short = (
+            any(card.folded for card in best.cards) and best.height + _LEVEL_HEIGHTS[False] > height
+        )
+        if is_cut_short and not focus:
             other = self._fullest(width, height, focus, flat=True)
             best, flat = (other, True) if len(other.cards) > len(best.cards) else (best, False)
         # Spare width goes between the cards.
         zoom = min(height / best.height, _MOST_ZOOM / diagram.LEAST_SCALE)
         spare = (width / max(zoom, 1) - best.width) / (best.width / _CARD_WIDTHS[flat])
         return diagram.draw(best.cards, diagram.LEAST_GAP + min(spare, 50), flat) if spare > 4 else best
+
+    def is_too_deep(self, node: int, height: float) -> bool:
+        """Whether `fitted` is sure to leave `node` out unless it is the focus."""
+        return _LEVEL_HEIGHTS[True] * len(self.tree.path(node)) > height / diagram.LEAST_SCALE
 
     def _fullest(self, width: float, height: float, focus: int, flat: bool) -> Drawing:
         opened = set(self.tree.path(focus))
@@ -108,12 +116,12 @@ class TreeDiagram:
 
         # A level holds no more cards than fit side by side, and a tree seldom many more leaves.
         most = min(len(order), int(1.6 * width / (_CARD_WIDTHS[flat] + diagram.LEAST_GAP)))
-        count = most
+        count = most = min(most, _MOST_OPEN_AT_FOCUS) if focus else most
         if overflows(order[:most]):
             count = bisect_left(range(1, most), True, key=lambda count: overflows(order[:count]))
         # One split that does not fit leaves room for others, elsewhere in the tree.
         fitting = order[:count]
-        for node in order[count + (count < most) :][:_FURTHER_TRIES]:
+        for node in order[count + (count < most) :][: 0 if focus else _FURTHER_TRIES]:
             if self.tree.parents[node] in opened.union(fitting) and not overflows([*fitting, node]):
                 fitting.append(node)
         return drawn(*fitting)
