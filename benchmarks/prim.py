@@ -1,7 +1,8 @@
 """PRIM beside the EMA workbench: the time to find a box, and the box's quality on held-out rows.
 
-Our time is a whole default fit: encoding, cross-validation, tidying and up to three boxes. The workbench's
-is for its first box, with no cross-validation. `--full` adds the time for a million rows.
+The ratio is for our whole default fit (encoding, cross-validation, tidying and up to three boxes) against the
+workbench's first box, which has no cross-validation. "One box" is ours with `max_boxes=1`. `--full` adds the
+time for a million rows.
 """
 
 import sys
@@ -27,6 +28,7 @@ def _peer_box(predictors: pd.DataFrame, is_case: Any) -> Any:
 def _compare(case: Case) -> float:
     train, test = (numeric(part).dropna().reset_index(drop=True) for part in case.split())
     seconds, model = timed(partial(core.fit, "prim", train, case.target, case.task))
+    one_box, _ = timed(partial(core.fit, "prim", train, case.target, case.task, max_boxes=1))
     outcome: Outcome = model.outcome
     is_case, held_is_case = (outcome.encode(part[case.target]) == outcome.positive for part in (train, test))
     predictors, held = (part.drop(columns=case.target).astype(float) for part in (train, test))
@@ -39,7 +41,14 @@ def _compare(case: Case) -> float:
         float(value) for inside in (ours, theirs) for value in (inside.mean(), held_is_case[inside].mean())
     ]
     print_row(
-        case.name, len(train), predictors.shape[1], seconds, peer_seconds, peer_seconds / seconds, *figures
+        case.name,
+        len(train),
+        predictors.shape[1],
+        seconds,
+        one_box,
+        peer_seconds,
+        peer_seconds / seconds,
+        *figures,
     )
     return peer_seconds / seconds
 
@@ -52,6 +61,7 @@ def main() -> None:
         "rows",
         "columns",
         "seconds",
+        "one box",
         "EMA seconds",
         "ratio",
         "support",
@@ -59,7 +69,7 @@ def main() -> None:
         "EMA support",
         "EMA density",
     )
-    print_row(*["---"] * 10)
+    print_row(*["---"] * 11)
     cases = [generated(25_000, "classification"), *(case for case in real_tables() if case.name in _REAL)]
     ratios = [_compare(case) for case in cases]
     print()

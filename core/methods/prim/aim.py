@@ -42,11 +42,14 @@ class Aim:
 
     def sums(self, groups: Array, n_groups: int) -> Floats:
         """Three lines, with a column for each group of rows: their number, total and sum of squares."""
-        return np.array([np.bincount(groups, each, n_groups) for each in (None, self.values, self.values**2)])
+        counts, totals = (np.bincount(groups, each, n_groups) for each in (None, self.values))
+        return np.array(
+            [counts, totals, totals if self.is_rate else np.bincount(groups, self.values**2, n_groups)]
+        )
 
     def total(self) -> Floats:
         """`sums` of all the rows as one group."""
-        return self.sums(np.zeros(len(self.values), np.intp), 1)
+        return np.array([[len(self.values)], [self.values.sum()], [self.values @ self.values]])
 
     def chance(self, inside: Floats, wider: Floats) -> Floats:
         """How often rows drawn from a wider box would do as well as those inside. Both are `sums`."""

@@ -21,8 +21,12 @@ class Cells:
     schema: Schema
     of_rows: Ints
     """Rows by columns: each entry's cell."""
+    by_column: Ints
+    """The same, columns by rows. Counting reads whole rows, while a peel reads down one column."""
     starts: Ints
     """Column j has the cells from `starts[j]` to `starts[j + 1]`, in order. The last is for missing."""
+    kinds: Ints
+    """Of the columns, as `round_cut` takes them."""
     lowest: Floats
     """The lowest value in each cell."""
     highest: Floats
@@ -37,7 +41,11 @@ class Cells:
         of_rows = np.empty(data.X.shape, np.uint32)
         lowest, highest = np.full(starts[-1], np.inf), np.full(starts[-1], -np.inf)
         _fill(table.codes, table.cells, shifts, starts, of_rows, lowest, highest)
-        return cls(data.schema, of_rows, starts, lowest, highest)
+        return cls(data.schema, of_rows, table.codes, starts, table.kinds, lowest, highest)
+
+    def cut(self, j: int, below: int, above: int) -> float:
+        """The roundest limit between two cells of column j."""
+        return round_cut(self.highest[below], self.lowest[above], self.kinds[j])
 
 
 def cut(column: Column, below: float, above: float) -> float:
@@ -49,12 +57,13 @@ def cut(column: Column, below: float, above: float) -> float:
 def _fill(
     codes: Ints, values: Floats, shifts: Ints, starts: Ints, of_rows: Ints, lowest: Floats, highest: Floats
 ) -> None:
+    """Turn `codes` into cells in place, and write their transpose and each cell's range."""
     for block in range(0, len(of_rows), 4_096):  # Transposed in blocks that stay in cache.
         for j in range(len(codes)):
             for row in range(block, min(block + 4_096, len(of_rows))):
                 code = codes[j, row]
                 cell = np.uint32(starts[j] + ((code - 1) >> shifts[j]) if code else starts[j + 1] - 1)
-                of_rows[row, j] = cell
+                of_rows[row, j] = codes[j, row] = cell
                 lowest[cell], highest[cell] = (
                     min(lowest[cell], values[j, row]),
                     max(highest[cell], values[j, row]),

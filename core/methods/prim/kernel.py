@@ -21,6 +21,7 @@ _as_int64: Any = np.int64
 @kernel
 def peel(
     cells: Ints,
+    by_column: Ints,
     starts: Ints,
     is_category: Mask,
     y: Floats,
@@ -41,7 +42,7 @@ def peel(
     used = np.zeros((n_columns, 5), np.bool_)
     firsts, lasts = starts[:-1].copy(), starts[1:] - 2
     box, leaving = rows.copy(), np.empty_like(rows)
-    size, step, up, down = len(box), 0, _as_int64(1), _as_int64(-1)
+    size, step, up, down = len(box), _as_int64(0), _as_int64(1), _as_int64(-1)
     n, total, squares = _tally(cells, y, box, learns, counts, sums, up)
 
     while step < len(peels) and n > least:
@@ -85,16 +86,23 @@ def peel(
             begin = middle if kind == UPPER else gap if kind == MISSING else low
             for cell in range(begin, middle if kind == LOWER else gap + (kind == MISSING)):
                 cell_steps[cell] = min(cell_steps[cell], step)
-        staying = gone = 0
-        for row in box[:size]:
-            leaves = cell_steps[cells[row, j]] == step
-            box[staying] = leaving[gone] = row
-            staying, gone = staying + 1 - leaves, gone + leaves
+        gone = _move_out(box[:size], leaving, by_column[j], cell_steps, step)
         for row in leaving[:gone]:
             row_steps[row] = step
         lost, lost_total, lost_squares = _tally(cells, y, leaving[:gone], learns, counts, sums, down)
-        n, total, squares, size = n - lost, total - lost_total, squares - lost_squares, staying
+        n, total, squares, size = n - lost, total - lost_total, squares - lost_squares, size - gone
     return peels[:step], row_steps, cell_steps
+
+
+@kernel
+def _move_out(box: Ints, leaving: Ints, cells: Ints, cell_steps: Ints, step: int) -> int:
+    """Move the rows whose cell leaves at `step` out of `box`, which closes up. Returns their number."""
+    gone = 0
+    for place in range(len(box)):
+        row = box[place]
+        box[np.uint32(place - gone)] = leaving[np.uint32(gone)] = row
+        gone += cell_steps[cells[row]] == step
+    return gone
 
 
 @kernel
@@ -145,8 +153,10 @@ def _tail(
     k, removed, total, score, last, kept = state[2], 0, 0.0, -np.inf, cell, cell
     if (end - cell) * stride <= 0:
         return score, last, kept
-    while cell != end and removed + counts[cell] < k:
-        removed, total, cell = removed + counts[cell], total + sums[cell], cell + stride
+    # Unsigned places spare a test for wrapping around.
+    while cell != end and removed + counts[np.uint32(cell)] < k:
+        removed, total = removed + counts[np.uint32(cell)], total + sums[np.uint32(cell)]
+        cell += stride
     if removed and (cell == end or removed + counts[cell] > 2 * k):
         # Tied rows leave together. Where they are many, the peel may stop short of them.
         score, last, kept = _score(removed, total, state), cell - stride, cell

@@ -11,7 +11,7 @@ from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
 from core.methods.prim.aim import Aim, least_rows
-from core.methods.prim.cells import Cells, cut
+from core.methods.prim.cells import Cells
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
 from core.methods.prim.limits import Box, only_missing, with_levels
 from core.params import Settings
@@ -74,10 +74,11 @@ class Peeler:
         def work(fold: int) -> Any:
             if fold == N_FOLDS:
                 return self.peels(rows)
-            unseen = own_folds == fold
-            peels, survived, _ = self._run(rows, folds != fold, 1 - unseen.sum() / max(len(rows), 1))
-            sizes = inside_each(np.bincount(survived[~unseen], minlength=len(peels) + 1))
-            return sizes / max(sizes[0], 1), inside_each(aim.take(unseen).sums(survived[unseen], len(sizes)))
+            unseen = np.flatnonzero(own_folds == fold)
+            peels, survived, _ = self._run(rows, folds != fold, 1 - len(unseen) / max(len(rows), 1))
+            sums = inside_each(aim.take(unseen).sums(survived[unseen], len(peels) + 1))
+            sizes = inside_each(np.bincount(survived, minlength=len(peels) + 1)) - sums[0]
+            return sizes / max(sizes[0], 1), sums
 
         (conditions, survived), *by_fold = parallel_map(
             work, [N_FOLDS, *range(self._folds_needed(aim))], progress
@@ -104,10 +105,11 @@ class Peeler:
         is_category = np.array([column.is_category for column in self.cells.schema])
         peels, row_steps, cell_steps = peel(
             self.cells.of_rows,
+            self.cells.by_column,
             self.cells.starts,
             is_category,
             self.aim.values,
-            rows,
+            rows.astype(np.uint32),
             learns,
             self.alpha,
             least,
@@ -124,10 +126,9 @@ class Peeler:
             return Condition(column)
         if kind == PRESENT:
             return only_missing(column)
-        lowest, highest, gaps = self.cells.lowest, self.cells.highest, column.has_missing
         if kind == LOWER:
-            return Condition(column, low=cut(column, highest[last], lowest[kept]), missing=gaps)
-        return Condition(column, high=cut(column, highest[kept], lowest[last]), missing=gaps)
+            return Condition(column, low=self.cells.cut(j, last, kept), missing=column.has_missing)
+        return Condition(column, high=self.cells.cut(j, kept, last), missing=column.has_missing)
 
 
 def inside_each(by_last_step: Array) -> Array:
