@@ -79,14 +79,22 @@ def permutation_importance(
     donors = draw_donors(len(rows), n_repeats, seed)
     y = np.tile(rows.y, n_repeats)
     versions = shuffled(model, rows.X, donors, progress)
-    before = row_losses(rows.outcome, rows.y, next(versions))
+    unshuffled = next(versions)
+    before = row_losses(rows.outcome, rows.y, unshuffled)
     guesses = np.tile(data.baseline, (len(rows), 1))
     # Rows that all have one outcome leave nothing to guess wrong.
     guess_loss = float(row_losses(rows.outcome, rows.y, guesses).mean()) or 1.0
+
+    def rise(estimates: Floats, n_tried: int) -> tuple[float, float, float, bool]:
+        after = row_losses(rows.outcome, y, estimates).reshape(donors.shape)
+        return _mean_rise((after - before) / guess_loss, donors, n_tried)
+
+    # No column counts unless all of them do together, which is the same as handing each row another's estimate.
+    *_, any_helps = rise(unshuffled[donors.ravel()], 1)
     drivers = []
     for column, estimates in zip(data.schema, versions, strict=True):
-        after = row_losses(rows.outcome, y, estimates).reshape(donors.shape)
-        drivers.append(_driver(column, (after - before) / guess_loss, donors, n_columns))
+        mean, low, high, helps = rise(estimates, n_columns)
+        drivers.append(Driver(column, mean, low, high, helps and any_helps))
     drivers.sort(key=lambda driver: -driver.rise)
     return Importance(tuple(drivers), guess_loss, len(rows), len(data), n_repeats)
 
@@ -133,15 +141,16 @@ def _n_trees(model: Model) -> int:
     return max(sum(map(len, trees.groves)), 1) if trees else 1
 
 
-def _driver(column: Column, rises: Floats, donors: Ints, n_columns: int) -> Driver:
+def _mean_rise(rises: Floats, donors: Ints, n_tried: int) -> tuple[float, float, float, bool]:
+    """The mean, its 95% interval, and whether it is clearly above zero as one of `n_tried` such means."""
     n_repeats, n_rows = rises.shape
     rise = float(rises.mean())
     if n_rows < 3:
-        return Driver(column, rise, np.nan, np.nan, False)
+        return rise, np.nan, np.nan, False
     # A row counts twice, as taker and as donor of a value, so the rises are not independent. This is
     # the variance of a U-statistic. The subtraction can overshoot by chance, hence the floor.
     both = (rises.sum(axis=0) + np.bincount(donors.ravel(), rises.ravel())) / n_repeats
     variance = max(both.var(ddof=1) - rises.var() / n_repeats, both.var(ddof=1) / 4)
     error = float(variance / n_rows) ** 0.5
-    half, bar = stdtrit(n_rows - 1, [0.975, 1 - 0.025 / n_columns]) * error
-    return Driver(column, rise, float(rise - half), float(rise + half), bool(rise > max(bar, 1e-9)))
+    half, bar = stdtrit(n_rows - 1, [0.975, 1 - 0.025 / n_tried]) * error
+    return rise, float(rise - half), float(rise + half), bool(rise > max(bar, 1e-9))

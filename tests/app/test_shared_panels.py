@@ -36,10 +36,12 @@ def test_every_tab_draws_on_an_awkward_table(kind):
         assert " nan" not in words(at)
 
 
-@pytest.mark.parametrize("page", ["tree", "forest", "adaboost", "prim", "mars", "hme"])
+@pytest.mark.parametrize("page", ["tree", "forest", "adaboost", "prim", "mars", "experts"])
 def test_every_method_explains_a_row_and_says_whether_that_is_exact(page):
     at = open_tab(open_app(page, "health"), page, "One row")
-    assert ("estimated by sampling" if page in ("prim", "mars", "hme") else "worked out exactly") in words(at)
+    assert (
+        "estimated by sampling" if page in ("prim", "mars", "experts") else "worked out exactly"
+    ) in words(at)
 
 
 def test_the_threshold_moves_the_counts():

@@ -1,3 +1,6 @@
+import re
+
+
 def test_the_stages_play_without_asking_the_server(visitor):
     sent = []
     visitor.page.on("websocket", lambda socket: socket.on("framesent", sent.append))
@@ -6,10 +9,10 @@ def test_the_stages_play_without_asking_the_server(visitor):
     film.get_by_text("▶ Play").wait_for()
     box = film.locator(".js-plotly-plot").bounding_box()
     assert box["y"] + box["height"] <= 900
+    assert not re.search(r"The fit after (\d+) of \1 stages", film.text_content())
     sent.clear()
     film.locator(".updatemenu-button").first.click()
-    film.get_by_text("The fit after 1 of").wait_for()
-    film.get_by_text("tree 2 fitted to it").wait_for()
+    film.get_by_text(re.compile(r"The fit after (\d+) of \1 stages")).wait_for()
     assert sent == []
 
 

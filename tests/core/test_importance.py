@@ -42,7 +42,7 @@ def test_a_model_that_fitted_noise_has_no_reliable_driver():
     for seed in range(150):
         data = normal_rows(200, np.zeros(30), seed)
         found.append(bool(permutation_importance(linear(data, np.full(30, 0.1)), data, seed).reliable))
-    assert np.mean(found) <= 0.06
+    assert np.mean(found) <= 0.02
 
 
 def test_no_row_keeps_its_own_value():
