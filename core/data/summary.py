@@ -55,8 +55,7 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
 
 
 def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:
-    column, _ = Column.learn(str(values.name), 0, values)
-    x = column.encode(values)
+    column, x = Column.learn(str(values.name), 0, values)
     x = x[~np.isnan(x)]
     low, high = x.min(), x.max()
     words = column.show(low) if low == high else f"{column.show(low)} to {column.show(high)}"
