@@ -100,7 +100,7 @@ def rate_trials(
         int(np.clip(_MOST_RATE_CELLS // (len(data.schema) * data.outcome.width), 1_000, 8_000))
     )
     rates, trials = sorted({*RATES, own_rate}), []
-    stopped = {"early_stopping": settings.get("early_stopping") or True, "n_estimators": "auto"}
+    stopped = {"early_stopping": settings.get("early_stopping") or "auto", "n_estimators": "auto"}
     for done, rate in enumerate(rates):
         share = part_of(progress, done / len(rates), (done + 1) / len(rates))
         model = BOOSTING.fit(rows, {**settings, **stopped, "learning_rate": rate}, progress=share)
