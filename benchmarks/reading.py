@@ -61,7 +61,7 @@ def with_pandas(raw: bytes) -> pd.DataFrame:
 
 
 def main() -> None:
-    cases = [
+    cases: list[tuple[str, Callable[..., Columns], int, bool]] = [
         ("measurements", numbers, 100, False),
         ("small whole numbers", small_integers, 100, False),
         ("levels", levels, 100, False),

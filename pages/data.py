@@ -17,6 +17,7 @@ except InputError as error:
 
 table = state.table()
 text.finding(*column_views.finding(table.frame, study))
+reading.sheet(table)
 notes.show(table)
 columns.show(table, study)
 

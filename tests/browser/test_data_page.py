@@ -8,23 +8,27 @@ def test_pick_a_sheet_click_a_column_and_type_its_mark_for_missing(visitor, tmp_
     rng, book = np.random.default_rng(0), openpyxl.Workbook()
     for title, n_rows in (("North", 60), ("South", 80)):
         sheet = book.create_sheet(title)
-        sheet.append(["plan", "![x](http://127.0.0.1:1/x.png)", "profit"])
+        sheet.append(["plan", "![x](x.png)", "profit"])
         for row in range(n_rows):
             sheet.append([str(rng.choice(["a", "b"])), 77 if row < 8 else rng.random(), rng.random()])
     book.save(tmp_path / "sales.xlsx")
 
     visitor.upload(tmp_path / "sales.xlsx").go("Data")
     assert visitor.finding.startswith("Read 60 rows and 3 columns.")
-    visitor.click("How the file is read", "tab").choose("Sheet", "South")
+    visitor.choose("Sheet", "South")
     assert visitor.finding.startswith("Read 80 rows")
 
     # The list is a canvas: the second column's row lies under a header and one row.
-    visitor.page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 80})
+    listing, place = visitor.page.get_by_test_id("stDataFrame").first, {"x": 60, "y": 80}
+    listing.hover(position=place)
     visitor.settle()
-    assert "to 77 · none missing" in visitor.words
+    listing.click(position=place, delay=100)
+    visitor.page.get_by_text("to 77 · none missing").wait_for(timeout=30_000)
+    visitor.settle()
     box = visitor.page.get_by_label("Values that mean missing").first
     box.fill("77")
     box.press("Enter")
     visitor.settle()
     assert "8 rows missing" in visitor.words
-    assert '"![x](http://127.0.0.1:1/x.png)": "77" was read as missing' in visitor.words
+    assert '"![x](x.png)": "77" was read as missing' in visitor.words
+    assert not any(url.endswith("x.png") for url in visitor.requests)

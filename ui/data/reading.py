@@ -11,24 +11,20 @@ from ui.data import changes
 from views import columns
 
 _ROW_CHOICES = {"header_row": None, "keep_rows": None, "skip_rows": None}
+"""Row numbers mean nothing on another sheet."""
 _ONLY_IN_DOUBT = "A column that can tell by itself keeps its own reading."
 
 
 def show(table: Table) -> None:
     chosen = table.chosen
     with controls.row():
-        if len(table.sheets) > 1:
-            sheet = controls.bound(
-                "read.sheet", chosen["sheet"], lambda s: changes.reread(sheet=s, **_ROW_CHOICES)
-            )
-            st.selectbox("Sheet", table.sheets, width=200, **sheet)
         if "encoding" in chosen:
             _choice(table, "encoding", "Encoding", ENCODINGS, "Try another if accented letters look wrong.")
             _choice(table, "separator", "Separator", SEPARATORS, "What stands between the cells of a row.")
         if "header_row" in chosen:
             _rows(chosen["header_row"])
     with controls.row():
-        decimals = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+        decimals = {".": "Point (1,234.5)", ",": "Comma (1.234,5)"}
         _choice(table, "decimal", "Decimal mark", decimals, _ONLY_IN_DOUBT)
         orders = {order: words.capitalize() for order, words in DATE_ORDERS.items()}
         _choice(table, "date_order", "Order in dates", orders, _ONLY_IN_DOUBT)
@@ -40,15 +36,25 @@ def show(table: Table) -> None:
         _choice(
             table, "merge_case", "Yes, yes and YES", {True: "One level", False: "Three levels"}, automatic
         )
-        start_again("read.again")
+    start_again("read.again")
     if table.first_rows:
         text.caption("The top of the file, before anything is skipped or changed:")
         st.dataframe(columns.first_rows(table.first_rows), height=250, row_height=30)
 
 
+def sheet(table: Table) -> None:
+    if len(table.sheets) > 1:
+        chosen = controls.bound(
+            "read.sheet", table.chosen["sheet"], lambda name: changes.reread(sheet=name, **_ROW_CHOICES)
+        )
+        st.selectbox("Sheet", table.sheets, width=220, **chosen)
+
+
 def start_again(key: str) -> None:
-    forget = {"on_click": lambda: changes.choose(reading={}), "disabled": not changes.reading()}
-    st.button("Back to automatic", key, icon=":material/undo:", **forget)
+    if changes.reading():
+        st.button(
+            "Back to automatic", key, icon=":material/undo:", on_click=lambda: changes.choose(reading={})
+        )
 
 
 def _choice(table: Table, name: str, label: str, options: Mapping[Any, str], help: str) -> None:

@@ -45,7 +45,7 @@ class _Body:
         if len(empty):
             log.note(f"Skipped the empty {rows_named(empty + 1)}.")
         self._drop(np.array(options.skip_rows, np.intp) - 1, "as asked", may_keep=False)
-        self._drop(np.array(header.units, np.intp), "which holds units or descriptions")
+        self._drop(np.array(header.units, np.intp), "for holding units or descriptions")
         self.profile = Profile(grid, header.start)
 
     def _drop(self, places: Ints, why: str, may_keep: bool = True) -> None:
@@ -65,18 +65,16 @@ class _Body:
 
     def drop_repeated_headers(self) -> None:
         """Tables of the same columns, one under another, become one."""
-        if self.header.place is None:
+        if (
+            self.header.place is None or self.grid.filled[self.header.place] == 1
+        ):  # A lone name may be a value too.
             return
-        names, found = self.grid.rows(np.array([self.header.place]))[0], None
-        for column, name in zip(self.grid.columns, names, strict=True):
-            same = as_mask(pc.equal(column if found is None else column.take(found), name))
-            found = np.flatnonzero(same) if found is None else found[same]
+        place = self.header.place
+        found = self.places[self.grid.filled[self.places] == self.grid.filled[place]]
+        for column in self.grid.columns:
+            found = found[as_mask(pc.equal(column, column[place]))[found]]
             if not len(found):
                 return
-        assert found is not None
-        found = found[found >= self.header.start]
-        if n_filled(names) == 1:  # In a single column the name may well be a value too.
-            return
         before = self.places[np.maximum(np.searchsorted(self.places, found) - 1, 0)]
         before = before[self.grid.filled[before] == 1]
         titles = [p for p, row in zip(before, self.grid.rows(before), strict=True) if self._is_remark(row)]
@@ -121,7 +119,7 @@ class _Body:
             # Commas in a sentence spread it over the columns.
             is_prose = profile.is_prose(places[index]) and (is_marked or not profile.values(row))
             is_worded = is_marked and bool(profile.labels(row) and not profile.values(row))
-            is_detail = is_marked and is_sparse and text.endswith(":")
+            is_detail = is_marked and is_sparse and (text.endswith(":") or n_filled(row) == 1)
             if not (is_prose or is_worded or is_detail or (is_sparse and self._is_remark(row))):
                 break
             after_gap = gaps_are_rare and not self.grid.filled[places[index] - 1]
@@ -141,7 +139,7 @@ class _Body:
 
     def drop_totals(self) -> None:
         totals = Totals(self.grid, self.places, self.profile)
-        self._drop(np.array(totals.subtotals(), np.intp), "which hold subtotals")
+        self._drop(np.array(totals.subtotals(), np.intp), "for holding subtotals")
         places = self.places
         foot = places[-_MOST_SUMMARIES:]
         rows = self.grid.rows(foot)
@@ -149,11 +147,11 @@ class _Body:
         for first in range(len(foot)):
             others = places[: len(places) - len(foot) + first]
             if all(totals.sums_up(foot[index], rows[index], others) for index in range(first, len(foot))):
-                self._drop(foot[first:], "which sums up the table")
+                self._drop(foot[first:], "for summing up the table")
                 return
         top = self.grid.rows(places[:1])
         if top and totals.is_named_total(top[0]) and totals.sums_up(places[0], top[0], places[1:]):
-            self._drop(places[:1], "which sums up the table")
+            self._drop(places[:1], "for summing up the table")
         elif rows and totals.is_named_total(rows[-1]) and foot[-1] not in self.kept:
             number = int(foot[-1]) + 1
             text = f"Row {number} is named like a total, but is not the sum of the others"

@@ -35,6 +35,7 @@ def is_ascii(texts: pa.Array) -> bool:
     return buffers(texts)[1].max(initial=0) < 128
 
 
+@lru_cache(maxsize=16)
 def spread(length: int, most: int) -> Ints:
     """Up to `most` places, evenly spread."""
     return np.linspace(0, length - 1, min(length, most)).astype(np.intp)

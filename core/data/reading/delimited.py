@@ -47,7 +47,7 @@ def _checked_split(text: bytes, separator: str, log: Log) -> Grid:
         np.count_nonzero(part == line_end) for part in np.array_split(content[:-1], 1 + len(text) // 2**18)
     )
     if b'"' not in text:
-        limits.check_shape(n_lines, width, limits.SPARE_ROWS)
+        limits.check_shape(int(n_lines), width, limits.SPARE_ROWS)
     if quotes.are_regular(text, separator):
         grid = _split(text, separator, width)
         if len(grid) >= n_lines or not quotes.hide_rows(grid.columns, separator):

@@ -76,17 +76,23 @@ class Grid:
         return counts
 
     def rows(self, places: Ints) -> list[Row]:
+        """Some rows, by ascending places."""
+        return [list(row) for row in zip(*(column.to_pylist() for column in self._at(places)), strict=True)]
+
+    def _at(self, places: Ints) -> list[pa.Array]:
+        """An unbroken run of rows is not copied."""
+        if len(places) and places[-1] - places[0] == len(places) - 1:
+            start, length = int(places[0]), len(places)
+            return [column.slice(start, length) for column in self.columns]
         picked = pa.array(places, pa.int64())
-        return [list(row) for row in zip(*(c.take(picked).to_pylist() for c in self.columns), strict=True)]
+        return [column.take(picked) for column in self.columns]
 
     def take(self, places: Ints) -> "Grid":
-        """Some rows, by ascending places. An unbroken run of rows is not copied."""
-        if len(places) and places[-1] - places[0] == len(places) - 1:
-            columns = [column.slice(places[0], len(places)) for column in self.columns]
-        else:
-            columns = parallel_map(lambda column: column.take(places), self.columns)
+        """Some rows, by ascending places."""
         spaced = None if self.spaced is None else self.spaced[places]
-        return Grid(columns, self.numbers[places], self.widths[places], self.separator, self.stored, spaced)
+        return Grid(
+            self._at(places), self.numbers[places], self.widths[places], self.separator, self.stored, spaced
+        )
 
     def trimmed(self) -> "Grid":
         spaced = as_mask(pc.starts_with(self.columns[1], " ")) if len(self.columns) > 1 else None

@@ -1,20 +1,18 @@
 """Finding the header among titles, group names and units, or finding that there is none."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core.data.reading.cells import look_of
 from core.data.reading.grid import Grid, Row
 from core.data.reading.log import Log, quoted, rows_named
-from core.data.reading.numbers import UNITS
 from core.data.reading.profile import Profile, n_filled
+from core.data.reading.units import looks_like_units, n_describing
 from core.errors import InputError
 
 _COMMENT = re.compile(r"(#+|%|//) |##|@\w+ |```")
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£°].{0,3}|\w{1,4}/\w{1,4}")
-_TYPE_NAMES = {"continuous", "discrete", "numeric", "float", "double", "int", "integer", "string", "date"}
 _MOST_TITLES = 300
 
 
@@ -56,7 +54,7 @@ def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) ->
         return header
     if header.names != grid.rows(np.array([header.place]))[0]:
         log.note("The header takes two rows, which were joined into one name for each column.")
-    return _over_row_names(grid, header, log)
+    return _aligned(grid, header, log)
 
 
 def _first_wide(profile: Profile) -> int:
@@ -88,14 +86,10 @@ def _found(grid: Grid, profile: Profile) -> Header:
     index = _over_values(profile) if profile.typed else _over_texts(profile)
     if index is None:
         return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
-    units = []
-    for below in range(index + 1, min(index + 3, len(rows) - 1)):
-        if not _holds_units(profile, rows[below]):
-            break
-        units.append(places[below])
     names = rows[index]
     if index and places[index - 1] == places[index] - 1 and not profile.is_prose(places[index - 1]):
         names = _joined(rows[index - 1], names)
+    units = places[index + 1 : index + 1 + n_describing(profile, index + 1)]
     return Header(names, places[index], places[index] + 1, units)
 
 
@@ -116,7 +110,8 @@ def _after_details(profile: Profile) -> int:
 def _is_data(profile: Profile, row: Row) -> bool:
     labels, recurring = profile.labels(row), profile.recurring(row)
     if not profile.typed:
-        return len(recurring) > n_filled(row) / 2
+        n_sentences = sum(len(cell.split()) > 3 for place, cell in enumerate(row) if place not in recurring)
+        return bool(recurring) and len(recurring) + n_sentences / 2 > n_filled(row) / 2
     values = [] if profile.counts_off(row) else profile.values(row)
     if values and not recurring and len(labels) + len(profile.novel(row)) >= min(2, len(values)):
         return False  # Names, some of which are numbers.
@@ -136,8 +131,8 @@ def _over_values(profile: Profile) -> int | None:
     index = wide[-1]
     for earlier in reversed([each for each in candidates if each < index]):
         is_next = places[earlier] == places[earlier + 1] - 1 and index - earlier <= 2
-        is_title = profile.is_prose(places[earlier]) and not _looks_like_units(profile, rows[index])
-        if is_next and not is_title and _names_as_much(rows[earlier], rows[index]):
+        is_title = profile.is_prose(places[earlier]) and not looks_like_units(profile, rows[index])
+        if is_next and not is_title and _names_as_much(profile, rows[earlier], rows[index]):
             index = earlier
     return index
 
@@ -187,12 +182,16 @@ def _is_detail(profile: Profile, index: int) -> bool:
     )
 
 
-def _names_as_much(upper: Row, lower: Row) -> bool:
+def _names_as_much(profile: Profile, upper: Row, lower: Row) -> bool:
+    """Whether `upper` names each well-filled column that `lower` names, and tells them apart as well."""
     if _COMMENT.match(upper[0]) or upper[0].endswith(":"):
         return False
-    covers = all(above or not below for above, below in zip(upper[1:], lower[1:], strict=True))
-    start = 0 if upper[0] else 1  # Row names often have no name over them.
-    return covers and len(set(upper[start:]) - {""}) >= len(set(lower[start:]) - {""})
+    # Row names often have no name over them.
+    used = [
+        p for p, cells in enumerate(profile.columns) if cells.count("") < len(cells) / 2 and (p or upper[0])
+    ]
+    above, below = ({row[place] for place in used} - {""} for row in (upper, lower))
+    return all(upper[place] or not lower[place] for place in used) and len(above) >= len(below)
 
 
 def _over_texts(profile: Profile) -> int | None:
@@ -213,23 +212,6 @@ def _over_texts(profile: Profile) -> int | None:
     return None if is_common or (_is_data(profile, rows[index]) and not profile.novel(rows[index])) else index
 
 
-def _looks_like_units(profile: Profile, row: Row) -> bool:
-    labels = [row[place].lower() for place in profile.labels(row)]
-    known = sum(label in UNITS or label in _TYPE_NAMES or bool(_UNIT.fullmatch(label)) for label in labels)
-    return known > 0 and known >= len(labels) / 2
-
-
-def _holds_units(profile: Profile, row: Row) -> bool:
-    """Whether a row under the header is a rule, or has units or descriptions."""
-    if all(re.fullmatch(r"[-=:+ ]*", cell) for cell in row):
-        return True
-    labels = [row[place] for place in profile.labels(row)]
-    if profile.values(row) or len(profile.recurring(row)) > len(labels) / 2:
-        return False
-    is_wordy = len(set(labels)) > 2 or (len(set(labels)) == 2 and all(" " in label for label in labels))
-    return _looks_like_units(profile, row) or (is_wordy and len(labels) > len(profile.typed) / 2)
-
-
 def _joined(upper: Row, lower: Row) -> Row:
     """`lower`, with its gaps filled and its repeats told apart by the row of group names above it."""
     if not any(upper[1:]) or upper[0].endswith(":") or _COMMENT.match(upper[0]):
@@ -242,21 +224,20 @@ def _joined(upper: Row, lower: Row) -> Row:
     return names
 
 
-def _over_row_names(grid: Grid, header: Header, log: Log) -> Header:
-    """R writes no name over its row names, not even an empty one, which would shift every name by one."""
+def _aligned(grid: Grid, header: Header, log: Log) -> Header:
+    """Two habits would shift each name by one column: a "#" before the names, and R's row names without one."""
     assert header.place is not None
     width = int(grid.widths[header.place])
     places = header.start + np.flatnonzero(grid.filled[header.start :])[:200]
-    if not len(places) or (grid.widths[places] != width + 1).any():
+    widths = set(grid.widths[places].tolist())
+    if header.names[0] in ("#", "%") and widths == {width - 1} and grid.separator in (" ", "  ", "\t"):
+        log.note(f'The "{header.names[0]}" before the names was dropped.')
+        return replace(header, names=[*header.names[1:], ""])
+    if widths != {width + 1}:
         return header
     rows = grid.rows(places)
-    firsts = [row[0] for row in rows]
-    is_label = all(look_of(cell) == "text" or cell.isdigit() for cell in firsts)
-    if (
-        not is_label
-        or len(set(firsts)) < len(firsts)
-        or sum(bool(row[width]) for row in rows) <= len(rows) / 2
-    ):
+    firsts = {row[0] for row in rows if look_of(row[0]) == "text" or row[0].isdigit()}
+    if len(firsts) < len(rows) or sum(bool(row[width]) for row in rows) <= len(rows) / 2:
         return header
     log.note("The header is one name short, so the first column was taken for row names.")
-    return Header(["", *header.names[:-1]], header.place, header.start, header.units)
+    return replace(header, names=["", *header.names[:-1]])

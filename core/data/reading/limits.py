@@ -26,7 +26,7 @@ def check_unpacked(n_bytes: int) -> None:
 
 def check_shape(n_rows: int, n_columns: int, spare_rows: int = 0) -> None:
     if n_columns > MAX_COLUMNS:
-        raise InputError(f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+        raise InputError(f"The table has more than the limit of {MAX_COLUMNS:,} columns.")
     if n_rows > MAX_ROWS + spare_rows:
         raise InputError(f"The table has more than the limit of {MAX_ROWS:,} rows.")
     if n_rows * n_columns > MAX_CELLS:

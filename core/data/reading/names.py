@@ -45,7 +45,7 @@ def unique_names(written: Row, log: Log, expected: Collection[str] = ()) -> list
     tidied = [name if name in expected else absent.get(name.casefold(), name) for name in tidied]
     if any("\n" in name or "\r" in name for name in written):
         log.note("Line breaks in column names became spaces.")
-    taken, names, unnamed, repeated = set(tidied), dict[str, None](), [], []
+    taken, names, unnamed, repeated = set(tidied), dict[str, None](), list[str](), list[str]()
     for number, name in enumerate(tidied, 1):
         if not name or name in names:
             stem, copy = name or f"Column {number}", 1

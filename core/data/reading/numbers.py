@@ -34,9 +34,12 @@ _DIGITS = {
     ".": re.compile(r"(9*|9{1,3}([,'’ ])999(\2(999))*|9{1,2}(,99)+,999)(\.9*)?"),
     ",": re.compile(r"(9*|9{1,3}([.'’ ])999(\2(999))*)(,9+)?"),
 }
+_ADDRESS = re.compile(r"9+(\.999){3}|\+9{10,}")
+"""Network addresses and telephone numbers."""
 _TIME = re.compile(r"(9{1,2}):(99)(?::(99)(?:\.9+)?)?(?: ?([AaPp])\.?[Mm]\.?)?|(99)\.(99)\.(99)")
 UNITS = frozenset(
-    "mm cm m km in ft mi mg g kg lb lbs oz ml l cc s ms sec min mins h hr hrs yr yrs mph km/h m/s kmpl mpg "
+    "mm cm m km in ft mi mg g kg lb lbs oz ml l cc s ms sec min mins h hr hrs yr yrs hour day week month year "
+    "mph km/h m/s kmpl mpg "
     "hp bhp kw kwh w hz khz mhz ghz kb mb gb tb px ppm ppb mmhg bpm kcal ha m² m³ sqft ° °c °f ℃".split()
 )
 _SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
@@ -79,6 +82,8 @@ def spelling_of(shape: str) -> Spelling | None:
     # 3G, 11th and 12B are labels. Without a space, only a known unit counts, and no single capital.
     if unit and not found["gap"] and (unit.lower() not in UNITS or (len(unit) == 1 and unit.isupper())):
         return None
+    if unit != unit.lower() and _singular(unit) not in ("", *UNITS):  # 12 Oak, 9 AM.
+        return None
     return Spelling(
         found.span("digits"),
         found.span("exponent"),
@@ -114,7 +119,7 @@ class Numbers:
         spelled = [(group, spelling) for group in groups if (spelling := spelling_of(group.shape))]
         self.unit = self._unit(spelled)
         self.spelled = [pair for pair in spelled if _singular(pair[1].unit) in ("", self.unit)]
-        votes, self.two_ways = Counter[str](), ""
+        votes, self.two_ways, n_two_ways = Counter[str](), "", 0
         for group, spelling in self.spelled:
             written = set(group.shape[slice(*spelling.digits)]) & {".", ","}
             if len(spelling.marks) == 1:
@@ -122,9 +127,17 @@ class Numbers:
             elif written and (zeros := self._starting_with_zero(group, spelling)):
                 votes[written.pop()] += zeros  # Thousands never start with 0, as 0,123 does.
             elif written:
-                self.two_ways = written.pop()
+                self.two_ways, n_two_ways = written.pop(), n_two_ways + self._size(group)
+        # One slip such as 1,23 among a thousand cells such as 12,345 does not make them all decimals.
+        if votes[self.two_ways] < 0.02 * n_two_ways:
+            del votes[self.two_ways]
         self.mark = max(votes, key=votes.__getitem__, default=None)
         """The decimal mark, if the column can tell."""
+        are_ungrouped = all(
+            len(group.shape[slice(*s.digits)].replace("9", "")) < 2 for group, s in self.spelled
+        )
+        self.has_both_marks = len(votes) == 2 and not self.two_ways and are_ungrouped
+        """Whether it has 1,5 beside 2.5, as when several people have typed, and no thousands marks."""
 
     def _size(self, group: Group) -> int:
         return int(self.counts[group.places].sum())
@@ -151,7 +164,7 @@ class Numbers:
     @property
     def are_codes(self) -> bool:
         """Whether the digits are labels: with leading zeros, or too many for a number to keep."""
-        if all(group.shape.count(".") == 3 for group, _ in self.spelled):  # Network addresses.
+        if all(_ADDRESS.fullmatch(group.shape) for group, _ in self.spelled):
             return bool(self.spelled)
         whole = [(group, spelling) for group, spelling in self.spelled if not group.shape.strip("9")]
         if sum(self._size(group) for group, _ in whole) <= 0.9 * sum(self._size(g) for g, _ in self.spelled):
@@ -167,6 +180,8 @@ class Numbers:
         for group, spelling in self.spelled:
             if mark in spelling.marks:
                 values[group.places] = _values(group, spelling, mark)
+            elif self.has_both_marks:
+                values[group.places] = _values(group, spelling, spelling.marks)
         return values
 
     def remarks(self, mark: str) -> list[Remark]:
@@ -176,7 +191,10 @@ class Numbers:
         money = sorted(symbols - {"", "%"})
         zero = any(spelling.digits == (0, 0) for _, spelling in read)
         texts = {
-            "the comma was read as the decimal mark.": mark == "," and "," in written,
+            "the comma was read as the decimal mark.": mark == ","
+            and "," in written
+            and not self.has_both_marks,
+            "both the comma and the point were read as decimal marks.": self.has_both_marks,
             "thousands marks were dropped.": written - {mark},
             "percent signs were dropped, so 12% is 12.": "%" in symbols,
             "only some cells have a percent sign; check that all are on one scale.": {"", "%"} <= symbols,

@@ -10,7 +10,7 @@ import numpy as np
 from core.data.reading.cells import Look, look_of
 from core.data.reading.grid import Grid, Row
 
-_MOST_CELLS = 60_000
+_MOST_CELLS = 20_000
 _PLAIN = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 
 
@@ -22,7 +22,7 @@ class Profile:
     """Drawn from the first rows that are not empty."""
 
     def __init__(self, grid: Grid, start: int = 0) -> None:
-        most = int(np.clip(_MOST_CELLS // len(grid.columns), 30, 400))
+        most = int(np.clip(_MOST_CELLS // len(grid.columns), 20, 400))
         self.grid = grid
         self.places = start + np.flatnonzero(grid.filled[start:])[:most]
         self.rows = grid.rows(self.places)

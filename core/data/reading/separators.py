@@ -30,7 +30,7 @@ def with_tabs(text: bytes, separator: str) -> bytes:
 
 def first_rows(text: bytes, separator: str) -> list[Row]:
     """The first rows that are not empty, split roughly: enough to count and judge their cells."""
-    lines = text[: 20 * _MOST_CHARACTERS].splitlines()[:300]
+    lines = text[: 5 * _MOST_CHARACTERS].splitlines()[:300]
     start = b"\n".join(line[:_MOST_CHARACTERS] for line in lines)
     if separator in _QUOTED_OR_SPACES:
         start, separator = with_tabs(start, separator), "\t"
@@ -50,7 +50,7 @@ def find_separator(text: bytes) -> str:
     has_one_name = len(lines) > 1 and not re.search(r"[,;|\t]", lines[0]) and look_of(lines[0]) == "text"
     if has_one_name and all(look_of(line) != "text" for line in lines[1:]):  # Numbers such as 1,5.
         return ""
-    present = [each for each in (*_USUAL, *_UNUSUAL) if each.encode() in text[: 20 * _MOST_CHARACTERS]]
+    present = [each for each in (*_USUAL, *_UNUSUAL) if each.encode() in text[: 5 * _MOST_CHARACTERS]]
     scores = {"": 0.3}
     for separator in present:
         if max(scores.values()) < 0.95 or separator in _USUAL:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core import wording
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Array, Floats, Ints, Mask
 from core.data.outcome import MAX_CLASSES, infer_task
 from core.data.schema import Column, kind_of
 from core.data.screening.flag import Flag
@@ -79,11 +79,17 @@ class _Outcome:
 
     def explained(self, groups: Ints) -> float:
         """The share of squared error that is saved by guessing each row from the other rows of its group."""
-        sizes = np.bincount(groups).astype(np.float64)
+        sizes: Array = np.bincount(groups).astype(np.float64)
+        squares: Array
+        total: float
         if self.labels:
             width = len(self.labels)
             counts = np.bincount(groups * width + self.codes, minlength=len(sizes) * width).reshape(-1, width)
-            squares, squared_sums, total = sizes, (counts**2).sum(axis=1), 1 - self.shares @ self.shares
+            squares, squared_sums, total = (
+                sizes,
+                (counts**2).sum(axis=1),
+                1 - float(self.shares @ self.shares),
+            )
         else:
             squares, squared_sums, total = (
                 np.bincount(groups, self.y**2),

@@ -164,7 +164,7 @@ REFUSED = {
     "cut short": gzip.compress(TEXT.encode() * 100)[:-20],
     "damaged": saved(workbook(Data=[["a"], [1]]))[:-200],
     "Parquet": parquet(a=[1, 2])[:-9],
-    "5,001 columns": (",".join(["x"] * 5001) + "\n").encode() * 3,
+    "5,000 columns": (",".join(["x"] * 5001) + "\n").encode() * 3,
     "5,000,000 rows": b"a,b\n" + b"1,2\n" * 5_002_000,
 }
 

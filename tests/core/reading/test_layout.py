@@ -55,6 +55,11 @@ UNTIDY = {
     "a second table": PLAIN + "\nRivers\nriver,length,depth\nElm,7,2\nFir,9,3\n",
     "whole lines in quotes": "".join(f'"{line}"\n' for line in PLAIN.splitlines()),
     "types under the names": HEAD + "string,continuous,continuous\n" + ROWS,
+    "details under the names": HEAD
+    + "Code,P1,A1\nSource,Census,Survey\nUnit,people,km\nDue,May,June\n"
+    + ROWS,
+    "a hash before lined-up names": "# " + PLAIN.replace(",", " "),
+    "tags under the names": HEAD + "#town,#people,#area\n" + ROWS,
     "code fence": f"```csv\n{PLAIN}```\n",
     "markdown": "".join(
         f"| {line.replace(',', ' | ')} |\n" for line in (HEAD + "---,--:,:-:\n" + ROWS).splitlines()
@@ -81,6 +86,7 @@ REAL_ROWS = {
     "a name that holds the word": "Total Recall,77,\n",
     "a name with no values": "Elm,,\n",
     "a long name with no values": "Saint Elm Cross,,\n",
+    "two words for its numbers": "Elm,pending,absent\n",
     "a short row": "Elm\n",
     "a name and one word": "Elm,pending\n",
     "no name": ",77,3.1\n",
@@ -99,6 +105,12 @@ def test_an_odd_real_row_is_kept_at_either_end(kind):
     for text in (PLAIN + REAL_ROWS[kind], HEAD + REAL_ROWS[kind] + ROWS):
         frame = read(text).frame
         assert (list(frame), len(frame)) == (list(EXPECTED), 5)
+
+
+def test_first_rows_that_all_wait_for_their_numbers_are_kept():
+    waiting = "".join(f"Town {letter},pending,pending\n" for letter in "ABCDE")
+    frame = read(HEAD + waiting + ROWS * 5).frame
+    assert (list(frame), len(frame)) == (list(EXPECTED), 25)
 
 
 def test_a_level_named_total_is_kept():
@@ -180,6 +192,7 @@ NO_HEADER = {
     "a title": "Towns of the valley\n" + ROWS,
     "a rare first level": "x,1.5,2\na,2.5,3\na,3.5,1\na,4.5,7\n",
     "quotes among spaces": '18.0   8\t"buick skylark"\n15.0   8\t"ford torino"\n9.0   6\t"amc"\n11.5   4\t"vw bug"\n',
+    "labelled sentences": "ham\tsee you at the pub\nspam\twin a big prize now\nham\tok\nham\tyes\n",
     "doubled tabs": "1.5\t2\t3\n4.5\t\t5\t6\n7.5\t8\t9\n1.5\t5\t9\n",
     "a first row that counts": "0.0,1\n84.7,1\n85.1,2\n86.5,2\n",
     "one column": "5\n7\n2\n9\n",
@@ -213,6 +226,7 @@ def test_a_long_row_is_kept_and_its_extra_cells_are_named():
 
 
 def test_an_unquoted_separator_in_a_text_does_not_shift_the_numbers():
+    assert list(read(HEAD + "Elm, Upper,7,1.5\n" + ROWS).frame) == list(EXPECTED)
     table = read(PLAIN + "Elm, Upper,7,1.5\n" + ROWS)
     assert table.frame.iloc[4].tolist() == ["Elm, Upper", 7, 1.5]
     assert noted(table, "row 6")
