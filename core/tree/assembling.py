@@ -1,11 +1,15 @@
 """From drafts to the nodes of a `Tree`."""
 
-from core.arrays import Array
+import numpy as np
+
+from core.arrays import Array, Floats
 from core.tree.compiling import entry, inlined, inner, signed, unsigned
-from core.tree.frontier import ROOT, next_sibling, pop, push
+from core.tree.cuts import cut_between
+from core.tree.frontier import NONE_ABOVE, ROOT, pop, push
 from core.tree.routing import CUT, LEAF, LIST, LIST_HEADER, MASK, MASK_LEVELS
 from core.tree.scanning import Search
 from core.tree.sorting import OWNER, sort_keys
+from core.tree.vectors import prefetch
 
 
 @inner
@@ -50,26 +54,42 @@ def write_levels(
 @inlined
 def _list_smaller_children(
     column: Array, rows: Array, drafts: Array, draft: Search, keys: Array, seen: Array
-) -> tuple[int, int]:
-    """A key for each code outside the largest child. Gives their count, and which child is the largest."""
-    place, count, largest = signed(draft.child), 0, 0
+) -> int:
+    """A key for each code outside the largest child. Gives their count."""
+    count = 0
     for child in range(signed(draft.n_children)):
-        if drafts[place].start == draft.cut:
-            largest = child
-        else:
-            for row in rows[drafts[place].start : drafts[place].end]:
-                code = column[row]
-                keys[unsigned(count)] = (signed(code) << 32) | child
-                count += 1 - seen[code]
-                seen[code] = 1
-        place = next_sibling(drafts, place)
+        own = drafts[draft.child + child]
+        for row in rows[own.start : own.start if child == draft.below else own.end]:
+            code = column[row]
+            keys[unsigned(count)] = (signed(code) << 32) | child
+            count += 1 - seen[code]
+            seen[code] = 1
     for i in range(count):
         seen[keys[i] >> 32] = 0
-    return count, largest
+    return count
+
+
+@inlined
+def _place_cuts(
+    cells: Floats, kinds: Array, bounds: Floats, drafts: Array, places: Array, nodes: Array
+) -> None:
+    """In a loop of their own, the values beside the cuts can be asked for before they are needed."""
+    for i in range(len(places)):
+        ahead, draft = drafts[places[min(i + 8, len(places) - 1)]], drafts[places[i]]
+        prefetch(cells, ahead.column * cells.shape[1] + ahead.below)
+        prefetch(cells, ahead.column * cells.shape[1] + ahead.above)
+        column, cut = draft.column, np.inf
+        if draft.above != NONE_ABOVE:
+            below = bounds[column, draft.below, 1] if bounds.shape[1] else cells[column, draft.below]
+            above = bounds[column, draft.above, 0] if bounds.shape[1] else cells[column, draft.above]
+            cut = cut_between(below, above, kinds[column])
+        nodes[draft.depth].cut = cut
 
 
 @entry
 def assemble(
+    cells: Floats,
+    bounds: Floats,
     codes: Array,
     kinds: Array,
     rows: Array,
@@ -80,6 +100,7 @@ def assemble(
     stretches: Array,
     leaves: Array,
     queue: Array,
+    cut_drafts: Array,
     keys: Array,
     ordered: Array,
     seen: Array,
@@ -88,9 +109,9 @@ def assemble(
 
     Gives the number of leaves, and how much of `routes` is used.
     """
-    place, n_siblings, n_nodes, n_leaves, n_queued, used = ROOT, 1, 0, 0, 0, 0
+    first, n_siblings, n_nodes, n_leaves, n_queued, n_cuts, used = ROOT, 1, 0, 0, 0, 0, 0
     while True:
-        for _ in range(n_siblings):
+        for place in range(first, first + n_siblings):
             draft, node = drafts[place], nodes[n_nodes]
             if draft.is_split:
                 draft.depth = n_nodes  # Its depth has served, and the field now keeps its number.
@@ -98,22 +119,21 @@ def assemble(
                 n_queued += 1
             else:
                 node.cut, node.child, node.column, node.kind, node.missing = 0.0, 0, -1, LEAF, 0
-                stretches[n_leaves, 0], stretches[n_leaves, 1], stretches[n_leaves, 2] = (
-                    n_nodes,
-                    draft.start,
-                    draft.end,
-                )
-                n_leaves += 1
+                stretch, n_leaves = stretches[n_leaves], n_leaves + 1
+                stretch[0], stretch[1], stretch[2] = n_nodes, draft.start, draft.end
                 for row in rows[draft.start : draft.end * (len(leaves) > 0)]:
                     leaves[row] = n_nodes
-            place, n_nodes = next_sibling(drafts, place), n_nodes + 1
+            n_nodes += 1
         if n_queued == 0:
+            _place_cuts(cells, kinds, bounds, drafts, cut_drafts[:n_cuts], nodes)
             return n_leaves, used
-        draft = drafts[pop(queue, n_queued, drafts, best_first)]
-        n_queued, place, n_siblings = n_queued - 1, signed(draft.child), signed(draft.n_children)
+        cut_drafts[n_cuts] = pop(queue, n_queued, drafts, best_first)
+        draft = drafts[cut_drafts[n_cuts]]
+        n_queued, first, n_siblings = n_queued - 1, signed(draft.child), signed(draft.n_children)
         node, n_levels = nodes[draft.depth], signed(kinds[draft.column])
-        node.cut, node.child, node.column = draft.cut, n_nodes, draft.column
-        node.kind, node.missing = CUT, draft.missing
+        node.child, node.column, node.kind, node.missing = n_nodes, draft.column, CUT, draft.missing
         if n_levels > 0:
-            count, largest = _list_smaller_children(codes[draft.column], rows, drafts, draft, keys, seen)
-            used = write_levels(node, n_levels, n_siblings, largest, keys, count, ordered, routes, used)
+            count = _list_smaller_children(codes[draft.column], rows, drafts, draft, keys, seen)
+            used = write_levels(node, n_levels, n_siblings, draft.below, keys, count, ordered, routes, used)
+        else:
+            n_cuts += 1

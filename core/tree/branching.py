@@ -6,13 +6,13 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.tree.compiling import entry, inlined, signed, unsigned
-from core.tree.cuts import cut_between
 from core.tree.drawing import mixed
 from core.tree.few import are_few, search_few
-from core.tree.frontier import ROOT, add_child, next_sibling, pop, push
+from core.tree.frontier import NONE_ABOVE, ROOT, add_child, pop, push
 from core.tree.lanes import LANES, filled, greatest, higher, least, load, lower, store
 from core.tree.levels import EACH, list_levels, search_levels
 from core.tree.ordered import BUCKETING, LAST_CODE, search_buckets, search_ordered
+from core.tree.routing import LIST_HEADER
 from core.tree.scanning import (
     MAX_WIDTH,
     NARROW,
@@ -153,10 +153,10 @@ def _best_column(
 
 @inlined
 def _part_in_two(
-    search: Search, column: Array, is_by_level: bool, rows: Array, sides: Array, spare: Array
+    search: Search, column: Array, rows: Array, sides: Array, spare: Array
 ) -> tuple[int, int, int]:
     """Move the first child's rows to the front. Gives their count, and the keys on either side of the cut."""
-    mark, missing = search.mark, search.missing
+    mark, missing, is_by_level = search.mark, search.missing, search.is_by_level
     n_first, n_second, low, high = 0, 0, 0, unsigned(2**63)
     for i in range(len(rows)):
         row = rows[i]
@@ -173,8 +173,8 @@ def _part_in_two(
 
 
 @inlined
-def _part_by_level(column: Array, rows: Array, drafts: Array, place: int, scratch: Scratch) -> None:
-    draft, keys, ordered = drafts[place], scratch.keys, scratch.ordered
+def _part_by_level(column: Array, rows: Array, drafts: Array, draft: Search, scratch: Scratch) -> None:
+    keys, ordered = scratch.keys, scratch.ordered
     for i in range(len(rows)):
         keys[i] = (scratch.sides[column[rows[i]]] << 32) | rows[i]
     sort_keys(keys, len(rows), ordered)
@@ -182,9 +182,9 @@ def _part_by_level(column: Array, rows: Array, drafts: Array, place: int, scratc
     for i in range(len(rows)):
         rows[i] = ordered[i] & OWNER
         if i + 1 == len(rows) or ordered[i + 1] >> 32 != ordered[i] >> 32:
-            add_child(drafts, place, draft.start + start, draft.start + i + 1)
             if ordered[i] >> 32 == scratch.searches[0].mark:
-                draft.cut = draft.start + start
+                draft.below = draft.n_children
+            add_child(drafts, draft, draft.start + start, draft.start + i + 1)
             start = i + 1
 
 
@@ -197,15 +197,15 @@ def plant_root(weights: Floats, rows: Array, drafts: Array) -> float:
         count, weight = count + (weights[row] > 0), weight + weights[row]
     root = drafts[ROOT]
     root.start, root.end, root.depth, root.constant, root.is_split = 0, count, 0, 0, False
+    root.child = ROOT + 1
     return weight
 
 
 @entry
 def grow_branch(
-    cells: Floats,
     codes: Array,
     kinds: Array,
-    bounds: Floats,
+    is_binned: bool,
     y: Floats,
     weights: Floats,
     all_rows: Array,
@@ -223,45 +223,35 @@ def grow_branch(
     for turn in range(len(columns)):
         order[turn] = columns[turn]
     best_first = search.max_leaves < drafts[ROOT].end
-    n_siblings, n_queued, n_splits, n_nodes, route_size = 1, 0, 0, 0, 0
+    n_siblings, n_queued, n_splits, n_nodes, route_size, free = 1, 0, 0, 0, 0, signed(drafts[place].child)
     while n_splits < max_splits and 1 + n_nodes - n_splits < search.max_leaves:
-        for _ in range(n_siblings):
-            draft = drafts[place]
-            start, end = signed(draft.start), signed(draft.end)
-            rows = all_rows[start:end]
-            if may_split(search, len(rows), draft.depth) and describe_node(
-                search, rows, y, weights, scratch.lanes
+        for sibling in range(place, place + n_siblings):
+            draft = drafts[sibling]
+            rows = all_rows[draft.start : draft.end]
+            if not (
+                may_split(search, len(rows), draft.depth)
+                and describe_node(search, rows, y, weights, scratch.lanes)
             ):
-                best = _best_column(search, codes, kinds, rows, draft, order, seed, scratch)
-                if is_worthwhile(search, all_weight):
-                    kind = kinds[best]
-                    draft.column, draft.score, draft.missing = best, search.score, search.missing
-                    if search.is_by_level and search.grouping == EACH:
-                        _part_by_level(codes[best], rows, drafts, place, scratch)
-                    else:
-                        n_first, low, high = _part_in_two(
-                            search,
-                            codes[best],
-                            search.is_by_level > 0,
-                            rows,
-                            scratch.sides,
-                            scratch.node_codes,
-                        )
-                        add_child(drafts, place, start, start + n_first)
-                        add_child(drafts, place, start + n_first, end)
-                        if kind > 0:
-                            draft.cut = start + n_first * larger_child(search)
-                        elif high < 0:
-                            draft.cut = np.inf
-                        else:
-                            below, above = cells[best, low & OWNER], cells[best, high & OWNER]
-                            if bounds.shape[1]:
-                                below, above = bounds[best, low >> 32, 1], bounds[best, high >> 32, 0]
-                            draft.cut = cut_between(below, above, kind)
-                    route_size += (kind > 0) * (4 + 2 * min(kind, len(rows)))
-                    push(queue, n_queued, place, drafts, best_first)
-                    n_queued += 1
-            place = next_sibling(drafts, place)
+                continue
+            best = _best_column(search, codes, kinds, rows, draft, order, seed, scratch)
+            if not is_worthwhile(search, all_weight):
+                continue
+            draft.column, draft.score, draft.missing = best, search.score, search.missing
+            draft.child, draft.n_children = free, 0
+            if search.is_by_level and search.grouping == EACH:
+                _part_by_level(codes[best], rows, drafts, draft, scratch)
+            else:
+                n_first, low, high = _part_in_two(
+                    search, codes[best], rows, scratch.sides, scratch.node_codes
+                )
+                add_child(drafts, draft, draft.start, draft.start + n_first)
+                add_child(drafts, draft, draft.start + n_first, draft.end)
+                draft.below = larger_child(search) if kinds[best] > 0 else low >> (32 * is_binned)
+                draft.above = NONE_ABOVE if high < 0 else high >> (32 * is_binned)
+            free += draft.n_children
+            route_size += (kinds[best] > 0) * (LIST_HEADER + 2 * min(kinds[best], len(rows)))
+            push(queue, n_queued, sibling, drafts, best_first)
+            n_queued += 1
         if n_queued == 0:
             break
         draft = drafts[pop(queue, n_queued, drafts, best_first)]

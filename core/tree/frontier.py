@@ -1,9 +1,11 @@
 """Nodes while a tree is being grown, and the queue of those that wait to be split.
 
-A node owns a stretch of the list of rows, and splitting it reorders that stretch. A draft's place follows
-from its stretch: twice the end for a first child, and twice the start plus one for any other. No counter
-is shared, so threads can grow separate branches, and the result cannot depend on which ran first.
+A node owns a stretch of the list of rows, and splitting it reorders that stretch. A branch of `m` rows has
+at most `2 m - 2` nodes below its top, so each can be given drafts of its own, and threads that grow separate
+branches share no counter.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +15,13 @@ from core.tree.compiling import inlined, inner, signed
 DRAFT = np.dtype(
     [
         ("score", "f8"),
-        ("cut", "f8"),  # For a category: where the rows of its largest child start.
         ("constant", "i8"),  # A bit for each of the first 64 columns that is known not to vary here.
         ("start", "u4"),
         ("end", "u4"),
-        ("child", "u4"),
+        ("child", "u4"),  # Until it is split: the first of the drafts that are kept for its branch.
+        # The rows, or the bins, on either side of the cut. For a category, `below` is its largest child.
+        ("below", "u4"),
+        ("above", "u4"),
         ("depth", "u4"),
         ("column", "i2"),
         ("missing", "u1"),
@@ -25,25 +29,16 @@ DRAFT = np.dtype(
         ("n_children", "u4"),
     ]
 )
-ROOT = 1
+ROOT = 0
+NONE_ABOVE = 2**32 - 1
 
 
 @inlined
-def add_child(drafts: Array, parent: int, start: int, end: int) -> None:
-    above = drafts[parent]
-    place = 2 * start + 1
-    if start == above.start:
-        place = above.child = 2 * end
-        above.n_children = 0
-    above.n_children += 1
-    draft = drafts[place]
-    draft.start, draft.end, draft.depth, draft.is_split = start, end, above.depth + 1, False
-    draft.constant = above.constant
-
-
-@inlined
-def next_sibling(drafts: Array, place: int) -> int:
-    return 2 * signed(drafts[place].end) + 1
+def add_child(drafts: Array, parent: Any, start: int, end: int) -> None:
+    draft = drafts[parent.child + parent.n_children]
+    draft.start, draft.end, draft.depth, draft.is_split = start, end, parent.depth + 1, False
+    draft.constant = parent.constant
+    parent.n_children += 1
 
 
 @inlined

@@ -7,13 +7,34 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.threads import parallel_map, thread_count
-from core.tree.compiling import entry, unsigned
+from core.tree.compiling import entry, inlined, signed, unsigned
 from core.tree.measuring import measure_branches
 from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, cells_of, descend, find_leaves
 from core.tree.structure import Tree
 
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
 _DESCENTS_FOR_THREADS = 20_000
+
+
+@inlined
+def _add_leaves(
+    nodes: Array, reached: Array, outputs: Floats, scale: float, total: Floats, mixed: Array
+) -> None:
+    if total.shape[1] == 1:
+        for i in range(len(reached)):
+            total[i, 0] += scale * nodes[reached[i]].cut
+        return
+    # Pure and mixed leaves come in no order that could be guessed, so the mixed ones are put by for later.
+    n_mixed = 0
+    for i in range(len(reached)):
+        code = signed(nodes[reached[i]].cut)
+        total[i, unsigned(max(-1 - code, 0))] += scale * (code < 0)
+        mixed[unsigned(n_mixed)] = i
+        n_mixed += code >= 0
+    for i in mixed[:n_mixed]:
+        output = unsigned(nodes[reached[i]].cut)
+        for k in range(total.shape[1]):
+            total[i, k] += scale * outputs[output, k]
 
 
 @entry
@@ -42,16 +63,7 @@ def _add_trees(
             for tree in range(stages[stage], stages[stage + 1]):
                 own, scale = nodes[starts[tree, _NODES] :], scales[tree]
                 descend(own, routes[starts[tree, _ROUTES] :], cells, first, reached, scratch[1])
-                for i in range(len(reached)):
-                    cut = own[reached[i]].cut
-                    if width == 1:
-                        total[i, 0] += scale * cut
-                    elif cut < 0:
-                        total[i, unsigned(-1 - cut)] += scale
-                    else:
-                        output = unsigned(starts[tree, _OUTPUTS] + int(cut))
-                        for k in range(width):
-                            total[i, k] += scale * outputs[output, k]
+                _add_leaves(own, reached, outputs[starts[tree, _OUTPUTS] :], scale, total, scratch[1])
 
 
 @entry

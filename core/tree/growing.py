@@ -42,7 +42,7 @@ class Grower:
         self._y = checked_outcome(y)
         self._n_codes = max(int(table.kinds.max()), 0) + 2
         self._all_columns = np.arange(len(table.kinds))
-        self._rows, self._drafts = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y) + 2, DRAFT)
+        self._rows, self._drafts = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y), DRAFT)
         self._level_keys = tuple(np.zeros((3, self._n_codes + PADDING), np.int64))
         self._idle: list[Scratch] = []
 
@@ -64,16 +64,7 @@ class Grower:
         weights = np.ones(len(self._y)) if weights is None else np.require(weights, np.float64, ["C", "W"])
         searched = self._all_columns if columns is None else np.array(columns, np.int64)
         all_weight, table, sizes = plant_root(weights, self._rows, self._drafts), self._table, [(1, 0)]
-        sample = (
-            table.cells,
-            table.codes,
-            table.kinds,
-            table.bounds,
-            self._y,
-            weights,
-            self._rows,
-            self._drafts,
-        )
+        sample = (table.codes, table.kinds, table.bounds.size > 0, self._y, weights, self._rows, self._drafts)
 
         def extend(place: int, max_splits: int = NO_LIMIT) -> None:
             scratch = self._scratch(len(self._y) if place == ROOT else self._n_rows(place))
@@ -90,9 +81,9 @@ class Grower:
             self._idle.clear()
         nodes, routes = np.empty(n_nodes, NODE), np.empty(route_size, np.int32)
         stretches = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
-        queue = np.empty(n_nodes // 2 + 1, np.uint32)
-        grown = (table.codes, table.kinds, self._rows, self._drafts, ordered)
-        n_leaves, used = assemble(*grown, nodes, routes, stretches, leaves, queue, *self._level_keys)
+        queues = np.empty((2, n_nodes // 2 + 1), np.uint32)
+        grown = (table.cells, table.bounds, table.codes, table.kinds, self._rows, self._drafts, ordered)
+        n_leaves, used = assemble(*grown, nodes, routes, stretches, leaves, *queues, *self._level_keys)
         rows = (stretches[:n_leaves], self._rows, self._y, weights)
         return with_figures(nodes, routes[:used].copy(), *rows, self._width, self._growth.criterion)
 
@@ -137,12 +128,13 @@ class Grower:
     def _n_rows(self, place: int) -> int:
         return int(self._drafts["end"][place] - self._drafts["start"][place])
 
-    def _children(self, place: int) -> list[int]:
+    def _children(self, place: int) -> range:
+        """The children of a draft that was split alone. They divide what is left of its room."""
         draft = self._drafts[place]
-        places = [int(draft["child"])] if draft["is_split"] else []
-        while places and len(places) < draft["n_children"]:
-            places.append(2 * int(self._drafts["end"][places[-1]]) + 1)
-        return places
+        first, count = int(draft["child"]), int(draft["n_children"]) * bool(draft["is_split"])
+        children = self._drafts[first : first + count]
+        children["child"] = first + count + 2 * (children["start"] - draft["start"] - np.arange(count))
+        return range(first, first + count)
 
 
 def grow(table: CodedTable, y: Floats, width: int, growth: Growth, *sample: Any, **options: Any) -> Tree:

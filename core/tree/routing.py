@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.tree.compiling import entry, inlined, signed, unsigned
+from core.tree.vectors import float_order
 
 NODE = np.dtype([("cut", "f8"), ("child", "u4"), ("column", "i2"), ("kind", "u1"), ("missing", "u1")])
 """One node's test. Its children are numbered on from `child`. What `cut` holds depends on `kind`:
@@ -20,8 +21,9 @@ PLAIN_NODE = np.dtype("V16")
 """A node as mere bytes, which numpy copies much faster than it does records."""
 LEAF, CUT, MASK, LIST = range(4)
 LIST_HEADER = 4
-MASK_LEVELS = 52
-"""A float64 holds 53 bits exactly, and one of them stands for unseen levels."""
+MASK_LEVELS = 51
+"""A whole number below `_WHOLE` fills the low 52 bits of its sum with that. One stands for unseen levels."""
+_WHOLE = 2.0**52
 MAX_COLUMNS = 2**15 - 1
 BLOCK = 2048
 """Rows that go down together. Their cells stay in the cache from one tree to the next."""
@@ -45,11 +47,11 @@ def child_of(node: Any, routes: Array, value: float) -> int:
     """Where a row goes from `node`, which is no leaf, if it has `value` in the node's column."""
     if node.kind == LIST:
         return unsigned(node.child + _listed_child(routes, int(node.cut), value))
-    gap = np.isnan(value)
-    above = signed(value > node.cut)
-    if node.kind == MASK:
-        above = (signed(node.cut) >> (signed(0.0 if gap else value) & 63)) & signed(not gap)
-    return unsigned(node.child + (above | (signed(gap) & node.missing)))
+    if np.isnan(value):
+        return unsigned(node.child + node.missing)
+    # Both kinds of test are worked out, since which one a row meets next cannot be guessed.
+    answers = 2 * (float_order(node.cut + _WHOLE) >> (float_order(value + _WHOLE) & 63)) + (value > node.cut)
+    return unsigned(node.child + ((answers >> ((node.kind - CUT) & 1)) & 1))
 
 
 @inlined

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Array
 from core.conditions import Condition
 from core.data.schema import Column
-from core.tree.routing import CUT, LIST, LIST_HEADER, MASK, NODE
+from core.tree.routing import CUT, LIST, LIST_HEADER, MASK, MASK_LEVELS, NODE
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Split:
             return cls(column, cut, missing=missing)
         if kind == MASK:
             # The side that takes unseen levels has every high bit, so the other one is the short list.
-            other = int(cut) >> 52
-            listed = frozenset(level for level in range(52) if (int(cut) >> level) & 1 != other)
+            other = int(cut) >> MASK_LEVELS
+            listed = frozenset(level for level in range(MASK_LEVELS) if (int(cut) >> level) & 1 != other)
             groups = (listed, frozenset[int]()) if other else (frozenset[int](), listed)
             return cls(column, groups=groups, missing=missing, other=other)
         start = int(cut) + LIST_HEADER

@@ -12,6 +12,7 @@ from core.tree.coding import CodedTable
 from core.tree.grove import Grove
 from core.tree.growing import Growth, grow
 from core.tree.measuring import measured
+from core.tree.routing import MASK_LEVELS
 from core.tree.split import Split
 from core.tree.structure import Tree
 from tests.tree_tables import untidy_table
@@ -43,6 +44,17 @@ def test_a_nodes_rule_and_its_edges_select_the_rows_that_reach_it(categories):
         assert (tree.rule(node, data.schema).mask(X) == reached).all()
         assert (tree.condition(node, data.schema).mask(X) & above == reached).all()
         assert tree.depths[node] == len(tree.path(node)) - 1
+
+
+@pytest.mark.parametrize("n_levels", [MASK_LEVELS, MASK_LEVELS + 1])
+@pytest.mark.parametrize("share", [0.2, 0.8])
+def test_every_level_is_routed_on_either_side_of_the_most_that_fit_a_mask(n_levels, share):
+    y = (np.random.default_rng(0).random(n_levels) < share).astype(float)
+    data = Dataset.from_frame(pd.DataFrame({"x": pd.Categorical(range(n_levels)), "y": y}), "y")
+    tree = grow(CodedTable.of(data.X, data.schema), data.y, 1, Growth(correct_levels=False))
+    X = np.append(np.arange(n_levels + 1), np.nan)[:, None]
+    assert tree.value[tree.apply(X), 0].tolist() == [*y, round(share), round(share)]
+    assert (tree.rule(1, data.schema).mask(X) == (tree.apply(X) == 1)).all()
 
 
 def test_measuring_a_grown_tree_again_gives_its_own_figures():
