@@ -15,7 +15,7 @@ HOLDOUTS = {
     "random": "At random",
     "latest": "The latest by a date",
     "column": "Marked by a column",
-    "none": "None",
+    "none": "No rows",
 }
 
 

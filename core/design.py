@@ -46,7 +46,8 @@ class NumberTerm:
 
     def write(self, values: Floats, out: Floats) -> None:
         missing = np.isnan(values)
-        np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST, out=out[:, 0])
+        with np.errstate(over="ignore"):  # An overflow is clipped like any other far value.
+            np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST, out=out[:, 0])
         out[missing, 0] = 0
         if self.missing_share:
             out[:, 1] = missing - self.missing_share

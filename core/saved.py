@@ -4,11 +4,11 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
 from core.analysis import Analysis, Choices, Source
 from core.errors import InputError
+from core.outside_json import members, parse_json
 
 EXTENSION = "splitwood"
 VERSION = 1
@@ -16,7 +16,6 @@ MOST_BYTES = {"splitwood.json": 50 * 2**20, "data": 500 * 2**20}
 """The archive's members, each with its limit once unpacked."""
 
 _DAMAGED = "This saved analysis is damaged, or was not saved by Splitwood"
-_DEEPEST = 100
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError, RuntimeError)
 
 
@@ -84,26 +83,17 @@ def _member(raw: bytes, member: str) -> bytes:
 
 
 def _parsed(written: bytes | str) -> dict[str, Any]:
-    """A JSON object that is safe to copy, hash and send: not too deep, with finite numbers and valid text."""
     try:
-        value = json.loads(written)
-        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
-    except (ValueError, RecursionError) as error:
+        value = parse_json(written)
+    except ValueError as error:
         raise InputError(f"{_DAMAGED}: its description cannot be read.") from error
-    level = [value]
-    for _ in range(_DEEPEST):
-        level = [member for each in level for member in _members(each)]
-    if level or not isinstance(value, dict):
+    if not isinstance(value, dict):
         raise InputError(f"{_DAMAGED}: its description cannot be read.")
     return value
 
 
-def _members(value: Any) -> Iterator[Any]:
-    return iter(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
-
-
 def _all_objects(value: Any, within: type = dict) -> bool:
-    return isinstance(value, within) and all(isinstance(member, dict) for member in _members(value))
+    return isinstance(value, within) and all(isinstance(member, dict) for member in members(value))
 
 
 def _is_pin(pin: dict[str, Any]) -> bool:

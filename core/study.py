@@ -16,6 +16,7 @@ from core.data.outcome import Outcome
 from core.data.schema import Schema, kind_of, level_codes
 from core.data.screening import Flag, duplicate_groups, screen, suggest_target
 from core.errors import InputError
+from core.tree.growth import checked_outcome
 
 LEAST_ROWS_TO_HOLD_OUT = 40
 MOST_ROWS_JUDGED = 100_000
@@ -109,6 +110,7 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     y = outcome.encode(frame[outcome.name])
     known = np.flatnonzero(~np.isnan(y))
     require_variation(outcome, y[known])
+    checked_outcome(y[known])  # Scores square the misses, so the trees' limits hold for every page.
 
     flags = screen(frame, outcome.name)
     left_out = _left_out(frame, outcome, flags, choices)

@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  Loads numpy's and scipy's BLAS, so that the limit below finds both.
@@ -51,13 +52,28 @@ def single_thread() -> Iterator[None]:
         _ALONE.reset(token)
 
 
+def _take_turn(work: Callable[[Item], Result], waiting: Iterator[tuple[Item, Future[Result]]]) -> None:
+    """Do one item, then go to the back of the pool's queue, so that a long fit holds up nobody else's work."""
+    for item, future in islice(waiting, 1):
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work(item))
+            except BaseException as error:
+                future.set_exception(error)
+            else:
+                _POOL.submit(_take_turn, work, waiting)
+
+
 def parallel_map(
     work: Callable[[Item], Result], items: Iterable[Item], progress: Progress = quiet
 ) -> list[Result]:
     """`work` on each item, in order. If `progress` raises, the items not yet begun are dropped."""
     items = list(items)
     pooled = len(items) > 1 and thread_count() > 1
-    futures = [_POOL.submit(work, item) for item in items] if pooled else []
+    futures: list[Future[Result]] = [Future() for _ in items] if pooled else []
+    waiting = zip(items, futures, strict=False)
+    for _ in futures[:_POOL_SIZE]:
+        _POOL.submit(_take_turn, work, waiting)
     results = []
     try:
         for place, item in enumerate(items):

@@ -8,10 +8,19 @@ import numpy as np
 
 def exact(value: float) -> str:
     """The shortest digits that read back as `value`. Four digits get no comma: they are often a year."""
+    if value and math.isfinite(value) and not 1e-12 <= abs(value) < 1e21:
+        return _with_power(np.format_float_scientific(value, trim="-"))
     whole, point, fraction = np.format_float_positional(abs(value), trim="-").partition(".")
     if len(whole) > 4:
         whole = f"{int(whole):,}"
     return ("-" if value < 0 else "") + whole + point + fraction
+
+
+def _with_power(scientific: str) -> str:
+    """Python's "1.50e+300" with a power of ten, for sizes whose zeros nobody could count."""
+    mantissa, exponent = scientific.split("e")
+    raised = str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{mantissa.rstrip('0').rstrip('.') if '.' in mantissa else mantissa} × 10{raised}"
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -22,9 +31,7 @@ def number(value: float, digits: int = 3) -> str:
         if size <= abs(value) < 1000 * size:
             return f"{number(value / size, digits)} {name}"
     if value and not 1e-12 <= abs(value) < 1e15:
-        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-        raised = str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return f"{exact(float(mantissa))} × 10{raised}"
+        return _with_power(f"{value:.{digits - 1}e}")
     if abs(value) >= 10 ** (digits - 1):
         return f"{round(value):,}"
     return exact(float(f"{value:.{digits}g}"))

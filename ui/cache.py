@@ -72,4 +72,7 @@ def shared_or_job(key: tuple[Any, ...], work: Work[Value]) -> Value | Job:
         return value
 
     with _lock:
-        return _shared[name] if name in _shared else Job.start(name, work_and_keep)
+        try:
+            return _shared[name]
+        except KeyError:
+            return Job.start(name, work_and_keep)

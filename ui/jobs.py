@@ -7,6 +7,7 @@ for the same job again, does not restart it.
 
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -80,17 +81,23 @@ class Job:
         try:
             self.future.set_result(work(self._report))
         except BaseException as error:
+            # The error and this job refer to each other, and would keep a stopped fit's arrays alive.
+            traceback.clear_frames(error.__traceback__)
             self.future.set_exception(error)
         finally:
             with _lock:
-                if _jobs.get(self._key) is self:
-                    del _jobs[self._key]
+                self._withdraw()
+
+    def _withdraw(self) -> None:
+        """Let no further run join. A newer job may have taken over the key."""
+        if _jobs.get(self._key) is self:
+            del _jobs[self._key]
 
     def _report(self, share: float) -> None:
         self.share = share
         with _lock:
             if all(run.wanted_until < time.monotonic() for run in self._runs):
-                _jobs.pop(self._key, None)
+                self._withdraw()
                 raise _Abandoned
 
 
@@ -106,3 +113,4 @@ def page_run() -> Iterator[None]:
             st.rerun()
     finally:
         run.wanted_until = time.monotonic() + _GRACE_SECONDS
+        run.finally_await.clear()  # A job refers to its runs: this cycle would keep its model alive.

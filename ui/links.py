@@ -20,6 +20,7 @@ from core import methods
 from core.analysis import Analysis, Choices, Source
 from core.data.samples import SAMPLES
 from core.errors import InputError
+from core.outside_json import parse_json
 from ui.cache import KEPT_SECONDS
 
 KEPT_BYTES = 1_000_000_000
@@ -66,8 +67,8 @@ def follow(parameters: Mapping[str, str]) -> Analysis | None:
     else:
         return None
     for name, written in parameters.items():
-        with suppress(ValueError, RecursionError):  # A mangled parameter falls back to its default.
-            _apply(analysis, name, json.loads(written))
+        with suppress(ValueError):  # A mangled parameter falls back to its default.
+            _apply(analysis, name, parse_json(written))
     return analysis
 
 

@@ -1,8 +1,11 @@
 """Taking in a new file. What is loaded stays until the new one has been read and found usable."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import saved
 from core.analysis import Analysis, Source
@@ -19,17 +22,24 @@ def offer(source: Source) -> None:
 
 
 def drop_zone() -> None:
+    with st.container(key="drop"):
+        uploader("Drop a CSV, Excel or Parquet file here, or a saved analysis", offer)
+
+
+def uploader(label: str, take: Callable[[Source], None]) -> None:
+    """Hands each file to `take`, and is then empty again."""
+
     def store() -> None:
         if file := st.session_state[key]:
-            offer(Source(file.name, file.getvalue()))
+            take(Source(file.name, file.getvalue()))
             st.session_state["uploads"] = uploads + 1  # A new key empties the zone.
+            # Streamlit would keep every file of this tab until the tab is closed.
+            run: Any = get_script_run_ctx()
+            run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)
 
     uploads = st.session_state.get("uploads", 0)
     key = f"upload.{uploads}"
-    with st.container(key="drop"):
-        st.file_uploader(
-            "Drop a CSV, Excel or Parquet file here, or a saved analysis", key=key, on_change=store
-        )
+    st.file_uploader(label, key=key, on_change=store)
 
 
 def take_in() -> None:

@@ -13,7 +13,7 @@ from core.data.reading import ENCODINGS, EncodingError, Table, read_like
 from core.errors import InputError
 from core.scoring import Scored
 from core.study import with_date_parts
-from ui import cache, controls, downloads, state, text
+from ui import cache, controls, downloads, loading, state, text
 from ui.fitting import Fit
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 200, 40
@@ -66,11 +66,10 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
 def _second_file() -> Source | None:
     """It is kept in the session, since an uploader forgets its file on a change of page."""
 
-    def store() -> None:
-        file = st.session_state["second.upload"]
-        st.session_state.update({"second": file and Source(file.name, file.getvalue()), "second.reading": {}})
+    def store(source: Source) -> None:
+        st.session_state.update({"second": source, "second.reading": {}})
 
-    st.file_uploader("A file with the rows to predict", key="second.upload", on_change=store)
+    loading.uploader("A file with the rows to predict", store)
     return st.session_state.get("second")
 
 

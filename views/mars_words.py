@@ -131,12 +131,8 @@ def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
 
 
 def _where(effect: Effect, stretch: Stretch) -> str:
-    low, high = (
-        Hinge(effect.column, end, 1).knot_text if math.isfinite(end) else ""
-        for end in (stretch.low, stretch.high)
-    )
-    if effect.column.kind == "number":
-        low, high = (text and wording.exact(float(text)) for text in (low, high))
+    show = wording.exact if effect.column.kind == "number" else effect.column.show
+    low, high = (show(end) if math.isfinite(end) else "" for end in (stretch.low, stretch.high))
     if low and high:
         return f"from {low} to {high}"
     if low:

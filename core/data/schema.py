@@ -5,6 +5,7 @@ is a whole count of days, or of seconds if the column has times, since 1970. A l
 `Column.levels`, and any level that was not seen in training is `len(levels)`.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -134,10 +135,11 @@ class Column:
 
     def show(self, encoded: float) -> str:
         """One encoded value, for reading. Numbers are rounded: cuts are printed by `Condition`."""
-        if np.isnan(encoded):
+        if math.isnan(encoded):
             return "(missing)"
         if self.kind == "number":
-            return wording.exact(encoded) if self.whole and encoded % 1 == 0 else wording.number(encoded, 4)
+            is_count = self.whole and encoded % 1 == 0 and abs(encoded) < 2**63
+            return wording.exact(encoded) if is_count else wording.number(encoded, 4)
         value = self.decode(np.array([encoded]))[0]
         return str(value).replace("T", " ").removesuffix(" 00:00:00") if self.kind == "date" else value
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core import wording
 from core.data.dataset import Dataset
 from core.data.schema import DAY, Column
 from core.methods.cart.branches import NO_SPLIT
@@ -109,7 +108,7 @@ def _cut(column: Column, cut: float, move: Callable[[float], None]) -> None:
         else:
             st.datetime_input(label, None, **span, **controls.bound("split.time", moment, store))
         return
-    decimals = len(wording.exact(cut).partition(".")[2]) if is_cut else 0
+    decimals = len(np.format_float_positional(cut).partition(".")[2]) if is_cut else 0
     step = 1.0 if column.whole else 10.0**-decimals
     stored = controls.bound("split.cut", cut if is_cut else None, store)
     st.number_input(label, value=None, step=step, format="%.15g", **stored)

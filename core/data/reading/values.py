@@ -23,6 +23,8 @@ _CALENDAR_PART = re.compile(r"(?i)day|dd|month|mm|mo|week|hour|hh|hr|minute|min|
 _NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])(?<!to[ _-])(date|datum|fecha|dob)(?![a-z]))|[a-z](?<!To)Date\b")
 _NAMED_LIKE_DATE = re.compile(r"(?i)(date|day|time|dt|month|period)$")
 _MOST_TEXTS_CHECKED = 10_000
+_LARGEST = 1e305
+"""Some programs write the largest float for "no data". Near it, even a difference overflows."""
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,7 @@ def _finish_numbers(request: Request, typed: Typed) -> Typed:
         hit = np.isin(values, declared)
         values = np.where(hit, np.nan, values)
         remarks += _declared_remarks(request, hit.sum())
-    if (infinite := np.isinf(values)).any():
+    if (infinite := np.abs(values) > _LARGEST).any():
         values = np.where(infinite, np.nan, values)
         remarks.append(Remark(f"infinite in {rows_named(request.rows[infinite])}, so read as missing."))
     if (suspect := marks.suspect_number(values)) is not None:

@@ -1,6 +1,7 @@
 """The parts of a MARS formula. Each evaluates itself, words itself and writes its own SQL."""
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,9 @@ class Hinge:
     """1 for `max(0, x - knot)`, -1 for `max(0, knot - x)`, 0 for `x - knot`."""
 
     def evaluate(self, values: Floats) -> Floats:
-        distance = self.knot - values if self.side < 0 else values - self.knot
+        with np.errstate(over="ignore"):
+            distance = self.knot - values if self.side < 0 else values - self.knot
+        distance = np.clip(distance, -sys.float_info.max, sys.float_info.max)
         return np.fmax(distance, 0) if self.side else np.where(np.isnan(distance), 0, distance)
 
     @property
