@@ -1,7 +1,5 @@
 """Data: what was read and what was assumed, each column at a glance, and the choices behind every result."""
 
-import streamlit as st
-
 from core.errors import InputError
 from ui import controls, flow, state, text
 from ui.data import columns, holdout, notes, reading
@@ -21,9 +19,8 @@ reading.sheet(table)
 notes.show(table)
 columns.show(table, study)
 
-first_rows = column_views.preview(table.frame)
 tabs = {
-    "First rows": lambda: st.dataframe(first_rows, hide_index=True, row_height=30, placeholder=""),
+    "First rows": lambda: columns.first_rows(table),
     "How the file is read": lambda: reading.show(table),
 }
 if study is not None:

@@ -34,6 +34,16 @@ def show(table: Table, study: Study | None) -> None:
         _detail(summaries[names.index(name)], table, study)
 
 
+def first_rows(table: Table) -> None:
+    analysis = state.analysis()
+    key = ("preview", analysis.source.key, analysis.choices.reading)
+    rows = cache.shared(key, lambda _: columns.preview(table.frame))
+    st.dataframe(rows, hide_index=True, row_height=_ROW_HEIGHT, placeholder="")
+    text.caption(
+        f"As read: {len(rows):,} of {wording.count(len(table.frame), 'row')}. A blank cell is missing."
+    )
+
+
 def _summaries(frame: pd.DataFrame, key: tuple[object, ...]) -> list[Summary]:
     return cache.shared(
         key,

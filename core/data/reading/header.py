@@ -52,6 +52,9 @@ def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) ->
         text = 'There is no header row, so the columns are named "Column 1", "Column 2" and so on.'
         log.note(text, "Use the first row as names" if asked is None else "", header_row=header.start + 1)
         return header
+    if asked is None and all(look_of(name) != "text" for name in header.names):
+        text = f"Row {header.place + 1} has no words, but looks like column names and was taken for them."
+        log.note(text, "Read it as data", header_row=0)
     if header.names != grid.rows(np.array([header.place]))[0]:
         log.note("The header takes two rows, which were joined into one name for each column.")
     return _aligned(grid, header, log)

@@ -72,11 +72,13 @@ class Profile:
 
     def novel(self, row: Row) -> list[int]:
         """Where `row` has a text of its own in a column whose other texts all recur."""
+        copies = self.rows.count(row)
         return [
             place
             for place, look in enumerate(self.looks)
             if look == "text"
             and row[place]
+            and self._counts[place][row[place]] == copies
             and row[place] not in self.columns[place]
             and 4 * len(set(self.columns[place])) <= len(self.body)
         ]
@@ -96,7 +98,7 @@ class Profile:
             return False
         if row is self.rows[0] and not row[0] and all(self.columns[0]) and len(places) > 2:
             return True  # A cross table, with its empty corner.
-        if len(places) >= 6:
+        if len(places) >= (4 if numbers[0] == 0 else 6):
             return len(steps) == 1
         is_whole = [all(each[place].isdigit() for place in places) for each in (row, *self.body)]
         return steps == {1} and numbers[0] <= 1 and is_whole[0] and not any(is_whole[1:])

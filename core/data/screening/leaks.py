@@ -35,7 +35,7 @@ def find_leaks(frame: pd.DataFrame, target: str) -> list[Flag]:
             numeric[name] = x
     if not outcome.labels and (pair := _exact_pair(numeric, outcome.y)):
         for name, other in (pair, pair[::-1]):
-            reasons[name] = f'and "{other}" together give "{target}" exactly.'
+            reasons[name] = f'gives "{target}" away exactly, together with "{other}".'
     return [Flag(name, "leak", f'"{name}" {reason} {_QUESTION}') for name, reason in reasons.items()]
 
 

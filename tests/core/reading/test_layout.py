@@ -206,6 +206,12 @@ def test_without_a_header_the_first_row_is_data(kind):
     assert noted(table, "no header")
 
 
+def test_a_header_of_only_numbers_is_noted_and_can_be_read_as_data():
+    text, _ = HEADERS["only years"]
+    (doubt,) = read(text).doubts
+    assert len(read(text, **doubt.overrides).frame) == 4
+
+
 def test_the_header_row_and_the_separator_can_be_overridden():
     assert list(read("junk,more\n" + PLAIN, header_row=2).frame) == list(EXPECTED)
     assert len(read(PLAIN, header_row=0).frame) == 5
