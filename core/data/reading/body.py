@@ -40,7 +40,7 @@ class _Body:
     def __init__(self, grid: Grid, header: Header, options: Options, log: Log) -> None:
         self.grid, self.header, self.log = grid, header, log
         self.kept = np.array(options.keep_rows, np.intp) - 1
-        self.places = header.start + np.flatnonzero(grid.filled[header.start :])
+        self.places = header.start + np.flatnonzero(grid.filled[header.start :] > 0)
         empty = header.start + np.flatnonzero(grid.filled[header.start :] == 0)
         if len(empty):
             log.note(f"Skipped the empty {rows_named(empty + 1)}.")
@@ -70,11 +70,13 @@ class _Body:
         ):  # A lone name may be a value too.
             return
         place = self.header.place
-        found = self.places[self.grid.filled[self.places] == self.grid.filled[place]]
+        same = self.grid.filled == self.grid.filled[place]
+        same[: self.header.start] = False
         for column in self.grid.columns:
-            found = found[as_mask(pc.equal(column, column[place]))[found]]
-            if not len(found):
+            same &= as_mask(pc.equal(column, column[place]))
+            if not same.any():
                 return
+        found = np.flatnonzero(same)
         before = self.places[np.maximum(np.searchsorted(self.places, found) - 1, 0)]
         before = before[self.grid.filled[before] == 1]
         titles = [p for p, row in zip(before, self.grid.rows(before), strict=True) if self._is_remark(row)]

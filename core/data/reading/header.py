@@ -231,7 +231,7 @@ def _aligned(grid: Grid, header: Header, log: Log) -> Header:
     """Two habits would shift each name by one column: a "#" before the names, and R's row names without one."""
     assert header.place is not None
     width = int(grid.widths[header.place])
-    places = header.start + np.flatnonzero(grid.filled[header.start :])[:200]
+    places = header.start + np.flatnonzero(grid.filled[header.start :] > 0)[:200]
     widths = set(grid.widths[places].tolist())
     if header.names[0] in ("#", "%") and widths == {width - 1} and grid.separator in (" ", "  ", "\t"):
         log.note(f'The "{header.names[0]}" before the names was dropped.')

@@ -56,10 +56,10 @@ def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Arr
         level_of, labels = np.argsort(order)[level_of], labels.take(order)
     codes = np.full(len(gaps), -1, np.min_scalar_type(-len(labels) - 2))
     codes[~gaps] = level_of
-    categories = pd.Index(pd.array(labels, dtype="str"))
-    return Levels(
-        pd.Categorical.from_codes(codes.take(cells.codes), categories, validate=False), remarks, merge_case
-    )
+    # The labels are distinct. The public constructor would check that again, through a Python object for each.
+    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(pd.array(labels, dtype="str")), ordered=False)
+    values = pd.Categorical.from_codes(codes.take(cells.codes), dtype=dtype, validate=False)
+    return Levels(values, remarks, merge_case)
 
 
 def _distinct(keys: pa.Array, written: pa.Array) -> pa.DictionaryArray:

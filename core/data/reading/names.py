@@ -15,7 +15,7 @@ def table_columns(body: Grid, header: Header, width: int, log: Log) -> list[int]
     """The places of the columns that have a name or a value. Notes rows with other than `width` cells."""
     places = [p for p, name in enumerate(header.names) if name or is_filled(body.columns[p]).any()]
     in_file = int(body.widths.max())
-    if n_empty := sum(place not in places for place in range(in_file)):
+    if n_empty := len(set(range(in_file)) - set(places)):
         log.note(f"Skipped {wording.count(n_empty, 'column')} with no name and no values.")
     if beyond := [place for place in places if place >= width]:
         long = np.flatnonzero(np.any([is_filled(body.columns[place]) for place in beyond], axis=0))

@@ -30,7 +30,7 @@ def read(texts: pa.Array) -> Plain | None:
     """The values, or None if anything about the column needs a closer look."""
     if not pa.types.is_string(texts.type):
         return Plain(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
-    sample = set(texts.take(spread(len(texts), 64)).to_pylist())
+    sample = set(texts.take(spread(len(texts), 64 if len(texts) > 20_000 else 16)).to_pylist())
     gaps = frozenset(filter(marks.is_gap, sample))
     if not (sample := sample - gaps):
         return None

@@ -24,7 +24,7 @@ class Profile:
     def __init__(self, grid: Grid, start: int = 0) -> None:
         most = int(np.clip(_MOST_CELLS // len(grid.columns), 20, 400))
         self.grid = grid
-        self.places = start + np.flatnonzero(grid.filled[start:])[:most]
+        self.places = start + np.flatnonzero(grid.filled[start:] > 0)[:most]
         self.rows = grid.rows(self.places)
         counts = grid.filled[self.places]
         several = np.flatnonzero(counts > 1)
