@@ -1,13 +1,14 @@
 """Data: what was read and what was assumed, each column at a glance, and the choices behind every result."""
 
 from core.errors import InputError
+from core.study import Study
 from ui import controls, flow, state, text
 from ui.data import columns, holdout, notes, reading
 from views import columns as column_views
 
 # This is the page on which a refusal gets mended, so it carries on without a study.
 try:
-    study = flow.begin()
+    study: Study | None = flow.begin()
 except InputError as error:
     study = None
     text.error(str(error))
