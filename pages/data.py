@@ -1,5 +1,8 @@
 """Data: what was read and what was assumed, each column at a glance, and the choices behind every result."""
 
+from collections.abc import Callable
+from functools import partial
+
 from core.errors import InputError
 from core.study import Study
 from ui import controls, flow, state, text
@@ -20,11 +23,11 @@ reading.sheet(table)
 notes.show(table)
 columns.show(table, study)
 
-tabs = {
+tabs: dict[str, Callable[[], None]] = {
     "First rows": lambda: columns.first_rows(table),
     "How the file is read": lambda: reading.show(table),
 }
 if study is not None:
-    tabs["Held-out rows"] = lambda: holdout.show(study)
+    tabs["Held-out rows"] = partial(holdout.show, study)
 controls.tabs(tabs, "data")
 flow.how_it_works("data")
