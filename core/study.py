@@ -16,7 +16,6 @@ from core.data.outcome import Outcome
 from core.data.schema import Schema, kind_of, level_codes
 from core.data.screening import Flag, duplicate_groups, screen, suggest_target
 from core.errors import InputError
-from core.tree.growth import checked_outcome
 
 LEAST_ROWS_TO_HOLD_OUT = 40
 MOST_ROWS_JUDGED = 100_000
@@ -110,7 +109,9 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     y = outcome.encode(frame[outcome.name])
     known = np.flatnonzero(~np.isnan(y))
     require_variation(outcome, y[known])
-    checked_outcome(y[known])  # Scores square the misses, so the trees' limits hold for every page.
+    # The interval around a squared error takes fourth powers, which a float has to hold.
+    if not 1e-70 < y[known].max() / 2 - y[known].min() / 2 < 1e70:
+        raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
     flags = screen(frame, outcome.name)
     left_out = _left_out(frame, outcome, flags, choices)

@@ -83,7 +83,7 @@ def slide(label: str, low: Any, high: Any, key: str, default: Any, **more: Any) 
 
 
 def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
-    value = bool(view(key, default))
+    value = _among(key, (False, True), default)
     st.toggle(plain(label), **_viewed(key, value), **more)
     return value
 

@@ -19,7 +19,8 @@ NUMBERS = ",.12~r"
 def text(value: object, most: int | None = None) -> str:
     """User text for a title, tick, legend or hover text, where Plotly would otherwise read markup."""
     plain = wording.label(value)
-    return html.escape(wording.shorten(plain, most) if most else plain, quote=False)
+    escaped = html.escape(wording.shorten(plain, most) if most else plain, quote=False)
+    return escaped.replace("%{", "&#37;{")  # Plotly fills in such fields in titles and names too.
 
 
 def template_text(value: object, most: int | None = None) -> str:

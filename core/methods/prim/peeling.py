@@ -10,6 +10,7 @@ import pandas as pd
 from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.methods.prim.aim import Aim, least_rows
 from core.methods.prim.cells import Cells
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
@@ -18,6 +19,7 @@ from core.params import Settings
 from core.threads import Progress, parallel_map, quiet
 
 N_FOLDS = 5
+_MOST_LEVELS_LISTED = 25_000_000
 _PLENTY = 400
 MOST_CHANCE = 0.003
 """How surely a box must beat the overall mean on unseen rows. It is strict since every step gets a try."""
@@ -58,6 +60,7 @@ class Peeler:
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
+        _require_room_for_levels(data, settings["peel_alpha"])
         aim = Aim.of(data, settings["direction"])
         return cls(Cells.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
 
@@ -129,6 +132,16 @@ class Peeler:
         if kind == LOWER:
             return Condition(column, low=self.cells.cut(j, last, kept), missing=column.has_missing)
         return Condition(column, high=self.cells.cut(j, kept, last), missing=column.has_missing)
+
+
+def _require_room_for_levels(data: Dataset, alpha: float) -> None:
+    """Each peel of a category lists the levels that stay, and takes off about `alpha` of them."""
+    column = max(data.schema, key=lambda column: len(column.levels))
+    if len(column.levels) / alpha > _MOST_LEVELS_LISTED:
+        raise InputError(
+            f'Such small peels of the {len(column.levels):,} levels of "{column.name}" would take too much '
+            "memory. Peel more at a time, or leave the column out."
+        )
 
 
 def inside_each(by_last_step: Array) -> Array:
