@@ -10,7 +10,7 @@ from core.arrays import Array, Floats
 from core.tree.compiling import inlined, inner, signed, unsigned
 from core.tree.levels import search_levels
 from core.tree.scanning import NARROW, ROWS, SUM, WEIGHT, Search, begin, scan
-from core.tree.vectors import add_to_bins, float_order, ordered_float, prefetch
+from core.tree.vectors import BIN_STRIDE, add_to_bins, float_order, ordered_float, prefetch
 
 GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
@@ -20,15 +20,15 @@ AHEAD = 12
 
 @inner
 def count_rows(
-    rows: Array, pairs: Array, bins: Array, n_columns: int, tally: Array, square_shift: int
+    rows: Array, pairs: Array, bins: Array, first: int, past: int, tally: Array, square_shift: int
 ) -> int:
-    """Add the rows' `pairs` to the tally of the first columns of `bins`, and give the sum of their squares."""
-    squares, width = 0, bins.shape[1]
+    """Add the rows' `pairs` to the tally of some columns of `bins`, and give the sum of their squares."""
+    squares, width, tally = 0, bins.shape[1], tally[2 * BIN_STRIDE * first :]
     for i in range(len(rows)):
         row, ahead = signed(rows[i]), signed(rows[unsigned(i + AHEAD)])
         prefetch(pairs, 2 * ahead)
-        prefetch(bins, ahead * width + (width >> 1))
-        add_to_bins(tally, bins, row * width, n_columns, pairs, 2 * row)
+        prefetch(bins, ahead * width + ((first + past) >> 1))
+        add_to_bins(tally, bins, row * width + first, past - first, pairs, 2 * row)
         high = pairs[unsigned(2 * row)] >> (square_shift & 63)
         squares += high * high
     return squares

@@ -4,7 +4,18 @@ import numpy as np
 
 from core.arrays import Floats
 from core.methods.boosting.losses import BLOCK, HUBER, LOG_LOSS, block_loss
-from core.methods.boosting.state import GRADIENTS, PART, QUANTILES, ROOT, SEARCH, SLOT, State
+from core.methods.boosting.state import (
+    BINS,
+    COLUMNS,
+    GRADIENTS,
+    PART,
+    QUANTILES,
+    ROOT,
+    ROWS,
+    SEARCH,
+    SLOT,
+    State,
+)
 from core.tree.compiling import inlined, inner, signed, unsigned
 from core.tree.crew import claim, finish_task
 from core.tree.drawing import mixed
@@ -52,7 +63,7 @@ def _take_gradients(state: State, task: int) -> None:
     )
     for k in range(len(gradients)):
         peaks[k] = 0.0
-    for first in range(state.borders[0, task], state.borders[0, task + 1], BLOCK):
+    for first in range(state.borders[ROWS, task], state.borders[ROWS, task + 1], BLOCK):
         loss = block_loss(plan.loss, plan.shape, plan.clip, state.y, state.scores, gradients, first, spare[:])
         state.block_losses[first // BLOCK] = loss
         for k in range(len(gradients)):
@@ -65,7 +76,7 @@ def _take_gradients(state: State, task: int) -> None:
 @inlined
 def _begin_tree(state: State, task: int) -> None:
     """Draw the shard's rows, and round their gradients and weights to whole numbers."""
-    plan, first, past = state.plans[0], state.borders[0, task], state.borders[0, task + 1]
+    plan, first, past = state.plans[0], state.borders[ROWS, task], state.borders[ROWS, task + 1]
     gradients, pairs, rows = (
         state.gradients[plan.score, first:past],
         state.pairs[2 * first :],
@@ -97,11 +108,11 @@ def _part_rows(state: State, task: int) -> None:
     node = state.nodes[plan.parent]
     start, end = stretches[plan.parent, 0], stretches[plan.parent, 1]
     rows, others = state.rows[0, start:end], state.rows[1, start:end]
-    column, sides = state.codes[node.column], state.spare[len(state.spare) - 1, 0]
+    column, sides = state.codes[node.column], state.sides
     n_first = n_second = 0
     for i in range(len(rows)):
         row = rows[i]
-        side = sides[column[row]]
+        side = signed(sides[column[row]])
         rows[unsigned(n_first)] = others[unsigned(n_second)] = row
         n_first, n_second = n_first + 1 - side, n_second + side
     second = rows[n_first:]
@@ -111,36 +122,40 @@ def _part_rows(state: State, task: int) -> None:
     stretches[node.child, 1] = stretches[node.child + 1, 0] = start + n_first
 
 
-@inlined
-def _count(state: State, task: int) -> None:
-    """The histogram of the shard's rows in the smaller child; just their squares if it will not be searched."""
-    plan, tally, places = state.plans[0], state.tallies[task], state.places
-    rows = state.rows[0, state.stretches[task, plan.smaller, 0] : state.stretches[task, plan.smaller, 1]]
-    starts, n_columns = state.tally_places, len(state.kinds)
-    for column in range(n_columns * plan.is_searched):
+@inner
+def _count(state: State, task: int, shards: range, shares: range) -> None:
+    """Tally the smaller child's rows in some shards, for the columns of some tasks' shares."""
+    plan, tally, places, starts = state.plans[0], state.tallies[task], state.places, state.tally_places
+    first, past = state.borders[COLUMNS, shares.start], state.borders[COLUMNS, shares.stop]
+    for column in range(first, past):
         own = tally[2 * starts[column] :]
         for at in range(2 * (places[column + 1] - places[column])):
             own[at] = 0
-        if places[column + 1] - places[column] > 256:
-            for row in rows:
-                add_two(own, 2 * state.codes[column, row], state.pairs, 2 * row)
-    n_counted = state.bins.shape[1] * plan.is_searched
-    tally[2 * starts[n_columns]] = count_rows(
-        rows, state.pairs, state.bins, n_counted, tally, plan.square_shift
-    )
+    for shard in shards:
+        stretch = state.stretches[shard, plan.smaller]
+        rows, narrow = state.rows[0, stretch[0] : stretch[1]], state.borders[BINS]
+        squares = count_rows(
+            rows, state.pairs, state.bins, narrow[shares.start], narrow[shares.stop], tally, plan.square_shift
+        )
+        if plan.job != SEARCH:
+            stretch[2] = squares
+        for column in range(first, past):
+            if places[column + 1] - places[column] > 256:
+                for row in rows:
+                    add_two(tally, 2 * (starts[column] + state.codes[column, row]), state.pairs, 2 * row)
 
 
 @inlined
 def _search_columns(state: State, task: int) -> None:
     """Finish both children's histograms in the task's columns, and note what each column can gain."""
     plan, search, places = state.plans[0], state.searches[task], state.places
-    first, past = state.borders[1, task], state.borders[1, task + 1]
+    first, past = state.borders[COLUMNS, task], state.borders[COLUMNS, task + 1]
     smaller = state.histograms[state.totals[plan.smaller, SLOT]]
     for column in range(first, past):
         own = smaller[2 * places[column] : 2 * places[column + 1]]
-        source = state.tallies[0, 2 * state.tally_places[column] :]
+        source = state.tallies[0 if plan.counts_by_shard else task, 2 * state.tally_places[column] :]
         gradient = packed = 0
-        for other in range(1, len(state.tallies)):
+        for other in range(1, len(state.tallies) * plan.counts_by_shard):
             more = state.tallies[other, 2 * state.tally_places[column] :]
             for at in range(len(own)):
                 own[at] = source[at] + more[at]
@@ -192,10 +207,10 @@ def _set_robust_leaves(state: State, task: int) -> None:
 @inlined
 def _update_scores(state: State, task: int) -> None:
     plan, nodes, stretches = state.plans[0], state.nodes, state.stretches[task]
-    scores, past = state.scores[plan.score], state.borders[0, task + 1]
+    scores, past = state.scores[plan.score], state.borders[ROWS, task + 1]
     if plan.subsample < 1:
         # Rows outside the sample are in no leaf's stretch, so all rows go down the tree.
-        for first in range(state.borders[0, task], past, 4 * BLOCK):
+        for first in range(state.borders[ROWS, task], past, 4 * BLOCK):
             reached = state.rows[0, first : min(first + 4 * BLOCK, past)]
             descend(nodes, state.routes, state.cells, first, reached, state.rows[1, first:])
             for i in range(len(reached)):
@@ -215,7 +230,7 @@ def take_tasks(state: State, job_number: int, member: int) -> None:
     for turn in range(n_tasks):
         task = (member + turn) % n_tasks
         if claim(state.board, job_number, task):
-            job = state.plans[0].job
+            job, by_shard = state.plans[0].job, state.plans[0].counts_by_shard
             if job == GRADIENTS:
                 _take_gradients(state, task)
             elif job in (ROOT, PART):
@@ -223,8 +238,10 @@ def take_tasks(state: State, job_number: int, member: int) -> None:
                     _begin_tree(state, task)
                 else:
                     _part_rows(state, task)
-                _count(state, task)
+                _count(state, task, range(task, task + 1), range(0, n_tasks * by_shard))
             elif job == SEARCH:
+                if not by_shard:
+                    _count(state, task, range(n_tasks), range(task, task + 1))
                 _search_columns(state, task)
             elif job == QUANTILES:
                 _set_robust_leaves(state, task)

@@ -56,8 +56,8 @@ def _gather_bins(codes: Array, columns: Array, bins: Array) -> None:
 
 
 def _table_of_sums(n_rows: int, n_bins: int) -> Array:
-    """Rows of two numbers a bin and at least one more, each starting at a cache line."""
-    size = (2 * n_bins + 8) // 8 * 8
+    """Rows of two numbers a bin, each starting at a cache line."""
+    size = (2 * n_bins + 7) // 8 * 8
     return aligned(n_rows * size).view(np.int64).reshape(n_rows, size)
 
 
@@ -82,7 +82,8 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     shares = np.arange(n_tasks + 1) / n_tasks
     row_borders = np.minimum(np.ceil(shares * n_rows / BLOCK) * BLOCK, n_rows)
     effort = np.append(0, (20 + n_codes * np.where(table.kinds > 2, 10, 1)).cumsum())
-    borders = np.array([row_borders, np.searchsorted(effort, shares * effort[-1])], np.int64)
+    column_borders = np.searchsorted(effort, shares * effort[-1])
+    borders = np.array([row_borders, column_borders, np.searchsorted(narrow, column_borders)], np.int64)
 
     plans, searches = np.zeros(1, PLAN), np.zeros(n_tasks + 1, SEARCH)
     loss, bits = recipe.loss, n_rows.bit_length()
@@ -111,7 +112,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         residuals=np.empty(n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
         borders=borders,
-        stretches=np.empty((n_tasks, n_nodes + 4, 2), np.int64),
+        stretches=np.empty((n_tasks, n_nodes + 4, 3), np.int64),
         tallies=_table_of_sums(n_tasks, int(tally_places[-1])),
         peaks=np.empty((n_tasks, len(start) + 8)),
         searches=searches,
@@ -119,6 +120,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         spare=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
         histograms=_table_of_sums(max_leaves, int(places[-1])),
         gains=np.empty((2, len(data.schema))),
+        sides=np.empty(most_codes, np.uint8),
         totals=np.empty((n_nodes, 4), np.int64),
         drafts=np.empty(n_nodes, DRAFT),
         queue=np.empty(n_nodes, np.uint32),

@@ -45,6 +45,7 @@ def _write_split(state: State, parent: int, used: int) -> int:
             second_gradient + side * own_gradient,
             second_packed + side * own_packed,
         )
+        state.sides[code] = side
         # A category's missing rows are a level, so its `missing` is simply the larger child.
         keys[unsigned(n_listed)] = (code << 32) | side
         n_listed += (own_packed > 0) & (side != search.missing)
@@ -78,12 +79,8 @@ def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) 
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
     plan, totals, drafts, tallies = state.plans[0], state.totals, state.drafts, state.tallies
-    limits, size, mask = (
-        state.searches[0],
-        2 * state.tally_places[len(state.kinds)],
-        (1 << plan.count_bits) - 1,
-    )
-    plan.n_nodes, plan.smaller, plan.larger, plan.is_searched = 1, 0, 0, True
+    limits, n_bins, mask = state.searches[0], state.places[len(state.kinds)], (1 << plan.count_bits) - 1
+    plan.n_nodes, plan.smaller, plan.larger, plan.counts_by_shard, is_searched = 1, 0, 0, True, True
     totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = drafts[0].depth = n_queued = used = 0
     state.nodes[0].kind = LEAF
     while True:
@@ -91,12 +88,12 @@ def _grow(state: State) -> int:
         smaller, larger = plan.smaller, plan.larger
         totals[smaller, SQUARES] = 0
         for task in range(len(tallies)):
-            totals[smaller, SQUARES] += tallies[task, size]
+            totals[smaller, SQUARES] += state.stretches[task, smaller, 2]
             for at in range(0 if larger else 2 * state.places[1]):
                 totals[0, at & 1] += tallies[task, 2 * state.tally_places[0] + at]
         if larger:
             totals[larger, SQUARES] = totals[plan.parent, SQUARES] - totals[smaller, SQUARES]
-        if plan.is_searched and totals[0, PACKED]:
+        if is_searched and totals[0, PACKED]:
             _run(state, SEARCH)
             for child in range(2 if larger else 1):
                 n_queued = _queue_if_splittable(
@@ -113,7 +110,9 @@ def _grow(state: State) -> int:
         drafts[first].depth = drafts[first + 1].depth = drafts[parent].depth + 1
         state.nodes[first].kind = state.nodes[first + 1].kind = LEAF
         may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, drafts[first].depth)
-        plan.n_nodes, plan.is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
+        plan.n_nodes, is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
+        has_many_rows = totals[plan.smaller, PACKED] & mask > n_bins // 2
+        plan.counts_by_shard = is_searched and (has_many_rows or len(tallies) == 1)
 
 
 @inlined

@@ -12,11 +12,16 @@ PLAN = np.dtype(
         *((name, "i8") for name in ("loss", "seed", "count_bits", "square_shift", "stage")),
         # The job in hand, and what it is about.
         *((name, "f8") for name in ("clip", "gradient_scale", "weight_scale")),
-        *((name, "i8") for name in ("job", "score", "n_nodes", "parent", "smaller", "larger", "is_searched")),
+        *((name, "i8") for name in ("job", "score", "n_nodes", "parent", "smaller", "larger")),
+        # Many rows are counted by shard, and the tallies then added up. For few, passing the tallies between
+        # cores would take longer than the counting, so each task counts them all, in its own columns.
+        ("counts_by_shard", "i8"),
     ]
 )
 GRADIENTS, ROOT, PART, SEARCH, QUANTILES, UPDATE = range(6)
 """The jobs."""
+ROWS, COLUMNS, BINS = range(3)
+"""The borders."""
 SLOT = 3
 """Where a node's totals are followed by the place of its histogram."""
 
@@ -49,11 +54,11 @@ class State(NamedTuple):
     block_losses: Floats
     # By task.
     borders: Array
-    """Where each task's rows and columns start."""
+    """Where each task's rows, columns, and columns of `bins` start."""
     stretches: Array
-    """For each task and node, where its rows start and end."""
+    """For each task and node, where its rows start and end, and the sum of their squares."""
     tallies: Array
-    """What each task counted: a histogram, and after it the sum of squares."""
+    """What each task counted."""
     peaks: Floats
     searches: Array
     groups: Floats
@@ -61,6 +66,8 @@ class State(NamedTuple):
     # The tree in hand.
     histograms: Array
     gains: Floats
+    sides: Array
+    """Each code's child in the split being made."""
     totals: Array
     drafts: Array
     queue: Array
