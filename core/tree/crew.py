@@ -1,7 +1,7 @@
 """Threads that share jobs of a few microseconds, which a thread pool takes longer than that to hand over.
 
-One thread leads. It announces a job of a fixed number of tasks, and whoever is free claims each. The leader
-takes any task that nobody has claimed, so the work gets done even if no other thread ever turns up.
+One thread leads. It announces a job of a fixed number of tasks, and each thread claims its own. The leader
+then takes any task that nobody has claimed, so the work gets done even if no other thread ever turns up.
 """
 
 import os
@@ -21,6 +21,7 @@ _LINE = 16
 _JOBS, _DONE, _CLAIMS = 0, _LINE, 2 * _LINE
 _DISMISSED = -1
 _SPINS = 2000
+_BRIEF_SPINS = 1000
 
 
 def new_board(n_tasks: int) -> Array:
@@ -97,6 +98,15 @@ def claim(board: Array, job: int, task: int) -> bool:
 @inlined
 def finish_task(board: Array) -> None:
     increase(board, _DONE, 1)
+
+
+@inlined
+def is_soon_done(board: Array, job: int, n_tasks: int) -> bool:
+    """Wait a moment for the job to end. Looking at another thread's claim would take it out of its cache."""
+    spins = 0
+    while spins < _BRIEF_SPINS and read(board, _DONE) < job * n_tasks:
+        spins += 1
+    return spins < _BRIEF_SPINS
 
 
 @inlined

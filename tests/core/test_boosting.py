@@ -117,9 +117,10 @@ def test_a_subsample_sets_the_leaves_and_every_row_is_updated():
     ("width", "settings"), [(1, {"loss": "huber"}), (2, {"subsample": 0.5}), (3, {"early_stopping": True})]
 )
 def test_the_model_is_the_same_on_any_number_of_threads(width, settings):
-    data, shared = fitted(width, 9000, **settings)
+    settings = {"max_leaf_nodes": 8, **settings}
+    data, shared = fitted(width, 30_000, **settings)
     with single_thread():
-        alone = fitted(width, 9000, **settings)[1]
+        alone = fitted(width, 30_000, **settings)[1]
     assert (shared.estimate(data.X) == alone.estimate(data.X)).all()
     assert (shared.training_losses == alone.training_losses).all()
 
@@ -182,6 +183,16 @@ def test_the_outcomes_units_change_nothing(scale):
     frame = untidy_table(600, 1, 0)
     plain, scaled = (core.fit("boosting", frame.assign(y=frame.y * each), "y") for each in (1, scale))
     assert scaled.predict(frame) / scale == pytest.approx(plain.predict(frame))
+
+
+def test_threads_that_count_by_column_find_the_same_splits_of_a_large_category():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((20_000, 30))).assign(level=rng.integers(0, 900, 20_000))
+    frame = frame.assign(y=frame[0] + frame[29] + frame["level"] % 3).astype({"level": "category"})
+    settings = {"early_stopping": False, "n_estimators": 5, "max_leaf_nodes": 25}
+    shared = core.fit("boosting", frame, "y", **settings)
+    with single_thread():
+        assert (core.fit("boosting", frame, "y", **settings).groves[0].nodes == shared.groves[0].nodes).all()
 
 
 def test_xor_is_learnt_though_the_first_split_gains_nothing():

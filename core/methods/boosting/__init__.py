@@ -1,5 +1,7 @@
 """Gradient boosting: small trees, each fitted to what the sum of the earlier ones still gets wrong."""
 
+from functools import partial
+
 import numpy as np
 
 from core import resampling
@@ -11,7 +13,7 @@ from core.methods.boosting.run import Recipe, Run
 from core.methods.boosting.settings import PARAMS, recipe_for
 from core.model import Method
 from core.params import Settings
-from core.threads import Progress, part_of
+from core.threads import Progress, parallel_map, part_of
 from core.tree.room import MOST_BYTES, require_room_for
 
 __all__ = ["BOOSTING", "BoostingModel", "Stopping"]
@@ -41,10 +43,9 @@ def _run_until_no_better(runs: list[Run], most: int, patience: int, progress: Pr
         if done >= min(most, best + patience):
             return losses
         n_stages = min(most - done, best + patience - done, runs[0].batch_size)
-        for run in runs:
-            run.advance(n_stages)
-            # The end is not known, so the bar slows as it goes.
-            progress(max(done / most, done / (done + 5 * patience)))
+        parallel_map(partial(Run.advance, n_stages=n_stages), runs)
+        # The end is not known, so the bar slows as it goes.
+        progress(max(done / most, done / (done + 5 * patience)))
 
 
 def _best_stage(losses: Floats) -> int:

@@ -224,27 +224,25 @@ def _update_scores(state: State, task: int) -> None:
 
 
 @inner
-def take_tasks(state: State, job_number: int, member: int) -> None:
-    """Do each task of the job that is still unclaimed, this member's own first: its rows are in its cache."""
-    n_tasks = len(state.tallies)
-    for turn in range(n_tasks):
-        task = (member + turn) % n_tasks
-        if claim(state.board, job_number, task):
-            job, by_shard = state.plans[0].job, state.plans[0].counts_by_shard
-            if job == GRADIENTS:
-                _take_gradients(state, task)
-            elif job in (ROOT, PART):
-                if job == ROOT:
-                    _begin_tree(state, task)
-                else:
-                    _part_rows(state, task)
-                _count(state, task, range(task, task + 1), range(0, n_tasks * by_shard))
-            elif job == SEARCH:
-                if not by_shard:
-                    _count(state, task, range(n_tasks), range(task, task + 1))
-                _search_columns(state, task)
-            elif job == QUANTILES:
-                _set_robust_leaves(state, task)
-            else:
-                _update_scores(state, task)
-            finish_task(state.board)
+def take_task(state: State, job_number: int, task: int) -> None:
+    """Do one task of the job, unless another thread has claimed it."""
+    if not claim(state.board, job_number, task):
+        return
+    n_tasks, job, by_shard = len(state.tallies), state.plans[0].job, state.plans[0].counts_by_shard
+    if job == GRADIENTS:
+        _take_gradients(state, task)
+    elif job in (ROOT, PART):
+        if job == ROOT:
+            _begin_tree(state, task)
+        else:
+            _part_rows(state, task)
+        _count(state, task, range(task, task + 1), range(n_tasks * by_shard))
+    elif job == SEARCH:
+        if not by_shard:
+            _count(state, task, range(n_tasks), range(task, task + 1))
+        _search_columns(state, task)
+    elif job == QUANTILES:
+        _set_robust_leaves(state, task)
+    else:
+        _update_scores(state, task)
+    finish_task(state.board)

@@ -24,7 +24,8 @@ from core.tree.scanning import NARROW, SEARCH
 from core.tree.sorting import PADDING
 from core.tree.vectors import BIN_STRIDE, aligned
 
-_CELLS_A_TASK = 8_000
+_CELLS_A_TASK = 12_000
+"""Of one split's work. With less, threads spend longer passing it between their cores than they save."""
 _MAX_TASKS = 8
 _CELLS_A_BATCH = 20_000_000
 
@@ -66,7 +67,8 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     n_rows, max_leaves = len(data), recipe.max_leaves(len(data))
     n_codes = table.codes.max(axis=1).astype(np.int64) + 1
     places, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
-    n_tasks = max(min(thread_count(), _MAX_TASKS, data.X.size // _CELLS_A_TASK), 1)
+    cells_a_split = n_rows * (len(data.schema) + 5) // max_leaves + int(places[-1]) // 2
+    n_tasks = max(min(thread_count(), _MAX_TASKS, cells_a_split // _CELLS_A_TASK), 1)
     if 16 * places[-1] * max_leaves > MOST_BYTES / 4:
         raise InputError(
             f"Trees of {max_leaves:,} leaves would take too much memory on this table. "
@@ -89,6 +91,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     loss, bits = recipe.loss, n_rows.bit_length()
     settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
     settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
+    settings["few_rows"] = int(places[-1]) // 4 * (n_tasks > 1)
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
     recipe.growth.write(searches, 1)
     searches["max_leaves"] = max_leaves

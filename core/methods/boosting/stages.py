@@ -3,12 +3,12 @@
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.methods.boosting.jobs import select_quantile, take_tasks
+from core.methods.boosting.jobs import select_quantile, take_task
 from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, QUANTILE
 from core.methods.boosting.state import GRADIENTS, PART, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
 from core.tree.assembling import write_levels
 from core.tree.compiling import entry, inlined, inner, unsigned
-from core.tree.crew import announce, await_job, await_tasks, dismiss
+from core.tree.crew import announce, await_job, await_tasks, dismiss, is_soon_done
 from core.tree.cuts import cut_between
 from core.tree.frontier import pop, push
 from core.tree.histograms import GRADIENT, PACKED, SQUARES, describe, search_bins
@@ -23,7 +23,9 @@ MAX_LOG_ODDS_STEP = 10.0
 def _run(state: State, job: int) -> None:
     state.plans[0].job = job
     number = announce(state.board)
-    take_tasks(state, number, 0)
+    for task in range(len(state.tallies)):
+        if task == 0 or not is_soon_done(state.board, number, len(state.tallies)):
+            take_task(state, number, task)
     await_tasks(state.board, number, len(state.tallies))
 
 
@@ -79,7 +81,7 @@ def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) 
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
     plan, totals, drafts, tallies = state.plans[0], state.totals, state.drafts, state.tallies
-    limits, n_bins, mask = state.searches[0], state.places[len(state.kinds)], (1 << plan.count_bits) - 1
+    limits, mask = state.searches[0], (1 << plan.count_bits) - 1
     plan.n_nodes, plan.smaller, plan.larger, plan.counts_by_shard, is_searched = 1, 0, 0, True, True
     totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = drafts[0].depth = n_queued = used = 0
     state.nodes[0].kind = LEAF
@@ -111,8 +113,7 @@ def _grow(state: State) -> int:
         state.nodes[first].kind = state.nodes[first + 1].kind = LEAF
         may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, drafts[first].depth)
         plan.n_nodes, is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
-        has_many_rows = totals[plan.smaller, PACKED] & mask > n_bins // 2
-        plan.counts_by_shard = is_searched and (has_many_rows or len(tallies) == 1)
+        plan.counts_by_shard = is_searched and totals[plan.smaller, PACKED] & mask > plan.few_rows
 
 
 @inlined
@@ -154,7 +155,7 @@ def run_stages(
     if member:
         job = await_job(state.board, 0)
         while job > 0:
-            take_tasks(state, job, member)
+            take_task(state, job, member)
             job = await_job(state.board, job)
         return
     plan = state.plans[0]

@@ -16,6 +16,7 @@ PLAN = np.dtype(
         # Many rows are counted by shard, and the tallies then added up. For few, passing the tallies between
         # cores would take longer than the counting, so each task counts them all, in its own columns.
         ("counts_by_shard", "i8"),
+        ("few_rows", "i8"),
     ]
 )
 GRADIENTS, ROOT, PART, SEARCH, QUANTILES, UPDATE = range(6)
