@@ -37,8 +37,6 @@ def picture(fit: Fit, plane: Plane) -> None:
     caption = "Larger dots weigh more: earlier trees got them wrong."
     if train.outcome.is_class:
         caption += " The left side shows the class that one tree leans to."
-    if len(train.schema) > len(plane.axes):
-        caption += " A tree that asks only about other columns looks flat."
     figure = adaboost.film_figure(fit.model, plane, film)
     title = "AdaBoost: the last tree, and the trees together"
     charts.show(figure, "adaboost", title, f"{caption} {flow.slice_caption(fit, plane)}")

@@ -50,8 +50,6 @@ def picture(fit: Fit, plane: Plane) -> None:
         "Drawing",
     )
     caption = flow.slice_caption(fit, plane)
-    if len(train.schema) > len(plane.axes):
-        caption += " A tree that asks about other columns looks flat here."
     charts.show(figure, "boosting", "Gradient boosting: one correction, and the fit so far", caption)
 
 
@@ -61,7 +59,7 @@ def tabs(fit: Fit, plane: Plane) -> dict[str, Callable[[], None]]:
         "Stages": partial(stages, fit, plane.columns[0]),
         "Learning rates": partial(rates, fit),
     }
-    return own | ({"Trees": partial(trees, fit)} if fit.model.n_stages else {})
+    return own | ({"Single trees": partial(trees, fit)} if fit.model.n_stages else {})
 
 
 def loss(fit: Fit) -> None:

@@ -109,7 +109,9 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
     with right:
         columns = [part.column.index for part in equation.parts[:2]]
         if node < n_gates:
-            plane = _plane(fit, columns if equation.turning_point is None else columns[:1])
+            plane = flow.plane_along(
+                fit.study, columns if equation.turning_point is None else columns[:1], flat=True
+            )
             title = f"Mixture of experts: how {name} divides the rows"
             caption = plane.caption([part.column for part in equation.parts])
             charts.show(experts.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
@@ -126,14 +128,14 @@ def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:
     column = controls.pick(
         "Column", range(len(names)), "experts.lines", plane.columns[0], names.__getitem__, width=220
     )
-    picture(fit, model, _plane(fit, [column]), "experts-lines")
+    picture(fit, model, flow.plane_along(fit.study, [column], flat=True), "experts-lines")
 
 
 def rounds(fit: Fit, plane: Plane) -> None:
     model = fit.model
     if model.ridge is None:
         return text.write("One formula is fitted in a single step, so there are no rounds to play.")
-    coarse = _plane(fit, plane.columns, experts.FILM_STEPS if len(plane.axes) == 2 else 120)
+    coarse = flow.plane_along(fit.study, plane.columns, experts.FILM_STEPS if len(plane.axes) == 2 else 120)
     left, right = st.columns([2.2, 1], gap="medium")
     with left:
         caption = (
@@ -189,10 +191,3 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         text.caption(
             f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say."
         )
-
-
-def _plane(fit: Fit, columns: list[int], steps: int | None = None) -> Plane:
-    train = fit.study.train
-    return cache.result(
-        (fit.study.key, "plane", columns, steps), lambda _: Plane.through(train, columns, steps)
-    )

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core import wording
 from core.explain.plane import Plane
 from core.study import Study
+from core.threads import Progress
 from ui import cache, charts, controls, fitting, header, panels, text
 from ui.fitting import Fit
 from views import surface
@@ -74,7 +75,9 @@ def figure(label: str, value: str, remark: str = "", help: str | None = None) ->
         text.caption(remark)
 
 
-def plane(fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int | None = None) -> Plane:
+def plane(
+    fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int | None = None, flat: bool = False
+) -> Plane:
     """Pickers for a picture's axes, which open on the columns that matter most. Call it within a row."""
     study = fit.study
     names = study.schema.names
@@ -88,10 +91,17 @@ def plane(fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int |
         default = next(name for name in ranked if name != chosen[0])
         up = controls.pick("Up", [*others, alone], f"{key}.up", default, width=170)
         chosen += [up] if up in others else []
-    columns = [names.index(name) for name in chosen]
-    return cache.result(
-        (study.key, "plane", columns, steps), lambda _: Plane.through(study.train, columns, steps)
-    )
+    return plane_along(study, [names.index(name) for name in chosen], steps, flat)
+
+
+def plane_along(study: Study, columns: list[int], steps: int | None = None, flat: bool = False) -> Plane:
+    """The other columns follow the rows, or on a `flat` plane stay at their typical values."""
+
+    def work(_: Progress) -> Plane:
+        through = Plane.through(study.train, columns, steps)
+        return through if flat else through.following(study.train)
+
+    return cache.result((study.key, "plane", columns, steps, flat), work)
 
 
 def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:

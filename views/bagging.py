@@ -139,11 +139,7 @@ def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: l
         yaxis = {"title": {"text": title}, "tickformat": number, "rangemode": "tozero"}
         curve = surface.curve(plane.axes[0], amounts, title, color=palette.PINK)
         return figures.figure([curve], 360, xaxis=layout["xaxis"], yaxis=yaxis)
-    cells = {
-        "type": "heatmap",
-        "x": plane.axes[0].edges,
-        "y": plane.axes[1].edges,
-        "z": amounts.astype(np.float32),
+    cells = surface.cells(plane, amounts) | {
         "zmin": 0,
         "zmax": 1 - 1 / outcome.width if outcome.is_class else amounts.max() or 1,
         "colorscale": [[0, palette.tint(palette.PINK, 0)], [1, palette.tint(palette.PINK, 0.75)]],

@@ -57,8 +57,7 @@ def film_figure(model: BoostingModel, plane: Plane, film: Film) -> go.Figure:
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5 if len(rows) > 400 else 6.0))
     own_axis = {} if is_map else {"yaxis": "y2"}
     reach = float(np.quantile(np.abs(film.residuals[0]), 0.98)) or 1.0
-    more = f"more {figures.text(outcome.subject, 26)}" if outcome.is_class else "higher"
-    key = f"Orange: {more} than predicted. Blue: {'less' if outcome.is_class else 'lower'}."
+    key = "Orange: predicted too low. Blue: too high."
     goal = []
     if not is_map:
         last = film.fits[-1, :, outcome.positive]
@@ -93,11 +92,7 @@ def _error_map(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]
     sizes = 2 + 6 * np.sqrt(np.minimum(np.abs(film.residuals[shot]) / reach, 1))
     dots["marker"] |= {"size": sizes.round().astype(np.uint8)}
     number = "+.1%" if film.rows.outcome.is_class else "+,.3~r"
-    tree = {
-        "type": "heatmap",
-        "x": plane.axes[0].edges,
-        "y": plane.axes[1].edges,
-        "z": film.corrections[shot].astype(np.float32),
+    tree = surface.cells(plane, film.corrections[shot]) | {
         "zmin": -0.6 * reach,
         "zmax": 0.6 * reach,
         "colorscale": palette.LOW_TO_HIGH,
@@ -124,7 +119,10 @@ def _error_dots(plane: Plane, film: Film, shot: int, reach: float) -> Trace:
 def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
     """Over one column, residuals and outcome each need an axis, and neither may move as the film plays."""
     outcome = film.rows.outcome
-    errors: dict[str, Any] = {"title": {"text": "Still wrong by"}, "range": _padded(film.residuals, film.corrections)}
+    errors: dict[str, Any] = {
+        "title": {"text": "Still wrong by"},
+        "range": _padded(film.residuals, film.corrections),
+    }
     errors |= {"zeroline": True, "zerolinecolor": palette.GREY}
     errors["tickformat"] = "+.0%" if outcome.is_class else figures.NUMBERS
     fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.hme.model import MixtureModel
@@ -82,6 +82,7 @@ def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> go
         "colorbar": {
             "title": {"text": title, "side": "right"},
             "tickformat": ".0%",
+            "tickfont": {"size": 12},
             "thickness": 10,
             "outlinewidth": 0,
         },
@@ -91,8 +92,24 @@ def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> go
 
 
 def _cells(plane: Plane, z: Floats, top: int) -> Trace:
-    x, y = (axis.edges for axis in plane.axes)
-    return {"type": "heatmap", "x": x, "y": y, "z": z.astype(np.float32), "zmin": 0, "zmax": top}
+    return surface.cells(plane, z) | {"zmin": 0, "zmax": top}
+
+
+def _names(plane: Plane, leaders: Ints) -> Trace:
+    """Each expert's name on the middle of its territory, where that has room for it."""
+    leaders = np.where(plane.empty, -1, leaders)
+    counts = np.bincount(leaders[leaders >= 0])
+    places = np.flatnonzero(counts >= 0.03 * counts.sum())
+    cells = [np.argwhere(leaders == place) for place in places]
+    middles = [each[np.square(each - each.mean(axis=0)).sum(axis=1).argmin()] for each in cells]
+    down, across = np.array(middles, np.intp).reshape(-1, 2).T
+    trace = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+    return trace | {
+        "x": plane.axes[0].centres[across],
+        "y": plane.axes[1].centres[down],
+        "text": [f"<b>Expert {place + 1}</b>" for place in places],
+        "textfont": {"size": 14, "color": palette.INK, "shadow": "auto"},
+    }
 
 
 def _maps(
@@ -113,8 +130,9 @@ def _maps(
         for place in np.flatnonzero(model.used).tolist()
     ]
     blend = surface.fit_trace(plane, plane.surface(model.estimate), data)
+    names = _names(plane, weights.argmax(axis=-1))
     return (
-        pair.Panel("<b>Which expert leads</b> (paler where they share)", [territory, *keys]),
+        pair.Panel("<b>Which expert leads</b> (fainter where they share)", [territory, names, *keys]),
         pair.Panel("<b>The blended prediction</b>", [blend, *rows]),
     )
 

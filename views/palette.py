@@ -1,6 +1,7 @@
 """The one palette. Colours are mid-toned or translucent, so that they read on a light or a dark page."""
 
 import colorsys
+from typing import Any
 
 from core.data.outcome import Outcome
 
@@ -43,6 +44,11 @@ def class_symbol(place: int) -> str:
     return _SYMBOLS[place % len(_SYMBOLS)]
 
 
+def stroke(colour: str) -> dict[str, Any]:
+    """A line's style. Training, validation and held-out lines differ in their dashes as well as in colour."""
+    return {"color": colour, "dash": {TRAINING: "dot", VALIDATION: "7px,3px"}.get(colour, "solid")}
+
+
 def tint(colour: str, opacity: float) -> str:
     """A translucent colour for Plotly and CSS."""
     red, green, blue = bytes.fromhex(colour[1:])
@@ -54,6 +60,6 @@ def shade(share: float) -> tuple[str, float]:
     return HIGH if share > 0.5 else LOW, 0.06 + abs(min(max(share, 0), 1) - 0.5)
 
 
-LOW_TO_HIGH = [[0, tint(LOW, 0.4)], [0.5, tint(GREY, 0.06)], [1, tint(HIGH, 0.5)]]
+LOW_TO_HIGH = [[0, tint(LOW, 0.4)], [0.5, tint(LOW, 0.05)], [0.5, tint(HIGH, 0.05)], [1, tint(HIGH, 0.55)]]
 """A Plotly colour scale for backgrounds, pale enough for dots to show on it."""
 LOW_TO_HIGH_SOLID = [[0, LOW], [0.5, "#b8bec6"], [1, HIGH]]

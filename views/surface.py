@@ -1,5 +1,6 @@
 """A model's fit over one or two columns, with the rows on top. Pages combine these traces freely."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,14 @@ def value_range(data: Dataset) -> tuple[float, float]:
     y = data.y[:: len(data) // 20_000 + 1]
     low, high = np.quantile(y, [0.02, 0.98])
     return (float(low), float(high)) if low < high else (float(y.min()), float(y.max()))
+
+
+def _about_overall(scale: Sequence[Any], data: Dataset) -> list[Any]:
+    """As in the tree: orange above the overall figure, and blue below it."""
+    low, high = value_range(data)
+    overall = (data.interest[:: len(data) // 20_000 + 1].mean() - low) / (high - low) if low < high else 0.5
+    middle = round(float(np.clip(overall, 0.02, 0.98)), 2)
+    return [[middle if stop == 0.5 else stop, colour] for stop, colour in scale]
 
 
 def scatter_positions(axis: Axis, data: Dataset) -> Array:
@@ -58,7 +67,8 @@ def row_traces(plane: Plane, data: Dataset, sizes: Floats | None = None) -> list
     if len(plane.axes) == 1:
         return [dots(np.arange(len(data)), "Rows", color=palette.GREY) | {"showlegend": False}]
     low, high = value_range(data)
-    shades = {"color": data.y, "colorscale": palette.LOW_TO_HIGH_SOLID, "cmin": low, "cmax": high}
+    scale = _about_overall(palette.LOW_TO_HIGH_SOLID, data)
+    shades = {"color": data.y, "colorscale": scale, "cmin": low, "cmax": high}
     return [dots(np.arange(len(data)), "Rows", **shades) | {"showlegend": False}]
 
 
@@ -67,26 +77,32 @@ def fit_trace(plane: Plane, estimates: Floats, data: Dataset, name: str = "Predi
     values = estimates[..., data.outcome.positive]
     if len(plane.axes) == 1:
         return curve(plane.axes[0], values, name)
-    x, y = plane.axes
-    cells = {"type": "heatmap", "x": x.edges, "y": y.edges, "name": name}
     if len(data.outcome.classes) > 2:
-        return cells | _class_map(estimates, data.outcome)
+        return _class_map(plane, estimates, data.outcome) | {"name": name}
     low, high = value_range(data)
     number = ".0%" if data.outcome.is_class else ",.4~r"
-    return cells | {
-        "z": values.astype(np.float32),
+    return cells(plane, values) | {
+        "name": name,
         "zmin": low,
         "zmax": high,
-        "colorscale": palette.LOW_TO_HIGH,
+        "colorscale": _about_overall(palette.LOW_TO_HIGH, data),
         "colorbar": colour_bar(data.outcome),
         "hovertemplate": f"{figures.template_text(data.outcome.subject, 40)}: %{{z:{number}}}<extra></extra>",
     }
+
+
+def cells(plane: Plane, z: Floats) -> Trace:
+    """A map of `z` over two columns, left blank where there are no rows."""
+    x, y = (axis.edges for axis in plane.axes)
+    shown = np.where(plane.empty, np.nan, z).astype(np.float32)
+    return {"type": "heatmap", "x": x, "y": y, "z": shown, "hoverongaps": False}
 
 
 def colour_bar(outcome: Outcome) -> dict[str, Any]:
     return {
         "title": {"text": figures.text(outcome.subject, 40), "side": "right"},
         "tickformat": ".0%" if outcome.is_class else figures.NUMBERS,
+        "tickfont": {"size": 12},
         "thickness": 10,
         "outlinewidth": 0,
     }
@@ -123,7 +139,7 @@ def dots_caption(n_rows: int, most: int = MOST_DOTS) -> str:
     return "Each dot is a training row."
 
 
-def _class_map(estimates: Floats, outcome: Outcome) -> Trace:
+def _class_map(plane: Plane, estimates: Floats, outcome: Outcome) -> Trace:
     """Each cell in its most likely class's colour, stronger where the model is surer."""
     n_classes = len(outcome.classes)
     scale = [
@@ -133,4 +149,4 @@ def _class_map(estimates: Floats, outcome: Outcome) -> Trace:
     ]
     z = estimates.argmax(axis=-1) + np.clip(estimates.max(axis=-1), 0.02, 0.98)
     fixed = {"zmin": 0, "zmax": n_classes, "showscale": False, "hoverinfo": "skip"}
-    return {"z": z.astype(np.float32), "colorscale": scale, **fixed}
+    return cells(plane, z) | {"colorscale": scale, **fixed}

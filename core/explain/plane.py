@@ -1,17 +1,20 @@
 """One or two columns laid out for a picture: where rows sit, and at which values a model is asked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core import wording
-from core.arrays import Array, Floats
+from core.arrays import Array, Floats, Mask
 from core.data.dataset import Dataset
 from core.data.schema import Column
 
 MOST_LEVELS = 12
 _ROWS_READ = 20_000
+_NEIGHBOURS = 600
+_REACH = 0.25
+"""As a share of an axis. A row this far from a cell counts a sixteenth as much as one in the cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,12 @@ class Axis:
         places[np.fmin(self.values, len(places) - 1).astype(np.intp)] = self.centres
         return places[np.fmin(values, len(places) - 1).astype(np.intp)]
 
+    def distances(self, values: Floats) -> Floats:
+        """Cells by encoded `values`, as shares of the axis. Another level, or no position, is a whole axis away."""
+        gaps = np.abs(self.centres[:, None] - self.position(values))
+        shares = gaps if self.column.is_category else gaps / (np.ptp(self.edges) or 1)
+        return np.fmin(shares, 1)
+
 
 def _scale(column: Column) -> float:
     return 1000.0 * column.unit if column.kind == "date" else 1.0
@@ -66,12 +75,34 @@ class Plane:
 
     axes: tuple[Axis, ...]
     anchor: Floats
+    cells: Floats | None = None
+    """If the other columns follow the rows instead of staying at `anchor`: an encoded row for each cell."""
+    empty: Mask | bool = False
+    """The cells, in `shape`, that have no row near enough to follow."""
 
     @classmethod
     def through(cls, data: Dataset, columns: Sequence[int], steps: int | None = None) -> "Plane":
         """The slice along one or two columns, at the typical values of the rest."""
         steps = steps or (200 if len(columns) == 1 else 60)
         return cls(tuple(Axis.over(data.schema[j], data.X[:, j], steps) for j in columns), typical_row(data))
+
+    def following(self, data: Dataset) -> "Plane":
+        """The same axes, where at each cell the other columns are typical of the rows drawn near it.
+
+        A flat slice can miss a whole class, whose dots then lie on another's colour. This one bends to pass
+        through the rows, so the prediction behind a dot is for a row much like it.
+        """
+        if len(self.axes) == len(data.schema):
+            return self
+        X, cells = data.sample(_NEIGHBOURS).X, self.grid()
+        squares = [np.square(a.distances(X[:, a.column.index]) / _REACH, dtype=np.float32) for a in self.axes]
+        summed = squares[0] if len(squares) == 1 else (squares[1][:, None] + squares[0]).reshape(-1, len(X))
+        weights = np.square(np.square(1 / (1 + summed)))
+        weights /= weights.sum(axis=1, keepdims=True)
+        for column in data.schema:
+            if column.index not in self.columns:
+                cells[:, column.index] = _typical_by_weight(column, X[:, column.index], weights)
+        return replace(self, cells=cells, empty=summed.min(axis=1).reshape(self.shape) > 0.5**2)
 
     @property
     def columns(self) -> list[int]:
@@ -84,6 +115,8 @@ class Plane:
 
     def grid(self) -> Floats:
         """One encoded row for each cell of the picture, x changing fastest."""
+        if self.cells is not None:
+            return self.cells.copy(order="F")
         X = np.empty((int(np.prod(self.shape)), len(self.anchor)), order="F")
         X[:] = self.anchor
         for j, values in zip(self.columns, np.meshgrid(*(axis.values for axis in self.axes)), strict=True):
@@ -100,9 +133,25 @@ class Plane:
         held = [column for column in others if column.index not in self.columns]
         if not held:
             return ""
+        if self.cells is not None:
+            blank = " (blank: too few)" if len(self.axes) == 2 and np.any(self.empty) else ""
+            return f"At each spot, the prediction takes its other columns from the rows nearby{blank}."
         named = [f"{column.name} is {column.show(self.anchor[column.index])}" for column in held[:3]]
         rest = ["the other columns are typical"] if len(held) > 3 else []
         return f"A slice where {wording.listing(named + rest)}."
+
+
+def _typical_by_weight(column: Column, values: Floats, weights: Floats) -> Floats:
+    """For each row of `weights`: the heaviest level, or the value of average rank, which ignores outliers."""
+    distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if column.is_category:
+        common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+        return distinct[common[(weights @ np.float32(codes[:, None] == common)).argmax(axis=1)]]
+    ordered = np.sort(values[~np.isnan(values)])
+    if not len(ordered):
+        return np.full(len(weights), np.nan)
+    ranks = np.where(np.isnan(values), len(ordered) / 2, (np.cumsum(counts) - counts / 2)[codes])
+    return ordered[np.minimum((weights @ np.float32(ranks)).astype(np.intp), len(ordered) - 1)]
 
 
 def typical_row(data: Dataset) -> Floats:

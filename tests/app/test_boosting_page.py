@@ -59,7 +59,7 @@ def test_learning_rates_are_compared():
 
 
 def test_moving_through_the_trees_never_refits(monkeypatch):
-    at = open_tab(open_app("boosting", "penguins"), "boosting", "Trees")
+    at = open_tab(open_app("boosting", "penguins"), "boosting", "Single trees")
     monkeypatch.delattr(Run, "advance")
     checked(at.slider(key="view.boosting.member").set_value(4).run())
     checked(at.selectbox(key="view.boosting.class").select("Gentoo").run())

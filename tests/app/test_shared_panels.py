@@ -29,10 +29,10 @@ def awkward_table(kind):
 @pytest.mark.parametrize("kind", ["26 classes", "one category", "dates and gaps", "four rows"])
 def test_every_tab_draws_on_an_awkward_table(kind):
     at = open_app("boosting", frame=awkward_table(kind))
-    for tab in ("Loss", "Stages", "Learning rates", "Trees", *TABS):
+    for tab in ("Loss", "Stages", "Learning rates", "Single trees", *TABS):
         open_tab(at, "boosting", tab)
         assert not at.error
-        assert len(at.get("plotly_chart")) > 1 or tab == "Trees"
+        assert len(at.get("plotly_chart")) > 1 or tab == "Single trees"
         assert " nan" not in words(at)
 
 

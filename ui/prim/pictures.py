@@ -23,7 +23,9 @@ def plane(focus: Focus) -> Plane:
     columns = [each.column for each in conditions] + list(focus.fit.study.schema)
     own = len(found[focus.place]) if focus.place < len(found) else 0
     columns[:own] = sorted(columns[:own], key=lambda column: column.is_category)
-    return flow.plane(focus.fit, "prim", list(dict.fromkeys(column.index for column in columns))[:4])
+    return flow.plane(
+        focus.fit, "prim", list(dict.fromkeys(column.index for column in columns))[:4], flat=True
+    )
 
 
 def scatter(focus: Focus, plane: Plane) -> None:

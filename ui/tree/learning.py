@@ -17,7 +17,7 @@ def growth(fit: Fit) -> None:
         text.write("This tree has no splits to play.")
         return
     with controls.row():
-        plane = flow.plane(fit, "growth", results.leading_columns(fit))
+        plane = flow.plane(fit, "growth", results.leading_columns(fit), flat=True)
         text.write("Press Play. Left to itself, a tree always makes next the split that gains most.")
     dots = study.train.sample(partition_views.MOST_DOTS)
     plane = plane_through(segments.train, plane, 0, dots)

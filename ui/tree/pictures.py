@@ -25,7 +25,8 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
     st.html(f"<style>{text.asset('tree.css')}</style>")
     diagram = TreeDiagram(model.tree, model.schema, model.outcome)
     node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
-    text.caption(caption or f"{diagram.legend} {tree_words.leaf_note(model)}")
+    dashed = "Dashed: the group named above." if marked else ""
+    text.caption(caption or f"{diagram.legend} {dashed} {tree_words.leaf_note(model)}")
     return node
 
 
@@ -34,7 +35,7 @@ def axes(fit: Fit, key: str) -> Plane:
     # The names of levels read better up the side.
     opening = sorted(ranked[:2], key=lambda j: len(schema[j].levels)) + ranked[2:]
     with st.container(horizontal=True, key=f"axes-{key}", gap="xsmall"):
-        return flow.plane(fit, key, opening)
+        return flow.plane(fit, key, opening, flat=True)
 
 
 def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:

@@ -21,6 +21,13 @@ def segments(fit: Fit) -> Segments:
     return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.train, study.test))
 
 
+def standout(fit: Fit) -> list[int]:
+    """The node that the opening sentence is about, if it is about one."""
+    is_named = fit.study.test is None or fit.evaluation.beats_guessing
+    best = segments(fit).standout() if is_named and len(fit.model.tree) > 1 else None
+    return [best.node] if best else []
+
+
 def stability(fit: Fit, most_splits: int = 7) -> list[Stability]:
     return fit.result(
         ("stability", most_splits),
