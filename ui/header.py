@@ -58,8 +58,6 @@ def _outcome_controls(study: Study | None) -> None:
     if kind_of(study.frame[outcome.name]) == "number":
         task = controls.bound("task", outcome.task, lambda task: state.choose(task=task, positive=None))
         st.selectbox("Treat it as", list(_TASKS), format_func=_TASKS.__getitem__, width=120, **task)
-    else:
-        st.selectbox("Treat it as", ["Classes"], width=120, disabled=True)
     if outcome.is_class:
         label = outcome.labels[outcome.positive]
         positive = controls.bound("positive", label, lambda label: state.choose(positive=label))

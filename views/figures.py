@@ -47,6 +47,9 @@ def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.F
         # Plotly's own template is large, and copying it is most of the cost of a small figure.
         "template": {"layout": {"colorway": palette.SERIES, "xaxis": axis, "yaxis": axis}},
     }
+    # Streamlit's theme overrides the template, and its ticks are under 12 px.
+    axes = {"xaxis", "yaxis", *(name for name in layout if name[1:].startswith("axis"))}
+    defaults |= {name: {"tickfont": {"size": 12}} for name in sorted(axes)}
     drawn = go.Figure(list(traces), defaults)
     return drawn.update_layout(layout) if layout else drawn
 
@@ -80,6 +83,9 @@ def add_playback(
         "x": 0,
         "y": 0,
         "pad": {"t": 50, "l": 150},
+        "bgcolor": "#9aa5b1",
+        "activebgcolor": palette.ACCENT,
+        "borderwidth": 0,
         "ticklen": 0,
         "minorticklen": 0,
         "font": {"color": "rgba(0,0,0,0)", "size": 1},
