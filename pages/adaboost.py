@@ -12,7 +12,7 @@ with top:
     train, held_out = adaboost.curves(fit)
     curve = held_out or train
     rows = wording.count(curve.n_rows, "held-out row" if held_out else "training row")
-    idea = "Each tree works on the mistakes so far."
+    idea = "Each new tree works hardest on the rows that the others got wrong."
     flow.finding(fit, opening_sentence(model, curve, rows), idea)
     notes = [model.stop_reason] if model.stop_reason else []
     if model.has_only_stumps and (not fit.evaluation.beats_guessing or model.history.ending == "chance"):

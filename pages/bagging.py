@@ -8,7 +8,9 @@ study = flow.begin()
 fit, top, line = flow.fit_with_controls("bagging", study)
 
 with top:
-    bagging.finding(fit, "Each tree sees its own draw of the rows.")
+    bagging.finding(
+        fit, "Each tree learns from its own random draw of the rows, so their mistakes partly cancel."
+    )
 with line:
     plane = flow.plane(fit, "bagging")
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ui import controls, fitting, flow
-from ui.tree import history, learning, lessons, opening, panel, pictures, reading, toolbar
+from ui.tree import history, learning, lessons, opening, panel, pictures, reading, results, toolbar
 
 study = flow.begin()
 top = st.container(gap="xxsmall")
@@ -20,7 +20,7 @@ with left, st.container(gap="xsmall"):
         toolbar.size(fit)
         controls.settings("tree", study.outcome.task, shown=())
         toolbar.buttons(fit)
-    node = pictures.tree(fit, "tree", 715)
+    node = pictures.tree(fit, "tree", 715, results.standout(fit))
 with right:
     panel.show(fit, node)
 

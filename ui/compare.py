@@ -99,7 +99,7 @@ def caption(whole: Study, study: Study) -> str:
         rows = f"a sample of {len(study.train):,} of the {rows} (more rows tend to favour the larger models)"
     return (
         f"On {rows}, in the same {N_FOLDS} folds for every method: each row is predicted by a model that never saw "
-        "it. Lines are 95% intervals. Noise is judged row by row against the best, so lines may overlap where a "
+        "it. Lines are 95% intervals. Chance is judged row by row against the best, so lines may overlap where a "
         "difference is real. The shaded row is the recommendation."
     )
 
@@ -128,7 +128,7 @@ def details(ranking: Ranking) -> None:
     table = compare_views.table(ranking)
     st.dataframe(table, hide_index=True, height="content")
     text.caption(
-        "A difference is within noise where the gap to the best is less than its ± margin (95%). "
+        "A difference may be chance where the gap to the best is less than its ± margin (95%). "
         "Size and time are those of a typical fold's model."
     )
     downloads.button("Comparison as CSV", "comparison.csv", lambda: table)

@@ -106,9 +106,13 @@ class Findings:
 
     def show_tree(self, key: str, width: int, height: int) -> None:
         """The tree, with the selected node in words below it."""
-        node = viewer.show_tree(self.diagram, self.tree.key, key, width, height)
+        marked = results.standout(self.tree)
+        node = viewer.show_tree(self.diagram, self.tree.key, key, width, height, marked)
         if not node:
-            text.caption(f"{self.diagram.legend} These are the training rows. Click a box to read it.")
+            dashed = " The dashed box is the main finding." if marked else ""
+            text.caption(
+                f"{self.diagram.legend} These are the training rows.{dashed} Click a box to read it."
+            )
             return
         segment = self.segments[node]
         check = segment_views.check_words(segment, self.study.outcome).removesuffix(".")

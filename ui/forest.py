@@ -29,7 +29,7 @@ def finding(fit: Fit) -> None:
     study, n_tried, n_columns = fit.study, fit.model.max_features, len(fit.study.schema)
     rest = "Each split tries every column, as in bagging."
     if n_tried < n_columns:
-        rest = f"Each split tries {n_tried:,} of the {n_columns:,} columns."
+        rest = f"To make the trees differ, each split may use only a random {n_tried:,} of the {n_columns:,} columns."
     alone = None
     if study.test:
         deep = _deep_tree(fit)

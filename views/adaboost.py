@@ -18,10 +18,12 @@ from views import curves, figures, pair, palette, surface
 
 _LARGEST_DOT = 26
 _MOST_COLUMNS = 6
+_LOSS_RANGE = (0.0001, 1_000_000)
+"""Beyond this a line leaves the picture, since the ticks would be too long to read."""
 
 
 def opening_sentence(model: AdaBoostModel, curve: Curve, rows: str) -> str:
-    together = (f"{model.n_rounds:,} trees together", curve.misses[-1]) if model.n_rounds > 1 else None
+    together = (f"a team of {model.n_rounds:,} trees", curve.misses[-1]) if model.n_rounds > 1 else None
     return curves.gain_sentence(model.outcome, rows, ("the first tree", curve.misses[0]), together)
 
 
@@ -41,13 +43,19 @@ def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> go.Figure:
             f"{verb}: {figures.text(film.questions[shot], 46)}?" if film.questions[shot] else "has no split"
         )
         error, say = wording.percent(history.errors[count - 1], 1), wording.number(history.says[count - 1], 2)
-        left = pair.Panel(
-            f"<b>Tree {count:,}</b> {asks}<br>Weighted error {error}, say {say}", [*heavy, learner]
-        )
+        verdict = f"Its error, by weight, is {error}, so its say is {say}."
+        left = pair.Panel(f"<b>Tree {count:,}</b> {asks}<br>{verdict}", [*heavy, learner])
         combined = surface.fit_trace(plane, film.combined[shot], rows, "Together")
         right = pair.Panel(f"<b>Together, after {wording.count(count, 'round')}</b>", [*dots, combined])
         frames[f"{count:,}"] = (left, right)
-    return pair.film(plane, model.outcome, frames, "Round")
+    return pair.film(plane, model.outcome, frames, "Round", opening=_telling_shot(film))
+
+
+def _telling_shot(film: Film) -> int:
+    """The last round whose tree can be seen to split the picture; failing that, the last of all."""
+    by_cell = np.reshape(film.learners, (len(film.rounds), -1, film.rows.outcome.width))
+    splitting = np.flatnonzero(np.ptp(by_cell, axis=1).any(axis=1))
+    return int(splitting[-1]) if len(splitting) else -1
 
 
 def _by_round(train: Curve, held_out: Curve | None, measure: str, yaxis: dict[str, Any]) -> go.Figure:
@@ -64,8 +72,11 @@ def error_figure(outcome: Outcome, train: Curve, held_out: Curve | None) -> go.F
 
 def loss_figure(train: Curve, held_out: Curve | None) -> go.Figure:
     """On a log scale, since the training loss falls towards zero while the held-out one may soar."""
-    yaxis = {"title": {"text": "Exponential loss (log scale)"}, "type": "log", "exponentformat": "power"}
-    yaxis |= {"hoverformat": ",.3~r", "minorloglabels": "complete"}
+    yaxis = {"title": {"text": "Exponential loss (log scale)"}, "type": "log"}
+    yaxis |= {"hoverformat": ",.3~r", "tickformat": figures.NUMBERS}
+    losses = np.concatenate([each.exponential_losses for each in (train, held_out) if each])
+    if losses.min() < _LOSS_RANGE[0] or losses.max() > _LOSS_RANGE[1]:
+        yaxis["range"] = np.log10(np.clip([losses.min() / 2, losses.max() * 2], *_LOSS_RANGE))
     return _by_round(train, held_out, "exponential_losses", yaxis)
 
 

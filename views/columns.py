@@ -4,6 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core import wording
+from core.data.outcome import Outcome
 from core.data.summary import Summary
 from core.study import Study
 from views import figures, palette
@@ -47,7 +48,7 @@ def overview(summaries: list[Summary], study: Study | None) -> pd.DataFrame:
     )
 
 
-def spread(summary: Summary) -> go.Figure:
+def spread(summary: Summary, outcome: Outcome | None) -> go.Figure:
     """Bars for a column's commonest levels, lying down, or for bands of its values, standing."""
     places = list(range(len(summary.counts)))
     bars = {
@@ -64,6 +65,9 @@ def spread(summary: Summary) -> go.Figure:
     if summary.kind == "category":
         labels = [figures.text(label, 22) for label in summary.labels]
         levels = {"tickvals": places, "ticktext": labels, "autorange": "reversed", "fixedrange": True}
+        if outcome and outcome.is_class and outcome.name == summary.name:
+            colours = dict(zip(outcome.labels, palette.class_colours(outcome), strict=True))
+            bars["marker"] = {"color": [colours.get(label, palette.GREY) for label in summary.labels]}
         lying = bars | {"y": places, "x": summary.counts, "orientation": "h"}
         return figures.figure([lying], 50 + 18 * max(len(places), 3), xaxis=rows, yaxis=levels, **common)
     ticks = places[:: 1 + len(places) // (4 if summary.kind == "date" else 7)]

@@ -13,7 +13,7 @@ from views.importance import named_rows
 
 VERDICTS = {
     "best": "Best score",
-    "level": "Within noise of the best",
+    "level": "As good as the best",
     "behind": "Clearly behind the best",
     "erratic": "Behind, through a few large misses",
 }
@@ -41,7 +41,7 @@ def finding(ranking: Ranking, outcome_name: str) -> tuple[str, str]:
         lead = f"{best.title} predicts {outcome_name} best, and nothing simpler matches it."
     else:
         lead = f"{chosen.title} is the simplest that is as good as the best."
-        rest += f" That is within noise of {best.title} ({_value(best)}, {size_words(best)})."
+        rest += f" The lead of {best.title} ({_value(best)}, {size_words(best)}) may be chance."
     if chosen.parts > READABLE_PARTS and readable:
         rest += f" The best that people can read is {readable.title} ({_value(readable)}, {size_words(readable)})."
     return lead, rest
@@ -82,9 +82,9 @@ def ranking_figure(ranking: Ranking, waiting: list[str]) -> go.Figure:
             | {"x": value, "y": list(shown), "error_x": whiskers, "name": name}
         )
     columns = {
-        "Score": (0.69, [_value(each) for each in standings]),
-        "Size": (0.87, [size_words(each) for each in standings]),
-        "Fit time": (0.97, [_time(each.trial.seconds) for each in standings]),
+        "Score": (0.63, [_value(each) for each in standings]),
+        "Size": (0.84, [size_words(each) for each in standings]),
+        "Fit time": (0.99, [_time(each.trial.seconds) for each in standings]),
     }
     cell = {"xref": "paper", "xanchor": "right", "showarrow": False}
     cells = [
@@ -94,7 +94,7 @@ def ranking_figure(ranking: Ranking, waiting: list[str]) -> go.Figure:
     ]
     heads = [cell | {"x": x, "y": -0.8, "text": f"<b>{name}</b>"} for name, (x, _) in columns.items()]
     pending = [
-        cell | {"x": 0.69, "y": place, "text": "to come", "font": {"color": palette.GREY}}
+        cell | {"x": 0.63, "y": place, "text": "to come", "font": {"color": palette.GREY}}
         for place in range(len(standings), len(standings) + len(waiting))
     ]
     rows = named_rows([*(each.title for each in standings), *waiting]) | {
@@ -108,7 +108,7 @@ def ranking_figure(ranking: Ranking, waiting: list[str]) -> go.Figure:
     return figures.figure(
         traces,
         130 + 34 * (len(standings) + len(waiting)),
-        xaxis=score_axis(ranking) | {"domain": [0, 0.61], "showgrid": True},
+        xaxis=score_axis(ranking) | {"domain": [0, 0.54], "showgrid": True},
         yaxis=rows | {"tickfont": {"size": 14}},
         annotations=[*heads, *cells, *pending],
         shapes=shapes,

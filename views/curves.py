@@ -20,12 +20,17 @@ def miss_words(outcome: Outcome, miss: float) -> str:
 def gain_sentence(
     outcome: Outcome, rows: str, alone: tuple[str, float], together: tuple[str, float] | None
 ) -> str:
-    """One tree's error on `rows` against that of them all. Each comes with its name."""
-    miss = miss_words(outcome, alone[1])
-    words = f"On {rows}, {alone[0]} " + (f"gets {miss} wrong" if outcome.is_class else f"misses by {miss}")
-    if together:
-        words += f", and {together[0]} {'' if outcome.is_class else 'by '}{miss_words(outcome, together[1])}"
-    return f"{words}."
+    """How all the trees do on `rows`, against one of them. Each comes as its name and its error."""
+
+    def score(miss: float) -> str:
+        return miss_words(outcome, 1 - miss if outcome.is_class else miss)
+
+    name, miss = together or alone
+    does = f"gets {score(miss)} of {rows} right"
+    if not outcome.is_class:
+        does = f"misses by {score(miss)} on average over {rows}"
+    against = f", against {score(alone[1])} for {alone[0]}" if together else ""
+    return f"{name.capitalize()} {does}{against}."
 
 
 def miss_axis(outcome: Outcome) -> dict[str, Any]:
@@ -48,7 +53,8 @@ def count_axis(title: str, last: int, is_log: bool = False) -> dict[str, Any]:
 
 def line(x: Array, y: Array, name: str, colour: str, **style: Any) -> Trace:
     mode = "lines+markers" if len(x) < 12 else "lines"
-    return {"type": "scatter", "mode": mode, "x": x, "y": y, "name": name, "line": {"color": colour, **style}}
+    style = palette.stroke(colour) | style
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, "name": name, "line": style}
 
 
 def level(x: Sequence[float], y: float, name: str, colour: str = palette.GREY) -> Trace:

@@ -151,14 +151,14 @@ def _tree_traces(last: TreeDiagram, tree: Tree, places: Floats) -> list[Trace]:
 
 
 def _loss_traces(losses: list[Floats], count: int) -> list[Trace]:
-    styles = (("Training", palette.TRAINING), ("Held out", palette.HELD_OUT))
+    styles = (("Training", palette.TRAINING), ("Held-out", palette.HELD_OUT))
     return [
         {
             "type": "scatter",
             "mode": "lines+markers",
             "y": loss[: count + 1],
             "name": name,
-            "line": {"color": colour},
+            "line": palette.stroke(colour),
             **_LOSS_AXES,
         }
         for loss, (name, colour) in zip(losses, styles, strict=False)

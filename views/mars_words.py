@@ -105,7 +105,8 @@ def _overall(effect: Effect, outcome: Outcome) -> str:
     bent = wording.count(len(effect.knots), "bend")
     if ends[0] == ends[1]:
         return f"it is flat for most rows, and has {bent} among the others"
-    start, end = (f"{show_score(scores[k], outcome)} at {effect.column.show(values[k])}" for k in ends)
+    name, show = effect.column.name, effect.column.show
+    start, end = (f"{show_score(scores[k], outcome)} where {name} is {show(values[k])}" for k in ends)
     moves = "rises" if scores[ends[1]] > scores[ends[0]] else "falls"
     return f"it {moves} from {start} to {end}, on a line with {bent}"
 

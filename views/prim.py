@@ -137,7 +137,7 @@ def trajectory_figure(
             "y": table[means].to_numpy(),
             "hovertext": words,
             "hoverinfo": "text",
-            "line": {"color": colour, "width": 1.5},
+            "line": palette.stroke(colour) | {"width": 1.5},
             "marker": {"size": size},
         }
 

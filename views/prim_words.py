@@ -25,8 +25,10 @@ def finding(
         rate, rows = box.held_out.rate, wording.count(box.held_out.n_rows, "held-out row")
     if not box.n_rows:
         return f"No training row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
-    word = {"high": "frequent", "low": "rare"}[direction] if outcome.is_class else direction
-    lead = f"{outcome.subject} is unusually {word} where {box.rule.brief}:"
+    word = direction
+    if outcome.is_class:
+        word = f"{'often' if direction == 'high' else 'seldom'} {outcome.labels[outcome.positive]}"
+    lead = f"{outcome.name} is unusually {word} where {box.rule.brief}:"
     among = "of" if outcome.is_class else "on average in"
     figure = f"{outcome.show(rate)} {among} {rows}, against {outcome.show(overall)} overall."
     if is_edited:

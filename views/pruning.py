@@ -19,8 +19,8 @@ _MOST_TICKS = 6
 
 def _error_name(outcome: Outcome, risk: str) -> str:
     if risk == "misclassification":
-        return "Share misclassified"
-    return "Error (Brier score)" if outcome.is_class else "Mean squared error"
+        return "Predicted wrong"
+    return "Error (Brier score)" if outcome.is_class else "Error (squared miss)"
 
 
 def _groups(n_leaves: int) -> str:
@@ -38,16 +38,20 @@ def finding(path: PruningPath) -> tuple[str, str]:
         )
     simple, best, loss = path.one_se_step, path.least_error_step, path.cv[0]
     if path.leaves[simple] == 1:
-        rest = f"Of the {grown} grown, cross-validation keeps none of the splits."
+        rest = f"Of the {grown} grown, none of the splits helps on rows set aside to test it."
         if len(path.lines.columns):
             return "One linear regression is enough.", rest
         if path.risk == "misclassification":
             return "No split gets more classes right.", f"{rest} Pruning by impurity may keep some."
         return "No reliable pattern.", rest
-    lead = f"{_groups(path.leaves[simple])} are enough, of the {path.tree.n_leaves:,} that were grown."
-    rest = "No other size has less error in cross-validation."
+    lead = (
+        f"{path.leaves[simple]:,} groups (leaves) are enough, of the {path.tree.n_leaves:,} that were grown."
+    )
+    rest = "No other size does better on rows set aside to test it."
     if best != simple:
-        rest = f"Cross-validation finds the least error at {path.leaves[best]:,}, but the difference is within chance."
+        rest = (
+            f"On rows set aside to test each size, {path.leaves[best]:,} do best, but the gain may be chance."
+        )
     if loss[simple] and loss[0] > 1.005 * loss[simple]:
         rest += f" Left unpruned, the tree has {wording.percent(loss[0] / loss[simple] - 1)} more error."
     return lead, rest
@@ -61,7 +65,7 @@ def link_sentence(model: TreeModel, links: list[int]) -> str:
     others = f", with {wording.count(len(links) - 1, 'other')} just as weak" if len(links) > 1 else ""
     price = wording.number(model.path.alphas[model.step + 1])
     saving = f"It saves {price} per leaf on the training rows."
-    return f"Next to go, in the dashed box: the split “{split}”{others}. {saving}"
+    return f"Next to go (dashed, if in view): the split “{split}”{others}. {saving}"
 
 
 def _log_axis(title: str, values: Floats | Ints) -> dict[str, Any]:
@@ -90,7 +94,7 @@ def _line(x: Any, y: Floats, name: str, colour: str, **more: Any) -> dict[str, A
         "x": x,
         "y": y,
         "name": name,
-        "line": {"color": colour, "width": 2},
+        "line": palette.stroke(colour) | {"width": 2},
     }
     return trace | {"hovertemplate": "%{y:,.4~r}", **more}
 
@@ -124,7 +128,7 @@ def path_figure(
             {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bar, "y1": bar, "line": dotted}
         )
     if errors.held_out is not None:
-        traces.append(_line(x, errors.held_out[steps], "Held out", palette.HELD_OUT, **sizes))
+        traces.append(_line(x, errors.held_out[steps], "Held-out", palette.HELD_OUT, **sizes))
     if path.cv is not None:
         traces += _marks(path, places, path.cv[0], across == "leaves")
     title = "Leaves" if across == "leaves" else "Price per leaf (alpha)"
@@ -136,6 +140,7 @@ def path_figure(
         hoverdistance=-1,
         dragmode=False,
         shapes=shapes,
+        legend={"x": -0.25, "font": {"size": 12}},
         **margins.fixed(xaxis, error_axis(outcome, [y for trace in traces for y in trace["y"]], path.risk)),
     )
 
@@ -172,9 +177,10 @@ def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[st
 
 
 def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:
+    has_room_on_right = (2 * path.leaves[path.least_error_step] < path.leaves[0]) == by_leaves
     marks = [
-        (path.least_error_step, "Least error", "diamond", "top right" if by_leaves else "top left"),
-        (path.one_se_step, "Simplest (1-SE)", "star", "bottom left" if by_leaves else "bottom right"),
+        (path.least_error_step, "Least error", "diamond", "top right" if has_room_on_right else "top left"),
+        (path.one_se_step, "Enough", "star", "bottom left" if by_leaves else "bottom right"),
     ]
     return [
         {

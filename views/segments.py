@@ -19,8 +19,10 @@ def finding(segments: Segments) -> tuple[str, str]:
         return "No split helps.", f"{outcome.subject} {average} {overall} over all training rows."
     if best is None:
         return f"No group stands out for {outcome.subject}.", f"It is {overall} in each of them."
-    words = ("more frequent", "most frequent") if outcome.is_class else ("higher", "highest")
-    lead = f"{outcome.subject} is {words[bool(best.rate >= segments.rates.max())]} where {best.rule.brief}:"
+    words = ("more often", "most often") if outcome.is_class else ("higher", "highest")
+    claim = words[bool(best.rate >= segments.rates.max())]
+    claim += f" {outcome.labels[outcome.positive]}" if outcome.is_class else ""
+    lead = f"{outcome.name} is {claim} where {best.rule.brief}:"
     rate, rows, doubt = best.rate, wording.count(best.n_rows, "training row"), ""
     check, whole = best.held_out, segments[0].held_out
     if check and whole and check.n_rows:

@@ -58,7 +58,7 @@ def visit_own_tabs(at, page):
 @pytest.mark.parametrize("sample", ["penguins", "sine", "churn"])
 def test_a_page_opens_with_a_finding_and_a_picture_and_every_tab_draws(page, sample):
     at = open_app(page, sample)
-    assert finding(at).startswith("On ") and "held-out rows" in finding(at)
+    assert "held-out rows" in finding(at) and ", against " in finding(at)
     assert "xaxis2" in charts(at)[0]["layout"]
     assert len(at.get("plotly_chart")[0].proto.spec) < 2_000_000
     expected = [label for label in OWN_TABS[page] if sample != "sine" or label != "Margins"]
@@ -101,7 +101,7 @@ def test_the_bagging_film_shows_each_row_as_drawn_or_left_out():
 
 def test_majority_vote_is_named_and_counted():
     at = set_settings(open_app("bagging", "health"), "bagging", voting="majority", min_samples_leaf=5)
-    assert "the vote of 100 trees" in finding(at)
+    assert "The vote of 100 trees" in finding(at)
     assert "of 100 votes" in words(open_tab(at, "bagging", "The vote"))
 
 
@@ -120,5 +120,5 @@ def test_adaboost_says_why_it_stopped():
 
 def test_stumps_that_find_nothing_point_to_deeper_trees():
     at = open_app("adaboost", "xor")
-    assert finding(at).startswith("On 100 held-out rows")
+    assert " 100 held-out rows" in finding(at)
     assert "needs two columns at once" in words(set_settings(at, "adaboost", max_depth=1))

@@ -85,7 +85,10 @@ def test_removing_the_only_box_invites_a_new_one():
 
 def test_odd_names_gaps_and_dates_show_as_typed():
     at = open_app("prim", frame=untidy())
-    assert all(name in finding(at) for name in ("target = <15", "![x](y) is over", "R&D <5 is", "day is 202"))
+    assert all(
+        name in finding(at)
+        for name in ("target is unusually often <15", "![x](y) is over", "R&D <5 is", "day is 202")
+    )
     for column in ("![x](y)", "R&D <5", "day"):
         checked(at.selectbox("view.prim.adjust").set_value(column).run())
     assert "![x](y) is over" in words(at)

@@ -198,9 +198,9 @@ def test_hand_edits_outlast_a_setting_a_page_and_a_column_left_out():
 
 def test_the_pruning_page_walks_the_path_and_hands_its_tree_over():
     at = open_app("pruning", sample="churn")
-    assert re.match(r"\d+ leaves are enough, of the \d+ that were grown", finding(at))
+    assert re.match(r"\d+ groups \(leaves\) are enough, of the \d+ that were grown", finding(at))
     assert n_leaves(checked(at.select_slider(key="pruning.size").set_value(2).run())) == 2
-    assert "Next to go, in the dashed box: the split “Day minutes is" in words(at)
+    assert "Next to go (dashed, if in view): the split “Day minutes is" in words(at)
     assert edits(at) is None
     press(at, "Use this tree")
     assert (at.title[0].value, n_leaves(at)) == ("Decision tree", 2)

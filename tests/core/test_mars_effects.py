@@ -93,7 +93,10 @@ def test_a_line_of_many_bends_is_summed_up_and_a_short_stretch_is_not_overstated
     x = np.arange(201)
     frame = pd.DataFrame({"x": x, "y": np.interp(x, [0, 50, 100, 150, 200], [0, 100, 110, 300, 300])})
     model, data = fitted(frame, min_gain=0)
-    assert "It rises from 20 at 10 to 300 at " in mars_words.finding(effects_of(model, data), data.outcome)[1]
+    assert (
+        "It rises from 20 where x is 10 to 300 where x is "
+        in mars_words.finding(effects_of(model, data), data.outcome)[1]
+    )
     short = pd.DataFrame({"x": np.tile([0, 10, 11, 300, 400, 500], 30)})
     lines = words(short.assign(y=5.5 * (short["x"] > 10) + np.repeat(np.arange(30) / 100, 6)))
     assert "from 10 to 11, each unit adds 5.5" in lines

@@ -54,7 +54,7 @@ def test_the_finding_picks_on_training_rows_and_quotes_held_out_ones():
     train, test = halves("classification")
     segments = Segments.of(hand_tree(train), train, test)
     lead, rest = views.finding(segments)
-    assert lead == "y = yes is most frequent where size is over 5 and town is Ayr or Rye:"
+    assert lead == "y is most often yes where size is over 5 and town is Ayr or Rye:"
     held = test.interest[segments.standout().rule.mask(test.X)]
     assert rest.startswith(f"{held.mean():.0%} of {len(held)} held-out rows")
 

@@ -82,7 +82,7 @@ def _detail(summary: Summary, table: Table, study: Study | None) -> None:
     missing = f"{wording.count(summary.n_missing, 'row')} missing" if summary.n_missing else "none missing"
     text.caption(f"{summary.words} · {missing}")
     if summary.counts:
-        charts.show(columns.spread(summary), "column.spread")
+        charts.show(columns.spread(summary, study.outcome if study else None), "column.spread")
     if name in table.frame:
         _type_and_gaps(summary, table)
     if study and name == study.target:

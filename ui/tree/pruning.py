@@ -17,6 +17,8 @@ from views import pruning as views
 
 choose_size = partial(controls.set_view, "pruning.leaves")
 
+_LEVELS_IN_VIEW = 5
+
 
 def at_chosen_size(automatic: Fit) -> Fit:
     """The fit at the step that the user has slid to. It opens where cross-validation stops."""
@@ -62,18 +64,19 @@ def error_chart(fit: Fit, across: str) -> None:
         ),
         "pruning.path",
         "Error along the pruning path",
-        "Click to pick a size. The band is one standard error.",
+        "Click to pick a size. The band is chance (one standard error).",
         on_select=pick,
         selection_mode="points",
     )
 
 
 def tree(fit: Fit) -> int:
-    """Draw the tree, and return the selected node: after each step, the weakest link."""
+    """Draw the tree, and return the selected node: after each step, the weakest link, unless it lies deep."""
     links = weakest_links(fit.model)
     if st.session_state.get("pruning.drawn") != fit.key:
         st.session_state["pruning.drawn"] = fit.key
-        viewer.select("pruning", links[0] if links else 0)
+        is_near_top = links and len(fit.model.tree.path(links[0])) <= _LEVELS_IN_VIEW
+        viewer.select("pruning", links[0] if is_near_top else 0)
     return pictures.tree(fit, "pruning", 625, links, views.link_sentence(fit.model, links))
 
 
