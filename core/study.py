@@ -109,8 +109,8 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     y = outcome.encode(frame[outcome.name])
     known = np.flatnonzero(~np.isnan(y))
     require_variation(outcome, y[known])
-    # The interval around a squared error takes fourth powers, which a float has to hold.
-    if not 1e-70 < y[known].max() / 2 - y[known].min() / 2 < 1e70:
+    # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
+    if np.abs(y[known]).max() > 1e30 or np.ptp(y[known]) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
     flags = screen(frame, outcome.name)

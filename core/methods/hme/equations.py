@@ -8,6 +8,7 @@ from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.design import LevelTerm, NumberTerm
+from core.errors import InputError
 from core.methods.hme.mixture import with_gates
 from core.methods.hme.model import MixtureModel
 
@@ -117,7 +118,9 @@ def _part(
     if isinstance(term, LevelTerm):
         shares = np.bincount(np.fmin(values, len(term.table) - 1).astype(np.intp), weights, len(term.table))
         return Shifts(column, strength, term.table @ coefficients, shares), 0.0
-    slope, origin = float(coefficients[0] / term.scale), round(term.centre) if column.kind == "date" else 0
+    slope, origin = float(coefficients[0]) / term.scale, round(term.centre) if column.kind == "date" else 0
+    if np.isinf(slope):
+        raise InputError(f'"{column.name}" is too small to have a slope. Give it in other units.')
     at_centre, flag = slope * (term.centre - origin), float(coefficients[1:].sum())
     typical = float(weights @ np.where(np.isnan(values), term.centre, values))
     return Slope(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import solvers, sql
+from core import solvers, sql, wording
 from core.arrays import Floats
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Term, columns_of, design
@@ -57,7 +57,8 @@ class MarsModel(Model):
             return len(line[0]), groups.index(columns_of(line[0]))
 
         for term, coefficient in sorted(zip(self.terms, coefficients, strict=True), key=by_columns):
-            size = np.format_float_positional(abs(coefficient), digits, digits is None, False, "-")
+            rounded = float(f"{coefficient:.{digits}g}") if digits else coefficient
+            size = wording.exact(abs(rounded)).replace(",", "")
             sign = "- " if coefficient < 0 else "+ " if lines else ""
             lines.append(sign + " * ".join([size, *(factor.formula for factor in term)]))
         return "\n".join(lines)
