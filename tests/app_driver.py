@@ -3,12 +3,15 @@
 import html
 import re
 from pathlib import Path
+from unittest.mock import patch
 
+import streamlit as st
 from streamlit import config
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from core.analysis import Source
+from ui import cache, links
 
 ENTRY = Path(__file__).parents[1] / "apptest_entry.py"
 
@@ -62,3 +65,16 @@ def words(at):
     """The page's Markdown, captions and alerts, as a reader sees them."""
     kinds = (at.markdown, at.caption, at.error, at.warning, at.info)
     return "\n".join(unescaped(element.value) for kind in kinds for element in kind)
+
+
+def open_analysis(analysis, page="start"):
+    """A new session that starts from this very `Analysis`, as one does from a saved file."""
+    at = AppTest.from_file(str(ENTRY), default_timeout=180)
+    with patch.object(links, "follow", return_value=analysis):
+        at.run()
+    return at if page == "start" else go(at, page)
+
+
+def empty_caches():
+    st.cache_data.clear()
+    cache._shared.clear()

@@ -22,6 +22,11 @@ def manifest(folder="tables"):
     return {entry["file"]: entry for entry in json.loads(file.read_text("utf-8"))} if file.exists() else {}
 
 
+def files():
+    """Every data file, tidy or as published, by its path within `DATA`."""
+    return [f"{folder}/{name}" for folder in ("tables", "as-published") for name in manifest(folder)]
+
+
 @cache
 def _read(name):
     frame = pd.read_csv(path(name), keep_default_na=False, na_values=["", " "])

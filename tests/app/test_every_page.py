@@ -1,0 +1,48 @@
+"""Every page and tab gives a result or a message on any table, in words and numbers that people write."""
+
+import pytest
+
+from core.analysis import Analysis, Choices, Source
+from core.data.samples import SAMPLES
+from tests import shared_data
+from tests.app_driver import checked, open_analysis
+from tests.app_reader import PAGES, tour, unreadable
+from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+QUICK = [
+    "two rows, classes",
+    "only the outcome",
+    "one category, number",
+    "mostly missing, classes",
+    "dates only, number",
+    "nothing varies, number",
+    "huge and tiny columns, number",
+    "a class of one row",
+]
+
+
+def analysis_of(name):
+    if name in SAMPLES:
+        return Analysis(Source.from_sample(name))
+    if name not in TABLES:
+        file = shared_data.DATA / name
+        return Analysis(Source(file.name, file.read_bytes()))
+    frame = TABLES[name]
+    put_back = dict.fromkeys(frame.columns[:-1], True)
+    source = Source("table.csv", frame.to_csv(index=False).encode())
+    return Analysis(source, Choices(target="outcome", task=task_of(name), use=put_back))
+
+
+@pytest.mark.parametrize("name", [*TABLES, *SAMPLES, *shared_data.files()] if FULL_SWEEP else QUICK)
+def test_every_page_and_tab_gives_a_result_or_a_message(name):
+    at, faults = open_analysis(analysis_of(name)), {}
+    for page in PAGES[1:]:
+        for view in tour(at, page, every_control=FULL_SWEEP and name in TABLES):
+            assert at.error or any('class="finding"' in each.proto.body for each in at.get("html")), view
+            faults |= dict.fromkeys(unreadable(at), view)
+    for step in range(8):
+        at.session_state["analysis"].view.update({"present": True, "present.step": step})
+        faults |= dict.fromkeys(unreadable(checked(at.run())), "present")
+    assert not faults
