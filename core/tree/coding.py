@@ -11,11 +11,14 @@ from core.errors import InputError
 from core.threads import Progress, parallel_map, quiet, thread_count
 from core.tree.compiling import entry, unsigned
 from core.tree.routing import MAX_COLUMNS, cells_of
+from core.tree.vectors import float_order
 
 NUMBER, DAYS, SECONDS = 0, -1, -2
 """The kinds of ordered column. A category's kind is its number of levels."""
 _QUANTILE_ROWS = 100_000
+_CELLS_FOR_THREADS = 300_000
 _CELLS_A_TASK = 500_000
+_MOST_HASHED = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,7 @@ class CodedTable:
             if cuts != "exact" and kinds[j] <= 0:
                 bin_values(cells[j], bin_edges(cells[j], cuts, n_bins), codes[j], bounds[j])
             elif not _code_whole_numbers(cells[j], kinds[j] > 0, codes[j]):
-                # NaN would send numpy to a slower sort.
-                filled = np.fmax(cells[j], -np.inf)
-                _code_ranks(filled, filled.argsort(), codes[j])
+                _code_by_rank(cells[j], codes[j])
 
         for_each_column(code, cells, progress)
         return cls(cells, codes, kinds, bounds)
@@ -62,7 +63,7 @@ def kinds_of(schema: Schema) -> Array:
 
 def for_each_column(work: Callable[[int], None], cells: Floats, progress: Progress) -> None:
     """Run `work` on every column's place, on as many threads as the table's size repays."""
-    n_tasks = 1 if cells.size < 50_000 else max(thread_count(), cells.size // _CELLS_A_TASK)
+    n_tasks = 1 if cells.size < _CELLS_FOR_THREADS else max(thread_count(), cells.size // _CELLS_A_TASK)
     tasks = [range(first, len(cells), n_tasks) for first in range(min(n_tasks, len(cells)))]
     parallel_map(lambda task: list(map(work, task)), tasks, progress)
 
@@ -135,6 +136,46 @@ def _code_whole_numbers(values: Floats, is_category: bool, codes: Array) -> bool
         else:
             return False
     return True
+
+
+def _code_by_rank(values: Floats, codes: Array) -> None:
+    """Where values repeat, as in most real columns, only the distinct ones are sorted."""
+    most = min(len(values) // 4, _MOST_HASHED)
+    distinct = np.empty(most + 2)
+    count = _number_values(values, np.zeros(2 << most.bit_length(), np.uint32), distinct, codes)
+    # NaN would send numpy to a slower sort.
+    listed = distinct[:count] if count else np.fmax(values, -np.inf)
+    ranks = np.empty(count, np.uint32) if count else codes
+    _code_ranks(listed, listed.argsort(), ranks)
+    if count:
+        _renumber(codes, ranks)
+
+
+@entry
+def _number_values(values: Floats, table: Array, distinct: Floats, numbers: Array) -> int:
+    """List the distinct values after minus infinity, which stands for missing, and give each row its place
+    in the list. Gives the list's length, or 0 if it is too short. `table` is an empty hash table."""
+    distinct[0], count, mask = -np.inf, 1, len(table) - 1
+    for i in range(len(values)):
+        value, number = values[i], 0
+        if not np.isnan(value):
+            slot = (float_order(value) ^ (float_order(value) >> 32)) * 0x2545F4914F6CDD1D >> 40
+            while table[slot & mask] and distinct[table[slot & mask]] != value:
+                slot += 1
+            if table[slot & mask] == 0:
+                if count == len(distinct) - 1:
+                    return 0
+                table[slot & mask], distinct[count] = count, value
+                count += 1
+            number = table[slot & mask]
+        numbers[i] = number
+    return count
+
+
+@entry
+def _renumber(codes: Array, new: Array) -> None:
+    for i in range(len(codes)):
+        codes[i] = new[codes[i]]
 
 
 @entry

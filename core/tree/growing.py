@@ -23,7 +23,8 @@ from core.tree.structure import Tree
 
 __all__ = ["Candidate", "Grower", "Growth", "candidates", "grow"]
 
-_CELLS_FOR_THREADS = 60_000
+_USUAL_DEPTH = 25
+_VISITS_FOR_THREADS = 3_000_000
 _CELLS_A_TASK = 2_000_000
 _MOST_WAVES = 200
 _NODES_WORTH_ROOM = 200_000
@@ -105,10 +106,9 @@ class Grower:
         """Whether to grow in pieces, to share them among threads or to report between them."""
         if self._growth.max_leaf_nodes is not None or self._growth.max_depth in (0, 1, 2):
             return False
-        cells = len(self._y) * n_columns
-        return (cells > _CELLS_FOR_THREADS and thread_count() > 1) or (
-            cells > _CELLS_A_TASK and progress is not quiet
-        )
+        cells, levels = len(self._y) * n_columns, min(self._growth.max_depth or _USUAL_DEPTH, _USUAL_DEPTH)
+        is_shared = cells * levels > _VISITS_FOR_THREADS and thread_count() > 1
+        return is_shared or (cells > _CELLS_A_TASK and progress is not quiet)
 
     def _extend_in_tasks(self, extend: Callable[..., None], n_columns: int, progress: Progress) -> None:
         """Split the large nodes one at a time, and then grow each small one's whole branch."""

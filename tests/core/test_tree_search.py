@@ -152,7 +152,7 @@ def test_weights_act_as_repeated_rows_and_their_scale_changes_nothing(width):
 
 @pytest.mark.parametrize("max_features", [None, 2])
 def test_the_tree_is_the_same_on_any_number_of_threads(max_features):
-    data, table = prepared(untidy_table(12_000, 3, 0))
+    data, table = prepared(untidy_table(20_000, 3, 0))
     shared = grow(table, data.y, 3, Growth(max_features=max_features), seed=4)
     with single_thread():
         alone = grow(table, data.y, 3, Growth(max_features=max_features), seed=4)
@@ -167,6 +167,14 @@ def test_columns_are_drawn_evenly_and_drawing_goes_on_past_constant_ones():
         grow(table, data.y, 1, Growth(max_depth=1, max_features=1), seed=s).column[0] for s in range(600)
     ]
     assert np.bincount(roots, minlength=5) == pytest.approx([200, 0, 200, 200, 0], rel=0.2)
+
+
+@pytest.mark.parametrize("n_values", [1, 3, 200, 249, 250, 251, 5000])
+def test_codes_keep_the_order_and_the_ties_of_the_values(n_values):
+    rng = np.random.default_rng(0)
+    x = rng.permutation(np.resize([np.nan, 0.0, -0.0, *rng.normal(size=n_values)], 1000))
+    codes = prepared(pd.DataFrame({"x": x, "y": range(1000)}))[1].codes[0]
+    assert codes.tolist() == pd.Series(x).rank(method="dense").fillna(0).tolist()
 
 
 def test_splits_are_numbered_best_first():

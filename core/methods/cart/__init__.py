@@ -21,6 +21,7 @@ from core.tree.room import require_room_to_grow
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 
+_CELLS_FOR_THREADS = 12_000
 _CELLS_FOR_FOLDS_IN_TURN = 5_000_000
 
 
@@ -48,10 +49,11 @@ def _cross_validate(
 
     if n_folds == 1:
         return None
-    if data.X.size < _CELLS_FOR_FOLDS_IN_TURN or recipe.growth.max_leaf_nodes:
+    is_large = data.X.size >= _CELLS_FOR_FOLDS_IN_TURN and recipe.growth.max_leaf_nodes is None
+    if data.X.size > _CELLS_FOR_THREADS and not is_large:
         sums = parallel_map(score, range(n_folds), progress)
     else:
-        # Each tree then shares its own work among the threads, which takes less memory and can stop sooner.
+        # A large tree shares its own work among the threads, which takes less memory and can stop sooner.
         sums = [score(f, part_of(progress, f / n_folds, (f + 1) / n_folds)) for f in range(n_folds)]
     return mean_and_error(np.sum(sums, axis=0), len(data), path.unit)
 
