@@ -22,7 +22,6 @@ from benchmarks.harness import print_row
 from core import methods
 
 HERE = Path(__file__).parent
-STOPWATCH = (HERE / "stopwatch.js").read_text("utf-8")
 SETTINGS = {f"{name}-{param.name}" for name in methods.NAMES for param in methods.get(name).params}
 HEADER = {"target", "task", "positive"}
 
@@ -36,11 +35,13 @@ class Timing:
 
 
 class Timer(Visitor):
-    def __init__(self, browser: Browser, url: str) -> None:
+    def __init__(self, browser: Browser, url: str, prints: bool = False) -> None:
         super().__init__(browser, url)
+        self.prints = prints
         self.timings: list[Timing] = []
         self._received = 0
-        self.page.set_default_timeout(600_000)
+        self.page.set_default_timeout(60_000)
+        self.page.add_init_script(path=HERE / "stopwatch.js")
         self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
 
     def _count(self, payload: bytes | str) -> None:
@@ -48,12 +49,14 @@ class Timer(Visitor):
 
     def time(self, kind: str, where: str, act: Callable[[], object], until: str = "settled") -> float:
         self._received = 0
-        self.page.evaluate(STOPWATCH, 1500 if kind == "upload" else 300)
+        self.page.evaluate("quiet => startStopwatch(quiet)", 1500 if kind == "upload" else 300)
         act()
         found = self.page.evaluate("window.timing")
         if found is None:
             raise RuntimeError(f"The page did not answer: {kind}, {where}")
         self.timings.append(Timing(kind, where, found[until] / 1000, self._received / 1e6))
+        if self.prints:
+            print_row(*asdict(self.timings[-1]).values())
         return self.timings[-1].seconds
 
     def time_upload(self, file: Path) -> float:
@@ -62,8 +65,10 @@ class Timer(Visitor):
 
     def move(self, slider: Locator) -> None:
         """Click the track a good way from the thumb."""
-        slider.scroll_into_view_if_needed()
-        box, thumb = slider.bounding_box(), slider.locator("input[type=range]").first.bounding_box()
+        box, thumb = (
+            slider.bounding_box(),
+            slider.locator("div:has(> div > input[type=range])").first.bounding_box(),
+        )
         assert box and thumb
         share = 0.2 if thumb["x"] > box["x"] + box["width"] / 2 else 0.8
         self.page.mouse.click(box["x"] + share * box["width"], thumb["y"] + thumb["height"] / 2)
@@ -84,24 +89,36 @@ class Timer(Visitor):
     def _work(self, kind: str, control: Locator, where: str) -> None:
         if control.locator("input:disabled, button:disabled").count():
             return
+        control.evaluate("control => control.scrollIntoView({block: 'center'})")
+        self.settle(100)  # A scroll that is still under way would close a drop-down.
         if kind == "stSlider":
             self.time("slider", where, lambda: self.move(control))
             return
         other = control.locator("button[aria-checked=false]")
         if kind == "stSelectbox":
             control.locator("input").click()
-            self.page.get_by_role("option").first.wait_for()
+            self.page.get_by_role("option").first.wait_for(timeout=5_000)
             other = self.page.locator("[role=option][aria-selected=false]")
         if other.count():
             self.time("drop-down or switch", where, other.first.click)
         else:
             self.page.keyboard.press("Escape")
 
+    def try_edits(self) -> None:
+        """Prune the root's first branch, split it again, and take both back."""
+        self.page.locator("#n1").click()
+        for name in ("Prune", "Split once", "Undo", "Undo"):
+            button = self.settle().page.get_by_role("button", name=name).first
+            if button.is_enabled():
+                self.time("edit", name, button.click)
+
     def try_page(self, title: str) -> None:
         self.time("page", title, self.link(title).click, "picture")
         for node in ("#n1", "#n2"):
             if self.page.locator(node).count() and title != "Report":
                 self.time("node click", title, self.page.locator(node).first.click)
+        if title == "Decision tree":
+            self.try_edits()
         tried: set[str] = set()
         self.try_controls(title, tried)
         lists = self.page.get_by_role("tablist")
@@ -138,7 +155,7 @@ def yardstick(browser: Browser, name: str) -> Iterator[Timer]:
 
 def measure(browser: Browser, file: Path, pages: list[str], unit: float, each: bool) -> None:
     with serve(SPLITWOOD_WARM_UP="1") as server, peak_memory(server.pid) as memory:
-        timer = Timer(browser, server.url)
+        timer = Timer(browser, server.url, each)
         timer.open().page.get_by_text("Preparing method").wait_for(state="detached")
         timer.open().time_upload(file)
         links = timer.page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts()
@@ -153,8 +170,6 @@ def measure(browser: Browser, file: Path, pages: list[str], unit: float, each: b
         figures = (round(units.median(), 1), round(units.max(), 1), worst, round(group["megabytes"].max(), 2))
         print_row(file.stem, kind, len(group), *figures)
     print(f"{file.stem}: first tree {timings['seconds'][0]:.2f} s; peak memory {max(memory) / 1e9:.2f} GB")
-    if each:
-        print(timings.assign(units=timings["seconds"] / unit).round(2).to_string())
 
 
 def main() -> None:
