@@ -1,6 +1,7 @@
 """Drives the app in-process with AppTest, from its entry point."""
 
 import html
+import json
 import re
 from pathlib import Path
 from unittest.mock import patch
@@ -26,10 +27,14 @@ def open_app(page="start", sample=None, frame=None, file=None, **link):
     at.query_params.update({"sample": sample, **link} if sample else link)
     at.run()
     if frame is not None:
-        upload(at, Source("table.csv", frame.to_csv(index=False).encode()))
+        upload(at, as_source(frame))
     if file is not None:
         upload(at, Source(Path(file).name, Path(file).read_bytes()))
     return go(at, page)
+
+
+def as_source(frame, name="table.csv"):
+    return Source(name, frame.to_csv(index=False).encode())
 
 
 def upload(at, source):
@@ -43,6 +48,15 @@ def go(at, page):
 
 def open_tab(at, page, label):
     at.session_state["analysis"].view[f"{page}.tab"] = label
+    return checked(at.run())
+
+
+def press(at, label):
+    return checked(next(button for button in at.button if button.label == label).click().run())
+
+
+def set_settings(at, method, **settings):
+    at.session_state["analysis"].settings[method] = settings
     return checked(at.run())
 
 
@@ -65,6 +79,20 @@ def words(at):
     """The page's Markdown, captions and alerts, as a reader sees them."""
     kinds = (at.markdown, at.caption, at.error, at.warning, at.info)
     return "\n".join(unescaped(element.value) for kind in kinds for element in kind)
+
+
+def card(at, label):
+    return next(unescaped(metric.value) for metric in at.metric if unescaped(metric.label) == label)
+
+
+def charts(at):
+    return [json.loads(chart.proto.spec) for chart in at.get("plotly_chart")]
+
+
+def figure(at, key):
+    return next(
+        json.loads(chart.proto.spec) for chart in at.get("plotly_chart") if chart.proto.id.endswith(key)
+    )
 
 
 def open_analysis(analysis, page="start"):

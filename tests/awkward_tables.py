@@ -1,4 +1,4 @@
-"""Small tables of the kinds that break tools. In each, the outcome is the last column, "outcome"."""
+"""Small tables of the kinds that break tools. In each, the outcome is the last column."""
 
 import os
 import string
@@ -58,6 +58,14 @@ def _tables():
 
 
 TABLES = {name: pd.DataFrame(columns) for name, columns in _tables()}
+
+BARELY_FITTABLE = [
+    pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}),
+    pd.DataFrame({"x": [1, 2, None, 4], "y": [0, 0, 1, 1]}),
+    pd.DataFrame({"x": 1, "gone": np.nan, "none": pd.Categorical([None] * 40), "y": np.arange(40.0)}),
+    pd.DataFrame({"x": np.arange(41.0), "y": list("a" * 20 + "b" * 20 + "c")}),
+    pd.DataFrame({"town": pd.Categorical(np.arange(300) // 3), "y": list("abc") * 100}),
+]
 
 
 def task_of(name):

@@ -6,18 +6,7 @@ import pytest
 
 from core.methods.boosting import BOOSTING
 from core.methods.boosting.run import Run
-from tests.app_driver import checked, finding, open_app, open_tab, words
-
-
-def with_settings(at, **settings):
-    at.session_state["analysis"].settings["boosting"] = settings
-    return checked(at.run())
-
-
-def figure(at, key):
-    return next(
-        json.loads(chart.proto.spec) for chart in at.get("plotly_chart") if chart.proto.id.endswith(key)
-    )
+from tests.app_driver import checked, figure, finding, open_app, open_tab, set_settings, words
 
 
 def line_names(at, key):
@@ -38,14 +27,14 @@ def test_the_loss_curve_marks_the_stage_that_the_model_keeps():
     best = figure(at, "loss")["layout"]["shapes"][0]["x0"]
     assert f"adds up {best} small corrections" in finding(at)
     assert line_names(at, "loss") == ["Training rows", "Training rows set aside", "Held-out rows"]
-    assert "In cross-validation" in words(with_settings(at, early_stopping="cv"))
-    assert "still falling at the limit of 5 stages" in words(with_settings(at, n_estimators=5))
-    assert "keeps all its 100 stages" in words(with_settings(at, early_stopping=False))
+    assert "In cross-validation" in words(set_settings(at, "boosting", early_stopping="cv"))
+    assert "still falling at the limit of 5 stages" in words(set_settings(at, "boosting", n_estimators=5))
+    assert "keeps all its 100 stages" in words(set_settings(at, "boosting", early_stopping=False))
 
 
 def test_stages_1_5_20_and_100_are_overlaid_even_where_the_model_stops_sooner():
     at = open_tab(
-        with_settings(open_app("boosting", "sine"), early_stopping=False, n_estimators=7),
+        set_settings(open_app("boosting", "sine"), "boosting", early_stopping=False, n_estimators=7),
         "boosting",
         "Stages",
     )
@@ -70,7 +59,9 @@ def test_moving_through_the_trees_never_refits(monkeypatch):
 def test_every_loss_finds_the_pattern_from_either_start(task, sample):
     at = open_app("boosting", sample)
     for loss in next(param for param in BOOSTING.params if param.name == "loss").choices_for(task):
-        assert "No reliable pattern" not in finding(with_settings(at, loss=loss, init="zero", subsample=0.5))
+        assert "No reliable pattern" not in finding(
+            set_settings(at, "boosting", loss=loss, init="zero", subsample=0.5)
+        )
         assert figure(at, "boosting")["frames"]
 
 
@@ -79,6 +70,6 @@ def test_a_far_quantile_is_not_taken_for_a_bad_average():
     x = rng.random(3000)
     at = open_app("boosting", frame=pd.DataFrame({"x": x, "y": x * rng.normal(size=3000)}))
     assert finding(at).startswith("No reliable pattern")
-    assert finding(with_settings(at, loss="quantile")).startswith(
+    assert finding(set_settings(at, "boosting", loss="quantile")).startswith(
         "This model predicts the value of y that 90%"
     )

@@ -8,7 +8,7 @@ import core
 from core.analysis import Source
 from core.study import prepare
 from tests import app_driver
-from tests.app_driver import checked, finding, open_tab, words
+from tests.app_driver import checked, finding, open_tab, press, words
 
 N = 120
 
@@ -47,10 +47,6 @@ def listed(at):
 
 def select(at, name):
     return checked(at.selectbox(key="view.data.column").select(name).run())
-
-
-def press(at, label):
-    return checked(next(button for button in at.button if button.label == label).click().run())
 
 
 def test_each_column_is_listed_with_its_type_spread_gaps_and_use(at):

@@ -1,11 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.model import Method
-from tests.app_driver import checked, finding, open_app, open_tab, words
+from tests.app_driver import charts, checked, finding, open_app, open_tab, set_settings, words
 
 OWN_TABS = {
     "bagging": ["Adding trees", "The vote", "Disagreement", "Single trees"],
@@ -36,15 +34,6 @@ def awkward_tables():
             {"day": days, "Weight": x.round(1), "y": (x + days.month) * 1e-9}
         ),
     }
-
-
-def charts(at):
-    return [json.loads(chart.proto.spec) for chart in at.get("plotly_chart")]
-
-
-def set_settings(at, page, **settings):
-    at.session_state["analysis"].settings[page] = settings
-    return checked(at.run())
 
 
 def visit_own_tabs(at, page):

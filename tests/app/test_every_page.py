@@ -5,7 +5,7 @@ import pytest
 from core.analysis import Analysis, Choices, Source
 from core.data.samples import SAMPLES
 from tests import shared_data
-from tests.app_driver import checked, open_analysis
+from tests.app_driver import as_source, checked, open_analysis
 from tests.app_reader import PAGES, tour, unreadable
 from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
 
@@ -31,7 +31,7 @@ def analysis_of(name):
         return Analysis(Source(file.name, file.read_bytes()))
     frame = TABLES[name]
     put_back = dict.fromkeys(frame.columns[:-1], True)
-    source = Source("table.csv", frame.to_csv(index=False).encode())
+    source = as_source(frame)
     return Analysis(source, Choices(target="outcome", task=task_of(name), use=put_back))
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from core.methods.hme import fitting
-from tests.app.test_prim_page import card, press, untidy
-from tests.app_driver import checked, finding, open_app, open_tab, words
+from tests.app_driver import card, checked, finding, open_app, open_tab, press, words
+from tests.untidy_tables import untidy_box
 
 TABS = ["Gates and experts", "Experts' lines", "Round by round", "Who predicts a row", "Quality"]
 
@@ -59,7 +59,7 @@ def test_a_fit_to_a_sample_is_declared_and_the_full_one_offered(monkeypatch):
 
 
 def test_odd_names_gaps_and_dates_draw():
-    at = open_app("experts", frame=untidy())
+    at = open_app("experts", frame=untidy_box())
     assert "target = <15" in finding(at)
     for tab in TABS:
         open_tab(at, "experts", tab)

@@ -2,10 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis import Source
 from core.data import generated
 from tests import shared_data
-from tests.app_driver import checked, finding, go, open_app, upload
+from tests.app_driver import as_source, checked, finding, go, open_app, upload
 from tests.report_reader import report_of, sections, words
 
 HEADINGS = {
@@ -15,10 +14,6 @@ HEADINGS = {
     "Where it is highest and lowest",
     "Keep in mind",
 }
-
-
-def as_source(frame):
-    return Source("table.csv", frame.to_csv(index=False).encode())
 
 
 @pytest.mark.parametrize("sample", ["churn", "penguins", "homes"])

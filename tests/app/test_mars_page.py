@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,18 +17,9 @@ def untidy(n=300):
     return pd.DataFrame(columns | {"target": y})
 
 
-def with_setting(at, **settings):
-    at.session_state["analysis"].settings["mars"] = settings
-    return app.checked(at.run())
-
-
-def chart(at, place):
-    return json.loads(at.get("plotly_chart")[place].proto.spec)
-
-
 @pytest.mark.parametrize("sample", ["churn", "penguins", "sine", None])
 def test_every_tab_draws(sample):
-    at = with_setting(app.open_app("mars", sample, None if sample else untidy()), degree=2)
+    at = app.set_settings(app.open_app("mars", sample, None if sample else untidy()), "mars", degree=2)
     assert "The predicted" in app.finding(at)
     for tab in TABS + SHARED_TABS:
         assert not app.open_tab(at, "mars", tab).error
@@ -67,17 +56,19 @@ def test_one_click_allows_pairs():
     at = app.open_tab(app.open_app("mars", frame=untidy()), "mars", "Pairs")
     next(button for button in at.button if "combine two" in button.label).click().run()
     assert at.session_state["analysis"].settings["mars"] == {"degree": 2}
-    assert chart(app.checked(at), 1)["data"][0]["type"] == "heatmap"
+    assert app.charts(app.checked(at))[1]["data"][0]["type"] == "heatmap"
     assert "![x](y)" in app.words(at)
 
 
 def test_the_film_opens_on_the_formula_that_is_kept():
-    at = app.open_tab(with_setting(app.open_app("mars", "concrete"), kept_terms=4), "mars", "Term by term")
-    slider = chart(at, 1)["layout"]["sliders"][0]
+    at = app.open_tab(
+        app.set_settings(app.open_app("mars", "concrete"), "mars", kept_terms=4), "mars", "Term by term"
+    )
+    slider = app.charts(at)[1]["layout"]["sliders"][0]
     assert slider["steps"][slider["active"]]["label"].endswith(": 4 terms")
     assert "you asked it to stop at 4 terms" in app.words(at)
 
 
 def test_the_longest_film_stays_under_two_megabytes():
-    at = with_setting(app.open_app("mars", "churn"), degree=2, max_terms=201, min_gain=0)
+    at = app.set_settings(app.open_app("mars", "churn"), "mars", degree=2, max_terms=201, min_gain=0)
     assert len(app.open_tab(at, "mars", "Term by term").get("plotly_chart")[1].proto.spec) < 2_000_000

@@ -3,7 +3,6 @@
 import copy
 import json
 import random
-from pathlib import Path
 
 import pytest
 
@@ -13,9 +12,8 @@ from core.data.reading import Options
 from tests.app_driver import checked, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
 from tests.awkward_tables import FULL_SWEEP
-from tests.core.test_saved_version_1 import places
+from tests.saved_files import VERSION_1, places
 
-SAVED = (Path(__file__).parents[1] / "data" / "version-1.splitwood").read_bytes()
 ODD = [
     None,
     True,
@@ -52,7 +50,7 @@ class AnyView(dict):
 
 @pytest.mark.parametrize("seed", range(12 if FULL_SWEEP else 1))
 def test_any_value_for_any_view_control_is_passed_over(seed):
-    at = upload(open_app(), Source("sent.splitwood", SAVED))
+    at = upload(open_app(), Source("sent.splitwood", VERSION_1))
     at.session_state["analysis"].view = AnyView(random.Random(seed))
     for page in PAGES:
         assert list(tour(at, page))
@@ -76,7 +74,7 @@ def test_a_link_with_odd_choices_reading_and_settings_opens_and_saves(seed):
 
 @pytest.mark.parametrize("seed", range(60 if FULL_SWEEP else 6))
 def test_a_saved_analysis_with_odd_settings_edits_and_pins_opens(seed):
-    rng, analysis = random.Random(seed), saved.load(SAVED)
+    rng, analysis = random.Random(seed), saved.load(VERSION_1)
     (pin,) = analysis.pins.values()
     figure = json.loads(pin["figure"])
     for part in (analysis.settings["tree"], *analysis.edits.values(), figure["data"][0], figure["layout"]):

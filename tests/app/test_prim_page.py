@@ -4,30 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import checked, finding, go, open_app, open_tab, unescaped, words
+from tests.app_driver import card, checked, finding, go, open_app, open_tab, press, words
+from tests.untidy_tables import untidy_box
 
 TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
-
-
-def card(at, label):
-    return next(unescaped(metric.value) for metric in at.metric if unescaped(metric.label) == label)
-
-
-def press(at, label):
-    return checked(next(button for button in at.button if button.label == label).click().run())
-
-
-def untidy(n=600):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(
-        {
-            "![x](y)": np.where(rng.random(n) < 0.1, np.nan, rng.random(n).round(3)),
-            "R&D <5": rng.choice(["O'Neil", "*b*", "=1+1", None], n),
-            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=n), "D"),
-        }
-    )
-    hot = (frame["![x](y)"] > 0.4) & (frame["R&D <5"] != "*b*") & (frame["day"] > "2021-01-01")
-    return frame.assign(target=np.where(hot, "<15", rng.choice(["a", "b"], n)))
 
 
 def test_the_bump_is_found_and_worded():
@@ -84,7 +64,7 @@ def test_removing_the_only_box_invites_a_new_one():
 
 
 def test_odd_names_gaps_and_dates_show_as_typed():
-    at = open_app("prim", frame=untidy())
+    at = open_app("prim", frame=untidy_box())
     assert all(
         name in finding(at)
         for name in ("target is unusually often <15", "![x](y) is over", "R&D <5 is", "day is 202")

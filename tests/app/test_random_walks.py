@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 from core import methods
-from core.analysis import Source
-from tests.app_driver import checked, empty_caches, go, open_analysis, open_app, upload
+from tests.app_driver import as_source, checked, empty_caches, go, open_analysis, open_app, upload
 from tests.app_reader import PAGES, offers, shown
 from tests.awkward_tables import FULL_SWEEP
 
@@ -27,7 +26,7 @@ def table(seed):
     left = np.where(rng.random(200) < np.where(age > 45, 0.8, 0.15), "yes", "no")
     frame = pd.DataFrame({"age": age, "spend": spend, "plan": plan, "value": value, "left": left})
     frame.loc[rng.random(200) < 0.1, "spend"] = np.nan
-    return Source("customers.csv", frame.to_csv(index=False).encode())
+    return as_source(frame, "customers.csv")
 
 
 class Walker:

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app.test_boosting_page import figure
-from tests.app_driver import checked, open_app, open_tab, words
+from tests.app_driver import charts, checked, figure, open_app, open_tab, words
 
 TABS = ("Quality", "Drivers", "Effects", "One row")
 
@@ -82,7 +81,7 @@ def test_names_stay_text_in_every_tab():
     at = open_app("boosting", frame=frame)
     for tab in ("Stages", *TABS):
         open_tab(at, "boosting", tab)
-        drawn = json.dumps([json.loads(chart.proto.spec) for chart in at.get("plotly_chart")])
+        drawn = json.dumps(charts(at))
         assert "&lt;b&gt;R&amp;D" in drawn
         assert not any(markup in drawn for markup in ("<b>R&D", "<15"))
         assert not any("![x]" in element.value for element in [*at.markdown, *at.caption])

@@ -8,7 +8,7 @@ import pytest
 
 from core import InputError
 from core.analysis import Analysis, Choices, Source
-from tests.app_driver import checked, finding, go, open_app, upload, words
+from tests.app_driver import as_source, checked, finding, go, open_app, press, upload, words
 from ui import links
 
 
@@ -24,12 +24,8 @@ def shop(n=400, seed=0):
     return pd.DataFrame(columns).assign(age=age, spend=(3 * age + rng.normal(0, 9, n)).round(2), country="UK")
 
 
-def csv(frame, name="table.csv"):
-    return Source(name, frame.to_csv(index=False).encode())
-
-
 def test_an_upload_leads_straight_to_a_finding_without_its_identifier():
-    at = upload(open_app(), csv(shop()))
+    at = upload(open_app(), as_source(shop()))
     assert "plan" in finding(at)
     assert at.selectbox(key="target").value == "churn"
     assert "customer id (identifier)" in words(at)
@@ -89,15 +85,15 @@ def test_two_large_uploads_one_cell_apart_get_their_own_results():
     at = open_app("tree", frame=frame)
     assert 'no "y"' not in words(at)
     frame["y"] = frame["y"].mask(frame.index == 123_456)
-    assert 'no "y": 1 row' in words(go(upload(at, csv(frame)), "tree"))
+    assert 'no "y": 1 row' in words(go(upload(at, as_source(frame)), "tree"))
 
 
 def test_a_new_file_asks_before_leaving_edits_behind():
     at = open_app("tree", frame=shop())
-    checked(next(button for button in at.button if button.label == "Pin").click().run())
-    upload(at, csv(shop(seed=1), "second.csv"))
+    press(at, "Pin")
+    upload(at, as_source(shop(seed=1), "second.csv"))
     assert at.session_state["analysis"].source.name == "table.csv"
-    checked(next(button for button in at.button if button.label == "Open it anyway").click().run())
+    press(at, "Open it anyway")
     assert at.session_state["analysis"].source.name == "second.csv"
 
 
@@ -116,7 +112,7 @@ def test_a_link_to_a_sample_carries_choices_settings_and_view_without_a_token():
 
 
 def test_a_link_to_an_upload_gives_a_copy_and_an_unknown_token_a_message():
-    sent = Analysis(csv(shop()), edits={"q": {"tree": {"step": 1}}})
+    sent = Analysis(as_source(shop()), edits={"q": {"tree": {"step": 1}}})
     got = links.follow(dict(parse_qsl(links.query(sent, links.new_token()))))
     assert got.source is sent.source and got.edits == sent.edits and got.edits["q"] is not sent.edits["q"]
     with pytest.raises(InputError, match="no longer in memory"):

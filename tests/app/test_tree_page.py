@@ -5,16 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import checked, finding, go, open_app, open_tab, words
+from tests.app_driver import checked, finding, go, open_app, open_tab, press, words
 from tests.hand_trees import SPLITS, mixed
 
 NODE_TABS = ["Region", "Split", "Candidates", "Rows"]
 TABS = ["Segments", "Paths", "Columns", "Stability", "Growth", "Impurity", "Lessons"]
 LESSONS = ["Tree or straight line", "The staircase", "Blind first split", "Logs change nothing"]
-
-
-def press(at, label):
-    return checked(next(button for button in at.button if button.label == label).click().run())
 
 
 def view(at, **values):

@@ -15,7 +15,8 @@ from core.threads import single_thread
 from core.tree.coding import CodedTable
 from core.tree.growing import Growth, grow
 from tests import shared_data
-from tests.tree_tables import same_predictions, untidy_table
+from tests.databases import same_predictions
+from tests.untidy_tables import untidy_table
 
 LOSSES = [(1, "squared_error"), (1, "absolute_error"), (1, "huber"), (1, "quantile")]
 LOSSES += [(width, loss) for width in (2, 4) for loss in ("log_loss", "exponential")]

@@ -9,7 +9,8 @@ from core.data.dataset import Dataset
 from core.methods.cart import TREE
 from core.tree.growing import candidates
 from tests import shared_data
-from tests.tree_tables import query, same_predictions, untidy_table
+from tests.databases import query, same_predictions
+from tests.untidy_tables import untidy_table
 
 
 def unpruned(x, y=(0, 0, 1, 1), task=None, **settings):

@@ -11,7 +11,8 @@ from core.data.dataset import Dataset
 from core.methods.hme import HME, fitting
 from core.methods.hme.equations import Slope, deciding_columns, equations
 from tests import shared_data
-from tests.core.test_mars_sql import odd_table
+from tests.awkward_tables import BARELY_FITTABLE
+from tests.untidy_tables import odd_table
 
 
 def fitted(frame, seed=0, task=None, **settings):
@@ -164,16 +165,7 @@ def test_a_large_table_is_sampled_unless_every_row_is_asked_for(monkeypatch):
         fitted(frame, all_rows=True)
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}),
-        pd.DataFrame({"x": [1, 2, None, 4], "y": [0, 0, 1, 1]}),
-        pd.DataFrame({"x": 1, "gone": np.nan, "none": pd.Categorical([None] * 40), "y": np.arange(40.0)}),
-        pd.DataFrame({"x": np.arange(41.0), "y": list("a" * 20 + "b" * 20 + "c")}),
-        pd.DataFrame({"town": pd.Categorical(np.arange(300) // 3), "y": list("abc") * 100}),
-    ],
-)
+@pytest.mark.parametrize("frame", BARELY_FITTABLE)
 @pytest.mark.parametrize("settings", [{}, {"ridge": 1e-4, "depth": 4, "max_iter": 10, "n_init": 1}])
 def test_awkward_tables_fit(frame, settings):
     model, data = fitted(frame, **settings)

@@ -1,42 +1,11 @@
-import sqlite3
-
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 
 import core
 from core.methods.mars.terms import Hinge
-
-
-def odd_table(seed, n=1_500):
-    rng = np.random.default_rng(seed)
-    size, days, seconds = rng.normal(size=n), rng.integers(0, 80_000, n), rng.integers(0, 400_000, n)
-    who = rng.choice(["O'Neil", "a;--", "c", "d", "e"], n)
-    frame = pd.DataFrame(
-        {
-            'size 6"': size,
-            "R&D <5": rng.integers(-2_000_000_000, 2_000_000_000, n).astype(np.int32),
-            "select": who,
-            "flag": rng.random(n) < 0.3,
-            "day": pd.Timestamp("1896-01-01") + pd.to_timedelta(days, "D"),
-            "time": pd.Timestamp("1969-12-29") + pd.to_timedelta(seconds, "s"),
-        }
-    )
-    y = np.abs(size + 0.5) * (1 + (who == "O'Neil")) + np.abs(days - 30_000) / 20_000 + frame["flag"]
-    y += np.abs(seconds - 250_000) / 100_000 + frame["R&D <5"] / 2e9 + rng.normal(size=n) / 10
-    for name in ('size 6"', "select", "day", "time"):
-        frame[name] = frame[name].mask(rng.random(n) < 0.1)
-    return frame, y + 2 * frame["day"].isna()
-
-
-def answers(expression, frame):
-    rows = frame.reset_index()
-    lite, duck = sqlite3.connect(":memory:"), duckdb.connect()
-    rows.to_sql("t", lite)
-    duck.register("t", rows)
-    query = f'SELECT {expression} FROM t ORDER BY "index"'
-    return [[value for (value,) in engine.execute(query).fetchall()] for engine in (lite, duck)]
+from tests.databases import answers
+from tests.untidy_tables import odd_table
 
 
 @pytest.mark.parametrize("degree", [1, 3])

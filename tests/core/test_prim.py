@@ -14,7 +14,9 @@ from core.explain.plane import Axis
 from core.methods.prim import PRIM, edits, inspection
 from core.methods.prim.limits import Field, pasted, side_of
 from tests import shared_data
-from tests.core.test_mars_sql import answers, odd_table
+from tests.awkward_tables import BARELY_FITTABLE
+from tests.databases import answers
+from tests.untidy_tables import odd_table
 
 RAW = {"paste": False, "simplify": False}
 
@@ -258,16 +260,7 @@ def test_a_dragged_range_is_rounded_and_open_at_the_picture_s_edge():
     assert edits.dragged(axis, 0.2987654, 1.2, values).text == "a is over 0.3"
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}),
-        pd.DataFrame({"x": [1, 2, None, 4], "y": [0, 0, 1, 1]}),
-        pd.DataFrame({"x": 1, "gone": np.nan, "none": pd.Categorical([None] * 40), "y": np.arange(40.0)}),
-        pd.DataFrame({"x": np.arange(41.0), "y": list("a" * 20 + "b" * 20 + "c")}),
-        pd.DataFrame({"town": pd.Categorical(np.arange(300) // 3), "y": list("abc") * 100}),
-    ],
-)
+@pytest.mark.parametrize("frame", BARELY_FITTABLE)
 @pytest.mark.parametrize("settings", [{}, {"min_support": 0, "peel_alpha": 0.5}, {"min_support": 1}])
 def test_awkward_tables_fit(frame, settings):
     model, data = fitted(frame, **settings)

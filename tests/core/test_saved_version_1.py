@@ -5,7 +5,6 @@ import io
 import json
 import random
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,10 @@ import pytest
 import core
 from core import methods, params, saved
 from core.study import prepare
+from tests.saved_files import VERSION_1, places
 from views import pinned
 
-RAW = (Path(__file__).parents[1] / "data" / "version-1.splitwood").read_bytes()
-ARCHIVE = zipfile.ZipFile(io.BytesIO(RAW))
+ARCHIVE = zipfile.ZipFile(io.BytesIO(VERSION_1))
 
 
 def reopened(raw):
@@ -33,7 +32,7 @@ def reopened(raw):
 
 
 def test_it_reopens_to_the_same_rows_settings_and_chart():
-    study, models, (figure,) = reopened(RAW)
+    study, models, (figure,) = reopened(VERSION_1)
     assert study.outcome.subject == "left = left"
     parts = [f"joined ({part})" for part in ("year", "month", "weekday")]
     assert study.schema.names == ["age", "town", "joined", "spend", *parts]
@@ -45,7 +44,7 @@ def test_it_reopens_to_the_same_rows_settings_and_chart():
 
 @pytest.mark.parametrize(("method", "sizes"), [("tree", [46, 53, 30, 39]), ("prim", [30, 33])])
 def test_it_reopens_to_the_same_leaves_and_boxes(method, sizes):
-    study, models, _ = reopened(RAW)
+    study, models, _ = reopened(VERSION_1)
     table = pd.read_csv(
         ARCHIVE.open("data"), sep=";", decimal=",", encoding="cp1250", na_values={"age": [-1]}
     )
@@ -60,14 +59,6 @@ def test_it_reopens_to_the_same_leaves_and_boxes(method, sizes):
     for mask in masks:
         rate = (table.left[mask & table.index.isin(study.train_rows)] == "left").mean()
         assert chances[mask] == pytest.approx(np.full(mask.sum(), rate))
-
-
-def places(value):
-    """Every object or list within `value`, with each of its keys."""
-    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    for key in keys:
-        yield value, key
-        yield from places(value[key])
 
 
 def test_any_value_in_any_place_gives_a_result_or_a_refusal():

@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.methods.cart import TREE
 from core.metrics import row_losses
 from tests import shared_data
-from tests.tree_tables import untidy_table
+from tests.untidy_tables import untidy_table
 
 
 def cheapest(tree, risks, alpha, node=0):

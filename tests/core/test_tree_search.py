@@ -12,7 +12,7 @@ from core.threads import single_thread
 from core.tree.coding import DAYS, NUMBER, SECONDS, CodedTable
 from core.tree.cuts import round_cut
 from core.tree.growing import Growth, candidates, grow
-from tests.tree_tables import untidy_table
+from tests.untidy_tables import untidy_table
 
 MEASURES = [(1, "squared_error")] + [
     (k, c) for k in (2, 3, 9) for c in ("gini", "entropy", "misclassification")

@@ -15,7 +15,7 @@ from core.tree.measuring import measured
 from core.tree.routing import MASK_LEVELS
 from core.tree.split import Split
 from core.tree.structure import Tree
-from tests.tree_tables import untidy_table
+from tests.untidy_tables import untidy_table
 
 FIGURES = ("n_rows", "weight", "value", "impurity")
 

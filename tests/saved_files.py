@@ -1,0 +1,13 @@
+"""The saved analysis that fixes the format, and a way to reach every value in it."""
+
+from pathlib import Path
+
+VERSION_1 = (Path(__file__).parent / "data" / "version-1.splitwood").read_bytes()
+
+
+def places(value):
+    """Every object or list within `value`, with each of its keys."""
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
