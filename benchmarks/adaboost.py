@@ -16,9 +16,18 @@ import pandas as pd
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor
 
 import core
-from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, timed
+from benchmarks.harness import (
+    TASKS,
+    Case,
+    generated,
+    numeric,
+    print_head,
+    print_ratios,
+    print_row,
+    real_tables,
+    timed,
+)
 
-TASKS = ("classification", "regression")
 CELLS = 30_000_000
 """Rows times columns times rounds, which sets the number of rounds: from 3 to 100."""
 
@@ -77,23 +86,11 @@ def main(arguments: list[str]) -> None:
     for task in TASKS:
         warm = generated(100, task).frame
         core.fit("adaboost", warm, "y", task, n_estimators=2).predict(warm)
-    heads = [
-        "table",
-        "rows",
-        "our rounds",
-        "its rounds",
-        "ours, s",
-        "scikit-learn, s",
-        "fit ×",
-        "prediction ×",
-    ]
-    print_row(*heads, "our loss", "its loss")
-    print_row(*["---"] * (len(heads) + 2))
+    heads = ["table", "rows", "our rounds", "its rounds", "ours, s", "scikit-learn, s"]
+    print_head(*heads, "fit ×", "prediction ×", "our loss", "its loss")
     found = [compare(case) for case in cases("--full" in arguments) if not names or case.name in names]
     print()
-    for measure in found[0]:
-        ratios = [each[measure] for each in found]
-        print(f"{measure}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+    print_ratios(found)
 
 
 if __name__ == "__main__":

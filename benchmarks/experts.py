@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import core
-from benchmarks.harness import generated, geometric_mean, print_row, real_tables, timed
+from benchmarks.harness import generated, geometric_mean, print_head, print_row, real_tables, timed
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.generated import four_lines
@@ -59,12 +59,10 @@ def _beside_a_line(name: str, data: Dataset) -> float:
 def main() -> None:
     is_full = "--full" in sys.argv
     _four_lines()
-    print_row("20,000 x 20", "seconds", "forest seconds", "ratio", "error (MSE or rate)", "forest error")
-    print_row(*["---"] * 6)
+    print_head("20,000 x 20", "seconds", "forest seconds", "ratio", "error (MSE or rate)", "forest error")
     speeds = [_beside_a_forest(task) for task in ("regression", "classification")]
     print()
-    print_row("table", "rows", "seconds", "experts", "held-out loss", "linear loss", "ratio")
-    print_row(*["---"] * 7)
+    print_head("table", "rows", "seconds", "experts", "held-out loss", "linear loss", "ratio")
     losses = [
         _beside_a_line(case.name, Dataset.from_frame(case.frame, case.target, case.task))
         for case in real_tables()

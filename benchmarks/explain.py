@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from sklearn import ensemble, inspection, tree
 
-from benchmarks.harness import Case, generated, geometric_mean, print_row, real_tables, timed
+from benchmarks.harness import Case, generated, geometric_mean, print_head, print_row, real_tables, timed
 from core import methods
 from core.data.dataset import Dataset
 from core.explain.dependence import average_over
@@ -86,8 +86,7 @@ def _give_best_threads(forest: Any, held: Dataset) -> None:
 def main(full: bool) -> None:
     cases = [case for case in real_tables(1_000) if full or case.name in QUICK_TABLES]
     ratios: dict[str, list[float]] = {"importance": [], "brute": [], "recursion": []}
-    print_row("table", "model", "job", "Splitwood s", "scikit-learn s", "times faster", "agreement")
-    print_row(*["---"] * 7)
+    print_head("table", "model", "job", "Splitwood s", "scikit-learn s", "times faster", "agreement")
     for case in [*cases, generated(100_000 if full else 10_000, "regression")]:
         for name, model, peer, held in fitted(case, 80_000 if full else 8_000):
             for job, ours, theirs, agreement in compare(model, peer, held):

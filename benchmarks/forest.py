@@ -19,10 +19,20 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import core
-from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, run_r, timed
+from benchmarks.harness import (
+    TASKS,
+    Case,
+    generated,
+    numeric,
+    print_head,
+    print_ratios,
+    print_row,
+    real_tables,
+    run_r,
+    timed,
+)
 from core.threads import thread_count
 
-TASKS = ("classification", "regression")
 CELLS = 6_000_000
 """Rows times columns tried times trees, which sets the number of trees: from 2 to 100."""
 
@@ -119,8 +129,7 @@ def main(arguments: list[str]) -> None:
         core.fit("forest", warm, "y", task, n_estimators=2).predict(warm)
     heads = ["table", "rows", "method", "trees", "ours, s", "scikit-learn, s", "ranger, s", "× scikit-learn"]
     heads += ["× faster peer", "prediction ×", "memory ×", "our loss", "scikit-learn's", "ranger's"]
-    print_row(*heads)
-    print_row(*["---"] * len(heads))
+    print_head(*heads)
     found = [
         (method, compare(as_numbers(case), method))
         for case, method in runs("--full" in arguments)
@@ -128,9 +137,7 @@ def main(arguments: list[str]) -> None:
     ]
     for method in ("forest", "bagging"):
         print(f"\n{method}")
-        for measure in found[0][1]:
-            ratios = [each[measure] for name, each in found if name == method]
-            print(f"  {measure}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+        print_ratios([ratios for name, ratios in found if name == method])
 
 
 if __name__ == "__main__":

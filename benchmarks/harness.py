@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 TABLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "tables"
+TASKS = ("classification", "regression")
 
 
 @dataclass(frozen=True)
@@ -101,3 +102,15 @@ def print_row(*cells: object) -> None:
         f"{c:.4g}" if isinstance(c, float) else f"{c:,}" if isinstance(c, int) else str(c) for c in cells
     ]
     print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def print_head(*heads: str) -> None:
+    print_row(*heads)
+    print_row(*["---"] * len(heads))
+
+
+def print_ratios(cases: Sequence[Mapping[str, float]]) -> None:
+    """Each named ratio over all the cases. Higher is better."""
+    for measure in cases[0]:
+        ratios = [case[measure] for case in cases]
+        print(f"{measure}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")

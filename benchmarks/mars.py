@@ -71,8 +71,7 @@ def main() -> None:
     parser.add_argument("--full", action="store_true", help="add earth's slowest cases")
     full = parser.parse_args().full
     heads = ["table", "rows", "degree", "ours, s", "earth, s", "times faster", "our score", "earth's"]
-    harness.print_row(*heads, "ours by default", "earth's by default")
-    harness.print_row(*["---"] * 10)
+    harness.print_head(*heads, "ours by default", "earth's by default")
     ratios, leads, default_leads = [], [], []
     for case in map(without_gaps, cases(full)):
         for degree in (1, 2):

@@ -15,7 +15,16 @@ from ema_workbench.analysis import prim as peer
 from ema_workbench.analysis.scenario_discovery_util import _in_box
 
 import core
-from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, timed
+from benchmarks.harness import (
+    Case,
+    generated,
+    geometric_mean,
+    numeric,
+    print_head,
+    print_row,
+    real_tables,
+    timed,
+)
 from core.data.outcome import Outcome
 
 _REAL = ("bryant_lempert_2010", "spam", "telco_churn")
@@ -56,7 +65,7 @@ def _compare(case: Case) -> float:
 def main() -> None:
     warnings.simplefilter("ignore")
     core.fit("prim", generated(500, "classification").frame, "y")
-    print_row(
+    print_head(
         "table",
         "rows",
         "columns",
@@ -69,7 +78,6 @@ def main() -> None:
         "EMA support",
         "EMA density",
     )
-    print_row(*["---"] * 11)
     cases = [generated(25_000, "classification"), *(case for case in real_tables() if case.name in _REAL)]
     ratios = [_compare(case) for case in cases]
     print()

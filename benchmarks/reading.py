@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 import core
-from benchmarks.harness import geometric_mean, print_row, timed
+from benchmarks.harness import geometric_mean, print_head, print_row, timed
 
 MEGABYTE = 10**6
 Columns = dict[str, object]
@@ -72,10 +72,9 @@ def main() -> None:
             for size in ((25, 100, 200, 400) if "--full" in sys.argv else (25, 100))
         ),
     ]
-    print_row(
+    print_head(
         "file", "MB", "rows", "Splitwood, s", "pandas, s", "times pandas", "screening, s", "same numbers"
     )
-    print_row(*["---"] * 8)
     ratios = []
     for name, make, megabytes, quoted in cases:
         raw = written(make, megabytes, quoted)
