@@ -14,7 +14,7 @@ from core.tree.vectors import BIN_STRIDE, add_to_bins, float_order, ordered_floa
 
 GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
-AHEAD = 12
+AHEAD = 24
 """How many rows ahead cells are asked for. That far past the end of a list of rows must be readable."""
 
 
@@ -27,7 +27,8 @@ def count_rows(
     for i in range(len(rows)):
         row, ahead = signed(rows[i]), signed(rows[unsigned(i + AHEAD)])
         prefetch(pairs, 2 * ahead)
-        prefetch(bins, ahead * width + ((first + past) >> 1))
+        prefetch(bins, ahead * width + first)
+        prefetch(bins, ahead * width + past - 1)
         add_to_bins(tally, bins, row * width + first, past - first, pairs, 2 * row)
         high = pairs[unsigned(2 * row)] >> (square_shift & 63)
         squares += high * high

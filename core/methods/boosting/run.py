@@ -27,7 +27,7 @@ from core.tree.vectors import BIN_STRIDE, aligned
 _CELLS_A_TASK = 12_000
 """Of one split's work. With less, threads spend longer passing it between their cores than they save."""
 _MAX_TASKS = 8
-_CELLS_A_BATCH = 20_000_000
+_CELLS_A_BATCH = 60_000_000
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Run:
 
     @property
     def batch_size(self) -> int:
-        """As many stages as take a few hundredths of a second."""
+        """As many stages as take up to about a tenth of a second."""
         state = self._state
         cells = state.codes.size + 20 * len(state.y) + state.histograms.size + len(state.routes)
         return max(_CELLS_A_BATCH // (cells * len(self.start)), 1)
