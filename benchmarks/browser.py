@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -23,7 +24,6 @@ from core import methods
 
 HERE = Path(__file__).parent
 SETTINGS = {f"{name}-{param.name}" for name in methods.NAMES for param in methods.get(name).params}
-HEADER = {"target", "task", "positive"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Timer(Visitor):
 
     def time(self, kind: str, where: str, act: Callable[[], object], until: str = "settled") -> float:
         self._received = 0
-        self.page.evaluate("quiet => startStopwatch(quiet)", 1500 if kind == "upload" else 300)
+        self.page.evaluate("isUpload => startStopwatch(300, isUpload)", kind == "upload")
         act()
         found = self.page.evaluate("window.timing")
         if found is None:
@@ -74,7 +74,7 @@ class Timer(Visitor):
         self.page.mouse.click(box["x"] + share * box["width"], thumb["y"] + thumb["height"] / 2)
 
     def try_controls(self, where: str, tried: set[str]) -> None:
-        """Work each control in view that has not been worked yet. Settings, which refit, are left alone."""
+        """Work each control in view that has not been worked yet. Those that refit are left alone."""
         for kind in ("stSlider", "stSelectbox", "stButtonGroup"):
             holders = self.page.get_by_test_id("stMain").locator(
                 f"[class*=st-key-]:has(> [data-testid={kind}])"
@@ -82,7 +82,10 @@ class Timer(Visitor):
             for classes in holders.evaluate_all("all => all.map(each => each.className)"):
                 key = classes.split("st-key-")[1].split()[0]
                 control = self.page.locator(f".st-key-{key}").first
-                if key not in tried | SETTINGS | HEADER and control.is_visible():
+                changes_view = key.startswith("view-") or (
+                    kind == "stSlider" and where.split(",")[0] != "Data"
+                )
+                if changes_view and key not in tried | SETTINGS and control.is_visible():
                     tried.add(key)
                     self._work(kind, control, f"{where}: {key.removeprefix('view-')}")
 
@@ -106,7 +109,7 @@ class Timer(Visitor):
 
     def try_edits(self) -> None:
         """Prune the root's first branch, split it again, and take both back."""
-        self.page.locator("#n1").click()
+        self.page.locator("#n1").press("Enter")
         for name in ("Prune", "Split once", "Undo", "Undo"):
             button = self.settle().page.get_by_role("button", name=name).first
             if button.is_enabled():
@@ -114,9 +117,11 @@ class Timer(Visitor):
 
     def try_page(self, title: str) -> None:
         self.time("page", title, self.link(title).click, "picture")
-        for node in ("#n1", "#n2"):
-            if self.page.locator(node).count() and title != "Report":
-                self.time("node click", title, self.page.locator(node).first.click)
+        for place in (1, 2):
+            nodes = self.page.locator(".canvas .node[aria-pressed=false]")
+            if nodes.count() > place:
+                node = nodes.nth(-place)
+                self.time("node click", title, partial(node.press, "Enter"))
         if title == "Decision tree":
             self.try_edits()
         tried: set[str] = set()
