@@ -52,11 +52,8 @@ def search_few(
     if most > max(search.score + search.tolerance, -0.5):
         is_best = gains >= most - search.tolerance
         cut = least(where(is_best, own, np.inf))
-        search.found_score, search.found_weight, search.found_missing = (
-            most,
-            least(where(is_best, weight, np.inf)),
-            -1,
-        )
+        search.found_score, search.found_missing = most, -1
+        search.found_weight = least(where(is_best, weight, np.inf))
         offer(search, turn, 0 if is_by_level else int(cut), is_by_level)
         for i in range(count * is_by_level):
             sides[column[rows[i]]] = keys[i] > cut
