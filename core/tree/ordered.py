@@ -99,11 +99,8 @@ def search_ordered(
     count, width, span = len(codes), search.width, highest - lowest + 1
     is_ranked = count <= min(RANKED_ROWS, capacity(search) - 1) and span > count
     most, shift = min(int(2 * math.sqrt(count)), capacity(search) // 2 - 1), 0
-    while (
-        not is_ranked
-        and span > min(max(2 * most, min(count, 256)), capacity(search) - 1)
-        and span >> shift >= most
-    ):
+    is_exact = is_ranked or span <= min(max(2 * most, min(count, 256)), capacity(search) - 1)
+    while not is_exact and span >> shift >= most:
         shift += 1
     base = lowest - (1 << shift)
     n_buckets = count + 1 if is_ranked else ((highest - base) >> shift) + 1
@@ -151,13 +148,10 @@ def _may_hold_best(search: Search, sums: Floats, first: int, side: int) -> Vecto
             spread = spread + search.factors[lane] * higher(up * up, down * down)
     # No row departs by more than the reach, so a child must have some weight to depart that far.
     smaller = lower(higher(lower(least, weight - most), square_root(spread / search.reach)), weight / 2)
-    is_promising = spread * weight >= max(search.score - 2 * search.tolerance, 0.0) * smaller * (
-        weight - smaller
-    )
-    fewest, fullest = before[ROWS] - side * sums[ROWS] + 1, after[ROWS] - side * sums[ROWS] - 1
-    return is_promising & (
-        higher(fewest, search.min_leaf) <= lower(fullest, search.total[ROWS] - search.min_leaf)
-    )
+    to_beat = max(search.score - 2 * search.tolerance, 0.0)
+    fewest = higher(before[ROWS] - side * sums[ROWS] + 1, search.min_leaf)
+    fullest = lower(after[ROWS] - side * sums[ROWS] - 1, search.total[ROWS] - search.min_leaf)
+    return (spread * weight >= to_beat * smaller * (weight - smaller)) & (fewest <= fullest)
 
 
 @inlined
