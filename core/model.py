@@ -77,6 +77,8 @@ class Method:
     params: Sequence[Param]
     train: Callable[[Dataset, Settings, int, Progress], Model]
     """Takes the data, a checked value for every parameter, the seed and where to report progress."""
+    first_look_rows: int = 4_000
+    """How many rows of 20 columns it fits in a moment, to stand in while a long fit goes on."""
 
     def fit(
         self, data: Dataset, settings: Settings | None = None, seed: int = 0, progress: Progress = quiet

@@ -81,7 +81,8 @@ def fit(name: str, study: Study, settings: Settings | None = None, first_look: b
         (key,), lambda progress: method.fit(study.train, settings, progress=progress)
     )
     if isinstance(fitted, Job):
-        rows = min(max(80_000 // len(study.schema), 1_000), 4_000)
+        cost_of_row = max(len(study.schema) / 20, 1) * max(study.outcome.width / 4, 1)
+        rows = max(int(method.first_look_rows / cost_of_row), 400)
         if first_look and len(study.train) > 3 * rows and _is_slow(fitted):
             fitted.rerun_when_done(f"{label}, on all {len(study.train):,} rows")
             return _first_look(method, study, settings, edits, rows)

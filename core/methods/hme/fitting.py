@@ -150,4 +150,4 @@ def _rows_to_fit(data: Dataset, settings: Settings) -> int:
     return len(data)
 
 
-HME = Method("hme", "Mixture of experts", PARAMS, _train)
+HME = Method("hme", "Mixture of experts", PARAMS, _train, first_look_rows=1_000)
