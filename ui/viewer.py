@@ -1,6 +1,7 @@
 """The clickable, zoomable diagram, and any tree shown in it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -46,7 +47,11 @@ def show_tree(
 
     def fitted(focus: int) -> Drawing:
         room = (width - _MARGINS, height - _MARGINS)
-        return cache.result((tree_key, "drawing", room, focus), lambda _: tree.fitted(*room, focus))
+        featured = tuple(int(each) for each in marked[:1])
+        return cache.result(
+            (tree_key, "drawing", room, focus, featured),
+            lambda _: replace(tree, featured=featured).fitted(*room, focus),
+        )
 
     if not focus and tree.is_too_deep(node, height - _MARGINS):
         focus = node

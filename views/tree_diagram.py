@@ -31,6 +31,8 @@ class TreeDiagram:
     tree: Tree
     schema: Schema
     outcome: Outcome
+    featured: tuple[int, ...] = ()
+    """Nodes that the page speaks of. The way to them is the last to be folded, unless it is a long one."""
 
     @property
     def legend(self) -> str:
@@ -129,6 +131,8 @@ class TreeDiagram:
     def _opening_order(self, focus: int, deepest: int, most: int) -> list[int]:
         tree, order = self.tree, list[int]()
         on_path = set(tree.path(focus))
+        ways = [tree.path(node)[:-1] for node in self.featured if not focus]
+        first = on_path.union(*(way for way in ways if len(way) <= deepest))
         waiting = [(0, 0.0, 0, 0, focus == 0)]
         while waiting and len(order) < most + len(on_path):
             _, _, node, depth, below_focus = heapq.heappop(waiting)
@@ -136,7 +140,7 @@ class TreeDiagram:
                 order.append(node)
                 for child, hidden_siblings in self._window(tree.children(node), on_path):
                     near = below_focus or child == focus
-                    rank = 0 if child in on_path else 1 if near else 2
+                    rank = 0 if child in first else 1 if near else 2
                     if not hidden_siblings:
                         heapq.heappush(waiting, (rank, -self._below[1][child], child, depth + 1, near))
         return order

@@ -43,6 +43,33 @@ def test_a_node_and_its_region_light_up_together_without_scrolling(visitor):
     expect(page.locator(".node.selected")).to_be_in_viewport()
 
 
+def test_the_arrow_keys_walk_the_tree_and_enter_picks_a_box(visitor):
+    page = visitor.open("tree?sample=churn").page
+    page.get_by_role("button", name="Start bare").focus()
+    page.keyboard.press("Tab")
+    expect(page.locator("#n0")).to_be_focused()
+    for key, node in (
+        ("ArrowDown", 1),
+        ("ArrowRight", 2),
+        ("ArrowLeft", 1),
+        ("ArrowUp", 0),
+        ("ArrowDown", 1),
+    ):
+        page.keyboard.press(key)
+        expect(page.locator(f"#n{node}")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(summary(visitor)).to_contain_text("Day minutes is 265.4 or less")
+    expect(visitor.settle().page.locator("#n1")).to_be_focused()
+
+
+def test_the_group_in_the_opening_sentence_is_marked_and_not_folded_away(visitor):
+    marked = visitor.open("tree?sample=churn").page.locator(".node.marked")
+    expect(marked).to_be_in_viewport()
+    marked.click()
+    rule = visitor.finding.partition(" where ")[2].partition(":")[0]
+    expect(summary(visitor)).to_contain_text(rule)
+
+
 def test_editing_and_undoing(visitor):
     page = visitor.open("tree?sample=churn").click("Start bare").page
     expect(nodes(visitor)).to_have_count(1)
