@@ -1,6 +1,5 @@
 """AdaBoost: small trees in turn, each fitted with more weight on the rows that the earlier ones got wrong."""
 
-from core import wording
 from ui import adaboost, flow, text
 from views.adaboost import opening_sentence
 
@@ -11,7 +10,7 @@ model = fit.model
 with top:
     train, held_out = adaboost.curves(fit)
     curve = held_out or train
-    rows = wording.count(curve.n_rows, "held-out row" if held_out else "training row")
+    rows = flow.judged_rows(fit.study, curve.n_rows)
     idea = "Each new tree works hardest on the rows that the others got wrong."
     flow.finding(fit, opening_sentence(model, curve, rows), idea)
     notes = [model.stop_reason] if model.stop_reason else []

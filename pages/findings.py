@@ -24,7 +24,7 @@ if not found.tree.first_look:
     if section := found.extremes():
         with extremes:
             findings.show(section.html)
-            findings.link("Every group", "tree", "Segments")
+            findings.link("Every group", "tree", "Groups")
     if not found.tree_helps:
         with headline:
             text.finding(*found.headline())

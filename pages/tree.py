@@ -26,7 +26,7 @@ with right:
 
 opening.scores(fit)
 tabs = {
-    "Segments": partial(reading.segments, fit),
+    "Groups": partial(reading.segments, fit),
     "Paths": partial(reading.prominent_paths, fit),
     "Columns": partial(reading.columns, fit),
     "Stability": partial(reading.stability, fit),

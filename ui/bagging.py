@@ -26,7 +26,11 @@ def held_out(fit: Fit) -> Averaging | None:
 def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
     """The error of the trees together, against a named one, or else that of one of them."""
     found = held_out(fit) or out_of_bag(fit)
-    rows = wording.count(found.n_rows, "held-out row" if fit.study.test else "left-out row")
+    rows = (
+        flow.judged_rows(fit.study, found.n_rows)
+        if fit.study.test
+        else wording.count(found.n_rows, "left-out row")
+    )
     flow.finding(
         fit, bagging.gain_sentence(fit.model, found, rows, alone or ("one tree", found.tree_miss)), rest
     )

@@ -89,7 +89,7 @@ def stages(fit: Fit, column: int) -> None:
         unstopped = {**fit.settings, "early_stopping": False, "n_estimators": last}
         longer = fitting.fit("boosting", study, unstopped).model
         words += f" This model stops after {model.n_stages:,}; the later curves show what going on would do."
-    plane = fit.result(("line", column), lambda _: Plane.through(study.train, [column]))
+    plane = flow.plane_along(study, [column])
     overlaid = longer.estimates_at(plane.grid(), diagnostics.OVERLAID)[..., study.outcome.positive]
     by_stage = dict(zip(diagnostics.OVERLAID, overlaid, strict=True))
     figure = boosting.overlay_figure(

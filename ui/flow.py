@@ -44,6 +44,12 @@ def headline(fit: Fit) -> str:
     return f"It explains {wording.percent(max(score.value, 0))} of the variation in {rows}."
 
 
+def judged_rows(study: Study, n_rows: int) -> str:
+    """ "500 held-out rows". A sample is called one, since its figures differ a little from the scores'."""
+    rows = wording.count(n_rows, "held-out row" if study.test else "training row")
+    return f"a sample of {rows}" if n_rows < len(study.judged) else rows
+
+
 def scores(fit: Fit, extra: Mapping[str, tuple[str, str]] | None = None) -> None:
     """The scores against guessing, then the model's size and any `extra` label: (value, remark)."""
     evaluation = fit.evaluation

@@ -78,4 +78,4 @@ def _tree(found: Findings) -> None:
 
 def _pin(pin: dict[str, Any]) -> None:
     findings.show(Section(pin["title"], "", Html()).html)
-    report.show_pin(pin, "present", **story.LARGE_CHART)
+    report.show_pin(pin, "present", large=True)

@@ -14,7 +14,7 @@ from core.study import Study
 from ui import charts, controls, downloads, state, text
 from ui.findings import Findings
 from views import findings as finding_views
-from views import pinned, provenance, report
+from views import pinned, provenance, report, story
 from views.markup import Html
 
 ROWS_KEY = "report.rows"
@@ -89,13 +89,13 @@ def save_button(study: Study) -> None:
     )
 
 
-def show_pin(pin: dict[str, Any], key: str, rows: bool = True, **layout: Any) -> None:
+def show_pin(pin: dict[str, Any], key: str, rows: bool = True, large: bool = False) -> None:
     try:
         figure = pinned.figure_of(pin, rows)
     except InputError as error:
         text.warning(str(error))
         return
-    charts.show(figure.update_layout(**layout), key, caption=pin["caption"])
+    charts.show(story.enlarged(figure) if large else figure, key, caption=pin["caption"])
 
 
 def pins(rows: bool) -> None:

@@ -126,7 +126,11 @@ def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
     errors |= {"zeroline": True, "zerolinecolor": palette.GREY}
     errors["tickformat"] = "+.0%" if outcome.is_class else figures.NUMBERS
     fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]
-    return {"yaxis": errors, "yaxis2": fits | {"anchor": "x2", "side": "right"}, "xaxis2": {"anchor": "y2"}}
+    return {
+        "yaxis": errors,
+        "yaxis2": fits | {"anchor": "x2", "side": "right", "tickfont": {"size": 12}},
+        "xaxis2": {"anchor": "y2"},
+    }
 
 
 def _padded(*values: Floats) -> list[float]:
@@ -140,7 +144,9 @@ def overlay_figure(
     """The fit along one column at some `stages`, and the model's own, `final`, after `n_stages`."""
     (axis,) = plane.axes
     lines = [
-        surface.curve(axis, values, f"After {wording.count(stage, 'stage')}", color=colour, width=2)
+        surface.curve(
+            axis, values, f"After {wording.count(stage, 'stage')}", **palette.stroke(colour), width=2
+        )
         for (stage, values), colour in zip(stages.items(), _EARLY_TO_LATE, strict=True)
         if stage != n_stages
     ]

@@ -79,6 +79,7 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
         "marker": {"color": [palette.GREY, palette.ACCENT], "size": 13},
         "text": [f"<b> {outcome.show(value)}</b>" for value in (found.start, found.prediction)],
         "textposition": "middle right",
+        "cliponaxis": False,
         "hoverinfo": "skip",
     }
     room = 0.22 * (np.ptp(stops) or abs(found.start) or 1)
@@ -96,7 +97,7 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
         [thread, bars, ends],
         130 + 29 * last,
         showlegend=False,
-        margin={"t": 8},
+        margin={"t": 8, "r": 36},
         xaxis=xaxis,
         yaxis=named_rows(["Nothing known", *names, "Prediction"], 60),
     )

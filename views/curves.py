@@ -28,7 +28,7 @@ def gain_sentence(
     name, miss = together or alone
     does = f"gets {score(miss)} of {rows} right"
     if not outcome.is_class:
-        does = f"misses by {score(miss)} on average over {rows}"
+        does = f"typically misses by {score(miss)} on {rows}"
     against = f", against {score(alone[1])} for {alone[0]}" if together else ""
     return f"{name.capitalize()} {does}{against}."
 

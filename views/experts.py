@@ -108,7 +108,7 @@ def _names(plane: Plane, leaders: Ints) -> Trace:
         "x": plane.axes[0].centres[across],
         "y": plane.axes[1].centres[down],
         "text": [f"<b>Expert {place + 1}</b>" for place in places],
-        "textfont": {"size": 14, "color": palette.INK, "shadow": "auto"},
+        "textfont": {"size": 14, "shadow": "auto"},
     }
 
 
@@ -132,7 +132,7 @@ def _maps(
     blend = surface.fit_trace(plane, plane.surface(model.estimate), data)
     names = _names(plane, weights.argmax(axis=-1))
     return (
-        pair.Panel("<b>Which expert leads</b> (fainter where they share)", [territory, names, *keys]),
+        pair.Panel("<b>Which expert leads</b><br>Fainter where they share.", [territory, names, *keys]),
         pair.Panel("<b>The blended prediction</b>", [blend, *rows]),
     )
 

@@ -62,6 +62,8 @@ def axis_layout(axis: Axis) -> dict[str, Any]:
         "type": "date" if axis.column.kind == "date" else "linear",
         "showgrid": False,
     }
+    if axis.column.kind == "date":
+        layout["ticklabeloverflow"] = "hide past domain"  # Or it runs into the panel next to it.
     if axis.column.is_category or (axis.column.kind == "number" and len(axis.values) <= 8):
         labels = [text(axis.column.show(value), 22) for value in axis.values]
         layout |= {"tickvals": axis.centres, "ticktext": labels}

@@ -200,8 +200,9 @@ def segments(found: Segments) -> Section:
     if not shown:
         return Section(title, f"The tree's groups do not differ in the {measure(outcome)}.", Html())
     rates = [each.rate for each in shown]
+    where = "In the held-out rows of these groups" if found.test else "Among these groups"
     lead = (
-        f"Among these groups, the {measure(outcome)} runs from {outcome.show(max(rates))} "
+        f"{where}, the {measure(outcome)} runs from {outcome.show(max(rates))} "
         f"down to {outcome.show(min(rates))}, against {outcome.show(overall)} overall."
     )
     scale = Scale.around(overall, rates)

@@ -15,7 +15,7 @@ from core.explain.importance import Importance
 from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.trials import Trial
-from views import curves, figures, importance, pair, palette, surface
+from views import curves, figures, importance, margins, pair, palette, surface
 
 _MOST_BARS = 12
 _BAGGING, _FOREST = palette.AMBER, palette.ACCENT
@@ -100,6 +100,7 @@ def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging], measure
                 curves.line(some, each.losses[some - 1], "Measured", colour) | quiet | {"mode": "markers"}
             )
     yaxis = curves.number_axis("Squared error") | {"rangemode": "tozero"}
+    yaxis |= margins.worded_ticks(0, max(each.tree_loss for each in found))
     return curves.figure(traces, curves.count_axis("Trees averaged (B)", last, True), yaxis)
 
 

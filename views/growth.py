@@ -86,7 +86,7 @@ def _story(diagram: TreeDiagram, count: int) -> str:
     node = tree.split_order[count - 1]
     words = figures.text(tree_words.split_words(tree.split(node), diagram.schema), 70)
     sides = wording.listing([figures.text(diagram.figure(child)) for child in tree.children(node)], most=4)
-    return f"Split {count}: “{words}” parts {wording.count(tree.n_rows[node], 'row')} into {sides}."
+    return f"Split {count}: “{words}” parts {wording.count(tree.n_rows[node], 'row')}, predicting {sides}."
 
 
 def _places(tree: Tree) -> Floats:

@@ -8,7 +8,7 @@ from core import wording
 from core.arrays import Floats
 from core.tree.measuring import class_impurity
 from core.tree.segments import Segments
-from views import figures, palette
+from views import figures, margins, palette
 from views.surface import Trace
 
 MEASURES = {"gini": "Gini", "entropy": "Entropy", "misclassification": "Misclassification"}
@@ -128,6 +128,6 @@ def variance_figure(segments: Segments, node: int) -> go.Figure:
     xaxis = {"title": {"text": "Share of the group's rows"}, "tickformat": ".0%"}
     yaxis = {
         "title": {"text": f"Variance of {figures.text(segments.outcome.name, 30)}"},
-        "tickformat": figures.NUMBERS,
+        **margins.worded_ticks(0, max([own, *variances])),
     }
     return figures.figure(traces, 380, barmode="overlay", xaxis=xaxis, yaxis=yaxis)

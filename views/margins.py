@@ -33,6 +33,14 @@ def has_short_legend(outcome: Outcome) -> bool:
     return sum(len(label) + 9 for label in outcome.labels) <= 44
 
 
+def worded_ticks(low: float, high: float, is_share: bool = False) -> dict[str, Any]:
+    """Round ticks that read "20 billion", for squared errors, which can be huge."""
+    step = round_step(high - low or high or 1, 6)
+    ticks = step * np.arange(np.floor(low / step), high / step + 3)
+    words = [wording.percent(tick) if is_share else wording.number(tick, 6) for tick in ticks]
+    return {"tickvals": ticks, "ticktext": words}
+
+
 def round_step(length: float, most_steps: int) -> float:
     """The least of 1, 2 or 5 times a power of ten that covers `length` in `most_steps`."""
     rough = length / most_steps

@@ -103,7 +103,7 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
             grid.heading(
                 f"With this bend it explains <b>{explained}</b>; a straight line explains {straight}"
             ),
-            grid.heading("The two hinges that are scaled and added", _RIGHT[0]),
+            grid.heading("The two hinges that it adds up", _RIGHT[0]),
             grid.heading("Variation explained, by knot", _RIGHT[0], 0.52),
         ]
 

@@ -17,6 +17,13 @@ TRAINING, VALIDATION, HELD_OUT = GREY, BLUE, ORANGE
 INK, MUTED, PAPER = "#1f2933", "#5f6b7a", "#ffffff"
 """Text and background in diagrams. The viewer swaps exactly these for the page's theme."""
 
+_DASHES = {
+    TRAINING: "dot",
+    VALIDATION: "7px,3px",
+    AMBER: "10px,3px,2px,3px",
+    GREEN: "14px,4px",
+    SKY: "7px,3px",
+}
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 
@@ -45,8 +52,8 @@ def class_symbol(place: int) -> str:
 
 
 def stroke(colour: str) -> dict[str, Any]:
-    """A line's style. Training, validation and held-out lines differ in their dashes as well as in colour."""
-    return {"color": colour, "dash": {TRAINING: "dot", VALIDATION: "7px,3px"}.get(colour, "solid")}
+    """A line's style. Colours that often share a chart have dashes of their own, to be told apart by."""
+    return {"color": colour, "dash": _DASHES.get(colour, "solid")}
 
 
 def tint(colour: str, opacity: float) -> str:

@@ -163,7 +163,7 @@ def _labels(
         "type": "scatter",
         "mode": "text",
         "x": [(x.start + x.stop) / 2 for _, x, _ in labelled],
-        "y": [y.stop - 0.04 * up if at_top else (y.start + y.stop) / 2 for _, _, y in labelled],
+        "y": [y.stop - 0.07 * up if at_top else (y.start + y.stop) / 2 for _, _, y in labelled],
         "text": [figures.text(words) for words, _, _ in labelled],
         "textfont": {"size": 13, "weight": 700, "shadow": "auto"},
         "hoverinfo": "skip",

@@ -104,11 +104,10 @@ def stop_label(column: Column, value: float) -> str:
 def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """The boxes and the rest, for reading."""
     rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
-    rows["Segment"] = [
-        *(segment.rule.brief.removesuffix(_OUTSIDE) for segment in found[:-1]),
+    rows["Group"] = [
+        *(f"Box {place}: {box.rule.brief.removesuffix(_OUTSIDE)}" for place, box in enumerate(found[:-1], 1)),
         "All other rows",
     ]
-    rows.insert(0, "Box", [*(str(place) for place in range(1, len(found))), ""])
     return rows
 
 

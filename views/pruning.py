@@ -140,11 +140,12 @@ def path_figure(
         hoverdistance=-1,
         dragmode=False,
         shapes=shapes,
-        legend={"x": -0.25, "font": {"size": 12}},
+        legend=_LOW_CORNER | ({} if across == "leaves" else {"x": 1, "xanchor": "right"}),
         **margins.fixed(xaxis, error_axis(outcome, [y for trace in traces for y in trace["y"]], path.risk)),
     )
 
 
+_LOW_CORNER = {"orientation": "v", "y": 0, "font": {"size": 12}}
 _SILENT = {"showlegend": False, "hoverinfo": "skip"}
 
 
@@ -161,19 +162,8 @@ def _upright(x: float, colour: str) -> dict[str, Any]:
 
 
 def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[str, Any]:
-    """Squared errors can be huge, so its ticks are in words: "20 billion"."""
-    low, high = np.min(losses), np.max(losses)
-    step = margins.round_step(high - low or high or 1, 6)
-    ticks = step * np.arange(np.floor(low / step), high / step + 3)
-    words = [
-        wording.percent(tick) if risk == "misclassification" else wording.number(tick, 6) for tick in ticks
-    ]
-    return {
-        "title": {"text": _error_name(outcome, risk)},
-        "tickvals": ticks,
-        "ticktext": words,
-        "fixedrange": True,
-    }
+    ticks = margins.worded_ticks(np.min(losses), np.max(losses), is_share=risk == "misclassification")
+    return {"title": {"text": _error_name(outcome, risk)}, "fixedrange": True, **ticks}
 
 
 def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:

@@ -77,11 +77,11 @@ def tree(drawn: TreeDiagram, segments: Segments) -> list[Html]:
     )
     shown = segments.leaves(_MOST_LEAVES)
     leaves = segment_views.table(shown, drawn.outcome)
-    leaves["Segment"] = pd.Series([conditions(leaf.rule, _MOST_LEVELS) for leaf in shown], dtype=object)
+    leaves["Group"] = pd.Series([conditions(leaf.rule, _MOST_LEVELS) for leaf in shown], dtype=object)
     leaves = leaves.drop(
         columns=["Share of rows", "Lift", "Share of cases", "Share of total"], errors="ignore"
     )
-    leaves = leaves.rename(columns={"Segment": "Group", "Rows": "Training rows"})
+    leaves = leaves.rename(columns={"Rows": "Training rows"})
     n_leaves = drawn.tree.n_leaves
     which = f"The {_MOST_LEAVES} largest of its {n_leaves:,} groups." if n_leaves > _MOST_LEAVES else ""
     listed = Section("The tree's final groups", which, _frame(leaves, "leaves"))

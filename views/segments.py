@@ -79,7 +79,7 @@ def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     rows = []
     for segment in shown:
         row = {
-            "Segment": segment.rule.brief,
+            "Group": segment.rule.brief,
             "Rows": f"{segment.n_rows:,}",
             "Share of rows": wording.percent(segment.share),
             rate: outcome.show(segment.rate),
@@ -108,7 +108,7 @@ def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     rate, cases = rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
     rows = []
     for segment in shown:
-        row = {"Segment": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}
+        row = {"Group": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}
         row |= {rate: segment.rate, "Lift": segment.lift, cases: segment.case_share}
         if check := segment.held_out:
             row |= {"Held-out rows": check.n_rows, f"Held-out {rate.lower()}": check.rate}

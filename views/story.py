@@ -1,6 +1,7 @@
 """The words of the presentation's own steps. Its other steps are the findings' sections."""
 
-from typing import Any
+
+import plotly.graph_objects as go
 
 from core import wording
 from core.tree.segments import Segments
@@ -9,13 +10,12 @@ from views.markup import Html, Section, joined
 from views.tree_diagram import TreeDiagram
 
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
-LARGE_CHART: dict[str, Any] = {
-    "height": 660,
-    "font": {"size": 18},
-    "legend": {"font": {"size": 18}},
-    "xaxis": _LARGE_AXIS,
-    "yaxis": _LARGE_AXIS,
-}
+
+
+def enlarged(figure: go.Figure) -> go.Figure:
+    """A chart to be read across a room."""
+    figure.update_layout(height=660, font={"size": 18}, legend={"font": {"size": 18}})
+    return figure.update_xaxes(_LARGE_AXIS).update_yaxes(_LARGE_AXIS).update_annotations(font={"size": 17})
 
 
 def first_split(segments: Segments) -> Section:

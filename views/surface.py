@@ -68,7 +68,7 @@ def row_traces(plane: Plane, data: Dataset, sizes: Floats | None = None) -> list
         return [dots(np.arange(len(data)), "Rows", color=palette.GREY) | {"showlegend": False}]
     low, high = value_range(data)
     scale = _about_overall(palette.LOW_TO_HIGH_SOLID, data)
-    shades = {"color": data.y, "colorscale": scale, "cmin": low, "cmax": high}
+    shades = {"color": data.y, "colorscale": scale, "cmin": low, "cmax": high, "opacity": 0.95}
     return [dots(np.arange(len(data)), "Rows", **shades) | {"showlegend": False}]
 
 

@@ -16,7 +16,7 @@ def size_note(shown: TreeModel, chosen: TreeModel) -> str:
     gain = wording.percent(1 - loss[chosen.step] / loss[shown.step])
     return (
         f"Cut back to {shown.tree.n_leaves:,} groups for reading. The fuller tree, with {chosen.tree.n_leaves:,}, "
-        f"has {gain} less error in cross-validation."
+        f"has {gain} less error on rows set aside."
     )
 
 

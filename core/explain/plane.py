@@ -78,7 +78,7 @@ class Plane:
     cells: Floats | None = None
     """If the other columns follow the rows instead of staying at `anchor`: an encoded row for each cell."""
     empty: Mask | bool = False
-    """The cells, in `shape`, that have no row near enough to follow."""
+    """The cells, in `shape`, that lie beyond the rows, and so have none to follow."""
 
     @classmethod
     def through(cls, data: Dataset, columns: Sequence[int], steps: int | None = None) -> "Plane":
@@ -102,7 +102,7 @@ class Plane:
         for column in data.schema:
             if column.index not in self.columns:
                 cells[:, column.index] = _typical_by_weight(column, X[:, column.index], weights)
-        return replace(self, cells=cells, empty=summed.min(axis=1).reshape(self.shape) > 0.5**2)
+        return replace(self, cells=cells, empty=~_hull(summed.min(axis=1).reshape(self.shape) <= 0.4**2))
 
     @property
     def columns(self) -> list[int]:
@@ -134,11 +134,20 @@ class Plane:
         if not held:
             return ""
         if self.cells is not None:
-            blank = " (blank: too few)" if len(self.axes) == 2 and np.any(self.empty) else ""
+            blank = " (blank where there are none)" if np.any(self.empty) else ""
             return f"At each spot, the prediction takes its other columns from the rows nearby{blank}."
         named = [f"{column.name} is {column.show(self.anchor[column.index])}" for column in held[:3]]
         rest = ["the other columns are typical"] if len(held) > 3 else []
         return f"A slice where {wording.listing(named + rest)}."
+
+
+def _hull(near: Mask) -> Mask:
+    """The `near` cells and all that lie between them, which makes one plain shape of scattered patches."""
+    if near.ndim == 1 or not near.any():
+        return np.ones_like(near)
+    angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    along = np.indices(near.shape).reshape(2, -1).T / near.shape @ np.array([np.cos(angles), np.sin(angles)])
+    return np.all(along <= along[near.ravel()].max(axis=0) + 1e-9, axis=1).reshape(near.shape)
 
 
 def _typical_by_weight(column: Column, values: Floats, weights: Floats) -> Floats:

@@ -71,7 +71,7 @@ def test_two_columns_that_tie_for_the_first_split_make_the_tree_unstable():
 
 @pytest.mark.parametrize(
     ("label", "page", "tab"),
-    [("Every group", "tree", "Segments"), ("Every column, ranked", "boosting", "Drivers")],
+    [("Every group", "tree", "Groups"), ("Every column, ranked", "boosting", "Drivers")],
 )
 def test_a_link_opens_the_tab_that_shows_the_finding(label, page, tab):
     at = checked(open_app("findings", "penguins").button(f"link.{label}").click().run())

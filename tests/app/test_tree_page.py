@@ -9,7 +9,7 @@ from tests.app_driver import checked, finding, go, open_app, open_tab, press, wo
 from tests.hand_trees import SPLITS, mixed
 
 NODE_TABS = ["Region", "Split", "Candidates", "Rows"]
-TABS = ["Segments", "Paths", "Columns", "Stability", "Growth", "Impurity", "Lessons"]
+TABS = ["Groups", "Paths", "Columns", "Stability", "Growth", "Impurity", "Lessons"]
 LESSONS = ["Tree or straight line", "The staircase", "Blind first split", "Logs change nothing"]
 
 
@@ -56,7 +56,7 @@ def test_the_page_opens_on_a_finding_and_a_small_tree():
     at = open_app("tree", sample="concrete")
     assert re.search(r"is highe(r|st) where .+: [\d.]+ on average in \d+ held-out rows, against", finding(at))
     assert n_leaves(at) <= 12
-    assert re.search(r"The fuller tree, with \d+, has \d+% less error in cross-validation", words(at))
+    assert re.search(r"The fuller tree, with \d+, has \d+% less error on rows set aside", words(at))
 
 
 def test_noise_has_no_reliable_pattern_on_either_page():

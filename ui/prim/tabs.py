@@ -5,7 +5,7 @@ import streamlit as st
 from core.explain.plane import Plane
 from core.methods.prim import inspection
 from core.methods.prim.aim import least_rows
-from ui import charts, controls, downloads, exports, fitting, flow, text
+from ui import charts, controls, downloads, exports, fitting, flow, table, text
 from ui.prim.focus import Focus
 from ui.tree import results
 from views import prim, prim_words, segments, surface
@@ -17,7 +17,7 @@ def all_boxes(focus: Focus) -> None:
     text.write(
         "Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure."
     )
-    st.dataframe(prim_words.table(found, outcome), hide_index=True, row_height=54)
+    table.show(prim_words.table(found, outcome), "boxes")
     with controls.row():
         help = "Every row of your table that lies in a box, with the box's number"
         downloads.button(

@@ -33,7 +33,9 @@ def _beside_linear(fit: Fit) -> None:
         "smooth slope through everything. Which does better depends on the shape of your data."
     )
     with controls.row():
-        plane = flow.plane(fit, "lesson", results.leading_columns(fit))
+        # Steps and slopes look alike on a category, so the numbers among the leading columns come first.
+        leading = sorted(results.leading_columns(fit)[:5], key=lambda j: study.schema[j].is_category)
+        plane = flow.plane(fit, "lesson", leading)
     dots = study.train.sample(surface.MOST_DOTS)
     left, right = (
         views.scored_panel(name, plane, model, dots, score.scores[0])
