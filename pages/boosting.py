@@ -1,15 +1,10 @@
 """Gradient boosting: small trees in turn, each fitted to what the earlier ones still get wrong."""
 
-import streamlit as st
-
-from ui import boosting, controls, fitting, flow
+from ui import boosting, flow
 
 study = flow.begin()
-top, line = st.container(), controls.row()
-with line:
-    controls.settings("boosting", study.outcome.task, shown=("learning_rate", "max_leaf_nodes"))
+fit, top, line = flow.fit_with_controls("boosting", study, shown=("learning_rate", "max_leaf_nodes"))
 with top:
-    fit = fitting.fit("boosting", study, first_look=True)
     boosting.finding(fit)
 with line:
     plane = flow.plane(fit, "boosting")

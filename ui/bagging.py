@@ -6,8 +6,9 @@ from core import wording
 from core.explain.plane import Plane
 from core.methods.forest import averaging, diagnostics
 from core.methods.forest.averaging import Averaging
-from ui import charts, controls, flow, members, panels, text
+from ui import charts, controls, flow, members, text
 from ui.fitting import Fit
+from ui.row_picker import pick_row
 from views import bagging, contributions, curves, surface
 
 
@@ -67,21 +68,14 @@ def adding_trees(fit: Fit) -> None:
 
 def vote(fit: Fit) -> None:
     study, model = fit.study, fit.model
-    data = study.test or study.train
-    notable = fit.result(
-        ("disputed rows",), lambda _: diagnostics.rows_by_agreement(model, data), "Picking rows"
-    )
-    place = panels.pick_row(fit, notable, "vote")
-    cells = study.frame.iloc[[place]]
-    row, actual = study.schema.encode(cells), study.outcome.encode(cells[study.outcome.name])[0]
-    said = model.grove.values(row)[:, 0]
+    row = pick_row(fit, diagnostics.rows_by_agreement, "vote")
+    said = model.grove.values(row.X)[:, 0]
     text.write(bagging.vote_sentence(model, said))
-    seen = "held out from training" if place in study.test_rows else "of the table"
     shown = [study.schema[j] for j in fit.leading_columns[:4]]
-    values = wording.listing([f"{column.name} is {column.show(row[0, column.index])}" for column in shown])
-    caption = f"Row {place + 1:,}, {seen}: {values}. {contributions.actual_sentence(actual, study.outcome)}"
-    title = f"{fit.method.title}: what the trees say for row {place + 1:,}"
-    charts.show(bagging.vote_figure(study.outcome, said, actual), "vote", title, caption)
+    values = wording.listing([f"{column.name} is {column.show(row.X[0, column.index])}" for column in shown])
+    caption = f"{row.words}: {values}. {contributions.actual_sentence(row.actual, study.outcome)}"
+    title = f"{fit.method.title}: what the trees say for row {row.place + 1:,}"
+    charts.show(bagging.vote_figure(study.outcome, said, row.actual), "vote", title, caption)
 
 
 def disagreement(fit: Fit, plane: Plane) -> None:

@@ -125,11 +125,13 @@ def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
     charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
 
 
-def fit_with_controls(name: str, study: Study) -> tuple[Fit, DeltaGenerator, DeltaGenerator]:
+def fit_with_controls(
+    name: str, study: Study, shown: Sequence[str] | None = None
+) -> tuple[Fit, DeltaGenerator, DeltaGenerator]:
     """Draw a method's settings and fit it. Also returns the place for the finding, and the row of controls."""
     top, line = st.container(), controls.row()
     with line:
-        controls.settings(name, study.outcome.task)
+        controls.settings(name, study.outcome.task, shown)
     with top:
         return fitting.fit(name, study, first_look=True), top, line
 

@@ -12,11 +12,10 @@ from core.explain.dependence import partial_dependence
 from core.explain.importance import Importance, permutation_importance
 from ui import charts, controls, quality, text
 from ui.fitting import Fit
+from ui.row_picker import pick_row
 from views import contributions as contribution_views
 from views import dependence as dependence_views
 from views import importance as importance_views
-
-_BY_NUMBER = "By row number"
 
 
 def shared(fit: Fit) -> dict[str, Callable[[], None]]:
@@ -96,37 +95,17 @@ def effects(fit: Fit) -> None:
 
 def one_row(fit: Fit) -> None:
     study, outcome = fit.study, fit.study.outcome
-    notable = fit.result(
-        ("notable rows",), lambda _: notable_rows(fit.model, study.test or study.train), "Picking rows"
-    )
-    place = pick_row(fit, notable, "row")
-    cells = study.frame.iloc[[place]]
-    row = study.schema.encode(cells)[0]
+    row = pick_row(fit, notable_rows, "row")
     found = fit.result(
-        ("row", place), lambda progress: contributions(fit.model, study.train, row, 0, progress), "Explaining"
+        ("row", row.place),
+        lambda progress: contributions(fit.model, study.train, row.X[0], 0, progress),
+        "Explaining",
     )
     text.write(contribution_views.contributions_sentence(found, outcome))
-    actual = contribution_views.actual_sentence(outcome.encode(cells[outcome.name])[0], outcome)
-    seen = "held out from training" if place in study.test_rows else "of the table"
+    actual = contribution_views.actual_sentence(row.actual, outcome)
     charts.show(
         contribution_views.contributions_figure(found, outcome),
         "one-row",
         # No title, so no pin: its labels are one row's cells, which a report must not carry unasked.
-        caption=f"Row {place + 1:,}, {seen}. {actual} {found.note}",
+        caption=f"{row.words}. {actual} {found.note}",
     )
-
-
-def pick_row(fit: Fit, notable: dict[str, int], key: str) -> int:
-    """A row's place in the table. `notable` has places in the held-out rows, or else the training rows."""
-    study = fit.study
-    places = study.test_rows if study.test else study.train_rows
-    with controls.row():
-        which = controls.switch("Row to explain", [*notable, _BY_NUMBER], f"{key}.which")
-        if which != _BY_NUMBER:
-            return int(places[notable[which]])
-        number = controls.view(f"{key}.number")
-        if type(number) is not int or not 1 <= number <= len(study.frame):
-            number = int(places[0]) + 1
-        stored = controls.bound(f"view.{key}.number", number, partial(controls.set_view, f"{key}.number"))
-        st.number_input("Row number", 1, len(study.frame), width=160, **stored)
-    return number - 1
