@@ -20,7 +20,17 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.metrics import log_loss, mean_squared_error
 
 import core
-from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, timed
+from benchmarks.harness import (
+    TASKS,
+    Case,
+    generated,
+    numeric,
+    print_head,
+    print_ratios,
+    print_row,
+    real_tables,
+    timed,
+)
 from core.threads import thread_count
 
 SETTINGS = {"n_estimators": 100, "max_leaf_nodes": 31, "min_samples_leaf": 20, "early_stopping": False}
@@ -29,7 +39,7 @@ SETTINGS = {"n_estimators": 100, "max_leaf_nodes": 31, "min_samples_leaf": 20, "
 def cases() -> Iterator[Case]:
     yield from real_tables(1000)
     for n_rows in (1_250, 12_500, 125_000, 1_250_000):
-        yield from (generated(n_rows, task) for task in ("classification", "regression"))
+        yield from (generated(n_rows, task) for task in TASKS)
     frame = generated(12_500, "regression").frame
     yield Case(
         "generated, 8 classes", frame.assign(y=pd.qcut(frame["y"], 8, labels=False)), "y", "classification"
@@ -107,13 +117,10 @@ def main(names: list[str]) -> None:
         "prediction ×",
     ]
     heads += ["our loss", "LightGBM's", "XGBoost's", "scikit-learn's", "our defaults' loss", "and seconds"]
-    print_row(*heads)
-    print_row(*["---"] * len(heads))
+    print_head(*heads)
     found = [compare(plain(case)) for case in cases() if not names or case.name in names]
     print()
-    for measure in found[0]:
-        ratios = [each[measure] for each in found]
-        print(f"{measure}: geometric mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+    print_ratios(found)
 
 
 if __name__ == "__main__":

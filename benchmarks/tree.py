@@ -16,11 +16,21 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import core
-from benchmarks.harness import Case, generated, geometric_mean, numeric, print_row, real_tables, run_r, timed
+from benchmarks.harness import (
+    TASKS,
+    Case,
+    generated,
+    geometric_mean,
+    numeric,
+    print_head,
+    print_row,
+    real_tables,
+    run_r,
+    timed,
+)
 from core.arrays import Floats
 from core.methods.cart import TreeModel
 
-TASKS = ("classification", "regression")
 SHALLOW = 5
 LEAF_ROWS = 7
 
@@ -115,12 +125,6 @@ def peak_memory(task: str, prune: str | None) -> float:
     return ratio
 
 
-def print_heads(*heads: str) -> None:
-    print()
-    print_row(*heads)
-    print_row(*["---"] * len(heads))
-
-
 def summary(ratios: list[float]) -> str:
     return f"geometric mean {geometric_mean(ratios):.1f}, worst {min(ratios):.1f}"
 
@@ -132,17 +136,20 @@ def main(arguments: list[str]) -> None:
     core.fit("tree", warm.assign(y=warm["y"] > 14), "y")
     results = []
     if "exact" in parts:
-        print_heads("table", "rows", "depth", "ours, s", "scikit-learn, s", "×", "our loss", "scikit-learn's")
+        print()
+        print_head("table", "rows", "depth", "ours, s", "scikit-learn, s", "×", "our loss", "scikit-learn's")
         ratios = [exact_tree(case, depth) for case in cases(1_000_000) for depth in (SHALLOW, None)]
         results.append(f"An exact tree, times scikit-learn's speed: {summary(ratios)}")
     if "pruned" in parts:
-        print_heads(
+        print()
+        print_head(
             "table", "rows", "ours, s", "rpart, s", "×", "our leaves", "rpart's", "our loss", "rpart's"
         )
         ratios = [pruned_tree(case) for case in cases(1_000_000 if full else 100_000)]
         results.append(f"With 10-fold cross-validation of the path, times rpart's speed: {summary(ratios)}")
     if "memory" in parts:
-        print_heads("1,000,000 × 20", "tree", "leaves", "seconds", "peak extra memory, × the table")
+        print()
+        print_head("1,000,000 × 20", "tree", "leaves", "seconds", "peak extra memory, × the table")
         peak = max(peak_memory(task, prune) for task in TASKS for prune in ("1se", None))
         results.append(f"Peak extra memory, times the table as float64: at most {peak:.2f}")
     print("", *results, sep="\n")
