@@ -1,6 +1,6 @@
 """Pieces of SQL that SQLite, DuckDB and most warehouses read alike. All user text is quoted here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -30,6 +30,12 @@ def real(value: float) -> str:
     return digits if "e" in digits else digits + "e0"
 
 
+def first_match(cases: Iterable[tuple[str, str]], otherwise: str) -> str:
+    """The result of the first (test, result) that holds, or else `otherwise`."""
+    lines = [f"  WHEN {test} THEN {result}" for test, result in cases]
+    return "\n".join(["CASE", *lines, f"  ELSE {otherwise}", "END"]) if lines else otherwise
+
+
 def highest(labels: Sequence[object], scores: Sequence[str]) -> str:
     """The label whose score expression is highest, the first on a tie. Each score is written once."""
     rows = " UNION ALL ".join(
@@ -37,3 +43,10 @@ def highest(labels: Sequence[object], scores: Sequence[str]) -> str:
         for place, (label, score) in enumerate(zip(labels, scores, strict=True))
     )
     return f"(SELECT splitwood_label FROM ({rows}) AS scores ORDER BY splitwood_score DESC, splitwood_place LIMIT 1)"
+
+
+def total(terms: list[str]) -> str:
+    """A sum, bracketed so that it stays within databases' limits on the depth of an expression."""
+    while len(terms) > 50:
+        terms = ["(" + "\n+ ".join(terms[first : first + 50]) + ")" for first in range(0, len(terms), 50)]
+    return "\n+ ".join(terms)

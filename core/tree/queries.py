@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from core import sql
 from core.conditions import Condition, Rule, merged
 from core.data.schema import Schema
 from core.tree.structure import Tree
@@ -30,12 +31,5 @@ def leaf_conditions(
 def case_sql(tree: Tree, schema: Schema, result: Callable[[int], str]) -> str:
     """One expression that gives `result(leaf)`. It is flat, since databases limit how deep CASE may nest."""
     *leaves, (last, _) = leaf_conditions(tree, schema, in_turn=True)
-    cases = [f"  WHEN {Rule(conditions).sql} THEN {result(leaf)}" for leaf, conditions in leaves]
-    return "\n".join(["CASE", *cases, f"  ELSE {result(last)}", "END"]) if cases else result(last)
-
-
-def sum_sql(terms: list[str]) -> str:
-    """A sum, bracketed so that it stays within databases' limits on the depth of an expression."""
-    while len(terms) > 50:
-        terms = ["(" + "\n+ ".join(terms[first : first + 50]) + ")" for first in range(0, len(terms), 50)]
-    return "\n+ ".join(terms)
+    cases = [(Rule(conditions).sql, result(leaf)) for leaf, conditions in leaves]
+    return sql.first_match(cases, result(last))

@@ -13,7 +13,7 @@ from core.explain.tree_sum import TreeSum
 from core.methods.boosting.losses import Loss
 from core.model import Model
 from core.tree.grove import Grove
-from core.tree.queries import case_sql, sum_sql
+from core.tree.queries import case_sql
 from core.tree.structure import Tree
 
 
@@ -81,7 +81,7 @@ class BoostingModel(Model):
 
     def to_sql(self) -> str:
         scores = [
-            sum_sql([sql.real(start), *map(self._tree_sql, grove)])
+            sql.total([sql.real(start), *map(self._tree_sql, grove)])
             for start, grove in zip(self.start, self.groves, strict=True)
         ]
         if len(scores) > 1:

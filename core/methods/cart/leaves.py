@@ -11,7 +11,6 @@ from core.data.dataset import Dataset
 from core.data.schema import Schema
 from core.errors import InputError
 from core.threads import Progress, quiet
-from core.tree.queries import sum_sql
 from core.tree.structure import Tree
 
 MAX_FITTED_NODES = 100_000
@@ -51,7 +50,7 @@ class Lines:
             for column, centre, slope in zip(self.columns, self.centres[node], self.slopes[node], strict=True)
             if slope
         ]
-        return sum_sql([sql.real(mean), *terms]).replace("\n+ ", " + ")
+        return sql.total([sql.real(mean), *terms]).replace("\n+ ", " + ")
 
 
 def linear_columns(schema: Schema) -> list[int]:

@@ -54,8 +54,7 @@ class PrimModel(Model):
 
     def to_sql(self) -> str:
         *inside, left_over = map(sql.literal if self.outcome.is_class else sql.real, self._predictions)
-        cases = [f"  WHEN {Rule(box).sql} THEN {then}" for box, then in zip(self.boxes, inside, strict=True)]
-        return "\n".join(["CASE", *cases, f"  ELSE {left_over}", "END"]) if cases else left_over
+        return sql.first_match(zip((Rule(box).sql for box in self.boxes), inside, strict=True), left_over)
 
     def revised(self, data: Dataset, edits: Any) -> "PrimModel":
         """With the boxes that `core.methods.prim.edits.as_json` wrote, counted on the training rows."""
