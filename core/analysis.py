@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -122,3 +123,7 @@ class Analysis:
     @property
     def has_handwork(self) -> bool:
         return bool(self.pins) or any(self.edits.values())
+
+    def copy(self) -> "Analysis":
+        """It shares only the file, which never changes."""
+        return deepcopy(self, {id(self.source): self.source})

@@ -42,7 +42,7 @@ def _select(added: dict[str, str], source: str) -> str:
 
 
 def _date_parts(date: str) -> dict[str, str]:
-    """As `core.study.with_date_parts`. From the date's ISO text, since no date function is common to all databases."""
+    """As `core.data.date_parts`. From the date's ISO text, since no date function is common to all databases."""
     year, month, day = (
         f"CAST(SUBSTR(CAST({sql.identifier(date)} AS VARCHAR), {start}, {length}) AS INTEGER)"
         for start, length in ((1, 4), (6, 2), (9, 2))

@@ -1,9 +1,8 @@
 """From a table and the user's choices to training rows and held-out rows."""
 
-import calendar
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from core import resampling, wording
 from core.analysis import Choices, digest
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset, require_variation
+from core.data.date_parts import with_date_parts
 from core.data.outcome import Outcome
 from core.data.schema import Schema, kind_of, level_codes
 from core.data.screening import Flag, duplicate_groups, screen, suggest_target
@@ -56,14 +56,29 @@ class Study:
         """What is being explained. Edits are kept under it."""
         return f"{self.outcome.task}: {self.outcome.name}"
 
+    @property
+    def checked(self) -> Dataset:
+        """The rows that a model is checked on: held-out ones, or training ones where `test` is None."""
+        return self.test or self.train
+
+    @property
+    def checked_rows(self) -> Ints:
+        """Their places in `frame`."""
+        return self.test_rows if self.test else self.train_rows
+
     @cached_property
     def judged(self) -> Dataset:
-        """The rows that scores come from: held-out ones, or training ones where `test` is None."""
-        return (self.test or self.train).sample(MOST_ROWS_JUDGED)
+        """The rows that scores come from: `checked`, or a sample of them."""
+        return self.checked.sample(MOST_ROWS_JUDGED)
 
     @property
     def judged_name(self) -> str:
         return "held-out rows" if self.test else "training rows"
+
+    def encoded(self, places: Sequence[int]) -> tuple[Floats, Floats]:
+        """The predictors and the outcome of any rows of `frame`. Their outcome may be missing."""
+        cells = self.frame.take(places)
+        return self.schema.encode(cells), self.outcome.encode(cells[self.outcome.name])
 
     def sample(self, most: int) -> "Study":
         """The same study with at most `most` training rows, and as many held-out ones."""
@@ -81,22 +96,6 @@ class Study:
             train_rows=self.train_rows[train],
             test_rows=self.test_rows[test],
         )
-
-
-def with_date_parts(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """`frame` with a year, month and weekday column for each named date column that it has."""
-    parts: dict[str, Any] = {}
-    for name in names:
-        if name in frame and kind_of(frame[name]) == "date":
-            dates = frame[name].dt
-            parts[f"{name} (year)"] = dates.year.astype(np.float64)
-            for part, codes, labels in (
-                ("month", dates.month - 1, calendar.month_abbr[1:]),
-                ("weekday", dates.day_of_week, calendar.day_abbr[:]),
-            ):
-                parts[f"{name} ({part})"] = pd.Categorical.from_codes(codes.fillna(-1).astype(int), labels)
-    added = pd.DataFrame({name: part for name, part in parts.items() if name not in frame}, index=frame.index)
-    return pd.concat([frame, added], axis=1) if parts else frame
 
 
 def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
+from core.data.date_parts import with_date_parts
 from core.data.schema import Column, Schema
-from core.study import with_date_parts
 
 
 def changed_row(schema: Schema, row: Floats, changes: Mapping[str, Any], date_parts: list[str]) -> Floats:

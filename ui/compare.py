@@ -7,16 +7,14 @@ import streamlit as st
 
 from core import wording
 from core.analysis import digest
-from core.arrays import Floats
 from core.compare import ensembles, trials
 from core.compare.ranking import Ranking
 from core.compare.trials import N_FOLDS, Refusal, Trial
-from core.explain.plane import Plane
 from core.model import Method
 from core.params import Settings
 from core.study import Study
 from ui import cache, charts, controls, downloads, flow, state, text
-from ui.fitting import Fit
+from ui.fitting import Fit, sampled
 from ui.jobs import Job
 from views import compare as compare_views
 from views import compare_pictures
@@ -34,12 +32,6 @@ class Field:
     finished: list[Trial] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     waiting: list[Method] = field(default_factory=list)
-
-
-def sampled(study: Study, most: int) -> Study:
-    if len(study.train) <= most:
-        return study
-    return cache.shared((study.key, "sample", most), lambda _: study.sample(most))
 
 
 def pick_rows(study: Study) -> Study:
@@ -92,11 +84,16 @@ def gather(study: Study) -> Field:
     return found
 
 
+def _rows_used(whole: Study, study: Study) -> str:
+    rows = wording.count(len(whole.train), "training row")
+    return rows if study is whole else f"a sample of {len(study.train):,} of the {rows}"
+
+
 def caption(whole: Study, study: Study) -> str:
     """How the scores were made."""
-    rows = wording.count(len(whole.train), "training row")
+    rows = _rows_used(whole, study)
     if study is not whole:
-        rows = f"a sample of {len(study.train):,} of the {rows} (more rows tend to favour the larger models)"
+        rows += " (more rows tend to favour the larger models)"
     return (
         f"On {rows}, in the same {N_FOLDS} folds for every method: each row is predicted by a model that never saw "
         "it. Lines are 95% intervals. Chance is judged row by row against the best, so lines may overlap where a "
@@ -150,7 +147,7 @@ def side_by_side(ranking: Ranking, whole: Study) -> None:
         return
     with controls.row():
         plane = flow.plane(fits[0], "compare", steps=_STEPS if len(study.schema) > 1 else None)
-    surfaces = {fit.method.title: _surface(fit, plane) for fit in fits}
+    surfaces = {fit.method.title: fit.surface(plane) for fit in fits}
     held = plane.caption([study.schema[j] for j in fits[0].leading_columns])
     dots = study.train.sample(_MOST_DOTS)
     charts.show(
@@ -159,10 +156,6 @@ def side_by_side(ranking: Ranking, whole: Study) -> None:
         f"Every method's fit: {study.outcome.subject}",
         f"The best comes first. {held} Each is fitted to {len(study.train):,} training rows; {len(dots):,} are drawn.",
     )
-
-
-def _surface(fit: Fit, plane: Plane) -> Floats:
-    return fit.result(("surface", plane.columns, plane.shape), lambda _: plane.surface(fit.model.estimate))
 
 
 def _fit(method: Method, study: Study) -> Fit:
@@ -182,11 +175,10 @@ def forest_against_boosting(whole: Study) -> None:
         key = (study.key, name, method, side.settings)
         sides.append(cache.result(key, partial(experiment.run, side), f"Trying: {method}"))
     text.write(f"{experiment.idea} {experiment.found(*sides)}")
-    rows = wording.count(len(whole.train), "training row")
     charts.show(
         ensemble_views.experiment_figure(experiment, *sides),
         "compare-ensembles",
         f"Forest against boosting: {name.lower()}",
-        f"From {rows if study is whole else f'a sample of {len(study.train):,} of the {rows}'}, with a fifth "
+        f"From {_rows_used(whole, study)}, with a fifth "
         f"left out as new rows. The error is the squared error. {experiment.note}",
     )

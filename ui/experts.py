@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from core import metrics, wording
@@ -156,7 +155,7 @@ def rounds(fit: Fit, plane: Plane) -> None:
 
 def rows(fit: Fit, model: MixtureModel) -> None:
     study = fit.study
-    data, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
+    data, places = study.checked, study.checked_rows
     numbers = controls.view("experts.rows")
     if not isinstance(numbers, list):
         numbers = (
@@ -179,8 +178,7 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         **controls.bound("view.experts.rows", shown, partial(controls.set_view, "experts.rows")),
     )
     if shown:
-        cells = study.frame.take(np.array(numbers[:_MOST_ROWS]) - 1)
-        X, y = study.schema.encode(cells), model.outcome.encode(cells[model.outcome.name])
+        X, y = study.encoded([number - 1 for number in numbers[:_MOST_ROWS]])
         table = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
         bar = st.column_config.ProgressColumn(
             format="%.0f%%", min_value=0, max_value=100, color="gray", width=105

@@ -8,6 +8,7 @@ from core.analysis import digest
 from core.arrays import Floats
 from core.errors import InputError
 from core.explain.importance import leading_columns
+from core.explain.plane import Plane
 from core.model import Method, Revisable
 from core.params import Settings
 from core.study import Study
@@ -65,6 +66,18 @@ class Fit:
         """Every column's index, the one that matters most first."""
         return self.result(("leading",), lambda _: leading_columns(self.model, self.study.train))
 
+    def surface(self, plane: Plane) -> Floats:
+        """The model's estimates over `plane`."""
+        return self.result(
+            ("surface", plane.columns, plane.shape), lambda _: plane.surface(self.model.estimate)
+        )
+
+
+def sampled(study: Study, most: int) -> Study:
+    if len(study.train) <= most:
+        return study
+    return cache.shared((study.key, "sample", most), lambda _: study.sample(most))
+
 
 def fit(name: str, study: Study, settings: Settings | None = None, first_look: bool = False) -> Fit:
     """A method's model of `study`, with the user's settings and edits; or with `settings` and no edits.
@@ -98,7 +111,7 @@ def _is_slow(job: Job) -> bool:
 
 
 def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
-    sample = cache.shared((study.key, "sample", rows), lambda _: study.sample(rows))
+    sample = sampled(study, rows)
 
     def work(progress: Progress) -> Any:
         with single_thread():  # The pool is busy with the full fit.

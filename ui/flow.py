@@ -118,10 +118,7 @@ def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) ->
 
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
     """The model's fit over `plane`, with the rows on top."""
-    estimates = fit.result(
-        ("surface", plane.columns, plane.shape), lambda _: plane.surface(fit.model.estimate)
-    )
-    drawn = surface.fit_figure(plane, estimates, fit.study.train, height)
+    drawn = surface.fit_figure(plane, fit.surface(plane), fit.study.train, height)
     charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
 
 

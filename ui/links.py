@@ -4,7 +4,6 @@
 JSON: a choice (`target`), a method's setting (`tree.max_depth`) or a view control (`view.tab`).
 """
 
-import copy
 import json
 import secrets
 import threading
@@ -59,7 +58,7 @@ def follow(parameters: Mapping[str, str]) -> Analysis | None:
     with _lock:
         kept = _kept.get(parameters.get("kept", ""))
     if kept is not None:
-        analysis = copy.deepcopy(kept, {id(kept.source): kept.source})
+        analysis = kept.copy()
     elif parameters.get("sample") in SAMPLES:
         analysis = Analysis(Source.from_sample(parameters["sample"]))
     elif "kept" in parameters:

@@ -5,11 +5,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core import wording
-from core.explain.dependence import partial_dependence
 from core.methods.mars import replay
 from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.threads import Progress
-from ui import cache, charts, controls, downloads, exports, fitting, flow, text
+from ui import cache, charts, controls, downloads, exports, fitting, flow, panels, text
 from ui.fitting import Fit
 from views import dependence, mars_effects, mars_search, mars_words, pair, surface
 
@@ -93,11 +92,7 @@ def pairs(fit: Fit) -> None:
     place = controls.pick(
         "Pair, by strength", range(len(found)), "mars.pair", show=labels.__getitem__, width=420
     )
-    columns = list(found[place])
-    average = fit.result(
-        ("dependence", columns),
-        lambda progress: partial_dependence(fit.model, study.train, columns, 0, progress),
-    )
+    average = panels.dependence_of(fit, list(found[place]))
     text.write(dependence.dependence_sentence(average, study.outcome))
     charts.show(
         mars_effects.mark_knots(

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core import wording
 from core.explain.contributions import contributions, notable_rows
-from core.explain.dependence import partial_dependence
+from core.explain.dependence import Dependence, partial_dependence
 from core.explain.importance import Importance, permutation_importance
 from ui import charts, controls, quality, text
 from ui.fitting import Fit
@@ -26,8 +26,16 @@ def shared(fit: Fit) -> dict[str, Callable[[], None]]:
 def importance_of(fit: Fit) -> Importance:
     return fit.result(
         ("importance",),
-        lambda progress: permutation_importance(fit.model, fit.study.test or fit.study.train, 0, progress),
+        lambda progress: permutation_importance(fit.model, fit.study.checked, 0, progress),
         "Shuffling each column",
+    )
+
+
+def dependence_of(fit: Fit, columns: list[int]) -> Dependence:
+    return fit.result(
+        ("dependence", columns),
+        lambda progress: partial_dependence(fit.model, fit.study.train, columns, 0, progress),
+        "Trying each value",
     )
 
 
@@ -79,11 +87,7 @@ def effects(fit: Fit) -> None:
             help="Each thin line is one row with only this column changed (individual conditional "
             "expectation). Where the lines are not parallel, the effect depends on other columns.",
         )
-    found = fit.result(
-        ("dependence", columns),
-        lambda progress: partial_dependence(fit.model, study.train, columns, 0, progress),
-        "Trying each value",
-    )
+    found = dependence_of(fit, columns)
     text.write(dependence_views.dependence_sentence(found, study.outcome))
     charts.show(
         dependence_views.dependence_figure(found, study.outcome, single_rows),

@@ -13,7 +13,7 @@ from views import quality as views
 def show(fit: Fit) -> None:
     (_classes if fit.study.outcome.is_class else _numbers)(fit)
     study = fit.study
-    n_rows = len(study.test or study.train)
+    n_rows = len(study.checked)
     sample = f"a sample of {len(study.judged):,} of the " if len(study.judged) < n_rows else ""
     flatter = "" if study.test else " The model learned from them, so this flatters it."
     text.caption(f"Measured on {sample}{n_rows:,} {study.judged_name}.{flatter}")

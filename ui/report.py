@@ -1,6 +1,5 @@
 """Putting the report together, and saving the analysis."""
 
-import copy
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -76,7 +75,7 @@ def download(gathered: Report) -> None:
 
 def save_button(study: Study) -> None:
     current = state.analysis()
-    snapshot = copy.deepcopy(current, {id(current.source): current.source})
+    snapshot = current.copy()
     # Named outright: a later Splitwood might suggest another outcome.
     snapshot.choices = replace(current.choices, target=study.target)
     help = "One file with the data and all your choices, edits and pins. Drop it on the Start page to go on."

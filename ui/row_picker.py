@@ -28,7 +28,7 @@ class PickedRow:
 def pick_row(fit: Fit, find_notable: Callable[..., dict[str, int]], key: str) -> PickedRow:
     """Offer any row by its number, and those that `find_notable(model, rows)` names by their places in `rows`."""
     study = fit.study
-    rows, places = (study.test, study.test_rows) if study.test else (study.train, study.train_rows)
+    rows, places = study.checked, study.checked_rows
     notable = fit.result(("notable rows", key), lambda _: find_notable(fit.model, rows), "Picking rows")
     with controls.row():
         which = controls.switch("Row to explain", [*notable, _BY_NUMBER], f"{key}.which")
@@ -36,10 +36,9 @@ def pick_row(fit: Fit, find_notable: Callable[..., dict[str, int]], key: str) ->
             place = _row_number(f"{key}.number", len(study.frame), int(places[0]) + 1) - 1
         else:
             place = int(places[notable[which]])
-    cells = study.frame.iloc[[place]]
-    actual = study.outcome.encode(cells[study.outcome.name])[0]
+    X, (actual,) = study.encoded([place])
     seen = "held out from training" if place in study.test_rows else "of the table"
-    return PickedRow(place, study.schema.encode(cells), actual, f"Row {place + 1:,}, {seen}")
+    return PickedRow(place, X, actual, f"Row {place + 1:,}, {seen}")
 
 
 def _row_number(key: str, n_rows: int, default: int) -> int:

@@ -9,10 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import scoring, wording
 from core.analysis import Source
+from core.data.date_parts import with_date_parts
 from core.data.reading import ENCODINGS, EncodingError, Table, read_like
 from core.errors import InputError
 from core.scoring import Scored
-from core.study import with_date_parts
 from ui import cache, controls, downloads, loading, state, text
 from ui.fitting import Fit
 

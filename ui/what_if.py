@@ -69,7 +69,7 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
     start = start if start in _STARTS else _TABLE
     number = controls.view("predict.row")
     if type(number) is not int or not 1 <= number <= len(study.frame):
-        number = int((study.test_rows if study.test else study.train_rows)[0]) + 1
+        number = int(study.checked_rows[0]) + 1
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         kept = controls.bound("predict.start", start, partial(_start_afresh, "predict.start"))
         st.selectbox("Start from", _STARTS, width=165, **kept)
@@ -87,9 +87,9 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
         return np.full(len(study.schema), np.nan), f"{start}{changed}"
     if start == _TYPICAL:
         return cache.result((study.key, "typical"), lambda _: typical_row(study.train)), f"{start}{changed}"
-    cells, outcome = study.frame.iloc[[number - 1]], study.outcome
-    actual = contribution_views.actual_sentence(outcome.encode(cells[outcome.name])[0], outcome)
-    return study.schema.encode(cells)[0], f"Row {number:,}{changed} {actual}"
+    (row,), (y,) = study.encoded([number - 1])
+    actual = contribution_views.actual_sentence(y, study.outcome)
+    return row, f"Row {number:,}{changed} {actual}"
 
 
 def _inputs(fit: Fit, row: Floats) -> None:

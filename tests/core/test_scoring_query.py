@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.date_parts import with_date_parts
 from core.scoring_query import TABLE, scoring_query
-from core.study import with_date_parts
 
 NUMBER, LEVEL, DAY, TIME = 'size 6"', "R&D <5; --", "signed\nup", "C:\\new"
 

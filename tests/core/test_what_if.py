@@ -4,7 +4,7 @@ import pytest
 
 from core import what_if
 from core.data.dataset import Dataset
-from core.study import with_date_parts
+from core.data.date_parts import with_date_parts
 
 FRAME = pd.DataFrame(
     {"age": [30, 40], "plan": ["a", "b"], "day": pd.to_datetime(["2024-01-01", "2025-06-07"]), "y": [0, 1]}
