@@ -10,8 +10,8 @@ from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.diagnostics import Film
 from core.methods.forest.model import ForestModel
-from views import curves, figures, importance, pair, palette, surface
-from views.surface import Trace
+from views import curves, figures, pair, palette, surface
+from views.figures import Trace
 
 _MOST_CLASSES = 10
 
@@ -124,7 +124,7 @@ def _ballot_figure(outcome: Outcome, votes: Ints) -> go.Figure:
         "marker": {"color": [colours[k] for k in shown]},
         "hoverinfo": "skip",
     }
-    yaxis = importance.named_rows([outcome.labels[k] for k in shown])
+    yaxis = figures.named_rows([outcome.labels[k] for k in shown])
     xaxis = {"title": {"text": "Votes"}, "range": [0, votes.sum()]}
     return figures.figure([bars], 110 + 42 * len(shown), xaxis=xaxis, yaxis=yaxis)
 

@@ -13,7 +13,7 @@ from core.explain.plane import Plane
 from core.methods.boosting.diagnostics import Curve, Film, QuantileCheck, RateTrial
 from core.methods.boosting.model import BoostingModel
 from views import curves, figures, pair, palette, surface
-from views.surface import Trace
+from views.figures import Trace
 
 _LOSS_NAMES = {"huber": "Huber loss", "quantile": "Quantile loss", "exponential": "Exponential loss"}
 _EARLY_TO_LATE = (palette.AMBER, palette.ORANGE, palette.PINK, palette.BLUE)
@@ -172,11 +172,10 @@ def loss_figure(model: BoostingModel, held_out: Curve | None) -> go.Figure:
         traces, curves.count_axis("Stages", stages[-1]), curves.number_axis(loss_name(model))
     )
     if stopping:
-        line = {"color": palette.GREY, "dash": "dot", "width": 1.5}
-        mark = {"type": "line", "x0": model.n_stages, "x1": model.n_stages, "y0": 0, "y1": 1, "yref": "paper"}
+        mark = figures.upright(model.n_stages, color=palette.GREY, dash="dot", width=1.5)
         label = {"x": model.n_stages, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
         words = f" Best: {wording.count(model.n_stages, 'stage')}"
-        drawn.update_layout(shapes=[mark | {"line": line}], annotations=[label | {"text": words}])
+        drawn.update_layout(shapes=[mark], annotations=[label | {"text": words}])
     return drawn
 
 
@@ -211,4 +210,4 @@ def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> go.Figure
 
 def _best(stage: int, losses: Floats, colour: str) -> Trace:
     mark = {"type": "scatter", "mode": "markers", "marker": {"color": colour, "size": 11}}
-    return mark | {"x": [stage], "y": [losses[stage]], "showlegend": False, "hoverinfo": "skip"}
+    return mark | {"x": [stage], "y": [losses[stage]], **figures.SILENT}

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 from core import wording
 from core.compare.ranking import READABLE_PARTS, Ranking, Standing
 from views import figures, palette
-from views.importance import named_rows
 
 VERDICTS = {
     "best": "Best score",
@@ -97,7 +96,7 @@ def ranking_figure(ranking: Ranking, waiting: list[str]) -> go.Figure:
         cell | {"x": 0.63, "y": place, "text": "to come", "font": {"color": palette.GREY}}
         for place in range(len(standings), len(standings) + len(waiting))
     ]
-    rows = named_rows([*(each.title for each in standings), *waiting]) | {
+    rows = figures.named_rows([*(each.title for each in standings), *waiting]) | {
         "range": [len(standings) + len(waiting) - 0.4, -1.2]
     }
     shapes = []

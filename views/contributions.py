@@ -7,7 +7,6 @@ from core import wording
 from core.data.outcome import Outcome
 from core.explain.contributions import Contributions, Push
 from views import figures, palette
-from views.importance import named_rows
 
 MOST_BARS = 10
 
@@ -63,14 +62,12 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
             for name, amount, margin in zip(names, amounts, margins, strict=True)
         ],
     }
-    thread = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": np.column_stack([stops, stops, stops * np.nan]).ravel(),
-        "y": (np.arange(last)[:, None] + [0, 1, np.nan]).ravel(),
-        "line": {"color": palette.GREY, "width": 1},
-        "hoverinfo": "skip",
-    }
+    thread = figures.line(
+        np.column_stack([stops, stops, stops * np.nan]).ravel(),
+        (np.arange(last)[:, None] + [0, 1, np.nan]).ravel(),
+        {"color": palette.GREY, "width": 1},
+        hoverinfo="skip",
+    )
     ends = {
         "type": "scatter",
         "mode": "markers+text",
@@ -99,7 +96,7 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
         showlegend=False,
         margin={"t": 8, "r": 36},
         xaxis=xaxis,
-        yaxis=named_rows(["Nothing known", *names, "Prediction"], 60),
+        yaxis=figures.named_rows(["Nothing known", *names, "Prediction"], 60),
     )
 
 

@@ -9,7 +9,7 @@ from core import wording
 from core.arrays import Array
 from core.data.outcome import Outcome
 from views import figures, palette
-from views.surface import Trace
+from views.figures import Trace
 
 
 def miss_words(outcome: Outcome, miss: float) -> str:
@@ -53,14 +53,13 @@ def count_axis(title: str, last: int, is_log: bool = False) -> dict[str, Any]:
 
 def line(x: Array, y: Array, name: str, colour: str, **style: Any) -> Trace:
     mode = "lines+markers" if len(x) < 12 else "lines"
-    style = palette.stroke(colour) | style
-    return {"type": "scatter", "mode": mode, "x": x, "y": y, "name": name, "line": style}
+    return figures.line(x, y, palette.stroke(colour) | style, name=name, mode=mode)
 
 
 def level(x: Sequence[float], y: float, name: str, colour: str = palette.GREY) -> Trace:
     """A dashed line at `y` to compare with."""
     style = {"color": colour, "dash": "dash", "width": 1.5}
-    return {"type": "scatter", "mode": "lines", "x": list(x), "y": [y] * 2, "name": name, "line": style}
+    return figures.line(list(x), [y] * 2, style, name=name)
 
 
 def figure(traces: Sequence[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any]) -> go.Figure:

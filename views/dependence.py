@@ -81,14 +81,13 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
     )
 
 
-def _single_rows(dependence: Dependence) -> surface.Trace:
+def _single_rows(dependence: Dependence) -> figures.Trace:
     """All the individual curves as one trace, with a gap after each."""
     curves = dependence.curves
     x = np.tile(np.append(dependence.axes[0].centres, np.nan), len(curves))
     y = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
     line = {"color": palette.tint(palette.GREY, 0.35), "width": 1}
-    style = {"name": f"{len(curves)} single rows", "line": line, "hoverinfo": "skip", "meta": figures.ROWS}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, **style}
+    return figures.line(x, y, line, name=f"{len(curves)} single rows", hoverinfo="skip", meta=figures.ROWS)
 
 
 def _map(dependence: Dependence, outcome: Outcome) -> go.Figure:

@@ -11,7 +11,7 @@ from core.explain.plane import Axis, Plane
 from core.methods.hme.model import MixtureModel
 from views import figures, pair, palette, surface
 from views.experts_words import expert_colour
-from views.surface import Trace
+from views.figures import Trace
 
 FILM_DOTS = 500
 FILM_STEPS = 36
@@ -103,7 +103,7 @@ def _names(plane: Plane, leaders: Ints) -> Trace:
     cells = [np.argwhere(leaders == place) for place in places]
     middles = [each[np.square(each - each.mean(axis=0)).sum(axis=1).argmin()] for each in cells]
     down, across = np.array(middles, np.intp).reshape(-1, 2).T
-    trace = {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+    trace = {"type": "scatter", "mode": "text", **figures.SILENT, "cliponaxis": False}
     return trace | {
         "x": plane.axes[0].centres[across],
         "y": plane.axes[1].centres[down],
@@ -155,7 +155,7 @@ def _lines(model: MixtureModel, plane: Plane) -> list[Trace]:
             width=1.2,
             dash="dot",
         )
-        shared = {"legendgroup": name, "showlegend": False, "hoverinfo": "skip"}
+        shared = {"legendgroup": name, **figures.SILENT}
         widths = {
             "size": (13 * weights[:, place]).round().astype(np.uint8),
             "color": colour,

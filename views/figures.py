@@ -1,4 +1,4 @@
-"""What all Plotly figures share: safe text, the plain layout, axes for any column, and playback."""
+"""What all Plotly figures share: safe text, the plain layout, lines, axes for any column, and playback."""
 
 import html
 from collections.abc import Sequence
@@ -10,10 +10,15 @@ from core import wording
 from core.explain.plane import Axis
 from views import palette
 
+Trace = dict[str, Any]
+
 ROWS = "rows"
 """The `meta` of every trace that draws single rows. A report leaves such traces out unless asked."""
 NUMBERS = ",.12~r"
 """A d3 format for ticks that never uses an exponent."""
+
+SILENT = {"showlegend": False, "hoverinfo": "skip"}
+"""For a trace that only supports the others."""
 
 
 def text(value: object, most: int | None = None) -> str:
@@ -54,6 +59,15 @@ def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.F
     return drawn.update_layout(layout) if layout else drawn
 
 
+def line(x: Any, y: Any, style: dict[str, Any], **more: Any) -> Trace:
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, **more}
+
+
+def upright(x: Any, **style: Any) -> dict[str, Any]:
+    """A shape: a line at `x`, as high as the plot."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
+
+
 def axis_layout(axis: Axis) -> dict[str, Any]:
     """The `xaxis` or `yaxis` on which `axis.position` values read as numbers, dates or levels."""
     layout: dict[str, Any] = {
@@ -68,6 +82,17 @@ def axis_layout(axis: Axis) -> dict[str, Any]:
         labels = [text(axis.column.show(value), 22) for value in axis.values]
         layout |= {"tickvals": axis.centres, "ticktext": labels}
     return layout
+
+
+def named_rows(names: list[str], most: int = 36) -> dict[str, object]:
+    """The axis for bars at 0, 1, 2, ..., from the top down. Names that shorten alike keep their own bars."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [text(name, most) for name in names],
+        "range": [len(names) - 0.4, -0.6],
+        "showgrid": False,
+        "fixedrange": True,
+    }
 
 
 def add_playback(

@@ -15,7 +15,7 @@ from core.explain.importance import Importance
 from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.trials import Trial
-from views import curves, figures, importance, margins, pair, palette, surface
+from views import curves, figures, margins, pair, palette, surface
 
 _MOST_BARS = 12
 _BAGGING, _FOREST = palette.AMBER, palette.ACCENT
@@ -65,7 +65,7 @@ def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> go.Fig
             (forest, bagging), _names(forest, bagging), (_FOREST, _BAGGING), strict=True
         )
     ]
-    yaxis = importance.named_rows([schema.names[j] for j in shown])
+    yaxis = figures.named_rows([schema.names[j] for j in shown])
     xaxis = {"title": {"text": "Trees that start with the column"}}
     return figures.figure(traces, 110 + 34 * max(len(shown), 3), xaxis=xaxis, yaxis=yaxis)
 
@@ -148,7 +148,7 @@ def importances_figure(shares: Floats, found: Importance, has_noise: bool) -> go
     shown += [noise] if has_noise and noise not in shown else []
     by_column = {driver.column.index: driver for driver in found.drivers}
     drivers = [by_column[j] for j in shown]
-    bars: surface.Trace = {"type": "bar", "orientation": "h", "hovertemplate": "%{x:.1%}<extra></extra>"}
+    bars: figures.Trace = {"type": "bar", "orientation": "h", "hovertemplate": "%{x:.1%}<extra></extra>"}
     bars |= {"marker": {"color": [palette.ORANGE if j == noise else _FOREST for j in shown]}}
     whiskers = {"array": [driver.high - driver.rise for driver in drivers], "color": palette.GREY, "width": 3}
     axis = {"tickformat": ",.1~%", "zeroline": True, "zerolinecolor": palette.GREY}
@@ -163,5 +163,5 @@ def importances_figure(shares: Floats, found: Importance, has_noise: bool) -> go
         xaxis=axis | {"domain": pair.DOMAINS[0], "title": {"text": "Share of all that the splits gained"}},
         xaxis2=axis
         | {"domain": pair.DOMAINS[1], "anchor": "y", "title": {"text": "Error added by shuffling"}},
-        yaxis=importance.named_rows([driver.column.name for driver in drivers]),
+        yaxis=figures.named_rows([driver.column.name for driver in drivers]),
     )

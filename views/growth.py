@@ -14,7 +14,7 @@ from core.tree.partition import Partition
 from core.tree.segments import Segments
 from core.tree.structure import Tree
 from views import figures, palette, partition, pruning, tree_words
-from views.surface import Trace
+from views.figures import Trace
 from views.tree_diagram import TreeDiagram
 
 _MOST_NODES = 41

@@ -60,16 +60,5 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> go.Figur
             "zeroline": True,
             "zerolinecolor": palette.GREY,
         },
-        yaxis=named_rows([driver.column.name for driver in drivers]),
+        yaxis=figures.named_rows([driver.column.name for driver in drivers]),
     )
-
-
-def named_rows(names: list[str], most: int = 36) -> dict[str, object]:
-    """The axis for bars at 0, 1, 2, ..., from the top down. Names that shorten alike keep their own bars."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [figures.text(name, most) for name in names],
-        "range": [len(names) - 0.4, -0.6],
-        "showgrid": False,
-        "fixedrange": True,
-    }

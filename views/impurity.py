@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.tree.measuring import class_impurity
 from core.tree.segments import Segments
 from views import figures, margins, palette
-from views.surface import Trace
+from views.figures import Trace
 
 MEASURES = {"gini": "Gini", "entropy": "Entropy", "misclassification": "Misclassification"}
 _MOST_CHILDREN = 6

@@ -12,7 +12,7 @@ from core.data.outcome import Outcome
 from core.explain.plane import Axis
 from core.methods.mars.effects import Effect
 from views import figures, grid, mars_words, palette, surface
-from views.surface import Trace
+from views.figures import Trace
 
 MOST_PANELS = 6
 _MOST_DOTS = 300

@@ -13,7 +13,7 @@ from core.methods.mars.model import MarsModel
 from core.methods.mars.replay import KnotTrials
 from core.methods.mars.terms import term_text
 from views import figures, grid, palette, surface
-from views.surface import Trace
+from views.figures import Trace
 
 HEIGHT = 530
 _LEFT, _RIGHT = [0, 0.56], [0.65, 1]
@@ -149,9 +149,8 @@ def _step_words(model: MarsModel, place: int) -> str:
 
 def _on_right(x: Any, y: Any, **style: Any) -> Trace:
     axes = {"xaxis": "x2", "yaxis": "y2"}
-    return {"type": "scatter", "x": x, "y": y, "showlegend": False, "hoverinfo": "skip", **axes, **style}
+    return {"type": "scatter", "x": x, "y": y, **figures.SILENT, **axes, **style}
 
 
 def _segment(x: Any, y: Any, colour: str, width: int) -> Trace:
-    style = {"mode": "lines", "line": {"color": colour, "width": width}}
-    return {"type": "scatter", "x": x, "y": y, "showlegend": False, "hoverinfo": "skip", **style}
+    return figures.line(x, y, {"color": colour, "width": width}, **figures.SILENT)

@@ -67,8 +67,7 @@ def _borders(axis: Axis, split: Split) -> list[float]:
 
 
 def _cut_line(place: float) -> dict[str, Any]:
-    line = {"color": palette.ACCENT, "width": 3, "dash": "dash"}
-    return {"type": "line", "x0": place, "x1": place, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+    return figures.upright(place, color=palette.ACCENT, width=3, dash="dash")
 
 
 def spread_caption(spread: Spread) -> str:

@@ -11,8 +11,8 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
-from views import figures, palette, surface
-from views.surface import Trace
+from views import figures, grid, palette, surface
+from views.figures import Trace
 
 DOMAINS = ((0, 0.49), (0.51, 1))
 
@@ -34,7 +34,7 @@ def still(plane: Plane, outcome: Outcome, left: Panel, right: Panel, height: int
         yaxis=layout["yaxis"],
         annotations=titles(left.title, right.title),
         margin={"t": 76},
-        legend={"y": 1, "yref": "container", "yanchor": "top", "itemsizing": "constant"},
+        legend=grid.LEGEND_ON_TOP,
     )
 
 
@@ -100,8 +100,7 @@ def _traces(left: Panel, right: Panel) -> list[Trace]:
 
 def titles(*words: str) -> list[dict[str, Any]]:
     """Headings over the left and the right half of a figure."""
-    place = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom"}
     return [
-        {"text": title, "x": start, "showarrow": False, "align": "left", "font": {"size": 14}, **place}
+        grid.heading(title, start) | {"align": "left"}
         for title, (start, _) in zip(words, DOMAINS, strict=True)
     ]

@@ -13,7 +13,7 @@ from core.explain.plane import Axis, Plane
 from core.methods.cart import TreeModel
 from core.tree.partition import Partition, Region, Span, missing_strip
 from views import figures, margins, palette, surface
-from views.surface import Trace
+from views.figures import Trace
 from views.tree_diagram import TreeDiagram
 
 MOST_DOTS = 300
@@ -184,13 +184,4 @@ def _steps(model: TreeModel, partition: Partition) -> Trace:
         else:
             x += [span.start, *axis.position(np.array([span.first, span.last])), span.stop]
             y += [first, first, last, last]
-    line = {"color": palette.ACCENT, "width": 3}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": x,
-        "y": y,
-        "line": line,
-        "name": "Prediction",
-        "hoverinfo": "skip",
-    }
+    return figures.line(x, y, {"color": palette.ACCENT, "width": 3}, name="Prediction", hoverinfo="skip")

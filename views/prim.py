@@ -18,7 +18,7 @@ from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
 from core.tree.segments import Segment
 from views import figures, pair, palette, prim_words, surface
-from views.surface import Trace
+from views.figures import Trace
 
 HEIGHT = 430
 MOST_COLUMNS = 10
@@ -115,7 +115,7 @@ def _outline(plane: Plane, box: Sequence[Condition], dots: Dataset) -> Trace:
     x, y = np.reshape(corners, (-1, 2)).T
     look = {"fill": "toself", "fillcolor": palette.tint(palette.ACCENT, 0.08), "hoverinfo": "skip"}
     line = {"color": palette.ACCENT, "width": 2.5}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "showlegend": False, **look}
+    return figures.line(x, y, line, showlegend=False, **look)
 
 
 def trajectory_figure(
@@ -204,8 +204,8 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> go.Figure:
             }
         )
         ends = np.ravel([(start, stop, np.nan) for start, stop in _stretches(axis, box)])
-        bar = {"line": {"color": palette.ACCENT, "width": 7}, "hoverinfo": "skip", **on}
-        traces.append({"type": "scatter", "mode": "lines", "x": ends, "y": np.full(len(ends), -0.16), **bar})
+        bar = {"color": palette.ACCENT, "width": 7}
+        traces.append(figures.line(ends, np.full(len(ends), -0.16), bar, hoverinfo="skip", **on))
         top, room = 1 - place / len(profiles), 1 / len(profiles)
         ticks = {"title": None, "anchor": on["yaxis"], "tickangle": 0, "automargin": False}
         layout[f"xaxis{number}"] = figures.axis_layout(axis) | ticks

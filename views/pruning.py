@@ -15,6 +15,7 @@ from views import figures, margins, palette, tree_words
 
 AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
 _MOST_TICKS = 6
+_LOW_CORNER = {"orientation": "v", "y": 0, "font": {"size": 12}}
 
 
 def _error_name(outcome: Outcome, risk: str) -> str:
@@ -88,14 +89,7 @@ def _log_axis(title: str, values: Floats | Ints) -> dict[str, Any]:
 
 
 def _line(x: Any, y: Floats, name: str, colour: str, **more: Any) -> dict[str, Any]:
-    trace = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": x,
-        "y": y,
-        "name": name,
-        "line": palette.stroke(colour) | {"width": 2},
-    }
+    trace = figures.line(x, y, palette.stroke(colour) | {"width": 2}, name=name)
     return trace | {"hovertemplate": "%{y:,.4~r}", **more}
 
 
@@ -115,12 +109,12 @@ def path_figure(
     # Only markers can be clicked, and a click goes to whichever line is nearest.
     sizes = {"customdata": path.leaves[steps].tolist(), "mode": "lines+markers", "marker": {"size": 3}}
     traces = [_line(x, errors.training[steps], "Training", palette.TRAINING, **sizes)]
-    shapes = [_upright(places[step], palette.ACCENT)]
+    shapes = [figures.upright(places[step], color=palette.ACCENT, width=2)]
     if path.cv is not None:
         loss, error = path.cv
         band = {"fill": "toself", "fillcolor": palette.tint(palette.VALIDATION, 0.18), "mode": "none"}
         edge = np.concatenate([(loss + error)[steps], (loss - error)[steps][::-1]])
-        traces.append({"type": "scatter", "x": np.append(x, x[::-1]), "y": edge, **band, **_SILENT})
+        traces.append({"type": "scatter", "x": np.append(x, x[::-1]), "y": edge, **band, **figures.SILENT})
         traces.append(_line(x, loss[steps], "Cross-validated", palette.VALIDATION, **sizes))
         bar = loss[path.least_error_step] + error[path.least_error_step]
         dotted = {"color": palette.VALIDATION, "width": 1, "dash": "dot"}
@@ -145,22 +139,6 @@ def path_figure(
     )
 
 
-_LOW_CORNER = {"orientation": "v", "y": 0, "font": {"size": 12}}
-_SILENT = {"showlegend": False, "hoverinfo": "skip"}
-
-
-def _upright(x: float, colour: str) -> dict[str, Any]:
-    return {
-        "type": "line",
-        "x0": x,
-        "x1": x,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": colour, "width": 2},
-    }
-
-
 def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[str, Any]:
     ticks = margins.worded_ticks(np.min(losses), np.max(losses), is_share=risk == "misclassification")
     return {"title": {"text": _error_name(outcome, risk)}, "fixedrange": True, **ticks}
@@ -182,7 +160,7 @@ def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bo
             "textposition": position,
             "cliponaxis": False,
             "marker": {"symbol": symbol, "size": 12, "color": palette.VALIDATION},
-            **_SILENT,
+            **figures.SILENT,
         }
         for step, name, symbol, position in marks
     ]
@@ -224,7 +202,7 @@ def contest_figure(contest: Contest, outcome: Outcome, risk: str) -> go.Figure:
         traces,
         340,
         hovermode="x unified",
-        shapes=[_upright(contest.alphas[contest.chosen], palette.GREY)],
+        shapes=[figures.upright(contest.alphas[contest.chosen], color=palette.GREY, width=2)],
         xaxis=_log_axis("Price per leaf (alpha): the higher, the smaller the tree", contest.alphas),
         yaxis=error_axis(outcome, contest.losses, risk),
     )

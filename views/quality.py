@@ -11,8 +11,7 @@ from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.explain.quality import Bands, ClassQuality, Flagged, NumberQuality, Ranking
 from views import figures, palette
-from views.importance import named_rows
-from views.surface import Trace
+from views.figures import Trace
 
 HEIGHT = 330
 _MOST_CLASSES_WITH_COUNTS = 26
@@ -84,7 +83,7 @@ def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height:
         "textfont": {"size": 15 if len(labels) <= 6 else 12},
         "hoverinfo": "skip",
     }
-    axis = named_rows(list(labels), 18)
+    axis = figures.named_rows(list(labels), 18)
     return figures.figure(
         [cells, numbers],
         height,
@@ -104,7 +103,8 @@ def gains_figure(ranking: Ranking, flagged: Flagged) -> go.Figure:
 
 
 def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title: str) -> go.Figure:
-    curve = _line(x, ranking.cases_caught, "This model", color=palette.ACCENT, width=3) | {
+    style = {"color": palette.ACCENT, "width": 3}
+    curve = figures.line(x, ranking.cases_caught, style, name="This model") | {
         "customdata": ranking.thresholds,
         "hovertemplate": "From %{customdata:.1%} up: %{y:.0%} caught, %{x:.0%} flagged<extra></extra>",
     }
@@ -163,7 +163,7 @@ def residual_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:
         _dots(quality.predicted, quality.actual - quality.predicted),
         _guide([quality.predicted.min(), quality.predicted.max()], [0, 0], "Perfect"),
         _band_line(bands, bands.actual - bands.predicted, "Average"),
-        _line(*outline, "8 in 10 rows", width=0) | spread,
+        figures.line(*outline, {"width": 0}, name="8 in 10 rows", **spread),
     ]
     return _against_predicted(traces, outcome, "Actual less predicted")
 
@@ -193,16 +193,13 @@ def _share_axis(title: str, reach: float = 1.0) -> dict[str, Any]:
     return {"title": {"text": title}, "tickformat": ".1~%", "range": [-0.03 * reach, 1.03 * reach]}
 
 
-def _line(x: Any, y: Any, name: str, **line: Any) -> Trace:
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": line}
-
-
 def _guide(x: Any, y: Any, name: str) -> Trace:
-    return _line(x, y, name, color=palette.GREY, width=1.5, dash="dash") | {"hoverinfo": "skip"}
+    style = {"color": palette.GREY, "width": 1.5, "dash": "dash"}
+    return figures.line(x, y, style, name=name, hoverinfo="skip")
 
 
 def _band_line(bands: Bands, y: Floats, name: str) -> Trace:
-    return _line(bands.predicted, y, name, color=palette.ACCENT, width=2.5) | {
+    return figures.line(bands.predicted, y, {"color": palette.ACCENT, "width": 2.5}, name=name) | {
         "mode": "lines+markers",
         "customdata": bands.n_rows,
         "hovertemplate": "%{customdata:,} rows predicted near %{x:,.4~r}: %{y:,.4~r}<extra></extra>",
@@ -211,5 +208,5 @@ def _band_line(bands: Bands, y: Floats, name: str) -> Trace:
 
 def _dots(x: Floats, y: Floats) -> Trace:
     marker = {"color": palette.tint(palette.GREY, 0.45), "size": 4 if len(x) > 300 else 7}
-    hidden = {"showlegend": False, "hoverinfo": "skip", "meta": figures.ROWS}
+    hidden = {**figures.SILENT, "meta": figures.ROWS}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **hidden}

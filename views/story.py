@@ -1,6 +1,5 @@
 """The words of the presentation's own steps. Its other steps are the findings' sections."""
 
-
 import plotly.graph_objects as go
 
 from core import wording

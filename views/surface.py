@@ -11,9 +11,9 @@ from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Axis, Plane
 from views import figures, palette
+from views.figures import Trace
 
 MOST_DOTS = 1_200
-Trace = dict[str, Any]
 
 
 def value_range(data: Dataset) -> tuple[float, float]:
@@ -113,8 +113,7 @@ def curve(axis: Axis, values: Floats, name: str, **line: Any) -> Trace:
     x = axis.centres
     if axis.column.is_category:
         x, values = (x[:, None] + [-0.42, 0.42, np.nan]).ravel(), np.repeat(values, 3)
-    style = {"color": palette.ACCENT, "width": 3, **line}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": values, "name": name, "line": style}
+    return figures.line(x, values, {"color": palette.ACCENT, "width": 3, **line}, name=name)
 
 
 def plane_layout(plane: Plane, outcome: Outcome) -> dict[str, Any]:
