@@ -39,7 +39,7 @@ def analysis_of(name):
 def test_every_page_and_tab_gives_a_result_or_a_message(name):
     at, faults = open_analysis(analysis_of(name)), {}
     for page in PAGES[1:]:
-        for view in tour(at, page, every_control=FULL_SWEEP and name in TABLES):
+        for view in tour(at, page, every_control=FULL_SWEEP and name in QUICK):
             assert at.error or any('class="finding"' in each.proto.body for each in at.get("html")), view
             faults |= dict.fromkeys(unreadable(at), view)
     for step in range(8):
