@@ -43,7 +43,7 @@ def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> go.Figure:
             f"{verb}: {figures.text(film.questions[shot], 46)}?" if film.questions[shot] else "has no split"
         )
         error, say = wording.percent(history.errors[count - 1], 1), wording.number(history.says[count - 1], 2)
-        verdict = f"Its error, by weight, is {error}, so its say is {say}."
+        verdict = f"{error} wrong by weight; its say is {say}"
         left = pair.Panel(f"<b>Tree {count:,}</b> {asks}<br>{verdict}", [*heavy, learner])
         combined = surface.fit_trace(plane, film.combined[shot], rows, "Together")
         right = pair.Panel(f"<b>Together, after {wording.count(count, 'round')}</b>", [*dots, combined])
