@@ -125,10 +125,10 @@ def capacity(search: Search) -> int:
 
 @inlined
 def squared_gains(search: Search, rows: Vector, weight: Vector, spread: Vector, is_real: Vector) -> Vector:
-    """From the first children's rows, weights and weighted squared departures; -1 where not allowed."""
+    """From the first children's rows, weights and weighted squared departures; -inf where not allowed."""
     balance = weight * (search.total[WEIGHT] - weight)
     fits = (rows >= search.min_leaf) & (rows <= search.total[ROWS] - search.min_leaf)
-    return where(is_real & fits & (balance > 0), spread * search.total[WEIGHT] / balance, -1.0)
+    return where(is_real & fits & (balance > 0), spread * search.total[WEIGHT] / balance, -np.inf)
 
 
 @inlined

@@ -132,3 +132,14 @@ def test_fifteen_classes_each_get_a_colour_or_shape_and_a_place_in_the_legend():
         each.name: (each.marker.color, each.marker.symbol) for each in traces if each.name in model.classes
     }
     assert len(marks) == len(set(marks.values())) == 15
+
+
+@pytest.mark.parametrize("method", ["tree", "bagging", "forest", "adaboost", "boosting"])
+def test_an_outcome_in_the_billions_gives_the_same_trees(method):
+    """Few levels leave many small nodes that no cut can part, where a tolerance in those units must not help."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.choice(list("pqr"), 120), "b": rng.integers(0, 4, 120)})
+    frame["y"] = rng.normal(size=120).round(1) + (frame.a == "p")
+    settings = {"tree": {"prune": None, "min_samples_leaf": 2}, "forest": {"max_features": 1}}.get(method, {})
+    plain, large = (answers(method, frame.assign(y=frame.y * unit), **settings) for unit in (1, 2.0**30))
+    assert np.array(large) / 2**30 == pytest.approx(plain, abs=1e-9)
