@@ -15,6 +15,7 @@ from ui.fitting import Fit
 from ui.tree import results
 from views import findings as views
 from views import segments as segment_views
+from views import tree_words
 from views.markup import Html, Section
 from views.tree_diagram import TreeDiagram
 
@@ -41,7 +42,8 @@ class Findings:
 
     @property
     def tree_helps(self) -> bool:
-        return len(self.diagram.tree) > 1 and self.tree.evaluation.beats_guessing
+        has_splits = len(self.diagram.tree) > 1 and not results.is_sketch(self.tree)
+        return has_splits and self.tree.evaluation.beats_guessing
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
@@ -55,11 +57,13 @@ class Findings:
 
     @property
     def best(self) -> str | None:
-        return findings.model_to_go_by(self.evaluations)
+        return None if results.is_sketch(self.tree) else findings.model_to_go_by(self.evaluations)
 
     def headline(self) -> tuple[str, str]:
         if self.tree_helps:
             return segment_views.finding(self.segments)
+        if results.is_sketch(self.tree):
+            return flow.NO_PATTERN, tree_words.sketch_note(self.tree.model)
         if self.best is None:
             return flow.NO_PATTERN, views.no_pattern(self.study)
         rest = "Many trees together do find a pattern, but this one tree predicts no better than guessing."

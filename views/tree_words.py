@@ -20,6 +20,11 @@ def size_note(shown: TreeModel, chosen: TreeModel) -> str:
     )
 
 
+def sketch_note(model: TreeModel) -> str:
+    rows = wording.count(model.tree.n_rows[0], "row")
+    return f"The tree shows the best splits of these {rows}, but with so few they could be chance."
+
+
 def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str, by_hand: bool) -> str:
     """An edited tree's scores beside the automatic tree's."""
     pairs = [

@@ -80,6 +80,13 @@ def test_a_tiny_table_gets_its_tree_with_a_caution():
     assert "none can be held out" in words(at)
 
 
+@pytest.mark.parametrize("page", ["findings", "tree"])
+def test_splits_that_a_tiny_table_cannot_vouch_for_are_shown_as_such(page):
+    frame = pd.DataFrame({"wind": [1, 2, 3, 4, 5, 6, 7, 8], "play": list("nnynyyny")})
+    at = open_app(page, frame=frame)
+    assert finding(at).startswith("No reliable pattern. The tree shows the best splits of these 8 rows")
+
+
 def test_two_large_uploads_one_cell_apart_get_their_own_results():
     frame = pd.DataFrame({"x": np.arange(200_000) % 7, "y": np.arange(200_000) % 7 > 3})
     at = open_app("tree", frame=frame)

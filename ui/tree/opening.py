@@ -11,6 +11,8 @@ def finding(fit: Fit) -> None:
     """The finding, and how this tree compares with the one that Splitwood would choose."""
     if fit.model.lines and len(fit.model.tree) == 1 and not fit.edited:
         flow.finding(fit, "No split helps.", "One linear regression on all the rows does as well.")
+    elif results.is_sketch(fit):
+        text.finding(flow.NO_PATTERN, tree_words.sketch_note(fit.model))
     elif fit.edited and len(fit.model.tree) == 1:
         text.finding("All the rows are in one group.", "Split it with the buttons beside the tree.")
     else:

@@ -65,3 +65,8 @@ def leading_columns(fit: Fit) -> list[int]:
         return list(dict.fromkeys(use.column.index for use in uses))
 
     return fit.result(("by gain",), ranked)
+
+
+def is_sketch(fit: Fit) -> bool:
+    """Whether the tree has splits that cross-validation did not back, as it may on a tiny table."""
+    return not fit.edited and len(fit.model.tree) > len(fit.fitted.tree)
