@@ -14,6 +14,7 @@ import pytest
 
 import app
 from core import saved
+from tests.awkward_tables import FULL_SWEEP
 
 TITLES = [title for members in app.PAGES.values() for _, title, _ in members][1:]
 LEVELS = ["l1 =1+1 O'Neil", 'l2 "];a->b\\N', "=2+2 l3 **b**"]
@@ -99,7 +100,7 @@ def check_file(file, frame, names):
         assert saved.load(file.read_bytes()).source.name == FILE
 
 
-@pytest.mark.parametrize("task", ["classes", "number"])
+@pytest.mark.parametrize("task", ["classes", "number"] if FULL_SWEEP else ["classes"])
 def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
     frame, page, met, kinds = table(mock, task), visitor.page, set(), set()
     names = [*frame.columns, *LEVELS, FILE, *CLASSES * (task == "classes")]
@@ -130,10 +131,9 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
         if title in ("Random forest", "MARS"):
             visitor.click("Pin")
         for label in page.get_by_role("tab", selected=False).all_inner_texts():
-            if task == "classes" or title in ("Decision tree", "Gradient boosting", "MARS"):
-                page.get_by_role("tab", name=label, exact=True).click()
-                read(visitor.settle(250).page)
-                download_all(done)
+            page.get_by_role("tab", name=label, exact=True).click()
+            read(visitor.settle(250).page)
+            download_all(done)
     page.get_by_text("Present", exact=True).click()
     for _ in range(8):
         read(visitor.settle(250).page)

@@ -142,3 +142,31 @@ def test_the_most_demanding_settings_on_a_large_table_are_refused_before_any_wor
     }
     with pytest.raises(core.InputError, match="memory"):
         core.fit(method, frame, "y", "classification", **settings.get(method, deep))
+
+
+def _random_table(rng, task):
+    """Few or many rows of ties, gaps and levels, at any scale: the corners of the kernels."""
+    n_rows, columns = rng.choice([3, 9, 17, 40, 170, 600]), {}
+    for place in range(rng.integers(1, 6)):
+        values = rng.integers(0, rng.choice([2, 3, 8, 70, 10**6]), n_rows)
+        values = pd.Series(values * (rng.random(n_rows) < rng.choice([1, 1, 0.1])))
+        values = values.astype(str) if rng.random() < 0.5 else values * rng.choice([1, 1e-200, 1e200])
+        columns[f"x{place}"] = values.where(rng.random(n_rows) >= rng.choice([0, 0, 0.1, 0.9]))
+    y = np.append([0, 1], rng.integers(0, rng.choice([2, 3, 5, 30]), n_rows - 2))
+    return pd.DataFrame(columns).assign(
+        y=y * rng.choice([1e-20, 0.1, 1e6, 1e20]) if task == "regression" else y
+    )
+
+
+def test_random_tables_with_random_settings_get_sound_models(method):
+    n_tables = (4 if method == "hme" else 40) * (10 if FULL_SWEEP else 1)
+    for rng in map(np.random.default_rng, range(n_tables)):
+        task, settings = str(rng.choice(["regression", "classification"])), {}
+        for param in methods.get(method).params:
+            values = [*param.choices_for(task), *param.stops[:4]]
+            if param.name == "n_estimators":
+                settings[param.name] = 6
+            elif values and param.task in (None, task) and rng.random() < 0.35:
+                settings[param.name] = values[rng.integers(len(values))]
+        frame = _random_table(rng, task)
+        assert_sound(core.fit(method, frame, "y", task, **settings), frame)
