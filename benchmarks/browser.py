@@ -24,6 +24,7 @@ from core import methods
 
 HERE = Path(__file__).parent
 SETTINGS = {f"{name}-{param.name}" for name in methods.NAMES for param in methods.get(name).params}
+SETTINGS |= {"view-compare-rows", "view-predict-method", "view-report-model"}  # These start fits too.
 
 
 @dataclass(frozen=True)

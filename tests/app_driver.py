@@ -105,4 +105,5 @@ def open_analysis(analysis, page="start"):
 
 def empty_caches():
     st.cache_data.clear()
-    cache._shared.clear()
+    cache._light.clear()
+    cache._heavy.clear()

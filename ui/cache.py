@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -15,8 +16,8 @@ from ui.jobs import Job, Work
 Value = TypeVar("Value")
 
 KEPT_SECONDS = 2 * 3600
-SHARED_BYTES = 1_400_000_000
-SHARED_ENTRIES = 400
+LIGHT_BYTES, HEAVY_BYTES = 400_000_000, 1_500_000_000
+_HEAVY_FROM = 40_000_000
 
 
 class _Miss(Exception):
@@ -45,12 +46,12 @@ def result(key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> V
 
 
 # `st.cache_data` copies a value on every hit, and `st.cache_resource` cannot be bounded in bytes.
-# An entry counts as at least its share of the budget, which bounds their number too; one that is
-# larger than a third counts as a third, so that a huge table, its study and a model still fit together.
-_shared: TTLCache[str, Any] = TTLCache(
-    SHARED_BYTES,
-    KEPT_SECONDS,
-    getsizeof=lambda value: min(max(footprint(value), SHARED_BYTES // SHARED_ENTRIES), SHARED_BYTES // 3),
+# Light and heavy values are kept apart, so that one forest does not push out a hundred slow, small models.
+# A light one counts as at least a megabyte, which bounds their number too. A heavy one counts as at most
+# a third of its budget, so that a huge table, its study and a model still fit together.
+_light: TTLCache[str, Any] = TTLCache(LIGHT_BYTES, KEPT_SECONDS, getsizeof=lambda kept: max(kept[1], 10**6))
+_heavy: TTLCache[str, Any] = TTLCache(
+    HEAVY_BYTES, KEPT_SECONDS, getsizeof=lambda kept: min(kept[1], HEAVY_BYTES // 3)
 )
 _lock = threading.Lock()
 
@@ -67,12 +68,13 @@ def shared_or_job(key: tuple[Any, ...], work: Work[Value]) -> Value | Job:
 
     def work_and_keep(progress: Progress) -> Value:
         value = work(progress)
+        size = footprint(value)
         with _lock:
-            _shared[name] = value
+            (_light if size < _HEAVY_FROM else _heavy)[name] = value, size
         return value
 
     with _lock:
-        try:
-            return _shared[name]
-        except KeyError:
-            return Job.start(name, work_and_keep)
+        for kept in (_light, _heavy):
+            with suppress(KeyError):
+                return kept[name][0]
+        return Job.start(name, work_and_keep)

@@ -44,10 +44,10 @@ class Fit:
         return self.edited or bool(self.settings)
 
     def result(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
-        return cache.result((self.key, *key), work, label)
+        return cache.result((self.key, *key), _alone(work) if self.first_look else work, label)
 
     def shared(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
-        return cache.shared((self.key, *key), work, label)
+        return cache.shared((self.key, *key), _alone(work) if self.first_look else work, label)
 
     @property
     def estimates(self) -> Floats:
@@ -71,6 +71,16 @@ class Fit:
         return self.result(
             ("surface", plane.columns, plane.shape), lambda _: plane.surface(self.model.estimate)
         )
+
+
+def _alone(work: Work[Value]) -> Work[Value]:
+    """For a first look: the pool is busy with the full fit, so its work stays on one thread."""
+
+    def on_one_thread(progress: Progress) -> Value:
+        with single_thread():
+            return work(progress)
+
+    return on_one_thread
 
 
 def sampled(study: Study, most: int) -> Study:
@@ -113,10 +123,7 @@ def _is_slow(job: Job) -> bool:
 def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
     sample = sampled(study, rows)
 
-    def work(progress: Progress) -> Any:
-        with single_thread():  # The pool is busy with the full fit.
-            return method.fit(sample.train, settings, progress=progress)
-
+    work = _alone(lambda progress: method.fit(sample.train, settings, progress=progress))
     key = digest(sample.key, method.name, settings)
     fitted = cache.shared((key,), work, "Taking a first look")
     return _revised(method, sample, settings, fitted, key, edits, first_look=True)
