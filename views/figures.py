@@ -35,7 +35,7 @@ def template_text(value: object, most: int | None = None) -> str:
 
 def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.Figure:
     """A figure in the house style. Traces are quickest as dicts; `layout` merges over the defaults."""
-    axis = {"automargin": True, "zeroline": False, "separatethousands": False}
+    axis: dict[str, Any] = {"automargin": True, "zeroline": False, "separatethousands": False}
     axis |= {"exponentformat": "power", "minexponent": 12}  # Plain digits, while they can still be counted.
     defaults = {
         "height": height,

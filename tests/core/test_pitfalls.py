@@ -5,6 +5,7 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 import core
 from core import methods, metrics
@@ -12,6 +13,7 @@ from core.analysis import Choices
 from core.data.dataset import Dataset
 from core.explain.importance import permutation_importance
 from core.explain.plane import Plane
+from core.methods.prim import inspection
 from core.study import prepare
 from views import surface
 
@@ -143,3 +145,13 @@ def test_an_outcome_in_the_billions_gives_the_same_trees(method):
     settings = {"tree": {"prune": None, "min_samples_leaf": 2}, "forest": {"max_features": 1}}.get(method, {})
     plain, large = (answers(method, frame.assign(y=frame.y * unit), **settings) for unit in (1, 2.0**30))
     assert np.array(large) / 2**30 == pytest.approx(plain, abs=1e-9)
+
+
+def test_a_box_with_15_of_22_cases_is_tested_on_15():
+    """In floats, 15 / 22 * 22 is just under 15."""
+    frame = pd.DataFrame({"x": [1] * 22 + [0] * 178, "y": [1] * 15 + [0] * 7 + [1] * 5 + [0] * 173})
+    data = Dataset.from_frame(frame, "y")
+    model = methods.get("prim").fit(data)
+    (limit,) = inspection.limits(model, data, 0)
+    assert model.n_rows[0] == 22
+    assert limit.quasi_p == pytest.approx(binomtest(15, 22, 0.1, "greater").pvalue, rel=1e-6, abs=0)
