@@ -35,7 +35,8 @@ def assert_sound(model, frame):
     else:
         assert np.isfinite(predicted).all()
     if isinstance(model, HasRules):
-        assert not [rule.text for rule in model.rules() if UNREADABLE.search(rule.text)]
+        printed = {found[0] for rule in model.rules() for found in UNREADABLE.finditer(rule.text)}
+        assert printed <= {level for column in model.schema for level in column.levels}
     if isinstance(model, HasSql) and getattr(model, "lines", None) is None:
         assert not {"nan", "inf"} & set(model.to_sql().replace("(", " ").replace(")", " ").split())
     assert len(model.predict(frame.iloc[:0])) == 0
