@@ -50,7 +50,7 @@ class Timer(Visitor):
 
     def time(self, kind: str, where: str, act: Callable[[], object], until: str = "settled") -> float:
         self._received = 0
-        self.page.evaluate("isUpload => startStopwatch(300, isUpload)", kind == "upload")
+        self.page.evaluate("kind => startStopwatch(300, kind)", kind)
         act()
         found = self.page.evaluate("window.timing")
         if found is None:
@@ -78,7 +78,7 @@ class Timer(Visitor):
         """Work each control in view that has not been worked yet. Those that refit are left alone."""
         for kind in ("stSlider", "stSelectbox", "stButtonGroup"):
             holders = self.page.get_by_test_id("stMain").locator(
-                f"[class*=st-key-]:has(> [data-testid={kind}])"
+                f".stElementContainer[class*=st-key-]:has([data-testid={kind}])"
             )
             for classes in holders.evaluate_all("all => all.map(each => each.className)"):
                 key = classes.split("st-key-")[1].split()[0]
@@ -123,6 +123,9 @@ class Timer(Visitor):
             if nodes.count() > place:
                 node = nodes.nth(-place)
                 self.time("node click", title, partial(node.press, "Enter"))
+        rail = self.page.locator(".slider-rail-touch-rect")
+        if rail.count():
+            self.time("stage slider", title, partial(rail.first.click, force=True))
         if title == "Decision tree":
             self.try_edits()
         tried: set[str] = set()

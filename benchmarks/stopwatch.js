@@ -9,7 +9,7 @@ window.WebSocket = class extends WebSocket {
 
 // Times the page's answer to the next click or upload. Resolves with the milliseconds until the first new
 // picture, and until the last change to the page before it has stayed idle for `quiet` milliseconds.
-window.startStopwatch = (quiet, needsPicture) => {
+window.startStopwatch = (quiet, kind) => {
   const app = document.querySelector("[data-testid=stApp]");
   const pictures = () => [
     ...app.querySelectorAll(".js-plotly-plot .main-svg g.subplot, [data-testid=stGraphVizChart] svg, [data-testid=stDataFrame] canvas"),
@@ -19,7 +19,7 @@ window.startStopwatch = (quiet, needsPicture) => {
   const armed = performance.now();
   let start, changed, picture;
   const listening = new AbortController();
-  for (const type of ["pointerup", "keydown", "change"]) {
+  for (const type of [kind === "stage slider" ? "pointerdown" : "pointerup", "keydown", "change"]) {
     document.addEventListener(type, () => (start ??= performance.now()), { capture: true, signal: listening.signal });
   }
   const observer = new MutationObserver((changes) => {
@@ -32,11 +32,11 @@ window.startStopwatch = (quiet, needsPicture) => {
   window.timing = new Promise((done) => {
     const look = () => {
       const now = performance.now();
-      const answered = heard > start;
+      const answered = (kind === "stage slider" ? changed : heard) > start; // That one runs in the browser.
       if (answered && picture === undefined && pictures().some((each) => !old.has(each))) picture = now;
       const idle = app.dataset.testScriptState === "notRunning" && !app.querySelector("[data-stale=true], [data-testid=stSkeleton]");
       const unanswered = !answered && now - (start ?? armed) > 60_000;
-      const settled = idle && now - Math.max(changed, heard) > quiet && (picture || !needsPicture);
+      const settled = idle && now - Math.max(changed, heard) > quiet && (picture || kind !== "upload");
       if (!(answered && settled) && !unanswered) return setTimeout(look, 10);
       observer.disconnect();
       listening.abort();
