@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -18,6 +19,9 @@ from core.explain.contributions import contributions
 from core.explain.dependence import partial_dependence
 from core.explain.importance import leading_columns
 from core.study import prepare
+
+_HEAD_START_SECONDS = 2
+"""For the first page. Loading kernels holds Python's lock, and that page needs only the tree's."""
 
 _waiting: list[str] = []
 
@@ -40,7 +44,8 @@ def _warm_up() -> None:
                 leading_columns(model, data)
                 partial_dependence(model, data, [0])
                 contributions(model, data, data.X[0])
-            del _waiting[0]
+            if _waiting.pop(0) == "tree":
+                time.sleep(_HEAD_START_SECONDS)
             # Compiled code and imported modules live for good: spare the collector from walking them.
             gc.freeze()
     except Exception:
