@@ -24,23 +24,24 @@ window.startStopwatch = (quiet, kind) => {
   }
   const observer = new MutationObserver((changes) => {
     if (start === undefined) return;
-    if (changes.some((change) => change.target === app || change.target.closest?.("[data-testid=stMain]"))) {
+    if (changes.some((change) => change.target === app || change.target.parentElement?.closest("[data-testid=stMain]"))) {
       changed = performance.now();
     }
   });
-  observer.observe(app, { subtree: true, childList: true, attributes: true });
+  observer.observe(app, { subtree: true, childList: true, attributes: true, characterData: true });
   window.timing = new Promise((done) => {
     const look = () => {
       const now = performance.now();
       const answered = (kind === "stage slider" ? changed : heard) > start; // That one runs in the browser.
       if (answered && picture === undefined && pictures().some((each) => !old.has(each))) picture = now;
       const idle = app.dataset.testScriptState === "notRunning" && !app.querySelector("[data-stale=true], [data-testid=stSkeleton]");
-      const unanswered = !answered && now - (start ?? armed) > 60_000;
-      const settled = idle && now - Math.max(changed, heard) > quiet && (picture || kind !== "upload");
+      const unanswered = now - armed > (answered || kind === "upload" ? 300_000 : 15_000);
+      const last = Math.max(changed ?? 0, heard);
+      const settled = idle && now - last > quiet && (picture || kind !== "upload");
       if (!(answered && settled) && !unanswered) return setTimeout(look, 10);
       observer.disconnect();
       listening.abort();
-      done(unanswered ? null : { picture: (picture ?? changed) - start, settled: changed - start });
+      done(unanswered ? null : { picture: (picture ?? last) - start, settled: last - start });
     };
     look();
   });
