@@ -18,7 +18,7 @@ from ui.jobs import Job, Work
 
 Value = TypeVar("Value")
 
-_PATIENCE_SECONDS = 0.35
+_PATIENCE_SECONDS = 0.25
 
 
 @dataclass(frozen=True, eq=False)

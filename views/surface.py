@@ -13,7 +13,8 @@ from core.explain.plane import Axis, Plane
 from views import figures, palette
 from views.figures import Trace
 
-MOST_DOTS = 1_200
+MOST_DOTS = 700
+"""Each dot is an SVG element, and drawing them is most of what a map costs the browser."""
 
 
 def value_range(data: Dataset) -> tuple[float, float]:

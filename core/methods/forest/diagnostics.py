@@ -12,7 +12,7 @@ from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
 from core.threads import Progress, quiet
 
-_MOST_FRAMES = 18
+_MOST_FRAMES = 14
 _MOST_TREES_OPENED = 4_000_000
 """The budget of impurity importance, in trees times training rows."""
 
