@@ -129,9 +129,12 @@ class Column:
         if self.kind == "date":
             return (np.asarray(encoded, np.float64) * self.unit).astype("datetime64[s]")
         if self.is_category:
-            labels = np.array([*map(wording.label, self.levels), "(other)", "(missing)"], dtype=object)
-            return labels[np.nan_to_num(encoded, nan=len(labels) - 1).astype(np.intp)]
+            return self._labels[np.nan_to_num(encoded, nan=len(self._labels) - 1).astype(np.intp)]
         return encoded
+
+    @cached_property
+    def _labels(self) -> Array:
+        return np.array([*map(wording.label, self.levels), "(other)", "(missing)"], dtype=object)
 
     def show(self, encoded: float) -> str:
         """One encoded value, for reading. Numbers are rounded: cuts are printed by `Condition`."""
@@ -140,8 +143,9 @@ class Column:
         if self.kind == "number":
             is_count = self.whole and encoded % 1 == 0 and abs(encoded) < 2**63
             return wording.exact(encoded) if is_count else wording.number(encoded, 4)
-        value = self.decode(np.array([encoded]))[0]
-        return str(value).replace("T", " ").removesuffix(" 00:00:00") if self.kind == "date" else value
+        if self.is_category:
+            return self._labels[int(encoded)]
+        return str(self.decode(np.array([encoded]))[0]).replace("T", " ").removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True)
