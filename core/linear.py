@@ -8,9 +8,10 @@ from core import solvers
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design import Design, centre_and_scale, design_width
+from core.memory import reserve
 from core.model import Method, Model
 from core.params import Param, Settings
-from core.threads import Progress, quiet
+from core.threads import Progress
 
 MOST_CELLS = 100_000_000
 """The largest matrix that is built: 800 MB."""
@@ -44,12 +45,20 @@ class LinearModel(Model):
 
 def rows_that_fit(data: Dataset, more_columns: int = 0) -> int:
     """How many rows of the design, the solvers' arrays and `more_columns` stay within `MOST_CELLS`."""
-    return MOST_CELLS // (design_width(data) + 6 * data.outcome.width + more_columns)
+    return MOST_CELLS // _columns_held(data, more_columns)
 
 
-def linear_coefficients(Z: Floats, data: Dataset, ridge: float, progress: Progress = quiet) -> Floats:
+def reserve_design(data: Dataset, more_columns: int = 0) -> None:
+    reserve("design", 8 * len(data) * _columns_held(data, more_columns))
+
+
+def _columns_held(data: Dataset, more_columns: int) -> int:
+    return design_width(data) + solvers.working_columns(data.outcome.width) + more_columns
+
+
+def _coefficients(Z: Floats, data: Dataset, ridge: float, progress: Progress) -> Floats:
     if data.outcome.is_class:
-        return solvers.logistic(Z, np.eye(data.outcome.width)[data.codes], ridge, progress=progress)
+        return solvers.logistic(Z, np.eye(data.outcome.width)[data.codes], ridge, progress)
     centre, scale = centre_and_scale(data.y)
     coefficients = scale * solvers.least_squares(Z, (data.y - centre) / scale, ridge)
     coefficients[0] += centre
@@ -58,8 +67,9 @@ def linear_coefficients(Z: Floats, data: Dataset, ridge: float, progress: Progre
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> LinearModel:
     data = data.sample(rows_that_fit(data), seed)
+    reserve_design(data)
     design, Z = Design.learn(data, seed)
-    coefficients = linear_coefficients(Z, data, settings["ridge"], progress)
+    coefficients = _coefficients(Z, data, settings["ridge"], progress)
     return LinearModel(data.schema, data.outcome, design, coefficients, len(data))
 
 

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
-from core import params
+from core import memory, params
 from core.arrays import Array, Floats
 from core.conditions import Rule
 from core.data.dataset import Dataset
@@ -71,18 +71,41 @@ class Revisable(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class FirstLook:
+    """A fit to a sample, which takes a moment and stands in while a long fit goes on."""
+
+    usual_rows: int = 4_000
+    """For 20 columns and a few classes."""
+    settings: Settings = field(default_factory=dict)
+    """In place of the defaults that would try several fits. The user's own settings come first."""
+    least_rows_a_column: int = 0
+
+    def rows(self, data: Dataset) -> int:
+        n_columns, width = len(data.schema), data.outcome.width
+        cost_of_row = max(n_columns / 20, 1) * max(width / 4, 1)
+        return max(int(self.usual_rows / cost_of_row), 250, 15 * width, self.least_rows_a_column * n_columns)
+
+
+@dataclass(frozen=True, eq=False)
 class Method:
     name: str
     title: str
     params: Sequence[Param]
     train: Callable[[Dataset, Settings, int, Progress], Model]
     """Takes the data, a checked value for every parameter, the seed and where to report progress."""
-    first_look_rows: int = 4_000
-    """How many rows of 20 columns it fits in a moment, to stand in while a long fit goes on."""
+    first_look: FirstLook = field(default_factory=FirstLook)
+
+    @property
+    def first_look_rows(self) -> int:
+        return self.first_look.usual_rows
 
     def fit(
         self, data: Dataset, settings: Settings | None = None, seed: int = 0, progress: Progress = quiet
     ) -> Model:
-        return self.train(
-            data, params.resolve(self.params, settings or {}, data.outcome.task), seed, progress
-        )
+        checked = params.resolve(self.params, settings or {}, data.outcome.task)
+
+        def train() -> Model:
+            memory.reserve("copies of the table", 2 * data.X.nbytes)
+            return self.train(data, checked, seed, progress)
+
+        return memory.within_budget(train, progress)

@@ -5,29 +5,59 @@ classes (the log-odds of the second), and otherwise one for each class.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
+from scipy.linalg.lapack import dgetrf, dgetrs
 
-from core.arrays import Array, Floats
+from core.arrays import Floats
 from core.threads import Progress, quiet
 
 _INTERCEPT_SHARE = 1e-6
 """Of the ridge. It keeps the intercept finite where a class, or every row, has no weight."""
+_MOST_STEPS = 50
 _MOST_HALVINGS = 30
 _MOST_GRADIENT_STEPS = 30
 _TOLERANCE = 1e-9
-_BLOCK_CELLS = 200_000
+_BLOCK_CELLS = 50_000
+
+_Operator = Callable[[Floats], Floats]
 
 
 def penalty(coefficients: Floats, ridge: float) -> float:
     """What both solvers add to their loss: half the ridge times the squared coefficients."""
-    return float(_ridges(len(coefficients), ridge) @ (coefficients**2).sum(axis=1)) / 2
+    return float(np.vdot(coefficients, _ridges(len(coefficients), ridge) * coefficients)) / 2
 
 
 def least_squares(Z: Floats, y: Floats, ridge: float, weights: Floats | None = None) -> Floats:
     """The coefficients that minimise half the weighted squared error, plus the penalty."""
-    weights = np.ones(len(y)) if weights is None else weights
-    return _solve(_gram(Z, weights), ridge, Z.T @ (weights * y)[:, None])
+    fit = LeastSquares(Z, y, ridge)
+    fit.step(np.ones(len(y)) if weights is None else weights)
+    return fit.coefficients
+
+
+def logistic(Z: Floats, targets: Floats, ridge: float, progress: Progress = quiet) -> Floats:
+    """The coefficients that minimise `-sum(targets * log_probabilities(Z @ it))`, plus the penalty.
+
+    `targets` has a column for each class: `np.eye(n_classes)[codes]`, or shares, times any row weights.
+    """
+    targets, width = np.asfortranarray(targets), targets.shape[1] if targets.shape[1] > 2 else 1
+    fit = Logistic(Z, ridge, np.zeros((Z.shape[1], width)))
+    for done in range(_MOST_STEPS):
+        progress(done / (done + 4))
+        if not fit.step(targets):
+            break
+    return fit.coefficients
+
+
+def working_columns(n_estimates: int) -> int:
+    """How many numbers a fit holds for each row, besides the matrix."""
+    return 6 * n_estimates
+
+
+def scores_of(Z: Floats, coefficients: Floats) -> Floats:
+    """`Z @ coefficients`, column-major: sums and maxima over the classes are then several times quicker."""
+    return (coefficients.T @ Z.T).T
 
 
 def log_probabilities(scores: Floats) -> Floats:
@@ -35,104 +65,114 @@ def log_probabilities(scores: Floats) -> Floats:
     if scores.shape[1] > 1:
         scores = scores - scores.max(axis=1, keepdims=True)
         return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    odds = scores[:, 0]
-    rest = np.log1p(np.exp(-np.abs(odds)))
-    return np.array([-np.maximum(odds, 0) - rest, np.minimum(odds, 0) - rest]).T
+    logs = np.empty((2, len(scores)))
+    np.negative(scores[:, 0], out=logs[0])
+    logs[1] = scores[:, 0]
+    np.minimum(logs, 0, out=logs)
+    logs -= np.log1p(np.exp(logs[0] + logs[1]))
+    return logs.T
 
 
-def logistic(
-    Z: Floats,
-    targets: Floats,
-    ridge: float,
-    start: Floats | None = None,
-    offset: Floats | float = 0.0,
-    steps: int = 50,
-    progress: Progress = quiet,
-) -> Floats:
-    """The coefficients that minimise `-sum(targets * log_probabilities(offset + Z @ it))`, plus the penalty.
+class LeastSquares:
+    """A regression whose weights may change from one step to the next."""
 
-    `targets` has a column for each class: `np.eye(n_classes)[codes]`, or shares, times any row weights.
-    Each of at most `steps` Newton steps is halved until it helps, so the result is never worse than `start`.
-    """
-    width = targets.shape[1] if targets.shape[1] > 2 else 1
-    coefficients = np.zeros((Z.shape[1], width)) if start is None else start
-    weights, ridges = targets @ np.ones(targets.shape[1]), _ridges(Z.shape[1], ridge)[:, None]
+    def __init__(self, Z: Floats, y: Floats, ridge: float) -> None:
+        self._Z, self._ridges = Z, _ridges(Z.shape[1], ridge)
+        self.coefficients, self.misses = np.zeros((Z.shape[1], 1)), y
 
-    def assess(trial: Floats) -> tuple[float, Floats]:
-        logs = log_probabilities(offset + Z @ trial)
-        return penalty(trial, ridge) - float(np.einsum("ij,ij->", targets, logs)), logs
+    def step(self, weights: Floats, afresh: bool = True) -> None:
+        """Go to the minimum; or, unless `afresh`, as near as the last curvature leads, which is much quicker."""
+        if afresh:
+            self._solve = _solver(self._Z, weights, self._ridges)
+        downhill = self._Z.T @ (weights * self.misses)[:, None] - self._ridges * self.coefficients
+        step = self._solve(downhill)
+        change = self._Z @ step[:, 0]
+        curvature = weights @ change**2 + np.vdot(step, self._ridges * step)
+        if curvature > 0:
+            size = np.vdot(step, downhill) / curvature
+            self.coefficients, self.misses = self.coefficients + size * step, self.misses - size * change
 
-    loss, logs = assess(coefficients)
-    for done in range(steps):
-        progress(done / (done + 4))
-        shares = np.exp(logs[:, -width:])
-        downhill = Z.T @ (targets[:, -width:] - weights[:, None] * shares) - ridges * coefficients
-        if width == 1:
-            step = _solve(_gram(Z, weights * shares[:, 0] * (1 - shares[:, 0])), ridge, downhill)
-        else:
-            step = _many_class_step(Z, weights, shares, ridge, downhill)
+
+class Logistic:
+    """A regression on `offset + Z @ coefficients`, whose targets may change from one Newton step to the next."""
+
+    def __init__(self, Z: Floats, ridge: float, start: Floats, offset: Floats | float = 0.0) -> None:
+        self._Z, self._ridge, self._ridges = Z, ridge, _ridges(Z.shape[1], ridge)
+        self.coefficients, self.logs = start, log_probabilities(offset + scores_of(Z, start))
+
+    def step(self, targets: Floats, afresh: bool = True, effort: int = _MOST_GRADIENT_STEPS) -> bool:
+        """Take a step, halved until it helps, and say whether one did. Unless `afresh`, keep the last curvature.
+
+        With over two classes, the step is sought by at most `effort` conjugate gradients.
+        """
+        Z, width = self._Z, self.coefficients.shape[1]
+        shares = np.exp(self.logs[:, -width:])
+        weighted = targets.sum(axis=1, keepdims=True) * shares
+        downhill = Z.T @ (targets[:, -width:] - weighted) - self._ridges * self.coefficients
+        if afresh:
+            self._solve = _solver(Z, (weighted * (1 - shares)).sum(axis=1) / width, self._ridges)
+
+        def hessian_times(direction: Floats) -> Floats:
+            change = scores_of(Z, direction)
+            change -= np.einsum("ij,ij->i", shares, change)[:, None]
+            change *= weighted
+            return Z.T @ change + self._ridges * direction
+
+        # For 26 classes and 500 columns, the Hessian itself would take over a gigabyte.
+        step = (
+            self._solve(downhill)
+            if width == 1
+            else _conjugate_gradients(hessian_times, self._solve, downhill, effort)
+        )
+        loss = self._loss(targets, self.coefficients, self.logs)
         if np.vdot(step, downhill) <= _TOLERANCE * (1 + loss):
-            break
+            return False
+        scores = self.logs[:, 1:] - self.logs[:, :1] if width == 1 else self.logs
         for _ in range(_MOST_HALVINGS):
-            trial_loss, logs = assess(coefficients + step)
-            if trial_loss < loss:
-                break
+            trial = self.coefficients + step, log_probabilities(scores + scores_of(Z, step))
+            if self._loss(targets, *trial) < loss:
+                self.coefficients, self.logs = trial
+                return True
             step /= 2
-        else:
-            break
-        coefficients, loss = coefficients + step, trial_loss
-    return coefficients
+        return False
+
+    def _loss(self, targets: Floats, coefficients: Floats, logs: Floats) -> float:
+        return penalty(coefficients, self._ridge) - float(np.vdot(targets.T, logs.T))
 
 
+@lru_cache(64)
 def _ridges(width: int, ridge: float) -> Floats:
-    ridges = np.full(width, float(ridge))
+    ridges = np.full((width, 1), float(ridge))
     ridges[0] *= _INTERCEPT_SHARE
     return ridges
 
 
-def _gram(Z: Floats, weights: Floats) -> Floats:
-    """`Z.T @ diag(weights) @ Z`, in blocks that stay in the processor's cache."""
+def _solver(Z: Floats, weights: Floats, ridges: Floats) -> _Operator:
+    """What divides by `Z.T @ diag(weights) @ Z`, with the ridges added to its diagonal."""
     roots, step = np.sqrt(weights)[:, None], max(_BLOCK_CELLS // Z.shape[1], 1_000)
     gram = np.zeros((Z.shape[1], Z.shape[1]))
-    for at in range(0, len(Z), step):
+    for at in range(0, len(Z), step):  # In blocks that stay in the processor's cache.
         block = Z[at : at + step] * roots[at : at + step]
         gram += block.T @ block
-    return gram
-
-
-def _with_ridge(gram: Floats, ridge: float) -> Floats:
     # The second part outweighs rounding, which could leave equal columns singular under a tiny ridge.
-    return gram + np.diag(_ridges(len(gram), ridge) + 1e-13 * gram.diagonal())
+    gram.flat[:: len(gram) + 1] += ridges[:, 0] + 1e-13 * gram.diagonal()
+    factors, pivots, _ = dgetrf(gram.T, overwrite_a=True)
+    return lambda right: dgetrs(factors, pivots, right)[0]
 
 
-def _solve(gram: Floats, ridge: float, right: Floats) -> Array:
-    return np.linalg.solve(_with_ridge(gram, ridge), right)
-
-
-def _many_class_step(Z: Floats, weights: Floats, shares: Floats, ridge: float, downhill: Floats) -> Floats:
-    """The Newton step, without the Hessian: for 26 classes and 500 columns it would take over a gigabyte."""
-    ridges, weighted = _ridges(Z.shape[1], ridge)[:, None], weights[:, None] * shares
-
-    def hessian_times(direction: Floats) -> Floats:
-        change = Z @ direction
-        change -= np.einsum("ij,ij->i", shares, change)[:, None]
-        return Z.T @ (weighted * change) + ridges * direction
-
-    inverse = np.linalg.inv(_with_ridge(_gram(Z, (weighted * (1 - shares)).mean(axis=1)), ridge))
-    return _conjugate_gradients(hessian_times, inverse, downhill)
-
-
-def _conjugate_gradients(times: Callable[[Floats], Floats], rough_inverse: Array, right: Floats) -> Floats:
+def _conjugate_gradients(times: _Operator, rough_solve: _Operator, right: Floats, most_steps: int) -> Floats:
     solution, residual = np.zeros_like(right), right
-    direction = rough_inverse @ residual
+    direction = rough_solve(residual)
     size = first_size = np.vdot(residual, direction)
-    for _ in range(_MOST_GRADIENT_STEPS):
+    for _ in range(most_steps):
         image = times(direction)
         curvature = np.vdot(direction, image)
-        if size <= 1e-3 * first_size or curvature <= 0:
+        if curvature <= 0:
             break
         solution, residual = solution + size / curvature * direction, residual - size / curvature * image
-        eased = rough_inverse @ residual
+        eased = rough_solve(residual)
         size, last_size = np.vdot(residual, eased), size
+        if size <= 1e-3 * first_size:
+            break
         direction = eased + size / last_size * direction
     return solution

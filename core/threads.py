@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from itertools import islice
 from typing import TypeVar
 
@@ -35,6 +35,11 @@ def quiet(share: float) -> None:
 def part_of(progress: Progress, start: float, stop: float) -> Progress:
     """The `Progress` of one step, which covers `start` to `stop` of the whole."""
     return lambda share: progress(start + share * (stop - start))
+
+
+def steps_of(progress: Progress, n_steps: int) -> Iterator[Progress]:
+    """The `Progress` of each of some equal steps."""
+    return (part_of(progress, step / n_steps, (step + 1) / n_steps) for step in range(n_steps))
 
 
 def thread_count() -> int:
@@ -72,8 +77,9 @@ def parallel_map(
     pooled = len(items) > 1 and thread_count() > 1
     futures: list[Future[Result]] = [Future() for _ in items] if pooled else []
     waiting = zip(items, futures, strict=False)
+    context = copy_context()  # It tells `core.memory` which fit an item belongs to.
     for _ in futures[:_POOL_SIZE]:
-        _POOL.submit(_take_turn, work, waiting)
+        _POOL.submit(_take_turn, lambda item: context.copy().run(work, item), waiting)
     results = []
     try:
         for place, item in enumerate(items):

@@ -173,3 +173,25 @@ def test_awkward_tables_fit(frame, settings):
     assert np.isfinite(model.likelihoods).all()
     assert model.shares.sum() == pytest.approx(1)
     assert all(np.isfinite(equation.intercept) for equation in equations(model, data))
+
+
+def wide(outcome, n_rows=2_000):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n_rows, 120))
+    return pd.DataFrame(X).add_prefix("x").assign(y=outcome(X, rng) + rng.normal(0, 0.3, n_rows))
+
+
+def test_a_wide_table_s_gates_and_experts_keep_to_the_columns_that_matter():
+    frame = wide(lambda X, rng: np.sign(X[:, 70]) * X[:, 110] + X[:, 5])
+    model, new = fitted(frame[:1_500])[0], frame[1_500:]
+    departs = (model.mixture.experts != model.mixture.linear).any(axis=(0, 2))
+    assert departs[[1 + 5, 1 + 70, 1 + 110]].all()
+    assert departs.sum() < 40
+    assert not model.mixture.gates[:, ~departs].any()
+    assert np.mean((model.predict(new) - new.y) ** 2) < 0.4
+
+
+def test_every_column_stays_free_where_each_matters_a_little():
+    frame = wide(lambda X, rng: np.sign(X[:, 0]) * (X[:, 1:] @ rng.choice([-0.1, 0.1], 119)))
+    model, _ = fitted(frame, ridge=30, max_iter=2, n_init=1)
+    assert model.mixture.gates.any(axis=0).all()

@@ -27,6 +27,17 @@ def test_weighted_least_squares_matches_scikit_learn():
     )
 
 
+def test_steps_on_an_old_curvature_reach_the_minimum_for_new_weights():
+    rng, Z = matrix()
+    y, weights = Z @ [3, 1, -2, 0, 0.5] + rng.normal(size=300), rng.random(300)
+    fit = solvers.LeastSquares(Z, y, 7)
+    fit.step(np.ones(300))
+    for _ in range(12):
+        fit.step(weights, afresh=False)
+    assert fit.coefficients == pytest.approx(solvers.least_squares(Z, y, 7, weights))
+    assert fit.misses == pytest.approx(y - Z @ fit.coefficients[:, 0])
+
+
 @pytest.mark.parametrize("n_classes", [2, 3, 7])
 def test_soft_weighted_targets_match_scikit_learn_on_repeated_rows(n_classes):
     rng, Z = matrix()
@@ -42,9 +53,11 @@ def test_one_newton_step_from_far_away_lowers_the_loss(n_classes):
     rng, Z = matrix()
     targets = np.eye(n_classes)[rng.integers(n_classes, size=300)]
     start = 20 * rng.normal(size=(5, n_classes if n_classes > 2 else 1))
+    fit = solvers.Logistic(Z, 0.01, start)
+    assert fit.step(targets)
     before, after = (
         solvers.penalty(each, 0.01) - (targets * solvers.log_probabilities(Z @ each)).sum()
-        for each in (start, solvers.logistic(Z, targets, 0.01, start, steps=1))
+        for each in (start, fit.coefficients)
     )
     assert after < before
 

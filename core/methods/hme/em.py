@@ -1,150 +1,132 @@
 """Expectation-maximisation. Every step raises the same penalised likelihood, so it never falls."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from core import solvers
 from core.arrays import Floats, Ints
-from core.data.dataset import Dataset, take_rows
-from core.design import Design, centre_and_scale
-from core.linear import RIDGE
-from core.methods.hme.mixture import Mixture, with_gates
-from core.threads import Result, parallel_map
+from core.methods.hme.mixture import Mixture, along_paths, with_gates
+from core.methods.hme.problem import Problem
+from core.threads import parallel_map
 
-_WORK_FOR_THREADS = 8_000_000
+_CELLS_FOR_THREADS = 400_000
 _GATE_SHARE = 0.1
 """The gates' ridge, as a share of the experts'."""
-_VARIANCE_FLOOR = 0.003
-"""As a share of the linear model's variance. Without it, an expert that fits two rows is infinitely likely."""
+_CURVATURE_LASTS = 8
+"""In rounds, once the first few are past. Measuring it is most of a step's work, and it changes slowly."""
+_EFFORT = 4
+"""For a many-class expert's step. Its targets move with every round, so an exact one would be wasted."""
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    Z: Floats
-    targets: Floats
-    """One column with the standardised number, or a column of flags for each class."""
-    design: Design
-    centre: float
-    scale: float
+class _NumberExpert:
+    """Fits its departure from the linear model."""
 
-    @classmethod
-    def of(cls, data: Dataset, seed: int) -> "Problem":
-        design, Z = Design.learn(data, seed)
-        if data.outcome.is_class:
-            return cls(Z, np.asfortranarray(np.eye(data.outcome.width)[data.codes]), design, 0.0, 1.0)
-        centre, scale = centre_and_scale(data.y)
-        return cls(Z, (data.y[:, None] - centre) / scale, design, centre, scale)
+    def __init__(self, problem: Problem, Z: Floats, ridge: float) -> None:
+        self._ridge, self._floor = ridge, problem.variance_floor
+        self.fit, self.variance = solvers.LeastSquares(Z, problem.residuals, ridge), problem.variance
 
-    @property
-    def is_class(self) -> bool:
-        return self.targets.shape[1] > 1
+    def learn(self, weights: Floats, afresh: bool) -> None:
+        self.fit.step(weights, afresh)
+        squares = weights @ self.fit.misses**2 + 2 * solvers.penalty(self.fit.coefficients, self._ridge)
+        self.variance = max(float(squares) / max(float(weights.sum()), 1e-100), self._floor)
 
-    def take(self, rows: Ints) -> "Problem":
-        return replace(self, Z=take_rows(self.Z, rows), targets=take_rows(self.targets, rows))
+    def penalty(self) -> float:
+        return solvers.penalty(self.fit.coefficients, self._ridge) / self.variance
 
-    @cached_property
-    def linear(self) -> Floats:
-        """The linear model. Experts are drawn towards it, not towards zero, so that it is the worst case."""
-        if self.is_class:
-            return solvers.logistic(self.Z, self.targets, RIDGE.default)
-        return solvers.least_squares(self.Z, self.targets[:, 0], RIDGE.default)
-
-    @cached_property
-    def linear_scores(self) -> Floats:
-        return self.Z @ self.linear
-
-    @cached_property
-    def residuals(self) -> Floats:
-        return self.targets[:, 0] - self.linear_scores[:, 0]
-
-    @cached_property
-    def variance_floor(self) -> float:
-        return max(_VARIANCE_FLOOR * float(np.mean(self.residuals**2)), 1e-10)
-
-    def lone_expert(self, depth: int) -> Mixture:
-        """The linear model as a mixture: every gate sends every row to its first child."""
-        gates = np.zeros((2**depth - 1, len(self.linear)))
-        gates[:, 0] = -50
-        variance = max(float(np.mean(self.residuals**2)), self.variance_floor)
-        variances = np.full(0 if self.is_class else 2**depth, variance)
-        span = float(self.targets.min()), float(self.targets.max())
-        return Mixture(gates, np.array([self.linear] * 2**depth), variances, self.linear, span)
-
-    def losses(self, mixture: Mixture) -> Floats:
-        """Each row's squared error, or log loss."""
-        estimates = mixture.blend(self.Z)
-        if self.is_class:
-            return -np.log(np.maximum(np.einsum("ij,ij->i", estimates, self.targets), 1e-15))
-        return (estimates[:, 0] - self.targets[:, 0]) ** 2
+    def log_likelihoods(self) -> Floats:
+        return self.fit.misses**2 / (-2 * self.variance) - np.log(2 * np.pi * self.variance) / 2
 
 
-def rounds(problem: Problem, gates: Floats, ridge: float) -> Iterator[tuple[Mixture, float]]:
-    """The mixture and its penalised log-likelihood per row: as it starts from `gates`, then after each round."""
-    mixture = replace(problem.lone_expert(len(gates).bit_length()), gates=gates)
-    mixture = _fit_experts(problem, mixture, mixture.weights(problem.Z), ridge)
-    while True:
-        posteriors, likelihood = expect(problem, mixture, ridge)
-        yield mixture, likelihood
-        gates = _fit_gates(problem.Z, mixture.gates, posteriors, ridge * _GATE_SHARE)
-        mixture = _fit_experts(problem, replace(mixture, gates=gates), posteriors, ridge)
+class _ClassExpert:
+    """The same for classes."""
+
+    def __init__(self, problem: Problem, Z: Floats, ridge: float) -> None:
+        self._ridge, self._targets = ridge, problem.targets
+        start = np.zeros((Z.shape[1], problem.linear.shape[1]))
+        self.fit = solvers.Logistic(Z, ridge, start, problem.linear_scores)
+
+    def learn(self, weights: Floats, afresh: bool) -> None:
+        self.fit.step(self._targets * weights[:, None], afresh, _EFFORT)
+
+    def penalty(self) -> float:
+        return solvers.penalty(self.fit.coefficients, self._ridge)
+
+    def log_likelihoods(self) -> Floats:
+        return np.einsum("ij,ij->i", self.fit.logs, self._targets)
 
 
-def expect(problem: Problem, mixture: Mixture, ridge: float) -> tuple[Floats, float]:
-    """How likely each expert is to have produced each row's outcome, and the penalised likelihood per row."""
-    logs = mixture.log_weights(problem.Z)
-    penalty = solvers.penalty(mixture.gates.T, ridge * _GATE_SHARE)
-    for place, expert in enumerate(mixture.experts):
-        scores, own_penalty = problem.Z @ expert, solvers.penalty(expert - problem.linear, ridge)
-        if problem.is_class:
-            logs[place] += np.einsum("ij,ij->i", solvers.log_probabilities(scores), problem.targets)
-            penalty += own_penalty
-        else:
-            variance = mixture.variances[place]
-            logs[place] -= (
-                (scores - problem.targets)[:, 0] ** 2 / variance + np.log(2 * np.pi * variance)
-            ) / 2
-            penalty += own_penalty / variance
+def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterator[tuple[Mixture, float]]:
+    """The mixture and its penalised log-likelihood per row: as it starts, then after each round.
+
+    Gates, and the experts' departures from the linear model, use only the `free` columns of the design.
+    `start` has the first gates' coefficients for those.
+    """
+    Z = problem.columns(free)
+    gates = [solvers.Logistic(Z, ridge * _GATE_SHARE, each[:, None]) for each in start]
+    kind = _ClassExpert if problem.is_class else _NumberExpert
+    experts: list[_ClassExpert | _NumberExpert] = [kind(problem, Z, ridge) for _ in range(len(gates) + 1)]
+    linear = problem.lone_expert(len(gates).bit_length())
+
+    def log_weights() -> Floats:
+        return along_paths([gate.logs.T for gate in gates])
+
+    def maximise(posteriors: Floats, first_node: int, afresh: bool) -> None:
+        """Each gate learns its children's posteriors, whose sum is the posterior of reaching it."""
+        reach = with_gates(posteriors)
+
+        def learn(node: int) -> None:
+            if node < len(gates):
+                gates[node].step(reach[2 * node + 1 : 2 * node + 3].T, afresh)
+            else:
+                experts[node - len(gates)].learn(reach[node], afresh)
+
+        _for_each(learn, range(first_node, len(reach)), Z.size * problem.linear.shape[1])
+
+    maximise(np.exp(log_weights()), len(gates), True)
+    for done in count():
+        logs = log_weights()
+        for own, expert in zip(logs, experts, strict=True):
+            own += expert.log_likelihoods()
+        posteriors, likelihood = _posteriors(logs)
+        mixture = _assembled(linear, free, gates, experts)
+        penalty = solvers.penalty(mixture.gates.T, ridge * _GATE_SHARE) + sum(e.penalty() for e in experts)
+        yield mixture, (likelihood - penalty) / len(Z)
+        maximise(posteriors, 0, done in (1, 2, 4) or done % _CURVATURE_LASTS == 0)
+
+
+def linear_likelihood(problem: Problem) -> float:
+    """The linear model's log-likelihood per row."""
+    kind = _ClassExpert if problem.is_class else _NumberExpert
+    return float(kind(problem, problem.Z, 0.0).log_likelihoods().mean())
+
+
+def _posteriors(logs: Floats) -> tuple[Floats, float]:
+    """How likely each expert is to have produced each row's outcome, in place of `logs`; and the log-likelihood."""
     top = logs.max(axis=0)
+    logs -= top
     # The floor keeps products of posteriors out of the subnormal range, where arithmetic is very slow.
-    posteriors = np.exp(np.maximum(logs - top, -100))
-    totals = posteriors.sum(axis=0)
-    return posteriors / totals, float((top + np.log(totals)).sum() - penalty) / len(totals)
+    np.exp(np.maximum(logs, -100, out=logs), out=logs)
+    totals = logs.sum(axis=0)
+    logs /= totals
+    return logs, float(top.sum() + np.log(totals).sum())
 
 
-def _fit_gates(Z: Floats, gates: Floats, posteriors: Floats, ridge: float) -> Floats:
-    """Each gate learns its children's posteriors, whose sum is the posterior of reaching it."""
-    reach = with_gates(posteriors)
-
-    def fit(gate: int) -> Floats:
-        children = reach[2 * gate + 1 : 2 * gate + 3].T
-        return solvers.logistic(Z, children, ridge, gates[gate][:, None], steps=1)[:, 0]
-
-    return np.array(_for_each(fit, len(gates), Z))
-
-
-def _fit_experts(problem: Problem, mixture: Mixture, posteriors: Floats, ridge: float) -> Mixture:
-    Z, linear, offset = problem.Z, problem.linear, problem.linear_scores
-
-    def fit_classes(place: int) -> Floats:
-        targets = problem.targets * posteriors[place][:, None]
-        return linear + solvers.logistic(Z, targets, ridge, mixture.experts[place] - linear, offset, steps=1)
-
-    def fit_number(place: int) -> tuple[Floats, float]:
-        weights = posteriors[place]
-        change = solvers.least_squares(Z, problem.residuals, ridge, weights)
-        squares = weights @ (problem.residuals - Z @ change[:, 0]) ** 2 + 2 * solvers.penalty(change, ridge)
-        return linear + change, max(squares / max(weights.sum(), 1e-100), problem.variance_floor)
-
-    if problem.is_class:
-        return replace(mixture, experts=np.array(_for_each(fit_classes, len(posteriors), Z)))
-    experts, variances = zip(*_for_each(fit_number, len(posteriors), Z), strict=True)
-    return replace(mixture, experts=np.array(experts), variances=np.array(variances))
+def _assembled(
+    linear: Mixture, free: Ints, gates: list[solvers.Logistic], experts: list[_ClassExpert | _NumberExpert]
+) -> Mixture:
+    slopes, lines = np.zeros_like(linear.gates), linear.experts.copy()
+    slopes[:, free] = [gate.coefficients[:, 0] for gate in gates]
+    lines[:, free] += [expert.fit.coefficients for expert in experts]
+    variances = np.array([expert.variance for expert in experts if isinstance(expert, _NumberExpert)])
+    return replace(linear, gates=slopes, experts=lines, variances=variances)
 
 
-def _for_each(fit: Callable[[int], Result], n_nodes: int, Z: Floats) -> list[Result]:
-    if Z.size * Z.shape[1] < _WORK_FOR_THREADS:
-        return [fit(node) for node in range(n_nodes)]
-    return parallel_map(fit, range(n_nodes))
+def _for_each(work: Callable[[int], None], nodes: range, cells_each: int) -> None:
+    if cells_each >= _CELLS_FOR_THREADS:
+        parallel_map(work, nodes)
+    else:
+        for node in nodes:
+            work(node)

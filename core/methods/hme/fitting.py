@@ -1,93 +1,52 @@
-"""The mixture's parameters, and the fit: trial runs on a sample, then EM to the end."""
+"""Fitting a mixture: trial runs on a sample, then EM to the end."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design import design_width
 from core.errors import InputError
-from core.linear import rows_that_fit
-from core.methods.hme.em import Problem, expect, rounds
+from core.linear import reserve_design, rows_that_fit
+from core.methods.hme.em import linear_likelihood, rounds
 from core.methods.hme.mixture import Mixture
 from core.methods.hme.model import MixtureModel
+from core.methods.hme.narrowing import free_columns
+from core.methods.hme.problem import Problem
+from core.methods.hme.settings import PARAMS
 from core.methods.hme.tuning import Caution, choose_caution, choose_start
-from core.model import Method
-from core.params import Param, Settings
+from core.model import FirstLook, Method
+from core.params import Settings
 from core.threads import Progress, part_of
 
-PARAMS = (
-    Param(
-        "depth",
-        "Levels of gates",
-        "Each level doubles the experts: 2, 4, 8 or 16.",
-        2,
-        low=1,
-        high=4,
-        whole=True,
-        stops=(1, 2, 3, 4),
-        main=True,
-    ),
-    Param(
-        "ridge",
-        "Caution",
-        "How strongly each expert is drawn towards the one linear model, and each gate towards an even split "
-        "(the ridge penalty). Automatic picks it on rows set aside, and keeps one expert if more do no better.",
-        "auto",
-        choices={"auto": "Automatic"},
-        low=1e-4,
-        high=1e6,
-        stops=(0.01, 0.1, 0.3, 1, 3, 10, 30, 100),
-    ),
-    Param(
-        "max_iter",
-        "Most rounds",
-        "The most rounds of expectation-maximisation (EM). It stops sooner once the fit no longer improves.",
-        100,
-        low=1,
-        high=2_000,
-        whole=True,
-        stops=(10, 25, 50, 100, 200, 500),
-    ),
-    Param(
-        "n_init",
-        "Starts to try",
-        "Each start is another tree's partition of the rows. The most promising one is run to the end.",
-        4,
-        low=1,
-        high=50,
-        whole=True,
-        stops=(1, 2, 4, 8, 16),
-    ),
-    Param(
-        "all_rows",
-        "Fit every row",
-        "A very large table is otherwise sampled: to 100,000 rows, or fewer if it has very many columns or classes.",
-        False,
-    ),
-)
-
 _RIDGES = (30.0, 3.0, 0.3, 0.01)
-_TOLERANCE = 5e-5
-"""The least rise in the likelihood per row for which EM goes on."""
+_TOLERANCE, _LAST_ROUNDS = 5e-5, 8
+"""EM goes on while the likelihood per row rises by this much a round, on average over the last few."""
 _KEPT_ROUNDS = frozenset(np.geomspace(1, 2_000, 45).round().astype(int).tolist()) | {0}
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> MixtureModel:
     depth, sample = settings["depth"], data.sample(_rows_to_fit(data, settings), seed)
+    reserve_design(sample, _columns_of_nodes(data, depth))
     caution = _caution(sample, settings, seed, part_of(progress, 0, 0.35))
     if caution is None:
         # One expert is cheap, so it need not make do with the sample.
-        problem = Problem.of(data.sample(max(len(sample), rows_that_fit(data, 6 * 2**depth)), seed), seed)
+        sample = data.sample(max(len(sample), rows_that_fit(data)), seed)
+        reserve_design(sample)
+        problem = Problem.of(sample, seed)
         history = {0: problem.lone_expert(depth)}
-        likelihoods = [expect(problem, history[0], 0.0)[1]]
+        likelihoods = [linear_likelihood(problem)]
     else:
         problem = Problem.of(sample, seed)
         trial = problem.take(np.random.default_rng(seed).permutation(len(sample))[: _trial_rows(data)])
+        free = free_columns(problem)
         gates = choose_start(
-            trial, depth, caution.ridge, settings["n_init"], seed, part_of(progress, 0.35, 0.5)
+            trial, free, depth, caution.ridge, settings["n_init"], seed, part_of(progress, 0.35, 0.5)
         )
         most = min(settings["max_iter"], caution.most_rounds or settings["max_iter"])
-        history, likelihoods = _run(problem, gates, caution.ridge, most, part_of(progress, 0.5, 1))
+        history, likelihoods = _run(
+            rounds(problem, free, gates, caution.ridge), most, part_of(progress, 0.5, 1)
+        )
     return MixtureModel(
         data.schema,
         data.outcome,
@@ -114,13 +73,15 @@ def _caution(data: Dataset, settings: Settings, seed: int, progress: Progress) -
 
 
 def _run(
-    problem: Problem, gates: Floats, ridge: float, most: int, progress: Progress
+    run: Iterator[tuple[Mixture, float]], most: int, progress: Progress
 ) -> tuple[dict[int, Mixture], list[float]]:
     history, likelihoods = {}, []
-    for at, (mixture, likelihood) in enumerate(rounds(problem, gates, ridge)):
+    for at, (mixture, likelihood) in enumerate(run):
         progress(at / most)
         likelihoods.append(likelihood)
-        is_last = at == most or (at > 5 and likelihood - likelihoods[-2] < _TOLERANCE)
+        is_last = at == most or (
+            at >= _LAST_ROUNDS and likelihood - likelihoods[at - _LAST_ROUNDS] < _LAST_ROUNDS * _TOLERANCE
+        )
         if is_last or at in _KEPT_ROUNDS:
             history[at] = mixture
         if is_last:
@@ -138,8 +99,13 @@ def _affordable(data: Dataset) -> int:
     return int(np.clip(4e8 / (width * (width + 200 * n_classes * (n_classes > 2))), 5_000, 100_000))
 
 
+def _columns_of_nodes(data: Dataset, depth: int) -> int:
+    """What the gates and experts hold for each row: their estimates, weights and posteriors."""
+    return (6 + data.outcome.width) * 2**depth
+
+
 def _rows_to_fit(data: Dataset, settings: Settings) -> int:
-    most = rows_that_fit(data, more_columns=6 * 2 ** settings["depth"])
+    most = rows_that_fit(data, _columns_of_nodes(data, settings["depth"]))
     if not settings["all_rows"]:
         return min(most, _affordable(data))
     if len(data) > 3 * most:
@@ -150,4 +116,5 @@ def _rows_to_fit(data: Dataset, settings: Settings) -> int:
     return len(data)
 
 
-HME = Method("hme", "Mixture of experts", PARAMS, _train, first_look_rows=1_000)
+_FIRST_LOOK = FirstLook(3_000, {"ridge": 3, "n_init": 2, "max_iter": 30}, least_rows_a_column=4)
+HME = Method("hme", "Mixture of experts", PARAMS, _train, _FIRST_LOOK)

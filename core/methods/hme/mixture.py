@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.solvers import log_probabilities
+from core.solvers import log_probabilities, scores_of
 
 _STEP = 1e12
 """What multiplies a fully hardened gate's log-odds."""
@@ -39,21 +39,13 @@ class Mixture:
             odds = odds / (1 - hardness) if hardness < 1 else np.where(odds > 0, _STEP, -_STEP)
         return np.array([log_probabilities(own[:, None]).T for own in odds])
 
-    def log_weights(self, Z: Floats, hardness: float = 0.0) -> Floats:
-        """The log of the product of the gates on the way to each expert."""
-        choices, logs = self.log_choices(Z, hardness), np.zeros((1, len(Z)))
-        while len(logs) <= len(choices):
-            level = choices[len(logs) - 1 : 2 * len(logs) - 1]
-            logs = (logs[:, None] + level).reshape(2 * len(logs), len(Z))
-        return logs
-
     def weights(self, Z: Floats, hardness: float = 0.0) -> Floats:
         """Each expert's say. It comes from the gates alone: a new row has no outcome to judge experts by."""
-        return np.exp(self.log_weights(Z, hardness))
+        return np.exp(along_paths(list(self.log_choices(Z, hardness))))
 
     def opinions(self, Z: Floats) -> Floats:
         """Experts by rows by estimates."""
-        scores = [Z @ expert for expert in self.experts]
+        scores = [scores_of(Z, expert) for expert in self.experts]
         if self.is_class:
             return np.exp([log_probabilities(each) for each in scores])
         # An expert is steep along columns that hardly vary among its own rows, so one odd row could send it
@@ -63,6 +55,14 @@ class Mixture:
 
     def blend(self, Z: Floats, hardness: float = 0.0) -> Floats:
         return np.einsum("ei,eik->ik", self.weights(Z, hardness), self.opinions(Z))
+
+
+def along_paths(choices: list[Floats]) -> Floats:
+    """For each expert, the sum of the gates' log-choices on the way to it. A gate has a line for each child."""
+    logs = [*choices[0]]
+    for gate, own in enumerate(choices[1:]):
+        logs += [*(logs[gate] + own)]
+    return np.array(logs[len(choices) - 1 :])
 
 
 def with_gates(of_experts: Floats) -> Floats:

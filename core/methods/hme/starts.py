@@ -1,47 +1,48 @@
 """Where EM starts. Equal experts would stay equal, so the gates start as a tree's partition, softened."""
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
-from core import solvers
 from core.arrays import Floats, Ints
-from core.methods.hme.em import Problem
+from core.methods.hme.problem import Problem
 
 _SHARPNESS = 4.0
 """A starting gate's log-odds, one standard deviation from its cut."""
 _RIDGE = 1.0
-_MOST_CLASSES = 4
 _MOST_ROWS = 4_000
 
 
-def starting_gates(problem: Problem, depth: int, attempt: int, rng: np.random.Generator) -> Floats:
-    """Gates that each cut one column, where a line on each side would gain most over one line for both.
+def starting_gates(
+    problem: Problem, free: Ints, depth: int, attempt: int, rng: np.random.Generator
+) -> Floats:
+    """Gates that each cut one of the `free` columns, where a line on each side would gain most over one line for both.
 
     The first attempt cuts at medians, and the second at the best of several quantiles. Later ones draw the
     quantile, and give the runner-up columns a chance.
     """
-    gates = np.zeros((2**depth - 1, problem.Z.shape[1]))
-    members: list[Ints] = [rng.permutation(len(problem.Z))[:_MOST_ROWS]]
+    gates, sample = np.zeros((2**depth - 1, len(free))), rng.permutation(len(problem.Z))[:_MOST_ROWS]
+    targets = problem.targets[np.ix_(sample, problem.common_targets)]
+    members = [(problem.Z[np.ix_(sample, free)], targets)]
     for gate in gates:
-        rows = members.pop(0)
+        Z, targets = members.pop(0)
         quantiles = [[0.5], [0.2, 0.35, 0.5, 0.65, 0.8], [rng.uniform(0.2, 0.8)]][min(attempt, 2)]
-        if len(rows) > 1:
-            Z = problem.Z[rows]
-            cuts, gains = _cuts_and_gains(Z, problem.targets[rows], quantiles)
+        if len(Z) > 1:
+            cuts, gains = _cuts_and_gains(Z, targets, quantiles)
             gains *= rng.uniform(0.3, 1, gains.shape) if attempt > 1 else 1
             best, column = np.unravel_index(gains.argmax(), gains.shape)
             if gains[best, column] > 0:
                 gate[column] = _SHARPNESS / Z[:, column].std()
                 gate[0] = -cuts[best, column] * gate[column]
-        second = problem.Z[rows] @ gate > 0
-        members += [rows[~second], rows[second]]
+        second = Z @ gate > 0
+        members += [(Z[side], targets[side]) for side in (~second, second)]
     return gates
 
 
 def _cuts_and_gains(Z: Floats, targets: Floats, quantiles: list[float]) -> tuple[Floats, Floats]:
     """For each quantile and column, the cut and a score test of the fit's gain from it."""
-    common = np.argsort(-targets.sum(axis=0))[: _MOST_CLASSES if targets.shape[1] > 2 else 1]
-    residuals = [y - Z @ solvers.least_squares(Z, y, _RIDGE)[:, 0] for y in targets.T[common]]
-    whitened = np.linalg.solve(np.linalg.cholesky(Z.T @ Z + _RIDGE * np.eye(Z.shape[1])), Z.T)
+    whitened = solve_triangular(np.linalg.cholesky(Z.T @ Z + _RIDGE * np.eye(Z.shape[1])), Z.T, lower=True)
+    centred = (targets - targets.mean(axis=0)).T
+    residuals = centred - centred @ whitened.T @ whitened
     cuts, gains, top = [], [], Z.max(axis=0)
     for edge in np.quantile(Z, quantiles, axis=0, method="lower"):
         low = np.where(edge < top, edge >= Z, edge > Z)

@@ -7,11 +7,13 @@ from itertools import islice
 import numpy as np
 
 from core import resampling
-from core.arrays import Floats
+from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
-from core.methods.hme.em import Problem, rounds
+from core.methods.hme.em import rounds
+from core.methods.hme.narrowing import free_columns
+from core.methods.hme.problem import Problem
 from core.methods.hme.starts import starting_gates
-from core.threads import Progress
+from core.threads import Progress, steps_of
 
 _N_FOLDS = 4
 _ROWS_TO_JUDGE = 2_500
@@ -27,6 +29,31 @@ class Caution:
     """Set where further rounds did worse on unseen rows."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """One fold, and the start that the other rows give."""
+
+    seen: Problem
+    unseen: Problem
+    free: Ints
+    gates: Floats
+
+    @classmethod
+    def of(cls, problem: Problem, in_fold: Mask, depth: int, seed: int) -> "_Trial":
+        seen, unseen = (problem.take(np.flatnonzero(rows)) for rows in (~in_fold, in_fold))
+        free = free_columns(seen)
+        return cls(seen, unseen, free, starting_gates(seen, free, depth, 0, np.random.default_rng(seed)))
+
+    def losses(self, ridge: float, progress: Progress) -> list[Floats]:
+        """Of the fold's rows, early and late."""
+        found = []
+        for at, (mixture, _) in enumerate(islice(rounds(self.seen, self.free, self.gates, ridge), _LATE + 1)):
+            progress(at / (_LATE + 1))
+            if at in (_EARLY, _LATE):
+                found.append(self.unseen.losses(mixture))
+        return found
+
+
 def choose_caution(
     data: Dataset, ridges: Sequence[float], depth: int, seed: int, progress: Progress
 ) -> Caution | None:
@@ -37,18 +64,14 @@ def choose_caution(
     tried = [f for f in np.unique(folds) if (folds < f).sum() < enough and (folds != f).sum() > 1]
     if not tried:
         return None
-    by_fold = []
-    for done, fold in enumerate(tried):
-        seen, unseen = (problem.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold))
-        gates = starting_gates(seen, depth, 0, np.random.default_rng(seed))
-        losses = [unseen.losses(seen.lone_expert(depth))]
-        for place, ridge in enumerate(ridges):
-            for at, (mixture, _) in enumerate(islice(rounds(seen, gates, ridge), _LATE + 1)):
-                progress((done + (place + at / (_LATE + 1)) / len(ridges)) / len(tried))
-                if at in (_EARLY, _LATE):
-                    losses.append(unseen.losses(mixture))
-        by_fold.append(losses)
-    linear, *others = np.concatenate(by_fold, axis=1)
+    trials = [_Trial.of(problem, folds == fold, depth, seed) for fold in tried]
+    linear = np.concatenate([each.unseen.losses(each.seen.lone_expert(depth)) for each in trials])
+    others, steps = list[Floats](), steps_of(progress, len(ridges) * len(trials))
+    for ridge in ridges:
+        others += [*np.hstack([each.losses(ridge, next(steps)) for each in trials])]
+        # Once less caution has done harm, still less will not help.
+        if len(others) > 2 and _is_worse(min(others[-2:], key=np.mean), min(others[:-2], key=np.mean), 1):
+            break
     # Several choices get a try, and few rows give a poor standard error.
     margin = 2.3 + 8 / len(linear) ** 0.5
     sound = [place for place, losses in enumerate(others) if _is_worse(linear, losses, margin)]
@@ -61,13 +84,13 @@ def choose_caution(
 
 
 def choose_start(
-    problem: Problem, depth: int, ridge: float, n_starts: int, seed: int, progress: Progress
+    problem: Problem, free: Ints, depth: int, ridge: float, n_starts: int, seed: int, progress: Progress
 ) -> Floats:
     """The starting gates from which a few rounds reach the highest likelihood."""
     rng, trials = np.random.default_rng(seed), []
     for attempt in range(n_starts):
-        gates = starting_gates(problem, depth, attempt, rng)
-        for at, (_, likelihood) in enumerate(islice(rounds(problem, gates, ridge), _TRIAL_ROUNDS + 1)):
+        gates = starting_gates(problem, free, depth, attempt, rng)
+        for at, (_, likelihood) in enumerate(islice(rounds(problem, free, gates, ridge), _TRIAL_ROUNDS + 1)):
             progress((attempt + at / (_TRIAL_ROUNDS + 1)) / n_starts)
             if at == _TRIAL_ROUNDS:
                 trials.append((likelihood, gates))
