@@ -25,14 +25,16 @@ class Condition:
     """The level codes that pass, or None for all. The code `len(column.levels)` stands for unseen levels."""
     missing: bool = False
     """Whether rows without a value pass."""
-    low_closed: bool = False
-    """Whether a value equal to `low` passes too, as at the lower edge of a box."""
+
+    @classmethod
+    def only_missing(cls, column: Column) -> "Condition":
+        return cls(column, math.inf, -math.inf, frozenset() if column.is_category else None, missing=True)
 
     def __and__(self, other: "Condition") -> "Condition":
         levels = [each for each in (self.levels, other.levels) if each is not None]
-        lower = max(self, other, key=lambda each: (each.low, not each.low_closed))
         return replace(
-            lower,
+            self,
+            low=max(self.low, other.low),
             high=min(self.high, other.high),
             levels=frozenset.intersection(*levels) if levels else None,
             missing=self.missing and other.missing,
@@ -45,7 +47,7 @@ class Condition:
             table[list(self._codes)] = True
             table[-1] = self.missing
             return table[np.fmin(values, len(table) - 1).astype(np.intp)]
-        inside = (values >= self.low if self.low_closed else values > self.low) & (values <= self.high)
+        inside = (values > self.low) & (values <= self.high)
         return inside | np.isnan(values) if self.missing else inside
 
     def mask(self, X: Floats) -> Mask:
@@ -91,7 +93,7 @@ class Condition:
         """Whether no value that training could have held passes."""
         if self.column.is_category:
             return not self._named(inside=True)
-        return self.low > self.high or (self.low == self.high and not self.low_closed)
+        return self.low >= self.high
 
     @property
     def _codes(self) -> frozenset[int]:
@@ -121,8 +123,7 @@ class Condition:
     @property
     def _date_span(self) -> tuple[float, float]:
         """The first day or second inside the range, and the first one past it."""
-        first = np.ceil(self.low) if self.low_closed else np.floor(self.low) + 1
-        return float(first), float(np.floor(self.high) + 1)
+        return float(np.floor(self.low) + 1), float(np.floor(self.high) + 1)
 
     def _range_words(self) -> str:
         if self.column.kind == "date":
@@ -130,12 +131,10 @@ class Condition:
         if self.column.is_flag and (inside := self.passes(np.array([0.0, 1.0]))).sum() == 1:
             return str(inside.argmax())
         low, high = (wording.exact(v) if math.isfinite(v) else "" for v in (self.low, self.high))
-        if low and high and self.low_closed:
-            return low if low == high else f"from {low} to {high}"
         if low and high:
             return f"over {low} and at most {high}"
         if low:
-            return f"{low} or more" if self.low_closed else f"over {low}"
+            return f"over {low}"
         return high and f"{high} or less"
 
     def _date_words(self) -> str:
@@ -157,7 +156,7 @@ class Condition:
             # Half-open, so that it holds for dates, for timestamps and for either as ISO text.
             bounds = zip((">=", "<"), self._date_span, strict=True)
             return [f"{name} {op} '{self.column.show(v)}'" for op, v in bounds if math.isfinite(v)]
-        bounds = zip((">=" if self.low_closed else ">", "<="), (self.low, self.high), strict=True)
+        bounds = zip((">", "<="), (self.low, self.high), strict=True)
         return [f"{name} {op} {sql.literal(v)}" for op, v in bounds if math.isfinite(v)]
 
 

@@ -133,8 +133,8 @@ def _groups(train: Dataset, column: Column) -> list[Condition]:
         conditions = _leaves(column, values[present], train.y[present], train.outcome.width)
     else:
         conditions = []
-    missing = Condition(column, low=math.inf, levels=frozenset(), missing=True)
-    return [condition for condition in (*conditions, missing) if condition.passes(values).any()]
+    conditions.append(Condition.only_missing(column))
+    return [condition for condition in conditions if condition.passes(values).any()]
 
 
 def _leaves(column: Column, values: Floats, y: Floats, width: int) -> list[Condition]:

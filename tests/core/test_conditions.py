@@ -31,7 +31,7 @@ def random_condition(rng, schema, X):
     values = X[:, column.index]
     low, high = rng.choice(values[~np.isnan(values)], 2).tolist()
     low, high = (low if rng.random() < 0.6 else -np.inf), (high if rng.random() < 0.6 else np.inf)
-    return Condition(column, low, high, missing=missing, low_closed=bool(rng.integers(2)))
+    return Condition(column, low, high, missing=missing)
 
 
 @pytest.mark.parametrize("seed", range(6))

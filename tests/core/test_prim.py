@@ -12,7 +12,8 @@ from core.data import generated
 from core.data.dataset import Dataset
 from core.explain.plane import Axis
 from core.methods.prim import PRIM, edits, inspection
-from core.methods.prim.limits import Field, pasted, side_of
+from core.methods.prim.finishing import pasted
+from core.methods.prim.limits import Field, side_of
 from tests import shared_data
 from tests.awkward_tables import BARELY_FITTABLE
 from tests.databases import answers

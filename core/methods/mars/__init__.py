@@ -6,6 +6,7 @@ from core import solvers
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.design import centre_and_scale
+from core.memory import reserve
 from core.methods.mars.forward import ForwardPass, terms_that_fit
 from core.methods.mars.model import MarsModel
 from core.methods.mars.settings import PARAMS
@@ -18,6 +19,7 @@ from core.threads import Progress, part_of
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> MarsModel:
     degree, penalty = settings["degree"], settings["penalty"]
     max_terms = settings["max_terms"] or _automatic_terms(data)
+    reserve("logistic fit", 8 * solvers.working_columns(data.outcome.width) * len(data))
     forward_share = 0.7 if data.outcome.is_class else 1.0
     path = ForwardPass(data, degree, max_terms, min(degree + 1, 3) if penalty is None else penalty).run(
         settings["min_gain"], part_of(progress, 0, forward_share)

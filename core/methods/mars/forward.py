@@ -10,6 +10,7 @@ from core.arrays import Floats, Ints, Mask
 from core.conditions import Condition
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.memory import reserve
 from core.methods.mars import search, sums
 from core.methods.mars.basis import extend_basis, invert
 from core.methods.mars.cells import cut_into_cells
@@ -63,12 +64,15 @@ class ForwardPass:
             )
         self.cells = cut_into_cells(data, knot_spacing(len(data), len(data.schema)))
         targets = targets_of(data)
-        room = _PARENT_BYTES // sums.bytes_of_sums(self.cells, len(targets), self.max_terms)
+        parent_bytes = sums.bytes_of_sums(self.cells, len(targets), self.max_terms)
+        room = _PARENT_BYTES // parent_bytes
         if room == 0:
             raise InputError(
                 "So many columns, levels and classes would need too much memory. Leave some columns out."
             )
         self.most_parents = min(room, MOST_PARENTS)
+        reserve("parents", parent_bytes * (self.most_parents if degree > 1 else 1))
+        reserve("basis", 8 * (2 * len(targets) + self.max_terms) * len(data))
         self.vectors = np.empty((len(targets) + self.max_terms, len(data)))
         self.means, self.target_length = _standardise(targets, self.vectors[: len(targets)])
         self.triangle = np.zeros((self.max_terms, self.max_terms))
@@ -169,7 +173,7 @@ class ForwardPass:
             return [Switch(Condition(column, levels=levels, missing=bool(chosen[-1])))]
         cell, parts = int(parent.offers[j, search.CELL]), int(parent.offers[j, search.PARTS])
         knot = float(self.cells.knots[cell])
-        factors: list[Factor] = [Switch.missing(column)] if parts & search.WITH_GAP else []
+        factors: list[Factor] = [Switch(Condition.only_missing(column))] if parts & search.WITH_GAP else []
         if parts & search.WITH_UP:
             factors.append(Hinge(column, knot, int(cell > span.start)))
         if parts & search.WITH_DOWN:

@@ -40,7 +40,7 @@ class MarsModel(Model):
 
     @property
     def size(self) -> tuple[int, str]:
-        return len(self.terms), "terms"
+        return len(self.terms), "term" if len(self.terms) == 1 else "terms"
 
     @property
     def interest_score(self) -> int:

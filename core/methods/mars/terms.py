@@ -1,6 +1,5 @@
 """The parts of a MARS formula. Each evaluates itself, words itself and writes its own SQL."""
 
-import math
 import sys
 from dataclasses import dataclass
 
@@ -76,10 +75,6 @@ class Switch:
     """1 where a condition holds (some levels, or "is missing"), and 0 elsewhere."""
 
     condition: Condition
-
-    @classmethod
-    def missing(cls, column: Column) -> "Switch":
-        return cls(Condition(column, low=math.inf, high=-math.inf, missing=True))
 
     @property
     def column(self) -> Column:

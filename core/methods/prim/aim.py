@@ -78,9 +78,5 @@ def variance(sums: Floats) -> Floats:
     return np.maximum(sums[2] - sums[1] ** 2 / np.maximum(sums[0], 1), 0) / np.maximum(sums[0] - 1, 1)
 
 
-def peel_size(n_rows: int, alpha: float) -> int:
-    return max(int(np.ceil(alpha * (n_rows - 1) - 1e-9)), 1)
-
-
 def least_rows(n_rows: float, min_support: float) -> int:
     return max(int(np.ceil(min_support * n_rows - 1e-9)), 1)

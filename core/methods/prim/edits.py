@@ -15,9 +15,9 @@ from core.data.schema import Column, Schema
 from core.errors import InputError
 from core.explain.plane import Axis
 from core.methods.prim.cells import cut
-from core.methods.prim.limits import Box, is_open, limits_of, only_missing, with_levels
+from core.methods.prim.limits import Box, is_open, limits_of, with_levels
+from core.methods.prim.settings import MOST_BOXES
 
-MOST_BOXES = 20
 _UNREADABLE = "The saved boxes are not in a form that Splitwood can read."
 
 
@@ -112,7 +112,7 @@ def _read(entry: Any, schema: Schema) -> Condition:
         codes = [code for code, level in enumerate(column.levels) if wording.label(level) in named]
         return with_levels(column, codes, missing)
     if levels is not None:
-        return replace(only_missing(column), missing=missing)
+        return replace(Condition.only_missing(column), missing=missing)
     ends = [entry[name] for name in ("over", "at most") if name in entry]
     if not all(type(end) in (int, float) and abs(end) < 1e308 for end in ends):
         raise InputError(_UNREADABLE)

@@ -14,7 +14,8 @@ from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.explain.plane import Axis
 from core.methods.prim.aim import Aim
-from core.methods.prim.limits import Field, limits_of, side_of, simplified, worth
+from core.methods.prim.finishing import simplified, worth
+from core.methods.prim.limits import Field, limits_of, side_of
 from core.methods.prim.model import PrimModel, first_box
 from core.methods.prim.peeling import Peeler, Peeling, inside_each, trajectory
 from core.threads import Progress, quiet

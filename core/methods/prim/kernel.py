@@ -19,6 +19,11 @@ _as_int64: Any = np.int64
 
 
 @kernel
+def peel_size(n_rows: int, alpha: float) -> int:
+    return max(int(np.ceil(alpha * (n_rows - 1) - 1e-9)), 1)
+
+
+@kernel
 def peel(
     cells: Ints,
     by_column: Ints,
@@ -46,7 +51,7 @@ def peel(
     n, total, squares = _tally(cells, y, box, learns, counts, sums, up)
 
     while step < len(peels) and n > least:
-        k = max(int(np.ceil(alpha * (n - 1) - 1e-9)), 1)
+        k = peel_size(n, alpha)
         if n - k < least or _is_pure(y, box[:size], learns):
             break
         best, state = -np.inf, (n, total / n, k, least)

@@ -13,7 +13,8 @@ from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.methods.prim.aim import Aim
 from core.methods.prim.edits import boxes_from
-from core.methods.prim.limits import Box, Field, finished
+from core.methods.prim.finishing import finished
+from core.methods.prim.limits import Box, Field
 from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
 from core.model import Model
 from core.params import Settings

@@ -11,15 +11,17 @@ from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.memory import reserve
 from core.methods.prim.aim import Aim, least_rows
 from core.methods.prim.cells import Cells
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
-from core.methods.prim.limits import Box, only_missing, with_levels
+from core.methods.prim.limits import Box, with_levels
 from core.params import Settings
 from core.threads import Progress, parallel_map, quiet
 
 N_FOLDS = 5
 _MOST_LEVELS_LISTED = 25_000_000
+_BYTES_A_LEVEL = 80
 _PLENTY = 400
 MOST_CHANCE = 0.003
 """How surely a box must beat the overall mean on unseen rows. It is strict since every step gets a try."""
@@ -128,7 +130,7 @@ class Peeler:
         if kind == MISSING:
             return Condition(column)
         if kind == PRESENT:
-            return only_missing(column)
+            return Condition.only_missing(column)
         if kind == LOWER:
             return Condition(column, low=self.cells.cut(j, last, kept), missing=column.has_missing)
         return Condition(column, high=self.cells.cut(j, kept, last), missing=column.has_missing)
@@ -137,11 +139,13 @@ class Peeler:
 def _require_room_for_levels(data: Dataset, alpha: float) -> None:
     """Each peel of a category lists the levels that stay, and takes off about `alpha` of them."""
     column = max(data.schema, key=lambda column: len(column.levels))
-    if len(column.levels) / alpha > _MOST_LEVELS_LISTED:
+    n_listed = len(column.levels) / alpha
+    if n_listed > _MOST_LEVELS_LISTED:
         raise InputError(
             f'Such small peels of the {len(column.levels):,} levels of "{column.name}" would take too much '
             "memory. Peel more at a time, or leave the column out."
         )
+    reserve("levels", _BYTES_A_LEVEL * n_listed)
 
 
 def inside_each(by_last_step: Array) -> Array:

@@ -1,0 +1,186 @@
+"""Finishing a peeled box: what each limit is worth, dropping the needless ones, pasting and rounding."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.conditions import Condition, merged
+from core.methods.prim.aim import Aim, least_rows
+from core.methods.prim.cells import cut
+from core.methods.prim.kernel import FEW_LEVELS, peel_size
+from core.methods.prim.limits import Box, Field, is_open, limits_of, side_of, with_levels
+from core.params import Settings
+
+NEEDLESS = 0.05
+"""A limit with a higher quasi-p does too little for the box's mean..."""
+_CLEARLY_WORSE = 0.001
+"""...unless the rows that it keeps out, though few, are this surely worse than those inside."""
+_ROUNDING_SHARE = 0.005
+"""The most of a box's rows that rounding one limit may move."""
+
+
+class _Failures:
+    """How many limits each row fails, and which one where it fails just one."""
+
+    def __init__(self, limits: Sequence[Condition], field: Field) -> None:
+        self._X = field.X
+        self._counts, self._places = ~field.free * np.int16(2), np.zeros(len(field.X), np.int16)
+        for place, limit in enumerate(limits, 1):
+            self.count(place, limit, 1)
+
+    def count(self, place: int, limit: Condition, sign: int) -> None:
+        fails = ~limit.mask(self._X)
+        self._counts += fails * np.int16(sign)
+        self._places += fails * np.int16(sign * place)
+
+    def near(self) -> tuple[Ints, Ints]:
+        """The rows that fail at most one limit, and its place from 1; 0 for the rows inside."""
+        rows = np.flatnonzero(self._counts <= 1)
+        return rows, self._places[rows]
+
+    def sums(self, aim: Aim, n_limits: int) -> tuple[Floats, Floats]:
+        """`Aim.sums` of the box, and of the box without each limit."""
+        rows, places = self.near()
+        sums = aim.take(rows).sums(places, n_limits + 1)
+        return sums[:, :1], sums[:, :1] + sums[:, 1:]
+
+
+def worth(box: Box, field: Field) -> tuple[Floats, Floats, Floats]:
+    """For each of `limits_of(box)`: its quasi-p, and the rows and the mean of the box without it."""
+    limits, aim = limits_of(box), field.aim
+    inside, wider = _Failures(limits, field).sums(aim, len(limits))
+    return (
+        aim.chance(inside, wider),
+        wider[0],
+        aim.as_outcome(wider[1] / np.where(wider[0], wider[0], np.nan)),
+    )
+
+
+def simplified(box: Box, field: Field) -> Box:
+    """Without its needless limits, dropped one at a time, the most needless first."""
+    limits, aim = limits_of(box), field.aim
+    failures, kept = _Failures(limits, field), np.ones(len(limits), bool)
+    while kept.sum() > 1:
+        inside, wider = failures.sums(aim, len(limits))
+        in_doubt = kept & (aim.chance_of_less(wider - inside, wider) > _CLEARLY_WORSE)
+        chances = np.where(in_doubt, aim.chance(inside, wider), -1)
+        worst = int(chances.argmax())
+        if chances[worst] <= NEEDLESS:
+            break
+        failures.count(worst + 1, limits[worst], -1)
+        kept[worst] = False
+    return merged(limit for limit, stays in zip(limits, kept, strict=True) if stays)
+
+
+def pasted(box: Box, field: Field, alpha: float) -> Box:
+    """Widened, a slice or a level at a time, for as long as that does not lower the mean."""
+    limits, aim = limits_of(box), field.aim
+    failures = _Failures(limits, field)
+    while limits:
+        rows, places = failures.near()
+        inside = aim.values[rows[places == 0]]
+        mean, k, offers = inside.mean(), peel_size(len(inside), float(alpha)), []
+        for place, limit in enumerate(limits, 1):
+            outside = rows[places == place]
+            values = field.X[:, limit.column.index][outside]
+            offers += [
+                (excess / (len(inside) + added), place, wider)
+                for wider, added, excess in _pastes(limit, values, aim.values[outside] - mean, k)
+                if excess >= -1e-9
+            ]
+        if not offers:
+            break
+        _, place, wider = max(offers, key=lambda offer: offer[0])
+        failures.count(place, limits[place - 1], -1)
+        failures.count(place, wider, 1)
+        limits[place - 1] = wider
+    return merged(limit for limit in limits if not is_open(limit))
+
+
+def rounded(box: Box, field: Field) -> Box:
+    """With the roundest limits that make no real difference: "over 0.47", not "over 0.470097"."""
+    limits, aim = limits_of(box), field.aim
+    rows, places = _Failures(limits, field).near()
+    inside = aim.values[rows[places == 0]]
+    moved, mean, slack = (
+        int(_ROUNDING_SHARE * len(inside)),
+        inside.mean(),
+        inside.std() * len(inside) ** 0.5 / 4,
+    )
+    for place, limit in enumerate(limits):
+        side = side_of(limit)[1]
+        if not moved or side == "set":
+            continue
+        near = rows[(places == 0) | (places == place + 1)]
+        values = field.X[:, limit.column.index][near]
+        ordered = np.sort(values[~np.isnan(values)])
+        above = int(np.searchsorted(ordered, getattr(limit, side), "right"))
+        if 0 < above < len(ordered):
+            end = cut(limit.column, ordered[max(above - 1 - moved, 0)], ordered[: above + moved + 1][-1])
+            rounder = replace(limit, low=end) if side == "low" else replace(limit, high=end)
+            if (aim.values[near[rounder.passes(values)]] - mean).sum() > -slack:
+                limits[place] = rounder
+    return merged(limits)
+
+
+def finished(box: Box, field: Field, settings: Settings) -> Box:
+    """A peeled box, simplified and pasted as the settings ask."""
+    if not box:
+        return box
+    if settings["simplify"]:
+        box = simplified(box, field)
+    if settings["paste"] and (wider := pasted(box, field, settings["peel_alpha"])) != box:
+        box = simplified(wider, field) if settings["simplify"] else wider
+    least = least_rows(len(field.X), settings["min_support"])
+    if settings["simplify"] and field.inside(rounder := rounded(box, field)).sum() >= least:
+        box = rounder
+    return tidied(box, field)
+
+
+def tidied(box: Box, field: Field) -> Box:
+    """The same rows, without naming gaps or levels that none of them has, unless that takes more words."""
+    rows, tidy = field.inside(box), []
+    for each in box:
+        values = field.X[:, each.column.index][rows]
+        each = replace(each, missing=bool(np.isnan(values).any()))
+        if each.levels is not None:
+            present = np.unique(values[~np.isnan(values)]).astype(int).tolist()
+            if len(present) <= max(3, len(each.column.levels) - len(each.levels)):
+                each = with_levels(each.column, present, each.missing)
+        tidy.append(each)
+    return tuple(each for each in tidy if not is_open(each))
+
+
+def _pastes(limit: Condition, values: Floats, excess: Floats, k: int) -> list[tuple[Condition, int, float]]:
+    """The ways to widen a limit that keeps out `values`, each with the rows that it adds and their `excess`."""
+    gaps, pastes = np.isnan(values), []
+    if gaps.any():
+        pastes.append((replace(limit, missing=True), int(gaps.sum()), excess[gaps].sum()))
+        values, excess = values[~gaps], excess[~gaps]
+    if not len(values):
+        return pastes
+    if limit.levels is not None:
+        column, codes = limit.column, values.astype(np.intp)
+        counts, sums = np.bincount(codes), np.bincount(codes, excess)
+        known = limit.levels - {len(column.levels)}
+        # Among many small levels, some would raise the mean by chance.
+        for level in np.flatnonzero(
+            counts >= (1 if len(column.levels) <= FEW_LEVELS else max(k, 10))
+        ).tolist():
+            pastes.append((with_levels(column, known | {level}, limit.missing), counts[level], sums[level]))
+    elif math.isfinite(limit.high) or math.isfinite(limit.low):
+        upwards = math.isfinite(limit.high)
+        distances = values if upwards else -values
+        place = min(k, len(values)) - 1
+        reach = np.partition(distances, place)[place]
+        added = distances <= reach
+        beyond = distances[~added].min(initial=math.inf)
+        if upwards:
+            wider = replace(limit, high=beyond if added.all() else cut(limit.column, reach, beyond))
+        else:
+            wider = replace(limit, low=-beyond if added.all() else cut(limit.column, -beyond, -reach))
+        pastes.append((wider, int(added.sum()), excess[added].sum()))
+    return pastes
