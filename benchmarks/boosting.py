@@ -33,7 +33,13 @@ from benchmarks.harness import (
 )
 from core.threads import thread_count
 
-SETTINGS = {"n_estimators": 100, "max_leaf_nodes": 31, "min_samples_leaf": 20, "early_stopping": False}
+SETTINGS = {
+    "n_estimators": 100,
+    "max_leaf_nodes": 31,
+    "max_bins": 255,
+    "min_samples_leaf": 20,
+    "early_stopping": False,
+}
 
 
 def cases() -> Iterator[Case]:

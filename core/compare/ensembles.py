@@ -3,7 +3,7 @@
 Every error is a squared error on rows that were left out, as a share of the error of guessing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Settings
 from core.stages import spread
-from core.threads import Progress, part_of
+from core.threads import Progress, steps_of
 
 MOST_ROWS = 4_000
 N_TREES = 200
@@ -61,7 +61,7 @@ class Contestant:
         """`measure(train, left_out, progress)` over as many folds as it takes to steady it, against guessing."""
         folds, n_folds = folds_of(self.data), min(max(MOST_ROWS // len(self.data), 1), N_FOLDS)
         found, guessed = [], []
-        for fold, step in enumerate(_steps(progress, n_folds)):
+        for fold, step in enumerate(steps_of(progress, n_folds)):
             train, left_out = self.data.take(folds != fold), self.data.take(folds == fold)
             found.append(measure(train, left_out, step))
             guessed.append(_errors(left_out, np.tile(train.baseline, (1, len(left_out), 1)))[0])
@@ -83,7 +83,7 @@ def variance_and_bias(side: Contestant, progress: Progress) -> Curves:
     """Models of two halves of the rows are independent, so half their squared difference is their variance."""
 
     def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
-        steps, found = _steps(step, 2 * _N_HALVINGS), []
+        steps, found = steps_of(step, 2 * _N_HALVINGS), []
         for seed in range(_N_HALVINGS):
             half = resampling.hold_out(train.y, 0.5, seed, train.groups)
             one, other = (
@@ -112,7 +112,7 @@ def main_setting(side: Contestant, progress: Progress) -> Curves:
 def _sweep(side: Contestant, name: str, values: Sequence[float], progress: Progress, **fixed: Any) -> Curves:
     def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
         found = []
-        for value, part in zip(values, _steps(step, len(values)), strict=True):
+        for value, part in zip(values, steps_of(step, len(values)), strict=True):
             model = side.fit(train, part, 0, n_estimators=N_TREES_PER_SETTING, **fixed, **{name: value})
             found.append([_errors(rows, model.estimate(rows.X)[None])[0] for rows in (left_out, train)])
         return np.array(found).T
@@ -124,7 +124,3 @@ def _sweep(side: Contestant, name: str, values: Sequence[float], progress: Progr
 
 def _errors(rows: Dataset, staged: Floats) -> Floats:
     return np.array([metrics.row_losses(rows.outcome, rows.y, estimates).mean() for estimates in staged])
-
-
-def _steps(progress: Progress, n_steps: int) -> Iterator[Progress]:
-    return (part_of(progress, step / n_steps, (step + 1) / n_steps) for step in range(n_steps))

@@ -16,7 +16,7 @@ from core.linear import LINEAR
 from core.model import Method, Model
 from core.params import Settings
 from core.stages import misses
-from core.threads import Progress, part_of, quiet
+from core.threads import Progress, quiet, steps_of
 
 N_FOLDS = 5
 LEAST_ROWS = 2 * N_FOLDS
@@ -98,9 +98,9 @@ def run_trial(
     """Cross-validate on `folds_of(data)`, which are the same for every method."""
     folds = folds_of(data)
     estimates, sizes, times = np.empty((len(data), data.outcome.width)), [], []
-    for fold in range(N_FOLDS):
-        progress(fold / N_FOLDS)
-        train, step = data.take(folds != fold), part_of(progress, fold / N_FOLDS, (fold + 1) / N_FOLDS)
+    for fold, step in enumerate(steps_of(progress, N_FOLDS)):
+        step(0)
+        train = data.take(folds != fold)
         start = time.perf_counter()
         try:
             model = fit_or_guess(method, train, settings, step)

@@ -9,6 +9,7 @@ from core.arrays import Array, Floats, Ints
 from core.explain.tree_sum import TreeSum, add_leaf
 from core.threads import Progress, parallel_map, thread_count
 from core.tree.compiling import entry, inlined, signed, unsigned
+from core.tree.grove import Packed, arrays_of
 from core.tree.routing import CUT, LEAF, child_of
 
 _ROWS_PER_TASK = 500
@@ -26,8 +27,7 @@ def shuffled_totals(trees: TreeSum, X: Floats, donors: Ints, progress: Progress)
         swapped = np.ascontiguousarray(rows[donors[:, some]].transpose(1, 2, 0))
         parted, detours = np.empty(n_swaps, np.int64), np.empty((5, _DETOURS + n_swaps), np.uint32)
         for grove, scales, first in trees.parts():
-            packed = (grove.nodes, grove.routes, grove.outputs, grove.starts, scales)
-            _add_shuffled(*packed, first, rows[some], swapped, changes[some], parted, detours)
+            _add_shuffled(grove.packed, scales, first, rows[some], swapped, changes[some], parted, detours)
 
     parallel_map(work, _tasks(len(X)), progress)
     yield changes[:, -1]
@@ -49,8 +49,7 @@ def grid_totals(trees: TreeSum, X: Floats, columns: Sequence[int], grids: Sequen
     def work(some: slice) -> None:
         blocks = np.empty((n_x * n_y, 5), np.int64)
         for grove, scales, first in trees.parts():
-            packed = (grove.nodes, grove.routes, grove.outputs, grove.starts, scales)
-            _add_blocks(*packed, first, rows[some], axes, values, corners[some], blocks)
+            _add_blocks(grove.packed, scales, first, rows[some], axes, values, corners[some], blocks)
 
     parallel_map(work, _tasks(len(X)))
     return corners[:, :-1, :-1].cumsum(axis=1).cumsum(axis=2)
@@ -63,10 +62,7 @@ def _tasks(n_rows: int) -> list[slice]:
 
 @entry
 def _add_shuffled(
-    all_nodes: Array,
-    all_routes: Array,
-    all_outputs: Floats,
-    starts: Array,
+    grove: Packed,
     scales: Floats,
     first: int,
     rows: Floats,
@@ -80,8 +76,7 @@ def _add_shuffled(
     for swap in range(len(parted)):
         parted[swap] = 0
     for tree in range(len(scales)):
-        nodes, routes = all_nodes[starts[tree, 0] :], all_routes[starts[tree, 1] :]
-        outputs, scale, count = all_outputs[starts[tree, 3] :], scales[tree], 0
+        (nodes, routes, outputs), scale, count = arrays_of(grove, tree), scales[tree], 0
         for i in range(len(rows)):
             visit += 1
             node, first_detour = unsigned(0), count
@@ -133,10 +128,7 @@ def _finish_detours(
 
 @entry
 def _add_blocks(
-    all_nodes: Array,
-    all_routes: Array,
-    all_outputs: Floats,
-    starts: Array,
+    grove: Packed,
     scales: Floats,
     first: int,
     rows: Floats,
@@ -151,16 +143,10 @@ def _add_blocks(
     block's four corners, with signs such that running sums along both axes fill the block.
     """
     for tree in range(len(scales)):
-        nodes, routes = all_nodes[starts[tree, 0] :], all_routes[starts[tree, 1] :]
-        outputs, scale = all_outputs[starts[tree, 3] :], scales[tree]
+        (nodes, routes, outputs), scale = arrays_of(grove, tree), scales[tree]
         for i in range(len(rows)):
-            blocks[0, 0], blocks[0, 1], blocks[0, 2], blocks[0, 3], blocks[0, 4] = (
-                0,
-                0,
-                axes[0, 1],
-                0,
-                axes[1, 1],
-            )
+            blocks[0, 0] = blocks[0, 1] = blocks[0, 3] = 0
+            blocks[0, 2], blocks[0, 4] = axes[0, 1], axes[1, 1]
             count = 1
             while count:
                 count -= 1

@@ -17,7 +17,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.explain.tree_sum import TreeSum, leaf_output
 from core.jit import kernel
-from core.threads import Progress, parallel_map, part_of, quiet
+from core.threads import Progress, parallel_map, quiet, steps_of
 from core.tree.compiling import inlined, signed
 from core.tree.grove import Grove
 from core.tree.routing import LEAF, LIST, child_of
@@ -33,10 +33,9 @@ def tree_shap(
     """The scores with nothing known, and columns by scores of pushes. Given `score`, only that one is set."""
     pushes = np.zeros((len(row) + 1, trees.width))
     wanted = range(trees.width) if score is None else [score]
-    for done, k in enumerate(wanted):
+    for k, step in zip(wanted, steps_of(progress, len(wanted)), strict=True):
         grove, scales, first = list(trees.parts())[k // trees.groves[0].width]
-        share = part_of(progress, done / len(wanted), (done + 1) / len(wanted))
-        pushes[:, k] = _of_grove(grove, scales, k - first, np.array(row), share)
+        pushes[:, k] = _of_grove(grove, scales, k - first, np.array(row), step)
     return trees.base + pushes[-1], pushes[:-1]
 
 

@@ -15,6 +15,16 @@ from core.tree.structure import Tree
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
 _DESCENTS_FOR_THREADS = 20_000
 
+Packed = tuple[Array, Array, Floats, Array]
+"""A grove as kernels take it: its nodes, routes, outputs and starts."""
+
+
+@inlined
+def arrays_of(grove: Packed, tree: int) -> tuple[Array, Array, Floats]:
+    """The nodes, routes and outputs from one tree's own on."""
+    nodes, routes, outputs, starts = grove
+    return nodes[starts[tree, _NODES] :], routes[starts[tree, _ROUTES] :], outputs[starts[tree, _OUTPUTS] :]
+
 
 @inlined
 def _add_leaves(
@@ -39,10 +49,7 @@ def _add_leaves(
 
 @entry
 def _add_trees(
-    nodes: Array,
-    routes: Array,
-    outputs: Floats,
-    starts: Array,
+    grove: Packed,
     scales: Floats,
     stages: Array,
     cells: Floats,
@@ -61,9 +68,9 @@ def _add_trees(
                 for k in range(width):
                     total[i, k] = totals[stage - 1, first + i, k]
             for tree in range(stages[stage], stages[stage + 1]):
-                own, scale = nodes[starts[tree, _NODES] :], scales[tree]
-                descend(own, routes[starts[tree, _ROUTES] :], cells, first, reached, scratch[1])
-                _add_leaves(own, reached, outputs[starts[tree, _OUTPUTS] :], scale, total, scratch[1])
+                nodes, routes, outputs = arrays_of(grove, tree)
+                descend(nodes, routes, cells, first, reached, scratch[1])
+                _add_leaves(nodes, reached, outputs, scales[tree], total, scratch[1])
 
 
 @entry
@@ -203,6 +210,10 @@ class Grove:
         return Grove(*parts, self.starts[: n_trees + 1])
 
     @property
+    def packed(self) -> Packed:
+        return self.nodes, self.routes, self.outputs, self.starts
+
+    @property
     def width(self) -> int:
         return self.outputs.shape[1]
 
@@ -234,8 +245,7 @@ class Grove:
 
         def add(task: int) -> None:
             rows = (len(X) * task // n_tasks, len(X) * (task + 1) // n_tasks)
-            trees = (self.nodes, self.routes, self.outputs, self.starts, factors)
-            _add_trees(*trees, stops, cells, *rows, totals, np.empty((2, BLOCK), np.uint32))
+            _add_trees(self.packed, factors, stops, cells, *rows, totals, np.empty((2, BLOCK), np.uint32))
 
         parallel_map(add, range(n_tasks))
         return totals

@@ -47,6 +47,11 @@ class Growth:
     correct_levels: bool = True
     """Whether a category of many levels must first gain what it would by chance."""
 
+    def most_leaves(self, n_rows: int) -> int:
+        is_bounded = self.max_depth is not None and (self.categories != "each" or self.max_depth == 0)
+        by_depth = 2 ** min(self.max_depth or 0, 31) if is_bounded else n_rows
+        return max(min(self.max_leaf_nodes or n_rows, by_depth, n_rows // self.min_samples_leaf), 1)
+
     def write(self, search: Search, width: int) -> None:
         """Put the settings where kernels read them. `width` is the number of classes, or 1."""
         has_least = self.min_impurity_decrease or self.stop_at_no_gain

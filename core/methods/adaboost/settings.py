@@ -1,9 +1,10 @@
 """AdaBoost's parameters."""
 
-import math
+from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.params import Param, Settings
+from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF
 
 _ROWS_FOR_FULL_RATE = 2_000
 
@@ -19,17 +20,14 @@ PARAMS = (
         stops=(1, 2, 3, 5, 10, 25, 50, 100, 200, 400, 1000),
         main=True,
     ),
-    Param(
-        "max_depth",
-        "Questions in a row",
-        "The depth of each tree. Trees of one question (stumps) cannot see a pattern that needs two columns "
+    replace(
+        MAX_DEPTH,
+        label="Questions in a row",
+        help="The depth of each tree. Trees of one question (stumps) cannot see a pattern that needs two columns "
         "at once. For classes, Automatic starts small and goes deeper only where that clearly predicts some "
         "set-aside training rows better. For a number it grows with the table.",
-        "auto",
-        {"auto": "Automatic", None: "No limit"},
-        low=1,
-        high=math.inf,
-        whole=True,
+        default="auto",
+        choices={"auto": "Automatic", None: "No limit"},
         stops=(1, 2, 3, 4, 6, 8, 12),
     ),
     Param(
@@ -62,25 +60,15 @@ PARAMS = (
         high=2,
         stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0, 1.5),
     ),
-    Param(
-        "min_samples_leaf",
-        "Fewest rows in a leaf",
-        "Larger leaves keep a tree from chasing single heavy rows.",
-        1,
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 5, 10, 20, 50, 100),
+    replace(
+        MIN_SAMPLES_LEAF,
+        help="Larger leaves keep a tree from chasing single heavy rows.",
+        default=1,
+        choices={},
     ),
-    Param(
-        "max_leaf_nodes",
-        "Most leaves in a tree",
-        "With a limit, each tree makes its most useful splits first, and an automatic depth has no limit.",
-        None,
-        {None: "No limit"},
-        low=2,
-        high=math.inf,
-        whole=True,
+    replace(
+        MAX_LEAF_NODES,
+        help="With a limit, each tree makes its most useful splits first, and an automatic depth has no limit.",
         stops=(2, 3, 4, 6, 8, 16, 32),
     ),
 )

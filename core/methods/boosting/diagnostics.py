@@ -1,19 +1,23 @@
 """What the page shows of a boosting model: its stages as a film, its loss, and other learning rates."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from core import params
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
-from core.methods.boosting import BOOSTING
+from core.memory import within_budget
 from core.methods.boosting.losses import quantile
 from core.methods.boosting.model import BoostingModel
+from core.methods.boosting.settings import PARAMS, recipe_for
+from core.methods.boosting.stopping import search
 from core.metrics import mean_interval
 from core.params import Settings
 from core.stages import spread
-from core.threads import Progress, part_of
+from core.threads import Progress, steps_of
 from core.tree.structure import Tree
 
 OVERLAID = (1, 5, 20, 100)
@@ -101,12 +105,10 @@ def rate_trials(
     )
     rates, trials = sorted({*RATES, own_rate}), []
     stopped = {"early_stopping": settings.get("early_stopping") or "auto", "n_estimators": "auto"}
-    for done, rate in enumerate(rates):
-        share = part_of(progress, done / len(rates), (done + 1) / len(rates))
-        model = BOOSTING.fit(rows, {**settings, **stopped, "learning_rate": rate}, progress=share)
-        assert isinstance(model, BoostingModel)
-        if model.stopping:
-            trials.append(RateTrial(rate, model.stopping.losses, model.n_stages))
+    for rate, step in zip(rates, steps_of(progress, len(rates)), strict=True):
+        tried = params.resolve(PARAMS, {**settings, **stopped, "learning_rate": rate}, data.outcome.task)
+        if found := within_budget(partial(search, rows, recipe_for(rows, tried, 0), tried, step), step):
+            trials.append(RateTrial(rate, found[0].losses, found[0].best))
     return trials, len(rows)
 
 

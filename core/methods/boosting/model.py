@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -11,24 +10,11 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.methods.boosting.losses import Loss
+from core.methods.boosting.stopping import Stopping
 from core.model import Model
 from core.tree.grove import Grove
 from core.tree.queries import case_sql
 from core.tree.structure import Tree
-
-
-@dataclass(frozen=True, eq=False)
-class Stopping:
-    """How the number of stages was chosen. The curves start at stage 0 and run past the best."""
-
-    by: Literal["validation", "cv"]
-    training_losses: Floats
-    losses: Floats
-    """The mean loss of the rows that were set aside."""
-    n_rows: int
-    """How many those were."""
-    refitted: bool
-    """Whether the model was then fitted afresh to all the rows."""
 
 
 @dataclass(frozen=True, eq=False)

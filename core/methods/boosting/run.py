@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.memory import MOST_BYTES
 from core.methods.boosting.losses import BLOCK, Loss
 from core.methods.boosting.stages import run_stages
 from core.methods.boosting.state import PLAN, State
@@ -18,7 +19,7 @@ from core.tree.frontier import DRAFT
 from core.tree.grove import Grove
 from core.tree.growth import Growth, checked_outcome
 from core.tree.histograms import AHEAD
-from core.tree.room import MOST_BYTES
+from core.tree.room import require_room_for
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
 from core.tree.scanning import NARROW, SEARCH
 from core.tree.sorting import PADDING
@@ -28,6 +29,8 @@ _CELLS_A_TASK = 12_000
 """Of one split's work. With less, threads spend longer passing it between their cores than they save."""
 _MAX_TASKS = 8
 _CELLS_A_BATCH = 60_000_000
+_BYTES_A_LEAF = 120
+"""Two nodes, and their copy when the batches are joined."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,14 @@ class Recipe:
     n_bins: int
     seed: int
 
-    def max_leaves(self, n_rows: int) -> int:
-        growth = self.growth
-        by_depth = 2 ** min(growth.max_depth or 31, 31)
-        return max(min(growth.max_leaf_nodes or n_rows, by_depth, n_rows // growth.min_samples_leaf), 1)
+
+def n_scores(data: Dataset) -> int:
+    """The trees in a stage: one, or with more than two classes one for each."""
+    return data.outcome.width if data.outcome.width > 2 else 1
+
+
+def require_room_for_stages(data: Dataset, recipe: Recipe, n_stages: int) -> None:
+    require_room_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_A_LEAF)
 
 
 @entry
@@ -64,7 +71,7 @@ def _table_of_sums(n_rows: int, n_bins: int) -> Array:
 
 def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress) -> State:
     table = CodedTable.of(data.X, data.schema, "quantile", recipe.n_bins, progress)
-    n_rows, max_leaves = len(data), recipe.max_leaves(len(data))
+    n_rows, max_leaves = len(data), recipe.growth.most_leaves(len(data))
     n_codes = table.codes.max(axis=1).astype(np.int64) + 1
     places, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
     cells_a_split = n_rows * (len(data.schema) + 5) // max_leaves + int(places[-1]) // 2
@@ -145,6 +152,11 @@ class Run:
         if watched:
             self._watched_scores = np.tile(self.start, (1, len(watched), 1))
             self.watched_losses += recipe.loss.means(watched.y, self._watched_scores).tolist()
+
+    @property
+    def nbytes(self) -> int:
+        """Its working memory, most of which the system hands over only as the first stage uses it."""
+        return sum(array.nbytes for array in self._state)
 
     @property
     def batch_size(self) -> int:

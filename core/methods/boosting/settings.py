@@ -1,14 +1,18 @@
 """Gradient boosting's parameters, and the recipe that they make for a table."""
 
-import math
+from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.methods.boosting.losses import NAMES, Loss
-from core.methods.boosting.run import Recipe
+from core.methods.boosting.run import Recipe, n_scores
 from core.params import Param, Settings
 from core.tree.growth import Growth
+from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _LOSS_LABELS = ("Squared error", "Absolute error", "Huber", "Quantile", "Log loss", "Exponential")
+FEWEST_FOR_VALIDATION = 2_000
+_LEAST_BINS, _MOST_BINS = 32, 255
+_CHEAP_BINS, _ROWS_A_BIN = 8_192, 32
 
 PARAMS = (
     Param(
@@ -21,16 +25,13 @@ PARAMS = (
         stops=(0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1),
         main=True,
     ),
-    Param(
-        "max_leaf_nodes",
-        "Leaves a tree",
-        "With two leaves each column acts on its own; more let columns act together. "
+    replace(
+        MAX_LEAF_NODES,
+        label="Leaves a tree",
+        help="With two leaves each column acts on its own; more let columns act together. "
         "Automatic grows with the table, up to 31, or follows the depth if that is limited.",
-        "auto",
-        {"auto": "Automatic", None: "No limit"},
-        low=2,
-        high=math.inf,
-        whole=True,
+        default="auto",
+        choices={"auto": "Automatic", None: "No limit"},
         stops=(2, 3, 4, 6, 8, 12, 16, 31, 64, 128),
         main=True,
     ),
@@ -58,7 +59,8 @@ PARAMS = (
         "early_stopping",
         "Choose the number of trees",
         "Trees are added while the loss falls on training rows that are set aside for that. Automatic uses a "
-        "validation part, but cross-validates under 2,000 rows, where so small a part would mislead.",
+        f"validation part, but cross-validates under {FEWEST_FOR_VALIDATION:,} rows, where so small a part "
+        "would mislead.",
         "auto",
         {
             "auto": "Automatic",
@@ -95,45 +97,22 @@ PARAMS = (
         "constant",
         {"constant": "The best constant", "zero": "Zero"},
     ),
-    Param(
-        "max_depth",
-        "Most questions in a row",
-        "How many splits may lie between the top of a tree and a leaf (its depth).",
-        None,
-        {None: "No limit"},
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 4, 6, 8, 10),
-    ),
-    Param(
-        "min_samples_leaf",
-        "Fewest rows in a leaf",
-        "No split may leave a smaller leaf. Automatic grows with the table, up to 20.",
-        "auto",
-        {"auto": "Automatic"},
-        low=1,
-        high=math.inf,
-        whole=True,
+    replace(MAX_DEPTH, stops=(1, 2, 3, 4, 6, 8, 10)),
+    replace(
+        MIN_SAMPLES_LEAF,
+        help="No split may leave a smaller leaf. Automatic grows with the table, up to 20.",
         stops=(1, 2, 5, 10, 20, 50, 100, 200),
     ),
-    Param(
-        "min_samples_split",
-        "Fewest rows to split",
-        "A smaller group is not split again.",
-        2,
-        low=2,
-        high=math.inf,
-        whole=True,
-        stops=(2, 5, 10, 20, 50, 100, 200, 500),
-    ),
+    MIN_SAMPLES_SPLIT,
     Param(
         "max_bins",
         "Bins",
-        "Numbers and dates are cut only at the edges of this many bins of about equal counts.",
-        255,
+        "Numbers and dates are cut only at the edges of this many bins of about equal counts. "
+        f"Automatic is {_MOST_BINS}, or as few as {_LEAST_BINS} on few rows of many columns or classes.",
+        "auto",
+        {"auto": "Automatic"},
         low=2,
-        high=255,
+        high=_MOST_BINS,
         whole=True,
         stops=(4, 16, 32, 64, 128, 255),
     ),
@@ -149,4 +128,12 @@ def recipe_for(data: Dataset, settings: Settings, seed: int) -> Recipe:
     growth = Growth("squared_error", depth, leaves, leaf_size, settings["min_samples_split"])
     loss = Loss.of(settings["loss"], settings["alpha"], data)
     rate, subsample = float(settings["learning_rate"]), float(settings["subsample"])
-    return Recipe(loss, growth, rate, subsample, settings["init"] == "zero", settings["max_bins"], seed)
+    return Recipe(loss, growth, rate, subsample, settings["init"] == "zero", _bins(data, settings), seed)
+
+
+def _bins(data: Dataset, settings: Settings) -> int:
+    """A split costs its bins as well as its rows, and many bins of a few rows each do not cut any better."""
+    if settings["max_bins"] != "auto":
+        return settings["max_bins"]
+    cheap = _CHEAP_BINS // (len(data.schema) * n_scores(data))
+    return min(max(cheap, len(data) // _ROWS_A_BIN, _LEAST_BINS), _MOST_BINS)

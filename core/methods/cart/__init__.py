@@ -13,7 +13,7 @@ from core.methods.cart.path import PruningPath, loss_sums, mean_and_error
 from core.methods.cart.settings import PARAMS, Recipe
 from core.model import Method
 from core.params import Settings
-from core.threads import Progress, parallel_map, part_of, quiet
+from core.threads import Progress, parallel_map, part_of, quiet, steps_of, thread_count
 from core.tree.coding import CodedTable
 from core.tree.growing import grow
 from core.tree.pruning import collapse_points, node_risks
@@ -54,13 +54,13 @@ def _cross_validate(
         sums = parallel_map(score, range(n_folds), progress)
     else:
         # A large tree shares its own work among the threads, which takes less memory and can stop sooner.
-        sums = [score(f, part_of(progress, f / n_folds, (f + 1) / n_folds)) for f in range(n_folds)]
+        sums = [score(fold, step) for fold, step in enumerate(steps_of(progress, n_folds))]
     return mean_and_error(np.sum(sums, axis=0), len(data), path.unit)
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
     recipe, prune = Recipe.of(data, settings), settings["prune"]
-    require_room_to_grow(len(data), data.outcome.width, recipe.growth)
+    require_room_to_grow(len(data), data.outcome.width, recipe.growth, thread_count() if prune else 1)
     grown = 1 / (1 + settings["n_folds"]) if prune else 1.0
     table = recipe.code(data, part_of(progress, 0, grown / 4))
     tree = grow(

@@ -1,7 +1,7 @@
 """The decision tree's parameters, and the recipe that they make for a table."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import linear_columns
@@ -9,30 +9,21 @@ from core.params import Param, Settings
 from core.threads import Progress, quiet
 from core.tree.coding import CodedTable
 from core.tree.growth import Growth
+from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _CLASSES, _NUMBERS = "classification", "regression"
 
 PARAMS = (
-    Param(
-        "max_depth",
-        "Most questions in a row",
-        "How many splits may lie between the top of the tree and a leaf (its depth).",
-        None,
-        {None: "No limit"},
+    replace(
+        MAX_DEPTH,
+        help="How many splits may lie between the top of the tree and a leaf (its depth).",
         low=0,
-        high=math.inf,
-        whole=True,
         stops=(1, 2, 3, 4, 5, 6, 8, 10, 15, 20),
     ),
-    Param(
-        "min_samples_leaf",
-        "Fewest rows in a group",
-        "No split may leave a smaller group (leaf). Automatic grows with the table, and is 1 without pruning.",
-        "auto",
-        {"auto": "Automatic"},
-        low=1,
-        high=math.inf,
-        whole=True,
+    replace(
+        MIN_SAMPLES_LEAF,
+        label="Fewest rows in a group",
+        help="No split may leave a smaller group (leaf). Automatic grows with the table, and is 1 without pruning.",
         stops=(1, 2, 5, 10, 20, 50, 100, 200, 500, 1000),
         main=True,
     ),
@@ -88,27 +79,14 @@ PARAMS = (
         low=0,
         high=math.inf,
     ),
-    Param(
-        "max_leaf_nodes",
-        "Most groups",
-        "Growth stops at this many leaves, having always made the split that gains most (best first).",
-        None,
-        {None: "No limit"},
+    replace(
+        MAX_LEAF_NODES,
+        label="Most groups",
+        help="Growth stops at this many leaves, having always made the split that gains most (best first).",
         low=1,
-        high=math.inf,
-        whole=True,
         stops=(2, 3, 4, 6, 8, 12, 16, 32, 64, 128),
     ),
-    Param(
-        "min_samples_split",
-        "Fewest rows to split",
-        "A smaller group is not split again.",
-        2,
-        low=2,
-        high=math.inf,
-        whole=True,
-        stops=(2, 5, 10, 20, 50, 100, 200, 500, 1000),
-    ),
+    MIN_SAMPLES_SPLIT,
     Param(
         "min_impurity_decrease",
         "Least gain",

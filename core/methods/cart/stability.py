@@ -8,7 +8,7 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.methods.cart import Recipe, TreeModel
-from core.threads import Progress, parallel_map, part_of, quiet
+from core.threads import Progress, parallel_map, quiet, steps_of
 from core.tree.growing import grow
 from core.tree.inspection import node_rows
 from core.tree.partition import children_of
@@ -44,12 +44,9 @@ def split_stability(
     nodes = nodes[np.argsort(-tree.n_rows[nodes], kind="stable")[:most_splits]]
     nodes, leaves = nodes[tree.n_rows[nodes] > 1], tree.apply(data.X)
     found = []
-    for place, node in enumerate(nodes.tolist()):
+    for node, step in zip(nodes.tolist(), steps_of(progress, len(nodes)), strict=True):
         rows = node_rows(tree, node, data, leaves)
-        winners = _winners(
-            model.recipe, rows, part_of(progress, place / len(nodes), (place + 1) / len(nodes))
-        )
-        found.append(_compare(node, tree.split(node), winners, rows))
+        found.append(_compare(node, tree.split(node), _winners(model.recipe, rows, step), rows))
     return found
 
 

@@ -5,7 +5,7 @@ from core.methods.forest.model import ForestModel
 from core.methods.forest.planting import plant
 from core.methods.forest.settings import BAGGING_PARAMS, FOREST_PARAMS, columns_tried
 from core.methods.forest.tuning import best_column_count
-from core.model import Method
+from core.model import FirstLook, Method
 from core.params import Settings
 from core.threads import Progress, part_of
 
@@ -23,5 +23,5 @@ def _train_bagging(data: Dataset, settings: Settings, seed: int, progress: Progr
     return plant(data, settings, len(data.schema), seed, progress)
 
 
-FOREST = Method("forest", "Random forest", FOREST_PARAMS, _train_forest)
-BAGGING = Method("bagging", "Bagging", BAGGING_PARAMS, _train_bagging)
+FOREST = Method("forest", "Random forest", FOREST_PARAMS, _train_forest, FirstLook(2_000))
+BAGGING = Method("bagging", "Bagging", BAGGING_PARAMS, _train_bagging, FirstLook(2_000))

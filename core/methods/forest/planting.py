@@ -26,7 +26,7 @@ def plant(
 ) -> ForestModel:
     """A forest in which each split tries `n_tried` columns. `settings` has every other parameter."""
     growth, width = growth_of(data, settings, n_tried), data.outcome.width
-    require_room_to_grow(len(data), width, growth)
+    require_room_to_grow(len(data), width, growth, thread_count())
     votes = settings["voting"] == "majority" and data.outcome.is_class
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.03))
     bootstrap = Bootstrap(data, settings["subsample"])
@@ -49,7 +49,7 @@ def plant(
             grove = Grove.of(one_tree(grower, seed) for seed in batch)
         finally:
             idle.put(grower)
-        require_room_for(len(seeds), grove.nbytes / len(grove))
+        require_room_for(len(seeds), grove.nbytes / len(grove), n_copies=2)  # Joining copies them.
         return grove
 
     n_batches = min(max(len(seeds) * len(data) * n_tried // _CELLS_A_TASK, 2 * thread_count()), len(seeds))

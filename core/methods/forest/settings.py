@@ -7,6 +7,7 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Param, Settings
 from core.tree.growth import Growth
+from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _ROWS_FOR_FULL_TREES = 100_000
 
@@ -45,50 +46,14 @@ _VOTING = Param(
     task="classification",
 )
 _GROWTH = (
-    Param(
-        "min_samples_leaf",
-        "Fewest rows in a leaf",
-        f"Larger leaves give smoother, smaller trees. Automatic is 1 up to about {_ROWS_FOR_FULL_TREES:,} rows, "
+    replace(
+        MIN_SAMPLES_LEAF,
+        help=f"Larger leaves give smoother, smaller trees. Automatic is 1 up to about {_ROWS_FOR_FULL_TREES:,} rows, "
         "and grows with the table from there.",
-        "auto",
-        {"auto": "Automatic"},
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 5, 10, 20, 50, 100),
     ),
-    Param(
-        "max_depth",
-        "Most questions in a row",
-        "The greatest depth of each tree. Averaging works best on deep trees.",
-        None,
-        {None: "No limit"},
-        low=1,
-        high=math.inf,
-        whole=True,
-        stops=(1, 2, 3, 4, 6, 8, 12, 20),
-    ),
-    Param(
-        "max_leaf_nodes",
-        "Most leaves in a tree",
-        "With a limit, each tree makes its most useful splits first.",
-        None,
-        {None: "No limit"},
-        low=2,
-        high=math.inf,
-        whole=True,
-        stops=(2, 4, 8, 16, 32, 64, 256, 1024),
-    ),
-    Param(
-        "min_samples_split",
-        "Fewest rows to split",
-        "A group with fewer rows than this becomes a leaf.",
-        2,
-        low=2,
-        high=math.inf,
-        whole=True,
-        stops=(2, 5, 10, 20, 50, 100),
-    ),
+    replace(MAX_DEPTH, help="The greatest depth of each tree. Averaging works best on deep trees."),
+    MAX_LEAF_NODES,
+    MIN_SAMPLES_SPLIT,
     Param(
         "subsample",
         "Rows drawn per tree",

@@ -1,6 +1,7 @@
 """Other models of the same rows, grown to set beside a forest: bagging, other numbers of columns, one tree."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from core import params, stages
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column, Schema
+from core.memory import within_budget
 from core.methods.forest.averaging import Averaging, on_new_rows, out_of_bag
 from core.methods.forest.model import ForestModel
 from core.methods.forest.planting import plant
@@ -43,7 +45,7 @@ def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = 
     """A forest with the user's `settings`, but trying `n_tried` columns, and not too large for a comparison."""
     settings = params.resolve(FOREST_PARAMS, settings, rows.outcome.task)
     settings["n_estimators"] = min(settings["n_estimators"], _TRIAL_TREES)
-    return plant(rows, settings, n_tried, progress=progress)
+    return within_budget(partial(plant, rows, settings, n_tried, progress=progress), progress)
 
 
 @dataclass(frozen=True)

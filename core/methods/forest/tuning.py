@@ -9,10 +9,11 @@ from core.methods.forest.averaging import out_of_bag
 from core.methods.forest.planting import plant
 from core.methods.forest.settings import columns_tried
 from core.params import Settings
-from core.threads import Progress, part_of
+from core.threads import Progress, steps_of
 
 _TRIAL_TREES = 32
 _LEAST_ROWS, _MOST_ROWS = 4_000, 20_000
+_MOST_CELLS, _WIDE_ROWS = 400_000, 800
 
 
 def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Progress) -> int:
@@ -21,13 +22,13 @@ def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Pr
     counts = sorted({columns_tried("third", data), max(2 * n_columns // 3, 1), n_columns}, reverse=True)
     if len(counts) == 1:
         return n_columns
-    sample = data.sample(min(max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS), seed)
-    trial = {**settings, "n_estimators": _TRIAL_TREES}
+    n_rows = min(max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS, max(_MOST_CELLS // n_columns, _WIDE_ROWS))
+    sample, trial = data.sample(n_rows, seed), {**settings, "n_estimators": _TRIAL_TREES}
+    steps = steps_of(progress, len(counts))
 
-    def loss(place: int) -> float:
-        step = part_of(progress, place / len(counts), (place + 1) / len(counts))
+    def loss(count: int) -> float:
         # The variance formula says what the full number of trees would reach.
-        found = out_of_bag(plant(sample, trial, counts[place], seed, step), sample)
+        found = out_of_bag(plant(sample, trial, count, seed, next(steps)), sample)
         return float(found.expected_loss(settings["n_estimators"]))
 
-    return counts[min(range(len(counts)), key=loss)]
+    return min(counts, key=loss)

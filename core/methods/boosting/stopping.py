@@ -1,0 +1,98 @@
+"""Choosing the number of stages, by the loss of training rows that are set aside."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from core import resampling
+from core.arrays import Floats, Mask
+from core.data.dataset import Dataset
+from core.errors import InputError
+from core.memory import MOST_BYTES, reserve
+from core.methods.boosting.run import Recipe, Run, n_scores, require_room_for_stages
+from core.methods.boosting.settings import FEWEST_FOR_VALIDATION
+from core.params import Settings
+from core.threads import Progress, parallel_map, part_of
+
+MOST_FOR_REFIT = 100_000
+N_FOLDS = 5
+_MOST_STAGES = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stopping:
+    """How the number of stages was chosen. The curves start at stage 0 and run past the best."""
+
+    by: Literal["validation", "cv"]
+    training_losses: Floats
+    losses: Floats
+    """The mean loss of the rows that were set aside."""
+    n_rows: int
+    """How many those were."""
+    refitted: bool
+    """Whether the model is then fitted afresh to all the rows."""
+
+    @property
+    def best(self) -> int:
+        return _best_stage(self.losses)
+
+    @property
+    def share_of_work(self) -> float:
+        return _share_of_work(self.by == "cv", self.refitted)
+
+
+def search(
+    data: Dataset, recipe: Recipe, settings: Settings, progress: Progress
+) -> tuple[Stopping, Run] | None:
+    """The search, and a run that went past its best stage. None if it is turned off, or no rows can be set aside."""
+    early, most = settings["early_stopping"], settings["n_estimators"]
+    by_folds = early == "cv" or (early == "auto" and len(data) < FEWEST_FOR_VALIDATION)
+    if not early or not (parts := _set_aside(data, by_folds, recipe.seed)):
+        return None
+    most, refit = _MOST_STAGES if most == "auto" else most, by_folds or len(data) <= MOST_FOR_REFIT
+    require_room_for_stages(data, recipe, len(parts) * most)
+    if by_folds and N_FOLDS * len(data) * (16 * n_scores(data) + 5 * len(data.schema)) > MOST_BYTES:
+        raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
+    reserve("parts of the table", len(parts) * data.X.nbytes)
+    runs = [Run(data.take(~part), recipe, lambda _: progress(0), data.take(part)) for part in parts]
+    reserve("trial runs", sum(run.nbytes for run in runs))
+    patience = min(max(round(3 / recipe.rate), 20), 200)
+    losses = _run_until_no_better(runs, most, patience, part_of(progress, 0, _share_of_work(by_folds, refit)))
+    training = np.mean([run.training_losses for run in runs], axis=0)
+    return Stopping("cv" if by_folds else "validation", training, losses, int(np.sum(parts)), refit), runs[0]
+
+
+def _share_of_work(by_folds: bool, refit: bool) -> float:
+    """The search's part of the whole fit."""
+    n_runs = N_FOLDS if by_folds else 1
+    return n_runs / (n_runs + refit)
+
+
+def _set_aside(data: Dataset, by_folds: bool, seed: int) -> list[Mask]:
+    if by_folds:
+        folds = resampling.folds(data, N_FOLDS, seed)
+        parts = [folds == fold for fold in range(N_FOLDS)]
+    else:
+        parts = [resampling.hold_out(data.y, 0.2 if len(data) <= MOST_FOR_REFIT else 0.1, seed, data.groups)]
+    return [part for part in parts if 0 < part.sum() < len(part)]
+
+
+def _run_until_no_better(runs: list[Run], most: int, patience: int, progress: Progress) -> Floats:
+    """The loss of the watched rows at each stage, until it has not fallen for `patience` stages."""
+    sizes = [len(run.watched or ()) for run in runs]
+    while True:
+        losses = np.average([run.watched_losses for run in runs], axis=0, weights=sizes)
+        done, best = len(losses) - 1, _best_stage(losses)
+        if done >= min(most, best + patience):
+            return losses
+        n_stages = min(most - done, best + patience - done, runs[0].batch_size)
+        parallel_map(partial(Run.advance, n_stages=n_stages), runs)
+        # The end is not known, so the bar slows as it goes.
+        progress(max(done / most, done / (done + 5 * patience)))
+
+
+def _best_stage(losses: Floats) -> int:
+    """The first stage that comes within a trifle of the least loss."""
+    return int(np.argmax(losses <= losses.min() + 1e-7 * (losses[0] - losses.min())))
