@@ -9,7 +9,7 @@ import streamlit as st
 # because numba's cache records it.
 sys.path.insert(0, str(Path(__file__).parent))
 
-from ui import shell, warmup
+from ui import scripts, shell, warmup
 
 PAGES = {
     "": [
@@ -53,4 +53,4 @@ def main() -> None:
 
 
 # Without `st.App`, a deep link into a fresh server would run a file in pages/ on its own.
-app = st.App(main, lifespan=warmup.lifespan)
+app = st.App(main, lifespan=warmup.lifespan, routes=scripts.routes())

@@ -123,9 +123,9 @@ class Timer(Visitor):
             if nodes.count() > place:
                 node = nodes.nth(-place)
                 self.time("node click", title, partial(node.press, "Enter"))
-        rail = self.page.locator(".slider-rail-touch-rect")
+        rail = self.page.locator(".film input:visible")
         if rail.count():
-            self.time("stage slider", title, partial(rail.first.click, force=True))
+            self.time("stage slider", title, rail.first.click)
         if title == "Decision tree":
             self.try_edits()
         tried: set[str] = set()

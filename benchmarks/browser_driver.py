@@ -28,7 +28,7 @@ _SETTLED = """quiet => new Promise(done => {
   const look = () => {
     const idle = document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
       && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
+      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:empty');
     if (!idle) since = performance.now();
     performance.now() - since >= quiet ? done() : setTimeout(look, 15);
   };

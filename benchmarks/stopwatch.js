@@ -15,6 +15,7 @@ window.startStopwatch = (quiet, kind) => {
     ...app.querySelectorAll(".js-plotly-plot .main-svg g.subplot, [data-testid=stGraphVizChart] svg, [data-testid=stDataFrame] canvas"),
     ...[...app.querySelectorAll("[data-testid=stBidiComponentIsolated]")].map((host) => host.shadowRoot?.querySelector(".canvas svg")),
   ].filter(Boolean);
+  const wantsPicture = kind === "page" || kind === "upload";
   const old = new Set(pictures());
   const armed = performance.now();
   let start, changed, picture;
@@ -33,7 +34,7 @@ window.startStopwatch = (quiet, kind) => {
     const look = () => {
       const now = performance.now();
       const answered = (kind === "stage slider" ? changed : heard) > start; // That one runs in the browser.
-      if (answered && picture === undefined && pictures().some((each) => !old.has(each))) picture = now;
+      if (answered && wantsPicture && picture === undefined && pictures().some((each) => !old.has(each))) picture = now;
       const idle = app.dataset.testScriptState === "notRunning" && !app.querySelector("[data-stale=true], [data-testid=stSkeleton]");
       const unanswered = now - armed > (answered || kind === "upload" ? 300_000 : 15_000);
       const last = Math.max(changed ?? 0, heard);

@@ -85,14 +85,24 @@ def card(at, label):
     return next(unescaped(metric.value) for metric in at.metric if unescaped(metric.label) == label)
 
 
+def components(at, name):
+    return [each.proto for each in at.get("bidi_component") if each.proto.component_name == name]
+
+
+def figure_in(chart):
+    return json.loads(chart.bytes)["figure"]
+
+
 def charts(at):
-    return [json.loads(chart.proto.spec) for chart in at.get("plotly_chart")]
+    return [figure_in(chart) for chart in components(at, "chart")]
 
 
 def figure(at, key):
-    return next(
-        json.loads(chart.proto.spec) for chart in at.get("plotly_chart") if chart.proto.id.endswith(key)
-    )
+    return next(figure_in(chart) for chart in components(at, "chart") if chart.id.endswith(key))
+
+
+def tabs(at):
+    return [label for bar in components(at, "tabs") for label in json.loads(bar.json)["labels"]]
 
 
 def open_analysis(analysis, page="start"):

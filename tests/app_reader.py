@@ -39,11 +39,9 @@ def shown(at):
     """Each element's contents, figures and tables included. Ids are left out."""
     found = []
     for node in elements(at):
-        if node.type == "plotly_chart":
-            found.append(json.loads(node.proto.spec))
-        elif node.type == "bidi_component":
+        if node.type == "bidi_component":
             if node.proto.component_name != "address":
-                found.append(json.loads(node.proto.json))
+                found.append(json.loads(node.proto.json or node.proto.bytes))
         elif node.type == "dataframe":
             found.append([list(node.value.columns), *node.value.astype(object).fillna("").values.tolist()])
         else:

@@ -1,38 +1,65 @@
 """Showing a Plotly figure, with a pin that puts it in the report."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-import plotly.graph_objects as go
+import orjson
 import streamlit as st
 
 from core.analysis import digest
-from ui import state, text
+from ui import scripts, state, text
+from views.figure import Figure
 
 MOST_PINS = 24
+_FILM_HEIGHT = 40
+
+Event = dict[str, Any]
 
 
-def show(figure: go.Figure, key: str, title: str = "", caption: str = "", **more: Any) -> Any:
-    """Draw `figure`, with `caption` below it. Given a `title`, it can be pinned. `more` goes to Streamlit."""
+def show(
+    figure: Figure,
+    key: str,
+    title: str = "",
+    caption: str = "",
+    on_click: Callable[[Event], None] | None = None,
+    on_drag: Callable[[Event], None] | None = None,
+) -> None:
+    """Draw `figure`, with `caption` below it. Given a `title`, it can be pinned.
+
+    `on_click` gets a point's `place` in its trace, and its `customdata` as `value`. `on_drag` gets the ends of a
+    dragged box as `x` and `y`.
+    """
+
+    def handle() -> None:
+        if (handler := on_click or on_drag) and (event := st.session_state[f"figure-{key}"].get("event")):
+            handler(event)
+
+    data = {
+        "figure": orjson.Fragment(figure.json),
+        "description": title or caption,
+        "interaction": "click" if on_click else "drag" if on_drag else None,
+    }
     with st.container(key=f"chart-{re.sub(r'[^a-z0-9]+', '-', key.lower())}", gap="xxsmall"):
         if title:
             _pin(figure, key, title, caption)
-        config = {"displayModeBar": False}
-        event = st.plotly_chart(figure, key=key, config=config, alt=title or caption or None, **more)
+        component = st.components.v2.component(
+            "chart", html=text.asset("chart.html"), js=scripts.CHART, isolate_styles=False
+        )
+        height = figure.layout["height"] + _FILM_HEIGHT * bool(figure.film)
+        component(key=f"figure-{key}", data=orjson.dumps(data), height=height, on_event_change=handle)
         if caption:
             text.caption(caption)
-    return event
 
 
-def _pin(figure: go.Figure, key: str, title: str, caption: str) -> None:
+def _pin(figure: Figure, key: str, title: str, caption: str) -> None:
     analysis = state.analysis()
     chart = digest(key, title, caption)[:8]
 
     def named() -> tuple[str, str]:
         """A pin is named by its picture too, so that a chart can be pinned again once it has changed."""
-        still = go.Figure(figure.data, figure.layout)
-        still.layout.sliders = still.layout.updatemenus = ()
-        written = still.to_json()
+        written = replace(figure, film=None).json.decode()
         return chart + digest(written)[:8], written
 
     def toggle() -> None:

@@ -4,7 +4,9 @@ Because the analysis holds the value, it survives a change of page, a reload and
 that no longer suits the data falls back to its default. Labels and options may hold user text.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,14 +14,30 @@ import streamlit as st
 from core import methods, params, wording
 from core.params import Param
 from ui import state
-from ui.text import plain
+from ui.text import asset, plain
 
 Option = TypeVar("Option")
 
 
-def bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make any widget show `value` and hand changes to `store`."""
-    st.session_state[key] = value
+@contextmanager
+def page_run() -> Iterator[None]:
+    """Wraps one run of a page, to note what the browser holds once it has run to its end."""
+    session = st.session_state
+    session.update(drawn_before=session.pop("drawn_whole", {}), drawn={})
+    yield
+    session["drawn_whole"] = session["drawn"]
+
+
+def bound(key: str, value: Any, store: Callable[[Any], None], looks: object = None) -> dict[str, Any]:
+    """The arguments that make any widget show `value` and hand changes to `store`.
+
+    Being given a value makes the browser redraw a widget. It is spared that while the value stays, if `looks`
+    does too: whatever else decides how the value is shown, such as its label or a slider's ends.
+    """
+    session = st.session_state
+    session["drawn"][key] = drawn = (session["page"], value, looks)
+    if looks is None or session["drawn_before"].get(key) != drawn or session.get(key) != value:
+        session[key] = value
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
 
@@ -32,8 +50,8 @@ def set_view(key: str, value: Any) -> None:
     state.analysis().view[key] = value
 
 
-def _viewed(key: str, value: Any) -> dict[str, Any]:
-    return bound(f"view.{key}", value, lambda new: set_view(key, new))
+def _viewed(key: str, value: Any, looks: object) -> dict[str, Any]:
+    return bound(f"view.{key}", value, lambda new: set_view(key, new), looks)
 
 
 def _among(key: str, options: Sequence[Option], default: Option | None) -> Option:
@@ -52,7 +70,7 @@ def pick(
 ) -> Option:
     """A drop-down view control. Options are strings, numbers or None."""
     value = _among(key, options, default)
-    st.selectbox(plain(label), options, format_func=show, **_viewed(key, value), **more)
+    st.selectbox(plain(label), options, format_func=show, **_viewed(key, value, show(value)), **more)
     return value
 
 
@@ -67,7 +85,7 @@ def switch(
     """A few options side by side."""
     value = _among(key, options, default)
     shown: dict[str, Any] = {"format_func": lambda option: plain(show(option)), "required": True}
-    st.segmented_control(plain(label), options, **shown, **_viewed(key, value), **more)
+    st.segmented_control(plain(label), options, **shown, **_viewed(key, value, show(value)), **more)
     return value
 
 
@@ -78,23 +96,31 @@ def slide(label: str, low: Any, high: Any, key: str, default: Any, **more: Any) 
         value = default
     value = type(default)(value)
     if low < high:
-        st.slider(plain(label), low, high, **_viewed(key, value), **more)
+        st.slider(plain(label), low, high, **_viewed(key, value, (low, high)), **more)
     return value
 
 
 def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
     value = _among(key, (False, True), default)
-    st.toggle(plain(label), **_viewed(key, value), **more)
+    st.toggle(plain(label), **_viewed(key, value, label), **more)
     return value
 
 
 def tabs(panels: Mapping[str, Callable[[], object]], key: str) -> None:
-    """Lazy tabs: only the open one's panel runs."""
-    labels, key = list(panels), f"{key}.tab"
-    for tab, label in zip(st.tabs(labels, **_viewed(key, _among(key, labels, None))), labels, strict=True):
-        if tab.open:
-            with tab:
-                panels[label]()
+    """Only the open tab's panel runs. Streamlit's own tabs take the browser as long as the rest of a click."""
+    labels, stored = list(panels), f"{key}.tab"
+    label = _among(stored, labels, None)
+    bar = st.components.v2.component(
+        "tabs", html='<div role="tablist"></div>', js=asset("tabs.js"), isolate_styles=False
+    )
+    bar(
+        key=f"tabs-{key}",
+        data={"labels": labels, "open": label},
+        height=38,
+        on_pick_change=lambda: set_view(stored, st.session_state[f"tabs-{key}"].get("pick") or label),
+    )
+    with st.container(key=f"panel-{key}-{labels.index(label)}"):
+        panels[label]()
 
 
 def settings_of(method: str, task: str) -> dict[str, Any]:
@@ -134,30 +160,25 @@ def row() -> Any:
 
 
 def _setting(method: str, param: Param, task: str, value: Any, width: int) -> None:
-    choices = param.choices_for(task)
-    common = {
-        "help": param.help,
-        "width": width,
-        **bound(f"{method}.{param.name}", value, lambda new: set_setting(method, param.name, new)),
-    }
+    choices, store = param.choices_for(task), partial(set_setting, method, param.name)
+
+    def showing(shown: Any, store: Callable[[Any], None], looks: object = task) -> dict[str, Any]:
+        return {"help": param.help, "width": width, **bound(f"{method}.{param.name}", shown, store, looks)}
+
     if isinstance(param.default, bool) and not choices:
-        st.toggle(param.label, **common)
+        st.toggle(param.label, **showing(value, store))
     elif param.stops or choices:
         numbers = sorted({*param.stops, *([] if value in choices else [value])})
         options = [*choices, *(number for number in numbers if number not in choices)]
-        names = [choices.get(option) or wording.exact(option) for option in options]
         # Widgets take None to mean "nothing picked", so they are given the labels.
-        common |= bound(
-            common["key"],
-            names[options.index(value)],
-            lambda name: set_setting(method, param.name, options[names.index(name)]),
-        )
+        names = [choices.get(option) or wording.exact(option) for option in options]
+        named = showing(names[options.index(value)], lambda name: store(options[names.index(name)]), names)
         widget: Any = st.selectbox if choices else st.select_slider
-        widget(param.label, names, **common)
+        widget(param.label, names, **named)
     else:
         kind = int if param.whole else float
         low, high = (
             None if end is None or abs(end) > 2**52 else kind(end) for end in (param.low, param.high)
         )
-        st.session_state[common["key"]] = kind(value)
-        st.number_input(param.label, low, high, format="%d" if param.whole else "%g", **common)
+        number = "%d" if param.whole else "%g"
+        st.number_input(param.label, low, high, format=number, **showing(kind(value), store))

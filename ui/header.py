@@ -50,17 +50,21 @@ def _outcome_controls(study: Study | None) -> None:
     names = list(frame.columns)
     if study and study.target not in names:
         names.append(study.target)
-    target = controls.bound("target", study and study.target, lambda name: state.choose(target=name))
+    target = controls.bound("target", study and study.target, lambda name: state.choose(target=name), names)
     st.selectbox("Outcome to explain", names, width=190, **target)
     if study is None:
         return
     outcome = study.outcome
     if kind_of(study.frame[outcome.name]) == "number":
-        task = controls.bound("task", outcome.task, lambda task: state.choose(task=task, positive=None))
+        task = controls.bound(
+            "task", outcome.task, lambda task: state.choose(task=task, positive=None), _TASKS
+        )
         st.selectbox("Treat it as", list(_TASKS), format_func=_TASKS.__getitem__, width=120, **task)
     if outcome.is_class:
         label = outcome.labels[outcome.positive]
-        positive = controls.bound("positive", label, lambda label: state.choose(positive=label))
+        positive = controls.bound(
+            "positive", label, lambda label: state.choose(positive=label), outcome.labels
+        )
         st.selectbox("Class of interest", outcome.labels, width=130, **positive)
     _predictors(study)
 

@@ -1,7 +1,6 @@
 """The MARS page's picture and tabs."""
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from core import wording
@@ -11,6 +10,7 @@ from core.threads import Progress
 from ui import cache, charts, controls, downloads, exports, fitting, flow, panels, text
 from ui.fitting import Fit
 from views import dependence, mars_effects, mars_search, mars_words, pair, surface
+from views.figure import Figure
 
 _FILM_STEPS = 36
 
@@ -109,7 +109,7 @@ def term_by_term(fit: Fit) -> None:
     with controls.row():
         plane = flow.plane(fit, "mars", steps=_FILM_STEPS if len(fit.study.schema) > 1 else None)
 
-    def film(progress: Progress) -> go.Figure:
+    def film(progress: Progress) -> Figure:
         return mars_search.steps_figure(
             fit.model, plane, replay.replay(fit.model, plane, progress), fit.study.train
         )

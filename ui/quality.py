@@ -1,6 +1,5 @@
 """The Quality tab: how any model's predictions compare with rows that it has not seen."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from core import wording
@@ -8,6 +7,7 @@ from core.explain.quality import ClassQuality, class_quality, number_quality
 from ui import charts, controls, text
 from ui.fitting import Fit
 from views import quality as views
+from views.figure import Figure
 
 
 def show(fit: Fit) -> None:
@@ -86,7 +86,7 @@ def _numbers(fit: Fit) -> None:
         _chart(fit, "How large the misses are", views.miss_histogram(quality), caption)
 
 
-def _chart(fit: Fit, heading: str, figure: go.Figure, caption: str) -> None:
+def _chart(fit: Fit, heading: str, figure: Figure, caption: str) -> None:
     with st.container(gap=None):
         st.markdown(f"**{heading}**")
         charts.show(figure, f"quality {heading}", f"{fit.method.title}: {heading}", caption)

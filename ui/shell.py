@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.analysis import Analysis, Source
 from core.errors import InputError
-from ui import jobs, links, loading, present, state, text, tour, warmup
+from ui import controls, jobs, links, loading, present, state, text, tour, warmup
 
 ICON = str(text.ASSETS / "icon.svg")
 OPENING_SAMPLE = "churn"
@@ -22,11 +22,11 @@ def run(page: Any) -> None:
     st.html(f"<style>{text.asset('app.css')}</style>")
     if "analysis" not in st.session_state:
         _open_tab(page)
-    with st.sidebar:
-        presenting = present.switch()
-        warmup.status()
     address = st.container(key="address")
-    with jobs.page_run():
+    with controls.page_run(), jobs.page_run():
+        with st.sidebar:
+            presenting = present.switch()
+            warmup.status()
         try:
             tour.guide(on_start_page=not page.url_path)
             present.show() if presenting else page.run()

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats, Ints
@@ -15,6 +14,7 @@ from core.explain.plane import Plane
 from core.methods.adaboost.diagnostics import Curve, Film
 from core.methods.adaboost.model import AdaBoostModel
 from views import curves, figures, pair, palette, surface
+from views.figure import Figure
 
 _LARGEST_DOT = 26
 _MOST_COLUMNS = 6
@@ -27,7 +27,7 @@ def opening_sentence(model: AdaBoostModel, curve: Curve, rows: str) -> str:
     return curves.gain_sentence(model.outcome, rows, ("the first tree", curve.misses[0]), together)
 
 
-def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> go.Figure:
+def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> Figure:
     rows, history, frames = film.rows, model.history, {}
     size = 5.5 if len(rows) > 400 else 7
     verb = "asks" if model.has_only_stumps else "first asks"
@@ -58,7 +58,7 @@ def _telling_shot(film: Film) -> int:
     return int(splitting[-1]) if len(splitting) else -1
 
 
-def _by_round(train: Curve, held_out: Curve | None, measure: str, yaxis: dict[str, Any]) -> go.Figure:
+def _by_round(train: Curve, held_out: Curve | None, measure: str, yaxis: dict[str, Any]) -> Figure:
     parts = ((train, "Training rows", palette.TRAINING), (held_out, "Held-out rows", palette.HELD_OUT))
     traces = [
         curves.line(each.rounds, getattr(each, measure), name, colour) for each, name, colour in parts if each
@@ -66,11 +66,11 @@ def _by_round(train: Curve, held_out: Curve | None, measure: str, yaxis: dict[st
     return curves.figure(traces, curves.count_axis("Rounds", train.rounds[-1]), yaxis)
 
 
-def error_figure(outcome: Outcome, train: Curve, held_out: Curve | None) -> go.Figure:
+def error_figure(outcome: Outcome, train: Curve, held_out: Curve | None) -> Figure:
     return _by_round(train, held_out, "misses", curves.miss_axis(outcome) | {"rangemode": "tozero"})
 
 
-def loss_figure(train: Curve, held_out: Curve | None) -> go.Figure:
+def loss_figure(train: Curve, held_out: Curve | None) -> Figure:
     """On a log scale, since the training loss falls towards zero while the held-out one may soar."""
     yaxis = {"title": {"text": "Exponential loss (log scale)"}, "type": "log"}
     yaxis |= {"hoverformat": ",.3~r", "tickformat": figures.NUMBERS}
@@ -80,7 +80,7 @@ def loss_figure(train: Curve, held_out: Curve | None) -> go.Figure:
     return _by_round(train, held_out, "exponential_losses", yaxis)
 
 
-def learners_figure(model: AdaBoostModel) -> go.Figure:
+def learners_figure(model: AdaBoostModel) -> Figure:
     rounds, outcome = np.arange(1, model.n_rounds + 1), model.outcome
     chance = 1 - 1 / outcome.width if outcome.is_class else 0.5
     traces = [
@@ -96,7 +96,7 @@ def learners_figure(model: AdaBoostModel) -> go.Figure:
     return curves.figure(traces, curves.count_axis("Round", model.n_rounds), yaxis)
 
 
-def says_figure(model: AdaBoostModel) -> go.Figure:
+def says_figure(model: AdaBoostModel) -> Figure:
     says = curves.line(
         np.arange(1, model.n_rounds + 1), model.history.says, "Each tree's say", palette.ACCENT
     )
@@ -104,7 +104,7 @@ def says_figure(model: AdaBoostModel) -> go.Figure:
     return curves.figure([says], curves.count_axis("Round", model.n_rounds), yaxis)
 
 
-def margins_figure(margins: Mapping[int, Floats]) -> go.Figure:
+def margins_figure(margins: Mapping[int, Floats]) -> Figure:
     shares, colours = np.linspace(0, 1, 201), (palette.GREY, palette.SKY, palette.ACCENT)[-len(margins) :]
     traces = [
         curves.line(

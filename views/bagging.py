@@ -1,7 +1,6 @@
 """Bagging in pictures: single trees beside their average, the error as they add up, and how they vote."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats, Ints
@@ -11,7 +10,7 @@ from core.methods.forest.averaging import Averaging
 from core.methods.forest.diagnostics import Film
 from core.methods.forest.model import ForestModel
 from views import curves, figures, pair, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 _MOST_CLASSES = 10
 
@@ -27,7 +26,7 @@ def gain_sentence(model: ForestModel, found: Averaging, rows: str, alone: tuple[
     return curves.gain_sentence(model.outcome, rows, alone, together)
 
 
-def film_figure(model: ForestModel, plane: Plane, film: Film) -> go.Figure:
+def film_figure(model: ForestModel, plane: Plane, film: Film) -> Figure:
     rows, frames = film.rows, {}
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5))
     for shot, stage in enumerate(film.stages):
@@ -66,7 +65,7 @@ def _earlier_trees(plane: Plane, film: Film, shot: int) -> Trace:
     return lines[0] | {"x": x, "y": y.astype(np.float32), "hoverinfo": "skip"}
 
 
-def adding_figure(outcome: Outcome, out_of_bag: Averaging, held_out: Averaging | None) -> go.Figure:
+def adding_figure(outcome: Outcome, out_of_bag: Averaging, held_out: Averaging | None) -> Figure:
     trees = np.arange(1, len(out_of_bag.misses) + 1)
     traces = [curves.line(trees, out_of_bag.misses, "Left-out rows (out of bag)", palette.VALIDATION)]
     if held_out:
@@ -93,7 +92,7 @@ def vote_sentence(model: ForestModel, said: Floats) -> str:
     )
 
 
-def vote_figure(outcome: Outcome, said: Floats, actual: float) -> go.Figure:
+def vote_figure(outcome: Outcome, said: Floats, actual: float) -> Figure:
     if outcome.is_class:
         return _ballot_figure(outcome, np.bincount(said.argmax(axis=1), minlength=outcome.width))
     counts, edges = np.histogram(said - said.min(), 30, (0, np.ptp(said) or abs(said.max()) / 100 or 1))
@@ -114,7 +113,7 @@ def vote_figure(outcome: Outcome, said: Floats, actual: float) -> go.Figure:
     return figures.figure(traces, 320, xaxis=xaxis, yaxis={"title": {"text": "Trees"}}, bargap=0.05)
 
 
-def _ballot_figure(outcome: Outcome, votes: Ints) -> go.Figure:
+def _ballot_figure(outcome: Outcome, votes: Ints) -> Figure:
     shown, colours = np.argsort(-votes, kind="stable")[:_MOST_CLASSES], palette.class_colours(outcome)
     bars = {
         "type": "bar",
@@ -129,7 +128,7 @@ def _ballot_figure(outcome: Outcome, votes: Ints) -> go.Figure:
     return figures.figure([bars], 110 + 42 * len(shown), xaxis=xaxis, yaxis=yaxis)
 
 
-def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: list[Trace]) -> go.Figure:
+def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: list[Trace]) -> Figure:
     """A map under the `dots`; over one column, a curve."""
     title, number = (
         ("Trees that dissent", ".0%") if outcome.is_class else ("Spread of the trees", figures.NUMBERS)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats
@@ -13,7 +12,7 @@ from core.explain.plane import Plane
 from core.methods.boosting.diagnostics import Curve, Film, QuantileCheck, RateTrial
 from core.methods.boosting.model import BoostingModel
 from views import curves, figures, pair, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 _LOSS_NAMES = {"huber": "Huber loss", "quantile": "Quantile loss", "exponential": "Exponential loss"}
 _EARLY_TO_LATE = (palette.AMBER, palette.ORANGE, palette.PINK, palette.BLUE)
@@ -51,7 +50,7 @@ def stopping_sentence(model: BoostingModel) -> str:
     return f"{where}, the loss is least after {stages}.{refit if model.n_stages else ''}"
 
 
-def film_figure(model: BoostingModel, plane: Plane, film: Film) -> go.Figure:
+def film_figure(model: BoostingModel, plane: Plane, film: Film) -> Figure:
     """Left, the residuals and the tree fitted to them; right, the fit so far."""
     rows, outcome, is_map = film.rows, model.outcome, len(plane.axes) == 2
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5 if len(rows) > 400 else 6.0))
@@ -76,7 +75,7 @@ def film_figure(model: BoostingModel, plane: Plane, film: Film) -> go.Figure:
             ),
         )
     drawn = pair.film(plane, outcome, frames, "Stage", opening=film.telling)
-    return drawn if is_map else drawn.update_layout(_residual_axes(plane, film))
+    return drawn if is_map else drawn.with_layout(**_residual_axes(plane, film))
 
 
 def _error_curve(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]:
@@ -128,7 +127,7 @@ def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
     fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]
     return {
         "yaxis": errors,
-        "yaxis2": fits | {"anchor": "x2", "side": "right", "tickfont": {"size": 12}},
+        "yaxis2": fits | {"anchor": "x2", "side": "right"},
         "xaxis2": {"anchor": "y2"},
     }
 
@@ -140,7 +139,7 @@ def _padded(*values: Floats) -> list[float]:
 
 def overlay_figure(
     plane: Plane, data: Dataset, stages: Mapping[int, Floats], final: Floats, n_stages: int
-) -> go.Figure:
+) -> Figure:
     """The fit along one column at some `stages`, and the model's own, `final`, after `n_stages`."""
     (axis,) = plane.axes
     lines = [
@@ -157,7 +156,7 @@ def overlay_figure(
     return figures.figure([*dots, *lines], 430, **surface.plane_layout(plane, data.outcome))
 
 
-def loss_figure(model: BoostingModel, held_out: Curve | None) -> go.Figure:
+def loss_figure(model: BoostingModel, held_out: Curve | None) -> Figure:
     stopping = model.stopping
     training = stopping.training_losses if stopping else model.training_losses
     stages = np.arange(len(training))
@@ -175,7 +174,7 @@ def loss_figure(model: BoostingModel, held_out: Curve | None) -> go.Figure:
         mark = figures.upright(model.n_stages, color=palette.GREY, dash="dot", width=1.5)
         label = {"x": model.n_stages, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
         words = f" Best: {wording.count(model.n_stages, 'stage')}"
-        drawn.update_layout(shapes=[mark], annotations=[label | {"text": words}])
+        return drawn.with_layout(shapes=[mark], annotations=[label | {"text": words}])
     return drawn
 
 
@@ -191,7 +190,7 @@ def rates_sentence(trials: Sequence[RateTrial]) -> str:
     return f"{words} It reaches {low}, against {high} at a rate of {rate}."
 
 
-def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> go.Figure:
+def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> Figure:
     traces = []
     for place, trial in enumerate(trials):
         own, colour = trial.rate == model.rate, palette.series(place)

@@ -1,13 +1,13 @@
 """The Data page's pictures and tables: the list of columns, one column's spread, and the first rows."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.data.outcome import Outcome
 from core.data.summary import Summary
 from core.study import Study
 from views import figures, palette
+from views.figure import Figure
 
 TYPES = {"number": "Number", "category": "Category", "date": "Date"}
 PREVIEW_ROWS = 200
@@ -48,7 +48,7 @@ def overview(summaries: list[Summary], study: Study | None) -> pd.DataFrame:
     )
 
 
-def spread(summary: Summary, outcome: Outcome | None) -> go.Figure:
+def spread(summary: Summary, outcome: Outcome | None) -> Figure:
     """Bars for a column's commonest levels, lying down, or for bands of its values, standing."""
     places = list(range(len(summary.counts)))
     bars = {

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.compare.ranking import READABLE_PARTS, Ranking, Standing
 from views import figures, palette
+from views.figure import Figure
 
 VERDICTS = {
     "best": "Best score",
@@ -60,7 +60,7 @@ def gap_words(standing: Standing) -> str:
     return f"{wording.number(standing.gap)} ± {wording.number(standing.margin, 2)}"
 
 
-def ranking_figure(ranking: Ranking, waiting: list[str]) -> go.Figure:
+def ranking_figure(ranking: Ranking, waiting: list[str]) -> Figure:
     """Each score with its interval, beside its size and time. Methods still `waiting` hold their rows open."""
     standings, span = ranking.standings, score_range(ranking)
     traces = []

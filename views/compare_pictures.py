@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.arrays import Floats
 from core.compare.ranking import READABLE_PARTS, Ranking, Standing
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from views import compare, figures, grid, palette, surface
+from views.figure import Figure
 
 _PLOT_PIXELS = np.array([1_000, 340])
 _SIDES = {
@@ -25,7 +25,7 @@ _SIDES = {
 }
 
 
-def readability_figure(ranking: Ranking) -> go.Figure:
+def readability_figure(ranking: Ranking) -> Figure:
     """Score against size, with a line through the models that nothing smaller beats."""
     models = [each for each in ranking.standings if not each.is_guessing]
     sizes = {each: max(each.parts, 1) for each in models}
@@ -71,7 +71,7 @@ def readability_figure(ranking: Ranking) -> go.Figure:
     )
 
 
-def fits_figure(plane: Plane, surfaces: dict[str, Floats], data: Dataset) -> go.Figure:
+def fits_figure(plane: Plane, surfaces: dict[str, Floats], data: Dataset) -> Figure:
     """Each model's curve or map over `plane`, under its title, on shared scales."""
     n_across = 4 if len(surfaces) == 8 else 3
     cells = grid.cells(len(surfaces), n_across, 0.02, 0.06)

@@ -1,12 +1,12 @@
 """One row's contributions as a sentence and a waterfall."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.data.outcome import Outcome
 from core.explain.contributions import Contributions, Push
 from views import figures, palette
+from views.figure import Figure
 
 MOST_BARS = 10
 
@@ -32,7 +32,7 @@ def actual_sentence(y: float, outcome: Outcome) -> str:
     )
 
 
-def contributions_figure(found: Contributions, outcome: Outcome) -> go.Figure:
+def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
     """From the start, each column's push in turn, down to the prediction."""
     moving = _moving(found)
     shown = moving if len(moving) <= MOST_BARS + 1 else moving[:MOST_BARS]

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from core import wording
 from core.arrays import Array
 from core.data.outcome import Outcome
 from views import figures, palette
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 
 def miss_words(outcome: Outcome, miss: float) -> str:
@@ -62,5 +60,5 @@ def level(x: Sequence[float], y: float, name: str, colour: str = palette.GREY) -
     return figures.line(list(x), [y] * 2, style, name=name)
 
 
-def figure(traces: Sequence[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any]) -> go.Figure:
+def figure(traces: Sequence[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any]) -> Figure:
     return figures.figure(traces, 360, xaxis=xaxis, yaxis=yaxis, hovermode="x unified", showlegend=True)

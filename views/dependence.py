@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.data.outcome import Outcome
 from core.explain.dependence import Dependence
 from core.explain.plane import MOST_LEVELS, Axis
 from views import figures, palette, surface
+from views.figure import Figure, Trace
 
 HEIGHT = 430
 
@@ -45,7 +45,7 @@ def dependence_caption(dependence: Dependence) -> str:
     return f"{dependence.note()}{levels} It describes the model, not what would happen if the value changed."
 
 
-def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: bool = True) -> go.Figure:
+def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: bool = True) -> Figure:
     """A curve over one column, above the count of rows at each value; or a map over two columns."""
     if len(dependence.axes) == 2:
         return _map(dependence, outcome)
@@ -81,7 +81,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
     )
 
 
-def _single_rows(dependence: Dependence) -> figures.Trace:
+def _single_rows(dependence: Dependence) -> Trace:
     """All the individual curves as one trace, with a gap after each."""
     curves = dependence.curves
     x = np.tile(np.append(dependence.axes[0].centres, np.nan), len(curves))
@@ -90,7 +90,7 @@ def _single_rows(dependence: Dependence) -> figures.Trace:
     return figures.line(x, y, line, name=f"{len(curves)} single rows", hoverinfo="skip", meta=figures.ROWS)
 
 
-def _map(dependence: Dependence, outcome: Outcome) -> go.Figure:
+def _map(dependence: Dependence, outcome: Outcome) -> Figure:
     x, y = dependence.axes
     bar: dict[str, Any] = surface.colour_bar(outcome) | ({"tickformat": ".1~%"} if outcome.is_class else {})
     number = ".1%" if outcome.is_class else ",.4~r"

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.compare import ensembles
 from core.compare.ensembles import BIAS, ERROR, FIRST, LAST, TRAINING, VARIANCE, Contestant, Curves
 from core.threads import Progress
 from views import curves, figures, grid, palette
+from views.figure import Figure
 
 _LINES = {
     FIRST: ("The first trees, on new rows", palette.VALIDATION, "solid"),
@@ -101,7 +101,7 @@ EXPERIMENTS = {
 }
 
 
-def experiment_figure(experiment: Experiment, forest: Curves, boosting: Curves) -> go.Figure:
+def experiment_figure(experiment: Experiment, forest: Curves, boosting: Curves) -> Figure:
     # A learning rate that diverges would otherwise flatten every other line.
     top = min(max(errors.max() for side in (forest, boosting) for errors in side.errors.values()), 2.5)
     yaxis = {"tickformat": ".0%", "range": [0, 1.05 * top]}

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
@@ -11,14 +10,14 @@ from core.explain.plane import Axis, Plane
 from core.methods.hme.model import MixtureModel
 from views import figures, pair, palette, surface
 from views.experts_words import expert_colour
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 FILM_DOTS = 500
 FILM_STEPS = 36
 _MOST_FRAMES = 24
 
 
-def picture(model: MixtureModel, plane: Plane, data: Dataset, height: int = 440) -> go.Figure:
+def picture(model: MixtureModel, plane: Plane, data: Dataset, height: int = 440) -> Figure:
     """Over one column, the experts' lines above their say. Over two, who is in charge beside the blend."""
     if model.ridge is None:
         return surface.fit_figure(plane, plane.surface(model.estimate), data, height)
@@ -28,7 +27,7 @@ def picture(model: MixtureModel, plane: Plane, data: Dataset, height: int = 440)
     return figures.figure([*rows, *_lines(model, plane)], height, **_lines_layout(plane, data))
 
 
-def film(model: MixtureModel, plane: Plane, data: Dataset) -> go.Figure:
+def film(model: MixtureModel, plane: Plane, data: Dataset) -> Figure:
     """`picture` after each of some rounds, to play in the browser."""
     kept = list(model.history)
     places = np.unique(np.linspace(0, len(kept) - 1, min(_MOST_FRAMES, 200 // len(model.shares))).round())
@@ -48,11 +47,11 @@ def film(model: MixtureModel, plane: Plane, data: Dataset) -> go.Figure:
         }
         for name, traces in lines.items()
     ]
-    drawn = figures.figure([*rows, *last], 520, **_lines_layout(plane, data))
-    return figures.add_playback(drawn, shots, "Round", len(shots) - 1)
+    drawn = figures.figure([*rows, *last], 470, **_lines_layout(plane, data))
+    return drawn.playing(shots, "Round", len(shots) - 1)
 
 
-def likelihood_figure(model: MixtureModel) -> go.Figure:
+def likelihood_figure(model: MixtureModel) -> Figure:
     line = {"color": palette.ACCENT, "width": 2.5}
     hover = "Round %{x}: %{y:,.4f}<extra></extra>"
     trace = {
@@ -69,7 +68,7 @@ def likelihood_figure(model: MixtureModel) -> go.Figure:
     return figures.figure([trace | {"hovertemplate": hover}], 430, **titles)
 
 
-def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> go.Figure:
+def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> Figure:
     """The share of a row that one gate sends `toward` its second child, as a curve or a map."""
     shares, title = plane.surface(model.gate_probabilities)[..., gate], f"Share sent to {toward}"
     xaxis = figures.axis_layout(plane.axes[0])

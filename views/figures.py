@@ -1,16 +1,13 @@
-"""What all Plotly figures share: safe text, the plain layout, lines, axes for any column, and playback."""
+"""What all Plotly figures share: safe text, the plain layout, lines, and axes for any column."""
 
 import html
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from core import wording
 from core.explain.plane import Axis
 from views import palette
-
-Trace = dict[str, Any]
+from views.figure import Figure, Trace, merged
 
 ROWS = "rows"
 """The `meta` of every trace that draws single rows. A report leaves such traces out unless asked."""
@@ -33,8 +30,8 @@ def template_text(value: object, most: int | None = None) -> str:
     return text(value, most).replace("%", "&#37;")
 
 
-def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.Figure:
-    """A figure in the house style. Traces are quickest as dicts; `layout` merges over the defaults."""
+def figure(traces: Sequence[Trace] = (), height: int = 380, **layout: Any) -> Figure:
+    """A figure in the house style. `layout` merges over the defaults."""
     axis: dict[str, Any] = {"automargin": True, "zeroline": False, "separatethousands": False}
     axis |= {"exponentformat": "power", "minexponent": 12}  # Plain digits, while they can still be counted.
     defaults = {
@@ -50,14 +47,9 @@ def figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.F
             "yanchor": "bottom",
         },
         "hoverlabel": {"namelength": -1},
-        # Plotly's own template is large, and copying it is most of the cost of a small figure.
         "template": {"layout": {"colorway": palette.SERIES, "xaxis": axis, "yaxis": axis}},
     }
-    # Streamlit's theme overrides the template, and its ticks are under 12 px.
-    axes = {"xaxis", "yaxis", *(name for name in layout if name[1:].startswith("axis"))}
-    defaults |= {name: {"tickfont": {"size": 12}} for name in sorted(axes)}
-    drawn = go.Figure(list(traces), defaults)
-    return drawn.update_layout(layout) if layout else drawn
+    return Figure(list(traces), merged(defaults, layout))
 
 
 def line(x: Any, y: Any, style: dict[str, Any], **more: Any) -> Trace:
@@ -94,44 +86,3 @@ def named_rows(names: list[str], most: int = 36) -> dict[str, object]:
         "showgrid": False,
         "fixedrange": True,
     }
-
-
-def add_playback(
-    drawn: go.Figure, frames: Sequence[dict[str, Any]], prefix: str, start: int = 0
-) -> go.Figure:
-    """Play, pause and a slider that run in the browser. Each frame is a `go.Frame` dict, named as shown."""
-
-    def go_to(names: Any, milliseconds: int) -> dict[str, Any]:
-        timing = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}
-        return {"method": "animate", "args": [names, {"mode": "immediate", **timing}]}
-
-    pace = min(700, 12_000 // max(len(frames), 1))
-    slider = {
-        "active": start,
-        "x": 0,
-        "y": 0,
-        "pad": {"t": 50, "l": 150},
-        "bgcolor": "#9aa5b1",
-        "activebgcolor": palette.ACCENT,
-        "borderwidth": 0,
-        "ticklen": 0,
-        "minorticklen": 0,
-        "font": {"color": "rgba(0,0,0,0)", "size": 1},
-        "currentvalue": {"prefix": f"{prefix} ", "font": {"size": 14, "color": palette.GREY}, "offset": 4},
-        "steps": [{"label": frame["name"], **go_to([frame["name"]], 0)} for frame in frames],
-    }
-    buttons = {
-        "type": "buttons",
-        "direction": "left",
-        "showactive": False,
-        "x": 0,
-        "y": 0,
-        "xanchor": "left",
-        "yanchor": "top",
-        "pad": {"t": 62},
-        "font": {"color": palette.ACCENT, "size": 13},
-        "bordercolor": palette.GREY,
-        "buttons": [{"label": "▶ Play", **go_to(None, pace)}, {"label": "Pause", **go_to([None], 0)}],
-    }
-    drawn.frames = list(frames)
-    return drawn.update_layout(sliders=[slider], updatemenus=[buttons])

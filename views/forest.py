@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import stages, wording
 from core.arrays import Floats
@@ -16,12 +15,13 @@ from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.trials import Trial
 from views import curves, figures, margins, pair, palette, surface
+from views.figure import Figure, Trace
 
 _MOST_BARS = 12
 _BAGGING, _FOREST = palette.AMBER, palette.ACCENT
 
 
-def beside_one_tree(plane: Plane, tree: Floats, forest: Floats, n_trees: int, train: Dataset) -> go.Figure:
+def beside_one_tree(plane: Plane, tree: Floats, forest: Floats, n_trees: int, train: Dataset) -> Figure:
     rows = train.sample(surface.MOST_DOTS)
     dots = surface.row_traces(plane, rows)
     left = pair.Panel("<b>One deep tree</b>", [*dots, pair.one_tree(plane, tree, train)])
@@ -49,7 +49,7 @@ def first_splits_sentence(schema: Schema, forest: Trial, bagging: Trial) -> str:
     )
 
 
-def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> go.Figure:
+def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> Figure:
     both = forest.first_splits + bagging.first_splits
     shown = np.argsort(-both, kind="stable")[: min(_MOST_BARS, max(np.count_nonzero(both), 1))]
     traces = [
@@ -84,7 +84,7 @@ def variance_sentence(forest: Averaging, bagging: Averaging) -> str:
     )
 
 
-def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging], measured: bool) -> go.Figure:
+def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging], measured: bool) -> Figure:
     """The formula for the forest and for bagging; if `measured`, with dots for the first trees' own error."""
     last = max(trials[0].n_trees, 100)
     trees, some = stages.spread(last, 60), stages.spread(trials[0].n_trees, 12)
@@ -115,7 +115,7 @@ def counts_sentence(outcome: Outcome, trials: Sequence[Trial], in_use: int) -> s
     return f"{lowest} With the {in_use:,} in use it is {curves.miss_words(outcome, misses[in_use])}."
 
 
-def counts_figure(outcome: Outcome, trials: Sequence[Trial], in_use: int) -> go.Figure:
+def counts_figure(outcome: Outcome, trials: Sequence[Trial], in_use: int) -> Figure:
     counts = np.array([trial.n_tried for trial in trials])
     misses = np.array([trial.out_of_bag.misses[-1] for trial in trials])
     singles = np.array([trial.out_of_bag.tree_miss for trial in trials])
@@ -141,14 +141,14 @@ def noise_sentence(shares: Floats, found: Importance) -> str:
     )
 
 
-def importances_figure(shares: Floats, found: Importance, has_noise: bool) -> go.Figure:
+def importances_figure(shares: Floats, found: Importance, has_noise: bool) -> Figure:
     """The columns in order of impurity importance, each with its permutation importance beside it."""
     shown = np.argsort(-shares, kind="stable")[:_MOST_BARS].tolist()
     noise = len(shares) - 1 if has_noise else None
     shown += [noise] if has_noise and noise not in shown else []
     by_column = {driver.column.index: driver for driver in found.drivers}
     drivers = [by_column[j] for j in shown]
-    bars: figures.Trace = {"type": "bar", "orientation": "h", "hovertemplate": "%{x:.1%}<extra></extra>"}
+    bars: Trace = {"type": "bar", "orientation": "h", "hovertemplate": "%{x:.1%}<extra></extra>"}
     bars |= {"marker": {"color": [palette.ORANGE if j == noise else _FOREST for j in shown]}}
     whiskers = {"array": [driver.high - driver.rise for driver in drivers], "color": palette.GREY, "width": 3}
     axis = {"tickformat": ",.1~%", "zeroline": True, "zerolinecolor": palette.GREY}

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats
@@ -14,7 +13,7 @@ from core.tree.partition import Partition
 from core.tree.segments import Segments
 from core.tree.structure import Tree
 from views import figures, palette, partition, pruning, tree_words
-from views.figures import Trace
+from views.figure import Figure, Trace
 from views.tree_diagram import TreeDiagram
 
 _MOST_NODES = 41
@@ -28,7 +27,7 @@ def n_splits_shown(tree: Tree) -> int:
     return max(int((sizes <= _MOST_NODES).sum()), 1)
 
 
-def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
+def figure(segments: Segments, plane: Plane, dots: Dataset) -> Figure:
     n_splits = n_splits_shown(segments.train)
     last = TreeDiagram(segments.train.after(n_splits), segments.schema, segments.outcome)
     layout, places = partition.axes_layout(plane, dots), _places(last.tree)
@@ -55,7 +54,7 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
     low, high = np.min(losses), np.max(losses)
     drawn = figures.figure(
         [*rows, *frames[-1]["data"]],
-        640,
+        580,
         **frames[-1]["layout"],
         legend={"x": 1, "xanchor": "right", "y": 0.27},
         xaxis=layout["xaxis"] | {"domain": [0.66, 1]},
@@ -76,7 +75,7 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> go.Figure:
             "range": [low - 0.1 * (high - low), high + 0.1 * (high - low)],
         },
     )
-    return figures.add_playback(drawn, frames, "Splits made:", n_splits)
+    return drawn.playing(frames, "Splits made:", n_splits)
 
 
 def _story(diagram: TreeDiagram, count: int) -> str:

@@ -1,10 +1,9 @@
 """Permutation importance as a sentence and a bar chart."""
 
-import plotly.graph_objects as go
-
 from core import wording
 from core.explain.importance import Importance
 from views import figures, palette
+from views.figure import Figure
 
 MOST_BARS = 15
 
@@ -18,7 +17,7 @@ def importance_sentence(importance: Importance) -> str:
     return f"The predictions lean most on {names[0]}, then on {wording.listing(names[1:3])}."
 
 
-def importance_figure(importance: Importance, most: int = MOST_BARS) -> go.Figure:
+def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
     """The leading columns with their 95% intervals. Those that could be chance are grey."""
     drivers = importance.drivers[:most]
     traces = []

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats
 from core.tree.measuring import class_impurity
 from core.tree.segments import Segments
 from views import figures, margins, palette
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 MEASURES = {"gini": "Gini", "entropy": "Entropy", "misclassification": "Misclassification"}
 _MOST_CHILDREN = 6
@@ -53,7 +52,7 @@ def _curve(rates: Floats, measure: str) -> Floats:
     return class_impurity(np.column_stack([rates, 1 - rates]), measure)
 
 
-def curves_figure(segments: Segments, node: int, measure: str) -> go.Figure:
+def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
     """The three curves, with the node and its children on that of `measure`. The drop between is the gain."""
     grid, family = np.linspace(0, 1, 201), _family(segments, node)
     traces: list[Trace] = [
@@ -105,7 +104,7 @@ def curves_figure(segments: Segments, node: int, measure: str) -> go.Figure:
     return figures.figure(traces, 380, xaxis=xaxis, yaxis={"title": {"text": "Impurity"}})
 
 
-def variance_figure(segments: Segments, node: int) -> go.Figure:
+def variance_figure(segments: Segments, node: int) -> Figure:
     """Each group as a block as wide as its rows and as tall as its variance. The area lost is the gain."""
     (own, *variances), shares, _ = segments.worked_gain(node, "variance")
     before = {"x": [0.5], "y": [own], "width": [1], "name": "This group", "hoverinfo": "name"}

@@ -1,7 +1,5 @@
 """The pictures of the tree's demonstrations."""
 
-import plotly.graph_objects as go
-
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.cart import TreeModel
@@ -11,6 +9,7 @@ from core.model import Model
 from core.tree.inspection import GainCurve
 from core.tree.partition import Partition
 from views import figures, node, palette, partition, surface
+from views.figure import Figure
 from views.pair import Panel
 
 
@@ -19,20 +18,19 @@ def scored_panel(name: str, plane: Plane, model: Model, dots: Dataset, score: Sc
     return Panel(f"<b>{name}</b>: {score.label.lower()} {score.show(score.value)}", traces)
 
 
-def whole_partition(model: TreeModel, data: Dataset, height: int) -> go.Figure:
+def whole_partition(model: TreeModel, data: Dataset, height: int) -> Figure:
     """For a table of one or two predictors."""
     plane = Plane.through(data, range(len(data.schema)))
     return partition.figure(model, Partition.of(model.tree, data.schema, plane), data, height)
 
 
-def staircase_figure(trial: Trial) -> go.Figure:
+def staircase_figure(trial: Trial) -> Figure:
     line = {"color": palette.ACCENT, "width": 3, "dash": "dash"}
-    return whole_partition(trial.model, trial.data, 440).add_shape(
-        type="line", x0=0, y0=0, x1=1, y1=1, line=line
-    )
+    diagonal = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": line}
+    return whole_partition(trial.model, trial.data, 440).with_layout(shapes=[diagonal])
 
 
-def chequerboard_gain_figure(whole: GainCurve, half: GainCurve) -> go.Figure:
+def chequerboard_gain_figure(whole: GainCurve, half: GainCurve) -> Figure:
     traces = [
         node.gain_trace(whole, "As the first split", palette.PINK),
         node.gain_trace(half, "After X1 is cut at zero"),

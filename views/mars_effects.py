@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from scipy.special import expit, logit
 
 from core.arrays import Floats
@@ -12,7 +11,7 @@ from core.data.outcome import Outcome
 from core.explain.plane import Axis
 from core.methods.mars.effects import Effect
 from views import figures, grid, mars_words, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 MOST_PANELS = 6
 _MOST_DOTS = 300
@@ -21,7 +20,7 @@ _CHANCES = np.array(
 )
 
 
-def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -> go.Figure:
+def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -> Figure:
     """A panel for each effect. They share the vertical scale, so that a flat line means a weak column."""
     n_across = 2 if len(effects) == 4 else min(len(effects), 3)
     low, high = _score_range(effects)
@@ -52,7 +51,7 @@ def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str
     return " ".join(parts)
 
 
-def mark_knots(drawn: go.Figure, axes: tuple[Axis, ...], effects: list[Effect]) -> go.Figure:
+def mark_knots(drawn: Figure, axes: tuple[Axis, ...], effects: list[Effect]) -> Figure:
     """Dotted lines on a map over `axes`, at each knot of its two columns."""
     knots = {effect.column.index: np.array(effect.knots) for effect in effects}
     line = {"type": "line", "line": {"color": palette.GREY, "width": 1, "dash": "dot"}}
@@ -62,7 +61,7 @@ def mark_knots(drawn: go.Figure, axes: tuple[Axis, ...], effects: list[Effect]) 
         for at in axis.position(knots[axis.column.index])
         if axis.edges[0] < at < axis.edges[-1]
     ]
-    return drawn.update_layout(shapes=shapes)
+    return drawn.with_layout(shapes=shapes)
 
 
 def _line(effect: Effect, outcome: Outcome) -> list[Trace]:

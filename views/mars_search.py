@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats
@@ -13,14 +12,14 @@ from core.methods.mars.model import MarsModel
 from core.methods.mars.replay import KnotTrials
 from core.methods.mars.terms import term_text
 from views import figures, grid, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
-HEIGHT = 530
+HEIGHT = 470
 _LEFT, _RIGHT = [0, 0.56], [0.65, 1]
 _NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
 
 
-def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], data: Dataset) -> go.Figure:
+def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], data: Dataset) -> Figure:
     """The fit at each step beside the error curves, opening on the step that was kept."""
     path, n_forward = model.path, len(model.path.sizes)
     sizes = np.array([len(step.kept) for step in path.steps])
@@ -74,10 +73,10 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], da
                 "layout": {"annotations": [grid.heading(_step_words(model, step))]},
             }
         )
-    return figures.add_playback(drawn, frames, "Step", list(surfaces).index(model.step))
+    return drawn.playing(frames, "Step", list(surfaces).index(model.step))
 
 
-def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
+def knot_figure(trials: KnotTrials, data: Dataset) -> Figure:
     """One bend fitted at each knot, with its two hinges and what it explains, opening on the best."""
     axis = trials.axis
     plane, positions = Plane((axis,), np.empty(0)), axis.position(trials.knots)
@@ -137,7 +136,7 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> go.Figure:
         }
         for name, place in places.items()
     ]
-    return figures.add_playback(drawn, frames, "Knot at", list(places.values()).index(best))
+    return drawn.playing(frames, "Knot at", list(places.values()).index(best))
 
 
 def _step_words(model: MarsModel, place: int) -> str:

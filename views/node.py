@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.data.dataset import Dataset
@@ -12,11 +11,12 @@ from core.tree.inspection import GainCurve, Spread
 from core.tree.partition import border, children_of
 from core.tree.split import Split
 from views import figures, margins, palette, surface
+from views.figure import Figure
 
 _MOST_LEVEL_TICKS = 14
 
 
-def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280) -> go.Figure:
+def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280) -> Figure:
     """A histogram coloured by the outcome. A dashed line marks a two-way `split`."""
     axis, outcome = spread.axis, rows.outcome
     bars = {"type": "bar", "x": axis.centres, "width": 0.92 * (axis.edges[1] - axis.edges[0])}
@@ -103,7 +103,7 @@ def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCEN
     }
 
 
-def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 210) -> go.Figure:
+def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 210) -> Figure:
     """The gain at every cut, with a line at the `cut` that is in use."""
     column, trace = curve.column, gain_trace(curve)
     if cut is not None and column.whole:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
 from views import figures, grid, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 DOMAINS = ((0, 0.49), (0.51, 1))
 
@@ -24,7 +23,7 @@ class Panel:
     traces: Sequence[Trace]
 
 
-def still(plane: Plane, outcome: Outcome, left: Panel, right: Panel, height: int = 460) -> go.Figure:
+def still(plane: Plane, outcome: Outcome, left: Panel, right: Panel, height: int = 460) -> Figure:
     layout = surface.plane_layout(plane, outcome)
     return figures.figure(
         _traces(left, right),
@@ -43,9 +42,9 @@ def film(
     outcome: Outcome,
     frames: dict[str, tuple[Panel, Panel]],
     prefix: str,
-    height: int = 520,
+    height: int = 470,
     opening: int = -1,
-) -> go.Figure:
+) -> Figure:
     """Named frames that play in the browser, from the one at `opening`. Each has the same traces in order."""
     drawn = still(plane, outcome, *list(frames.values())[opening], height)
     versions = list(zip(*(_traces(*panels) for panels in frames.values()), strict=True))
@@ -54,12 +53,12 @@ def film(
         {
             "name": name,
             "traces": list(changes),
-            "data": [each[shot] | {"type": versions[place][0]["type"]} for place, each in changes.items()],
+            "data": [each[shot] for each in changes.values()],
             "layout": {"annotations": titles(*(panel.title for panel in panels))},
         }
         for shot, (name, panels) in enumerate(frames.items())
     ]
-    return figures.add_playback(drawn, shots, prefix, opening % len(shots)) if len(shots) > 1 else drawn
+    return drawn.playing(shots, prefix, opening % len(shots))
 
 
 def one_tree(plane: Plane, estimates: Floats, data: Dataset) -> Trace:

@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.data.dataset import Dataset
@@ -13,14 +12,14 @@ from core.explain.plane import Axis, Plane
 from core.methods.cart import TreeModel
 from core.tree.partition import Partition, Region, Span, missing_strip
 from views import figures, margins, palette, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 from views.tree_diagram import TreeDiagram
 
 MOST_DOTS = 300
 Box = tuple[Span, Span]
 
 
-def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 340) -> go.Figure:
+def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 340) -> Figure:
     """Each region is a bar, so that a click anywhere in it comes back with its node as `customdata`."""
     layout = axes_layout(partition.plane, dots)
     diagram = TreeDiagram(model.tree, model.schema, model.outcome)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from core.errors import InputError
 from views import figures
+from views.figure import Figure
 
 # Maps and images are left out: they load from addresses.
 _TRACES = (
@@ -21,18 +22,21 @@ _LAYOUT = re.compile(
 # Plotly follows a link's address and a tag's style, so no other "<" may remain, even one that a template
 # could join into a tag.
 _LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
+_HEIGHT, _MOST_HEIGHT = 450, 5_000
 _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
 
 
-def figure_of(pin: dict[str, Any], rows: bool = True) -> go.Figure:
+def figure_of(pin: dict[str, Any], rows: bool = True) -> Figure:
     """The pin's figure; without `rows`, less the traces that draw single rows."""
     stored = _inert(json.loads(pin["figure"]))
     traces = [trace for trace in stored["data"] if trace.get("type", "scatter") in _TRACES]
     try:
         traces = traces if rows else [kept for trace in traces for kept in _without_rows(trace)]
-        return go.Figure(traces, _layout(stored["layout"]), skip_invalid=True)
+        checked = json.loads(go.Figure(traces, _layout(stored["layout"]), skip_invalid=True).to_json())
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise InputError(f'The pinned chart "{pin["title"]}" is damaged, and cannot be drawn.') from error
+    height = min(checked["layout"].get("height", _HEIGHT), _MOST_HEIGHT)
+    return Figure(checked["data"], checked["layout"] | {"height": round(height)})
 
 
 def draws_rows(pin: dict[str, Any]) -> list[bool]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Mask
@@ -18,16 +17,14 @@ from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
 from core.tree.segments import Segment
 from views import figures, pair, palette, prim_words, surface
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 HEIGHT = 430
 MOST_COLUMNS = 10
 _MOST_FRAMES = 40
 
 
-def box_figure(
-    plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeling, last_step: int
-) -> go.Figure:
+def box_figure(plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeling, last_step: int) -> Figure:
     """The rows with `box` drawn over them, and a film of the peeling up to it. Only `free` rows can be inside."""
     survived = peeling.steps_survived(dots.X)
     steps = np.unique(np.linspace(0, last_step, _MOST_FRAMES).round().astype(int)).tolist()
@@ -49,16 +46,16 @@ def box_figure(
     shown, inside = shots["the box"] if box else ((), free)
     drawn = figures.figure(
         [*_dots(plane, dots, inside), _outline(plane, shown, dots)],
-        HEIGHT,
+        HEIGHT - 40,
         dragmode="select",
         selectdirection="any" if len(plane.axes) == 2 else "h",
         legend={"itemsizing": "constant"},
         **surface.plane_layout(plane, dots.outcome),
     )
-    return figures.add_playback(drawn, frames, "Peeling:", len(frames) - 1 if box else 0)
+    return drawn.playing(frames, "Peeling:", len(frames) - 1 if box else 0)
 
 
-def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> go.Figure:
+def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> Figure:
     def panel(name: str, segment: Segment) -> pair.Panel:
         title = f"<b>{name}</b>: {dots.outcome.show(segment.rate)} in {wording.count(segment.n_rows, 'training row')}"
         rule = segment.rule
@@ -120,7 +117,7 @@ def _outline(plane: Plane, box: Sequence[Condition], dots: Dataset) -> Trace:
 
 def trajectory_figure(
     steps: pd.DataFrame, held_out: pd.DataFrame | None, box: Segment | None, outcome: Outcome, across: str
-) -> go.Figure:
+) -> Figure:
     """The mean at each step against `across`, "support" or "coverage". A point's index is its step."""
 
     def points(name: str, table: pd.DataFrame, means: str, colour: str, size: int) -> Trace:
@@ -175,7 +172,7 @@ def trajectory_figure(
     return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=yaxis, dragmode=False, hovermode="closest")
 
 
-def ranges_figure(box: Box, profiles: Sequence[Profile]) -> go.Figure:
+def ranges_figure(box: Box, profiles: Sequence[Profile]) -> Figure:
     """For each profiled column, its distribution, with the box's range as a bar below it."""
     traces: list[Trace] = []
     layout: dict[str, Any] = {

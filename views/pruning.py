@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats, Ints
@@ -12,6 +11,7 @@ from core.data.outcome import Outcome
 from core.methods.cart import PruningPath, TreeModel
 from core.methods.cart.curves import Contest, Errors
 from views import figures, margins, palette, tree_words
+from views.figure import Figure
 
 AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
 _MOST_TICKS = 6
@@ -101,7 +101,7 @@ def path_figure(
     across: str,
     outcome: Outcome,
     height: int = 280,
-) -> go.Figure:
+) -> Figure:
     """The errors at `steps`, with `step` marked. Each point's `customdata` is its number of leaves."""
     # Alpha 0 has no place on a log axis, so the unpruned tree stands just before the first real price.
     places = path.leaves if across == "leaves" else np.maximum(path.alphas, path.alphas[1] / 2)
@@ -190,7 +190,7 @@ def contest_sentence(contest: Contest, rows: str) -> str:
     )
 
 
-def contest_figure(contest: Contest, outcome: Outcome, risk: str) -> go.Figure:
+def contest_figure(contest: Contest, outcome: Outcome, risk: str) -> Figure:
     names, colours = ("Grow, then prune", "Stop early"), (palette.ACCENT, palette.PINK)
     hover = {"hovertemplate": "%{y:,.4~r}, leaves: %{customdata:,}"}
     traces = [

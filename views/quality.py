@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core import wording
 from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.explain.quality import Bands, ClassQuality, Flagged, NumberQuality, Ranking
 from views import figures, palette
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 HEIGHT = 330
 _MOST_CLASSES_WITH_COUNTS = 26
@@ -38,7 +37,7 @@ def confusion_sentence(confusion: Ints, outcome: Outcome) -> str:
     return f"The most common mistake is to take {actual} for {predicted}, in {rows}."
 
 
-def flagged_figure(flagged: Flagged, outcome: Outcome) -> go.Figure:
+def flagged_figure(flagged: Flagged, outcome: Outcome) -> Figure:
     """The class of interest against the rest."""
     own = outcome.labels[outcome.positive]
     other = outcome.labels[1 - outcome.positive] if outcome.width == 2 else "Any other"
@@ -47,13 +46,13 @@ def flagged_figure(flagged: Flagged, outcome: Outcome) -> go.Figure:
     return _matrix(flagged.matrix, [own, other], texts, HEIGHT)
 
 
-def confusion_figure(confusion: Ints, outcome: Outcome) -> go.Figure:
+def confusion_figure(confusion: Ints, outcome: Outcome) -> Figure:
     fits = outcome.width <= _MOST_CLASSES_WITH_COUNTS
     texts = [[f"{count:,}" if count and fits else "" for count in row] for row in confusion.tolist()]
     return _matrix(confusion, outcome.labels, texts, max(HEIGHT, 130 + (21 if fits else 15) * outcome.width))
 
 
-def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height: int) -> go.Figure:
+def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height: int) -> Figure:
     """Right answers are green and wrong ones orange, each as strong as its share of the actual class."""
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {
@@ -92,17 +91,17 @@ def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height:
     )
 
 
-def roc_figure(ranking: Ranking, flagged: Flagged) -> go.Figure:
+def roc_figure(ranking: Ranking, flagged: Flagged) -> Figure:
     at = flagged.false_alarms / flagged.n_others
     return _catch_curve(ranking, ranking.others_flagged, at, flagged, "Other rows flagged by mistake")
 
 
-def gains_figure(ranking: Ranking, flagged: Flagged) -> go.Figure:
+def gains_figure(ranking: Ranking, flagged: Flagged) -> Figure:
     at = flagged.n_flagged / (flagged.n_cases + flagged.n_others)
     return _catch_curve(ranking, ranking.rows_flagged, at, flagged, "Rows flagged, the most likely first")
 
 
-def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title: str) -> go.Figure:
+def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title: str) -> Figure:
     style = {"color": palette.ACCENT, "width": 3}
     curve = figures.line(x, ranking.cases_caught, style, name="This model") | {
         "customdata": ranking.thresholds,
@@ -121,7 +120,7 @@ def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title
     return figures.figure(traces, HEIGHT, xaxis=_share_axis(title), yaxis=_share_axis("Cases caught"))
 
 
-def calibration_figure(bands: Bands) -> go.Figure:
+def calibration_figure(bands: Bands) -> Figure:
     reach = min(1.0, 1.1 * max(bands.predicted.max(), bands.high.max()))
     points = _band_line(bands, bands.actual, "This model") | {
         "error_y": {
@@ -145,7 +144,7 @@ def misses_sentence(quality: NumberQuality, outcome: Outcome) -> str:
     return f"Half of the predictions of {outcome.name} miss by {half} or less; nine in ten by {most} or less."
 
 
-def predicted_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:
+def predicted_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
     ends = [quality.predicted.min(), quality.predicted.max()]
     traces = [
         _dots(quality.predicted, quality.actual),
@@ -155,7 +154,7 @@ def predicted_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:
     return _against_predicted(traces, outcome, f"Actual {outcome.name}")
 
 
-def residual_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:
+def residual_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
     bands = quality.bands
     outline = np.append(bands.predicted, bands.predicted[::-1]), np.append(bands.low, bands.high[::-1])
     spread = {"fill": "toself", "fillcolor": palette.tint(palette.ACCENT, 0.18), "hoverinfo": "skip"}
@@ -168,7 +167,7 @@ def residual_figure(quality: NumberQuality, outcome: Outcome) -> go.Figure:
     return _against_predicted(traces, outcome, "Actual less predicted")
 
 
-def miss_histogram(quality: NumberQuality) -> go.Figure:
+def miss_histogram(quality: NumberQuality) -> Figure:
     bars = {
         "type": "bar",
         "x": (quality.miss_edges[:-1] + quality.miss_edges[1:]) / 2,
@@ -180,7 +179,7 @@ def miss_histogram(quality: NumberQuality) -> go.Figure:
     return figures.figure([bars], HEIGHT, bargap=0.08, xaxis=xaxis, yaxis=yaxis)
 
 
-def _against_predicted(traces: list[Trace], outcome: Outcome, y_title: str) -> go.Figure:
+def _against_predicted(traces: list[Trace], outcome: Outcome, y_title: str) -> Figure:
     xaxis = _number_axis(f"Predicted {outcome.name}")
     return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=_number_axis(y_title))
 

@@ -104,9 +104,8 @@ def chart(pin: dict[str, Any], rows: bool) -> Html:
         return Section(
             pin["title"], "", note("This chart shows only single rows, which this report leaves out.")
         ).html
-    template = figure.layout.template.update(layout=_LOOK)
-    figure.update_layout(template=template, width=_CHART_WIDTH)
-    drawn = tag("div", **{"data-figure": figure.to_json()})
+    figure = figure.with_layout(template={"layout": _LOOK}, width=_CHART_WIDTH)
+    drawn = tag("div", **{"data-figure": figure.json.decode()})
     unseen = tag("noscript", "This chart shows when the report is opened in a browser.")
     return tag("div", Section(pin["title"], "", joined([drawn, unseen, note(caption)])).html, kind="chart")
 

@@ -1,9 +1,8 @@
 """The words of the presentation's own steps. Its other steps are the findings' sections."""
 
-import plotly.graph_objects as go
-
 from core import wording
 from core.tree.segments import Segments
+from views.figure import Figure, merged
 from views.findings import measure
 from views.markup import Html, Section, joined
 from views.tree_diagram import TreeDiagram
@@ -11,10 +10,14 @@ from views.tree_diagram import TreeDiagram
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
 
 
-def enlarged(figure: go.Figure) -> go.Figure:
+def enlarged(figure: Figure) -> Figure:
     """A chart to be read across a room."""
-    figure.update_layout(height=660, font={"size": 18}, legend={"font": {"size": 18}})
-    return figure.update_xaxes(_LARGE_AXIS).update_yaxes(_LARGE_AXIS).update_annotations(font={"size": 17})
+    axes = {"xaxis", "yaxis", *(name for name in figure.layout if name[1:].startswith("axis"))}
+    annotations = [merged(each, {"font": {"size": 17}}) for each in figure.layout.get("annotations", ())]
+    large = {"font": {"size": 18}}
+    return figure.with_layout(
+        height=660, legend=large, annotations=annotations, **large, **dict.fromkeys(sorted(axes), _LARGE_AXIS)
+    )
 
 
 def first_split(segments: Segments) -> Section:

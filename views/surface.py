@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Axis, Plane
 from views import figures, palette
-from views.figures import Trace
+from views.figure import Figure, Trace
 
 MOST_DOTS = 700
 """Each dot is an SVG element, and drawing them is most of what a map costs the browser."""
@@ -127,7 +126,7 @@ def plane_layout(plane: Plane, outcome: Outcome) -> dict[str, Any]:
     return {"xaxis": figures.axis_layout(plane.axes[0]), "yaxis": yaxis}
 
 
-def fit_figure(plane: Plane, estimates: Floats, data: Dataset, height: int = 460) -> go.Figure:
+def fit_figure(plane: Plane, estimates: Floats, data: Dataset, height: int = 460) -> Figure:
     """The fit with a sample of the rows."""
     traces = [*row_traces(plane, data.sample(MOST_DOTS)), fit_trace(plane, estimates, data)]
     return figures.figure(traces, height, **plane_layout(plane, data.outcome))

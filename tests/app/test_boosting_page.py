@@ -16,7 +16,7 @@ def line_names(at, key):
 def test_the_page_opens_on_the_drivers_and_a_film_of_the_stages():
     at = open_app("boosting", "homes")
     assert finding(at).startswith("The predictions lean most on Square feet")
-    film = figure(at, "boosting")
+    film = figure(at, "boosting")["film"]
     assert film["frames"][0]["name"] == "1"
     assert f"adds up {film['frames'][-1]['name']} small corrections" in finding(at)
     assert len(json.dumps(film)) < 2_000_000
@@ -62,7 +62,7 @@ def test_every_loss_finds_the_pattern_from_either_start(task, sample):
         assert "No reliable pattern" not in finding(
             set_settings(at, "boosting", loss=loss, init="zero", subsample=0.5)
         )
-        assert figure(at, "boosting")["frames"]
+        assert figure(at, "boosting")["film"]
 
 
 def test_a_far_quantile_is_not_taken_for_a_bad_average():

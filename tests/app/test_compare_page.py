@@ -23,7 +23,7 @@ def test_every_method_and_tab_appears(sample, n_methods):
     at = app.open_app("compare", sample)
     assert "simpl" in app.finding(at)
     assert len(figures(at)) == n_methods and {"Guessing", "Linear model"} < set(figures(at).index)
-    assert len(app.open_tab(at, "compare", "Fits side by side").get("plotly_chart")) == 2
+    assert len(app.charts(app.open_tab(at, "compare", "Fits side by side"))) == 2
     for question in EXPERIMENTS:
         at.session_state["analysis"].view["compare.question"] = question
         assert "Here" in app.words(app.open_tab(at, "compare", "Forest against boosting"))

@@ -3,7 +3,17 @@ import pandas as pd
 import pytest
 
 from core.model import Method
-from tests.app_driver import charts, checked, finding, open_app, open_tab, set_settings, words
+from tests.app_driver import (
+    charts,
+    checked,
+    components,
+    finding,
+    open_app,
+    open_tab,
+    set_settings,
+    tabs,
+    words,
+)
 
 OWN_TABS = {
     "bagging": ["Adding trees", "The vote", "Disagreement", "Single trees"],
@@ -37,7 +47,7 @@ def awkward_tables():
 
 
 def visit_own_tabs(at, page):
-    for label in [tab.label for tab in at.tabs if tab.label in OWN_TABS[page]]:
+    for label in [label for label in tabs(at) if label in OWN_TABS[page]]:
         open_tab(at, page, label)
         assert not at.error, label
         assert "nan" not in words(at).lower().split(), label
@@ -49,9 +59,9 @@ def test_a_page_opens_with_a_finding_and_a_picture_and_every_tab_draws(page, sam
     at = open_app(page, sample)
     assert "held-out rows" in finding(at) and ", against " in finding(at)
     assert "xaxis2" in charts(at)[0]["layout"]
-    assert len(at.get("plotly_chart")[0].proto.spec) < 2_000_000
+    assert len(components(at, "chart")[0].bytes) < 2_000_000
     expected = [label for label in OWN_TABS[page] if sample != "sine" or label != "Margins"]
-    assert [tab.label for tab in at.tabs][: len(expected)] == expected
+    assert tabs(at)[: len(expected)] == expected
     visit_own_tabs(at, page)
 
 
@@ -83,8 +93,8 @@ def test_the_slider_over_trees_never_refits(page, monkeypatch):
 
 def test_the_bagging_film_shows_each_row_as_drawn_or_left_out():
     figure = charts(open_app("bagging", "sine"))[0]
-    assert [frame["name"] for frame in figure["frames"]][:3] == ["1", "2", "3"]
-    assert figure["frames"][-1]["name"] == "100"
+    assert [frame["name"] for frame in figure["film"]["frames"]][:3] == ["1", "2", "3"]
+    assert figure["film"]["frames"][-1]["name"] == "100"
     assert "Left out" in [trace["name"] for trace in figure["data"]]
 
 

@@ -1,11 +1,12 @@
 """Every page and tab gives a result or a message on any table, in words and numbers that people write."""
 
+import plotly.graph_objects as go
 import pytest
 
 from core.analysis import Analysis, Choices, Source
 from core.data.samples import SAMPLES
 from tests import shared_data
-from tests.app_driver import as_source, checked, open_analysis
+from tests.app_driver import as_source, charts, checked, open_analysis
 from tests.app_reader import PAGES, tour, unreadable
 from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
 
@@ -46,3 +47,13 @@ def test_every_page_and_tab_gives_a_result_or_a_message(name):
         at.session_state["analysis"].view.update({"present": True, "present.step": step})
         faults |= dict.fromkeys(unreadable(checked(at.run())), "present")
     assert not faults
+
+
+@pytest.mark.parametrize("name", ["penguins", "sine"])
+def test_every_figure_keeps_to_plotlys_schema(name):
+    """Figures are plain data, in which the browser would pass over a misspelt property in silence."""
+    at = open_analysis(analysis_of(name))
+    found = {str(chart): chart for page in PAGES[1:] for _ in tour(at, page) for chart in charts(at)}
+    assert len(found) > 50
+    for chart in found.values():
+        go.Figure(chart["data"], chart["layout"])

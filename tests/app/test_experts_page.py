@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.methods.hme import fitting
-from tests.app_driver import card, checked, finding, open_app, open_tab, press, words
+from tests.app_driver import card, charts, checked, finding, open_app, open_tab, press, words
 from tests.untidy_tables import untidy_box
 
 TABS = ["Gates and experts", "Experts' lines", "Round by round", "Who predicts a row", "Quality"]
@@ -28,7 +28,7 @@ def test_every_tab_and_node_draws(sample):
     at = open_app("experts", sample)
     at.session_state["analysis"].settings["hme"] = {"ridge": 1, "max_iter": 10}
     for tab in TABS:
-        assert open_tab(at, "experts", tab).get("plotly_chart")
+        assert charts(open_tab(at, "experts", tab))
     at.session_state["analysis"].view["experts.node"] = 6
     assert "Expert 4 adds up" in words(open_tab(at, "experts", TABS[0]))
 

@@ -4,7 +4,7 @@ import pytest
 
 from core.data import generated
 from tests import shared_data
-from tests.app_driver import as_source, checked, finding, go, open_app, upload
+from tests.app_driver import as_source, checked, finding, go, open_app, tabs, upload
 from tests.report_reader import report_of, sections, words
 
 HEADINGS = {
@@ -75,8 +75,8 @@ def test_two_columns_that_tie_for_the_first_split_make_the_tree_unstable():
 )
 def test_a_link_opens_the_tab_that_shows_the_finding(label, page, tab):
     at = checked(open_app("findings", "penguins").button(f"link.{label}").click().run())
-    assert at.session_state[f"view.{page}.tab"] == tab
-    assert tab in [each.label for each in at.tabs]
+    assert at.session_state["analysis"].view[f"{page}.tab"] == tab
+    assert tab in tabs(at)
 
 
 @pytest.mark.parametrize(

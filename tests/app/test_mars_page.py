@@ -64,11 +64,11 @@ def test_the_film_opens_on_the_formula_that_is_kept():
     at = app.open_tab(
         app.set_settings(app.open_app("mars", "concrete"), "mars", kept_terms=4), "mars", "Term by term"
     )
-    slider = app.charts(at)[1]["layout"]["sliders"][0]
-    assert slider["steps"][slider["active"]]["label"].endswith(": 4 terms")
+    film = app.charts(at)[1]["film"]
+    assert film["frames"][film["opening"]]["name"].endswith(": 4 terms")
     assert "you asked it to stop at 4 terms" in app.words(at)
 
 
 def test_the_longest_film_stays_under_two_megabytes():
     at = app.set_settings(app.open_app("mars", "churn"), "mars", degree=2, max_terms=201, min_gain=0)
-    assert len(app.open_tab(at, "mars", "Term by term").get("plotly_chart")[1].proto.spec) < 2_000_000
+    assert len(app.components(app.open_tab(at, "mars", "Term by term"), "chart")[1].bytes) < 2_000_000

@@ -9,7 +9,7 @@ import pytest
 from core import methods, saved
 from core.analysis import Choices, Source
 from core.data.reading import Options
-from tests.app_driver import checked, go, open_app, upload
+from tests.app_driver import charts, checked, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
 from tests.awkward_tables import FULL_SWEEP
 from tests.saved_files import VERSION_1, places
@@ -90,4 +90,4 @@ def test_a_saved_analysis_with_odd_settings_edits_and_pins_opens(seed):
             go(at, page)
         assert all(make() is not None for make in files.values())
     at.session_state[f"pinned.{next(iter(analysis.pins))}"] = True
-    assert checked(at.run()).get("plotly_chart") or at.warning
+    assert charts(checked(at.run())) or at.warning

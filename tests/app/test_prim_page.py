@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import card, checked, finding, go, open_app, open_tab, press, words
+from tests.app_driver import card, charts, checked, finding, go, open_app, open_tab, press, words
 from tests.untidy_tables import untidy_box
 
 TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
@@ -21,7 +21,7 @@ def test_the_bump_is_found_and_worded():
 def test_every_tab_draws_for_a_box_and_for_a_new_one(sample):
     at = open_app("prim", sample)
     for tab in TABS:
-        assert open_tab(at, "prim", tab).get("plotly_chart")
+        assert charts(open_tab(at, "prim", tab))
     at.session_state["analysis"].view["prim.box"] = len(at.get("button_group")[0].options) - 1
     for tab in TABS[:3]:
         assert finding(open_tab(at, "prim", tab)).startswith("A new box")

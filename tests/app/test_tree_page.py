@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import checked, finding, go, open_app, open_tab, press, words
+from tests.app_driver import charts, checked, finding, go, open_app, open_tab, press, words
 from tests.hand_trees import SPLITS, mixed
 
 NODE_TABS = ["Region", "Split", "Candidates", "Rows"]
@@ -100,7 +100,7 @@ def test_every_tab_draws_for_awkward_tables(columns):
 def test_every_lesson_draws():
     at = open_app("tree", sample="moons")
     for lesson in LESSONS:
-        assert len(view(at, tree_tab="Lessons", lesson=lesson).get("plotly_chart")) > 1
+        assert len(charts(view(at, tree_tab="Lessons", lesson=lesson))) > 1
 
 
 def test_the_panel_describes_the_selected_node():

@@ -11,7 +11,7 @@ def test_the_stages_play_without_asking_the_server(visitor):
     assert box["y"] + box["height"] <= 900
     assert not re.search(r"The fit after (\d+) of \1 stages", film.text_content())
     sent.clear()
-    film.locator(".updatemenu-button").first.click()
+    film.get_by_role("button", name="Play").click()
     film.get_by_text(re.compile(r"The fit after (\d+) of \1 stages")).wait_for()
     assert sent == []
 

@@ -23,17 +23,17 @@ def test_the_finding_and_the_whole_picture_are_in_view(visitor, page):
 def test_play_steps_through_the_trees_in_the_browser(visitor, page):
     open_page(visitor, page)
     assert headings(visitor).first.text_content().startswith("Tree 100")
-    sizes = "document.querySelector('.js-plotly-plot')._fullData[0].marker.size.join()"
-    last_sizes = visitor.page.evaluate(sizes)
-    visitor.page.locator(".updatemenu-button").first.click()
+    dots_of_one_size = visitor.page.locator(".stamps > path").first
+    last_dots = dots_of_one_size.get_attribute("d")
+    visitor.page.get_by_role("button", name="Play").click()
     headings(visitor).get_by_text("Tree 3", exact=True).wait_for()
-    assert visitor.page.evaluate(sizes) != last_sizes
+    assert dots_of_one_size.get_attribute("d") != last_dots
 
 
 def test_a_member_tree_opens_and_a_node_gives_its_rule(visitor):
     open_page(visitor, "forest").click("Single trees", "tab")
     visitor.page.locator(".node").nth(1).click()
     visitor.page.get_by_text("Selected: X").wait_for()
-    visitor.page.get_by_test_id("stTabs").get_by_role("slider").press("ArrowRight")
+    visitor.page.locator("[class*=st-key-panel-]").get_by_role("slider").press("ArrowRight")
     visitor.page.get_by_text("Tree 2 has").wait_for()
     assert "Click a box for its rule" in visitor.settle().words

@@ -5,7 +5,7 @@ def test_the_knot_follows_the_slider(visitor):
     chart = visitor.click("Move a knot", "tab").page.locator(".st-key-chart-mars-knot")
     explained = chart.locator(".annotation-text").first
     before = explained.text_content()
-    chart.locator(".slider-rail-touch-rect").click(position={"x": 20, "y": 10})
+    chart.get_by_role("slider", name="Knot at").press("Home")
     visitor.settle()
     assert explained.text_content().startswith("With this bend") and explained.text_content() != before
 
@@ -18,7 +18,7 @@ def test_the_terms_play_from_the_average(visitor):
     )
     heading = chart.locator(".annotation-text")
     assert "The formula that is kept" in heading.text_content()
-    chart.get_by_text("Play").click(force=True)
+    chart.get_by_text("Play").click()
     heading.filter(has_text="Added:").wait_for()
 
 

@@ -53,8 +53,8 @@ def test_a_drag_over_dates_and_levels_makes_their_limits(visitor, tmp_path):
 
 def test_the_peeling_plays_from_all_the_rows(visitor):
     rows = chart(visitor.open("prim?sample=bump"), "prim-rows")
-    rows.get_by_text("Play").click(force=True)
+    rows.get_by_text("Play").click()
     rows.get_by_text(re.compile(r"^Peeling: step \d+, ")).wait_for(timeout=20_000)
-    rows.get_by_text("Pause").click(force=True)
+    rows.get_by_text("Pause").click()
     frame, area = (rows.locator(part).bounding_box() for part in (".js-fill", ".nsewdrag"))
     assert frame["width"] * frame["height"] > 0.15 * area["width"] * area["height"]

@@ -122,7 +122,7 @@ def test_names_are_shown_as_typed_and_nothing_is_cut_off_on_a_small_screen(visit
 
 def test_growth_plays_from_the_root(visitor):
     page = visitor.open("tree?sample=penguins").click("Growth", "tab").page
-    page.get_by_text("▶ Play").click(force=True)
+    page.get_by_role("button", name="Play").click()
     expect(page.locator(".gtitle").last).to_contain_text("Split 1: “Flipper length")
 
 

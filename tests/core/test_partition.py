@@ -82,4 +82,4 @@ def test_the_curve_over_one_column_is_the_models_prediction(leaf):
     data = Dataset.from_frame(generated.four_lines(), "y")
     model = TREE.fit(data, {"leaf": leaf})
     curve = views.figure(model, through(model.tree, data, (0,)), data).data[-1]
-    assert np.interp(data.X[:, 0], curve.x, curve.y) == pytest.approx(model.interest(data.X))
+    assert np.interp(data.X[:, 0], curve["x"], curve["y"]) == pytest.approx(model.interest(data.X))

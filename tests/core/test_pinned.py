@@ -14,11 +14,13 @@ def pin(data, layout=None):
 def own_pin():
     dots = {"type": "scatter", "x": [123.456], "y": [7], "meta": figures.ROWS}
     bars = {"type": "bar", "y": np.arange(3.0), "hovertemplate": "<b>%{y}</b><br>a &lt; b<extra></extra>"}
-    return {"title": "t", "caption": "c", "figure": figures.figure([dots, bars], barmode="stack").to_json()}
+    cells = {"type": "heatmap", "x": np.arange(60.0), "z": np.eye(60, dtype=np.float32)}
+    drawn = figures.figure([dots, bars, cells], barmode="stack")
+    return {"title": "t", "caption": "c", "figure": drawn.json.decode()}
 
 
 def test_our_own_charts_come_through_unchanged():
-    assert json.loads(pinned.figure_of(own_pin()).to_json()) == json.loads(own_pin()["figure"])
+    assert json.loads(pinned.figure_of(own_pin()).json) == json.loads(own_pin()["figure"])
 
 
 def test_single_rows_reach_the_report_only_on_request():
@@ -29,8 +31,8 @@ def test_single_rows_reach_the_report_only_on_request():
 def test_a_classes_dots_leave_only_their_legend_entry():
     dots = {"x": [123.456], "name": "yes", "legendgroup": "1", "showlegend": True, "meta": figures.ROWS}
     figure = pinned.figure_of(pin([dots | {"marker": {"color": "red", "size": [123.456]}}]), rows=False)
-    assert (figure.data[0].name, figure.data[0].marker.color) == ("yes", "red")
-    assert "123.456" not in figure.to_json()
+    assert (figure.data[0]["name"], figure.data[0]["marker"]["color"]) == ("yes", "red")
+    assert "123.456" not in figure.json.decode()
 
 
 def test_nothing_that_loads_an_address_is_kept():
@@ -39,13 +41,13 @@ def test_nothing_that_loads_an_address_is_kept():
     layout = {"images": [image], "map": {"style": "/picture"}, "template": {"layout": {"images": [image]}}}
     figure = pinned.figure_of(pin(data, layout))
     assert not figure.data
-    assert "picture" not in figure.to_json()
+    assert "picture" not in figure.json.decode()
 
 
 @pytest.mark.parametrize("text", ['<a href="/x">x</a>', '<span style="cursor:url(/x)">x', "</script>", "<"])
 def test_links_and_styles_in_text_stay_text(text):
     figure = pinned.figure_of(pin([{"name": text, "meta": [text]}], {"annotations": [{"text": text}]}))
-    for shown in (figure.data[0].name, figure.data[0].meta[0], figure.layout.annotations[0].text):
+    for shown in (figure.data[0]["name"], figure.data[0]["meta"][0], figure.layout["annotations"][0]["text"]):
         assert "<" not in shown
         assert "url(" not in shown
 

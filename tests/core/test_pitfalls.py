@@ -130,9 +130,8 @@ def test_fifteen_classes_each_get_a_colour_or_shape_and_a_place_in_the_legend():
     data = Dataset.from_frame(pd.DataFrame({"x": x, "z": x % 7, "y": [f"c{k}" for k in x // 40]}), "y")
     plane, model = Plane.through(data, [0, 1]), methods.get("tree").fit(data)
     traces = surface.fit_figure(plane, plane.surface(model.estimate), data, 400).data
-    marks = {
-        each.name: (each.marker.color, each.marker.symbol) for each in traces if each.name in model.classes
-    }
+    markers = {each["name"]: each["marker"] for each in traces if each["name"] in model.classes}
+    marks = {name: (marker["color"], marker["symbol"]) for name, marker in markers.items()}
     assert len(marks) == len(set(marks.values())) == 15
 
 

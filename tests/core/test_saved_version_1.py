@@ -39,7 +39,7 @@ def test_it_reopens_to_the_same_rows_settings_and_chart():
     held = study.test_rows.tolist()
     assert (len(held), sum(held), held[:8]) == (72, 8840, [0, 3, 4, 8, 17, 19, 21, 22])
     assert (models["tree"].recipe.growth.criterion, models["prim"].settings["peel_alpha"]) == ("entropy", 0.1)
-    assert figure.data[0].x == ("Ayr", "Ely")
+    assert figure.data[0]["x"] == ["Ayr", "Ely"]
 
 
 @pytest.mark.parametrize(("method", "sizes"), [("tree", [46, 53, 30, 39]), ("prim", [30, 33])])

@@ -30,7 +30,7 @@ def plane(focus: Focus) -> Plane:
 
 def scatter(focus: Focus, plane: Plane) -> None:
     fit, peeling, box = focus.fit, focus.peeling, focus.segment
-    train, key = fit.study.train, f"prim-rows-{fit.key[:8]}-{focus.place}"
+    train = fit.study.train
     dots = train.sample(surface.MOST_DOTS)
     sizes = peeling.figures["n_rows"]
     last_step = int(abs(sizes - box.n_rows).argmin()) if box else len(sizes) - 1
@@ -38,16 +38,15 @@ def scatter(focus: Focus, plane: Plane) -> None:
         plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step
     )
 
-    def on_drag() -> None:
-        for region in st.session_state[key]["selection"]["box"][-1:]:
-            dragged: Box = ()
-            for axis, ends in zip(plane.axes, (region["x"], region["y"]), strict=False):
-                start, stop = (_position(axis, end) for end in ends)
-                dragged = edits.with_condition(
-                    dragged, edits.dragged(axis, start, stop, train.X[:, axis.column.index])
-                )
-            if dragged:
-                focus.store(dragged)
+    def on_drag(region: charts.Event) -> None:
+        dragged: Box = ()
+        for axis, ends in zip(plane.axes, (region["x"], region["y"]), strict=False):
+            start, stop = (_position(axis, end) for end in ends)
+            dragged = edits.with_condition(
+                dragged, edits.dragged(axis, start, stop, train.X[:, axis.column.index])
+            )
+        if dragged:
+            focus.store(dragged)
 
     unseen = any(each.column.index not in plane.columns for each in focus.box) or focus.place
     caption = "Drag over the rows to draw a box of your own. Bold dots are in the box"
@@ -57,9 +56,7 @@ def scatter(focus: Focus, plane: Plane) -> None:
         else ". "
     )
     title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
-    charts.show(
-        drawn, key, title, caption + surface.dots_caption(len(train)), on_select=on_drag, selection_mode="box"
-    )
+    charts.show(drawn, "prim-rows", title, caption + surface.dots_caption(len(train)), on_drag=on_drag)
 
 
 def _position(axis: Axis, end: Any) -> float:
@@ -70,16 +67,14 @@ def _position(axis: Axis, end: Any) -> float:
 def trajectory(focus: Focus) -> None:
     fit, peeling, place = focus.fit, focus.peeling, focus.place
     model, train, test = fit.model, fit.study.train, fit.study.test
-    key = f"prim-curve-{fit.key[:8]}-{place}"
     held_out = test and cache.result(
         (*focus.search_key, "held-out"),
         lambda _: inspection.held_out_trajectory(model, peeling, place, train, test),
     )
 
-    def on_click() -> None:
-        for point in st.session_state[key]["selection"]["points"][:1]:
-            if box := model.box_at(train, place, peeling, point["point_index"]):
-                focus.store(box)
+    def on_click(point: charts.Event) -> None:
+        if box := model.box_at(train, place, peeling, point["place"]):
+            focus.store(box)
 
     with st.container(gap="xxsmall"):
         across = controls.switch(
@@ -90,4 +85,4 @@ def trajectory(focus: Focus) -> None:
             caption += " The star is that box once it has been tidied, so it may lie off the curve."
         drawn = prim.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)
         title = f"PRIM: {train.outcome.subject} as the box shrinks"
-        charts.show(drawn, key, title, caption, on_select=on_click, selection_mode="points")
+        charts.show(drawn, "prim-curve", title, caption, on_click)

@@ -52,15 +52,10 @@ def partition(fit: Fit, node: int, key: str, height: int) -> None:
     """The partition through `node`, with pickers for its axes. A click on a region selects it."""
     found, dots, n_rows = sliced(fit, axes(fit, key), node)
 
-    def pick() -> None:
-        for point in st.session_state[f"{key}.partition"].selection.points[:1]:
-            viewer.select(key, point["customdata"])
-
     charts.show(
         partition_views.figure(fit.model, found, dots, height),
         f"{key}.partition",
         f"The tree's regions: {fit.study.outcome.subject}",
         partition_views.caption(found, fit.model, len(dots), n_rows),
-        on_select=pick,
-        selection_mode="points",
+        on_click=lambda point: viewer.select(key, point["value"]),
     )

@@ -54,10 +54,6 @@ def _errors(fit: Fit) -> Errors:
 def error_chart(fit: Fit, across: str) -> None:
     path, size = fit.fitted.path, fit.model.tree.n_leaves
 
-    def pick() -> None:
-        for point in st.session_state["pruning.path"].selection.points[:1]:
-            choose_size(point["customdata"])
-
     charts.show(
         views.path_figure(
             path, _errors(fit), notable_steps(path, size), fit.model.step, across, fit.study.outcome
@@ -65,8 +61,7 @@ def error_chart(fit: Fit, across: str) -> None:
         "pruning.path",
         "Error along the pruning path",
         "Click to pick a size. The band is chance (one standard error).",
-        on_select=pick,
-        selection_mode="points",
+        on_click=lambda point: choose_size(point["value"]),
     )
 
 

@@ -166,10 +166,6 @@ def candidates(fit: Fit, node: int) -> None:
         text.caption("It can only be split into missing and not missing.")
         return
 
-    def use_point() -> None:
-        for point in st.session_state["tree.gains"].selection.points[:1]:
-            make(partial(editing.on_curve, rows, curve, point["point_index"]))
-
     discounted = (
         bool((np.diff(gains) > 1e-9).any()) * "A column with many levels gains by chance, so it ranks lower. "
     )
@@ -178,6 +174,5 @@ def candidates(fit: Fit, node: int) -> None:
         node_views.gain_figure(curve, in_use if np.isfinite(in_use) else None),
         "tree.gains",
         caption=f"Click the curve to split there. {discounted}{_sample_note(fit, node, rows)}",
-        on_select=use_point,
-        selection_mode="points",
+        on_click=lambda point: make(partial(editing.on_curve, rows, curve, point["place"])),
     )

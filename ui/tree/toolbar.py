@@ -24,7 +24,7 @@ def size_slider(fit: Fit, key: str, store: Callable[[int], None], width: int = 2
             format_func="{:,}".format,
             help="The tree was grown large once. This cuts it back, weakest branch first, without refitting.",
             width=width,
-            **controls.bound(key, size, store),
+            **controls.bound(key, size, store, offered),
         )
 
 

@@ -1,0 +1,94 @@
+// Draws a Plotly figure. Unlike Streamlit's own chart, it redraws in place when the figure changes.
+import { batchDots } from "./chart_dots.js";
+import { Player } from "./chart_film.js";
+
+const charts = new WeakMap();
+
+function merged(base, changes) {
+  const isNested = (value) => value?.constructor === Object && !("bdata" in value);
+  const all = { ...base };
+  for (const [name, value] of Object.entries(changes ?? {})) {
+    all[name] = isNested(value) && isNested(all[name]) ? merged(all[name], value) : value;
+  }
+  return all;
+}
+
+// The page's font and colours, as a Plotly template.
+function look(element) {
+  const style = getComputedStyle(element);
+  const [ink, paper, family] = ["text-color", "background-color", "font"].map((name) => style.getPropertyValue(`--st-${name}`));
+  const [faint, rule] = [0.8, 0.1].map((opacity) => style.color.replace("rgb(", "rgba(").replace(")", `, ${opacity})`));
+  const axis = { gridcolor: rule, zerolinecolor: rule, tickfont: { size: 12 }, title: { font: { size: 13 }, standoff: 12 } };
+  return {
+    font: { family, color: faint },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    margin: { pad: 6 },
+    title: { xanchor: "left", font: { color: ink, weight: 700 } },
+    legend: { font: { color: ink } },
+    hoverlabel: { bgcolor: paper, bordercolor: faint, font: { family, color: ink, size: 12 } },
+    xaxis: { ...axis, showgrid: false },
+    yaxis: axis,
+  };
+}
+
+class Chart {
+  constructor(root) {
+    this.root = root;
+    this.plot = root.querySelector(".plot");
+    this.player = new Player(root.querySelector(".film"), () => this.draw());
+    this.observer = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width && Math.floor(contentRect.width) !== this.width) this.draw();
+    });
+    this.observer.observe(this.plot);
+  }
+
+  update({ data, setTriggerValue }) {
+    this.report = (event) => this.interaction && setTriggerValue("event", event);
+    const { figure, description, interaction } = JSON.parse(new TextDecoder().decode(data));
+    Object.assign(this, { figure, interaction, look: look(this.plot) });
+    this.plot.setAttribute("aria-label", description);
+    this.plot.style.height = `${figure.layout.height}px`;
+    this.player.load(figure.film);
+    this.draw();
+  }
+
+  draw() {
+    const isFirst = !this.plot.on;
+    const { data, layout } = this.figure;
+    const frame = this.player.frame ?? { traces: [] };
+    const traces = data.map((trace, place) => merged(trace, frame.data?.[frame.traces.indexOf(place)]));
+    this.dots = batchDots(traces);
+    this.width = Math.floor(this.plot.getBoundingClientRect().width);
+    // Plotly writes to the layout that it is given. A zoom lasts for as long as the figure does.
+    const shown = structuredClone(merged(layout, frame.layout));
+    shown.template = { layout: merged(this.look, layout.template?.layout) };
+    Object.assign(shown, { width: this.width, uirevision: this.figure });
+    const drawn = Plotly.react(this.plot, this.dots.traces, shown, { displayModeBar: false, showTips: false });
+    if (isFirst) this.listen();
+    drawn.then(() => this.dots.paint(this.plot));
+  }
+
+  listen() {
+    this.plot.on("plotly_relayout", () => this.dots.paint(this.plot));
+    this.plot.on("plotly_restyle", () => this.dots.paint(this.plot));
+    this.plot.on("plotly_click", ({ points: [point] }) => {
+      if (this.interaction === "click") this.report({ place: point.pointIndex, value: point.customdata });
+    });
+    this.plot.on("plotly_selected", (selection) => selection?.range && this.report(selection.range));
+  }
+
+  close() {
+    this.observer.disconnect();
+    this.player.pause();
+    Plotly.purge(this.plot);
+  }
+}
+
+export default function (component) {
+  const root = component.parentElement;
+  if (!charts.has(root)) charts.set(root, new Chart(root));
+  const chart = charts.get(root);
+  chart.update(component);
+  return () => chart.close();
+}

@@ -1,0 +1,29 @@
+"""Serves plotly.js and the chart's own modules, which Streamlit would send again with every chart."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import plotly
+import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from core.analysis import digest
+from ui import text
+
+# The addresses change with the contents, so a browser never uses an older release's copy.
+_PLOTLY = f"scripts/plotly-{plotly.__version__}"
+_OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSETS.glob('chart*.js'))))[:12]}"
+
+CHART = f"""
+const at = (path) => new URL(path, location.href);
+const [, chart] = await Promise.all([import(at("{_PLOTLY}/plotly.min.js")), import(at("{_OWN}/chart.js"))]);
+export default chart.default;
+"""
+"""A component's code that loads the chart's."""
+
+
+def routes() -> list[Mount]:
+    base = Path("/", st.get_option("server.baseUrlPath")).as_posix().rstrip("/")
+    folders = {_PLOTLY: str(files("plotly") / "package_data"), _OWN: str(text.ASSETS)}
+    return [Mount(f"{base}/{path}", StaticFiles(directory=folder)) for path, folder in folders.items()]
