@@ -23,11 +23,12 @@ window.startStopwatch = (quiet, kind) => {
   for (const type of [kind === "stage slider" ? "pointerdown" : "pointerup", "keydown", "change"]) {
     document.addEventListener(type, () => (start ??= performance.now()), { capture: true, signal: listening.signal });
   }
+  // A tooltip opens half a second after the mouse has come to rest on a button, whatever the page does.
+  const isTooltip = ({ target, attributeName }) => attributeName && target.dataset.testid === "stTooltipHoverTarget";
+  const isAnswer = (change) => !isTooltip(change) && (change.target === app || change.target.parentElement?.closest("[data-testid=stMain]"));
   const observer = new MutationObserver((changes) => {
     if (start === undefined) return;
-    if (changes.some((change) => change.target === app || change.target.parentElement?.closest("[data-testid=stMain]"))) {
-      changed = performance.now();
-    }
+    if (changes.some(isAnswer)) changed = performance.now();
   });
   observer.observe(app, { subtree: true, childList: true, attributes: true, characterData: true });
   window.timing = new Promise((done) => {

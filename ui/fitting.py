@@ -104,8 +104,7 @@ def fit(name: str, study: Study, settings: Settings | None = None, first_look: b
         (key,), lambda progress: method.fit(study.train, settings, progress=progress)
     )
     if isinstance(fitted, Job):
-        cost_of_row = max(len(study.schema) / 20, 1) * max(study.outcome.width / 4, 1)
-        rows = max(int(method.first_look_rows / cost_of_row), 400)
+        rows = method.first_look.rows(study.train)
         if first_look and len(study.train) > 3 * rows and _is_slow(fitted):
             fitted.rerun_when_done(f"{label}, on all {len(study.train):,} rows")
             return _first_look(method, study, settings, edits, rows)
@@ -121,10 +120,9 @@ def _is_slow(job: Job) -> bool:
 
 
 def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
-    sample = sampled(study, rows)
-
-    work = _alone(lambda progress: method.fit(sample.train, settings, progress=progress))
-    key = digest(sample.key, method.name, settings)
+    sample, quick = sampled(study, rows), {**method.first_look.settings, **settings}
+    work = _alone(lambda progress: method.fit(sample.train, quick, progress=progress))
+    key = digest(sample.key, method.name, quick)
     fitted = cache.shared((key,), work, "Taking a first look")
     return _revised(method, sample, settings, fitted, key, edits, first_look=True)
 
