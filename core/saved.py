@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from core.analysis import Analysis, Choices, Source
@@ -11,7 +12,7 @@ from core.errors import InputError
 from core.outside_json import members, parse_json
 
 EXTENSION = "splitwood"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = {"splitwood.json": 50 * 2**20, "data": 500 * 2**20}
 """The archive's members, each with its limit once unpacked."""
 
@@ -58,6 +59,8 @@ def load(raw: bytes) -> Analysis:
             raise InputError(f'{_DAMAGED}: its "{part}" cannot be read.')
     source = Source(described["name"], _member(raw, "data"))
     choices = Choices.parse(described["choices"])
+    if version == 1:
+        choices = replace(choices, reading=choices.reading | {"edition": 1})
     return Analysis(source, choices, described["settings"], described["edits"], described["pins"])
 
 
@@ -88,7 +91,7 @@ def _parsed(written: bytes | str) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{_DAMAGED}: its description cannot be read.") from error
     if not isinstance(value, dict):
-        raise InputError(f"{_DAMAGED}: its description cannot be read.")
+        raise InputError(f"{_DAMAGED}: its description is no object.")
     return value
 
 

@@ -1,8 +1,9 @@
-"""The saved analysis that fixes the format, and a way to reach every value in it."""
+"""The saved analyses that fix the formats, and a way to reach every value in one."""
 
 from pathlib import Path
 
 VERSION_1 = (Path(__file__).parent / "data" / "version-1.splitwood").read_bytes()
+VERSION_2 = (Path(__file__).parent / "data" / "version-2.splitwood").read_bytes()
 
 
 def places(value):

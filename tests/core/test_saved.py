@@ -50,8 +50,8 @@ def test_a_saved_file_is_known_by_its_name_or_its_start():
 
 
 def test_a_newer_file_asks_for_an_update_whatever_else_it_holds():
-    with pytest.raises(InputError, match=r"newer Splitwood, in format 2.*update"):
-        saved.load(packed({"version": 2}))
+    with pytest.raises(InputError, match=r"newer Splitwood, in format 3.*update"):
+        saved.load(packed({"version": 3}))
 
 
 @pytest.mark.parametrize(

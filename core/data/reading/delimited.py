@@ -9,11 +9,19 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from core.data.reading import limits, quotes
+from core.data.reading import fixed_width, limits, quotes
 from core.data.reading.grid import Grid
 from core.data.reading.log import Log
-from core.data.reading.options import SEPARATORS
-from core.data.reading.separators import NO_SEPARATOR, find_separator, first_rows, usual_width, with_tabs
+from core.data.reading.options import SEPARATORS, Options
+from core.data.reading.separators import (
+    NO_SEPARATOR,
+    RUNS,
+    find_separator,
+    first_rows,
+    has_double_colons,
+    usual_width,
+    with_tabs,
+)
 from core.errors import InputError
 from core.threads import parallel_map, thread_count
 
@@ -22,20 +30,29 @@ _LONGEST_ROW = 16 * limits.MEGABYTE
 SetAside = Callable[[csv.InvalidRow], str]
 
 
-def read_grid(text: bytes, asked: str | None, log: Log) -> Grid:
+def read_grid(text: bytes, options: Options, log: Log) -> Grid:
+    asked = options.separator
     if stated := _SEP_LINE.match(text):
         asked = stated[1].decode() if asked is None else asked
         text = text[stated.end() :]
         log.note("The first line only names the separator, and was skipped.")
-    separator = log.chosen["separator"] = find_separator(text) if asked is None else asked
+    separator = find_separator(text) if asked is None else asked
+    if options.edition > 1:
+        if asked is None and has_double_colons(text, separator):
+            separator = "::"
+        if asked is None and separator in ("", " ", "  ") and (cut := fixed_width.with_tabs(text, separator)):
+            log.note("The columns are lined up with spaces, and were split by position.")
+            return replace(_checked_split(cut, "\t", log), separator="  ")
+        text = quotes.single_as_double(text, separator, log)
+    log.chosen["separator"] = separator
     if separator not in (",", ";", "\t", ""):
         log.note(f"The separator is: {SEPARATORS.get(separator, separator).lower()}.")
-    if separator in (" ", "  "):
+    if separator in RUNS:
         return replace(_checked_split(with_tabs(text, separator), "\t", log), separator=separator)
     grid = _checked_split(text, separator or NO_SEPARATOR, log)
     if not separator and asked is None and (inner := _unwrapped(text, grid)):
         log.note("Each line was in quotes as a whole. They were taken off, and the lines split into cells.")
-        return read_grid(*inner, log)
+        return read_grid(inner[0], replace(options, separator=inner[1]), log)
     return replace(grid, separator=separator)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from core.data.reading.cells import look_of
 from core.data.reading.grid import Grid, Row
 from core.data.reading.log import Log, quoted, rows_named
+from core.data.reading.options import Options
 from core.data.reading.profile import Profile, n_filled
 from core.data.reading.units import looks_like_units, n_describing
 from core.errors import InputError
@@ -26,15 +27,17 @@ class Header:
     """The place at which the rows of data begin."""
     units: list[int] = field(default_factory=list)
     """The places of rows below it that hold units or descriptions."""
+    is_doubtful: bool = False
+    """Whether nothing sets it apart from the rows below."""
 
 
-def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) -> Header:
-    """`asked` is the user's row number, or 0 for no header. `expected` are an earlier file's names."""
+def find_header(grid: Grid, options: Options, log: Log, expected: list[str]) -> Header:
+    """`expected` are an earlier file's names."""
     if not grid.filled.any():
         raise InputError("The file is empty.")
-    profile = Profile(grid)
+    asked, profile = options.header_row, Profile(grid)
     if asked is None:
-        header = _expected(profile, expected) or _found(grid, profile)
+        header = _expected(profile, expected) or _found(grid, profile, options.edition)
     elif asked == 0:
         header = Header([""] * len(grid.columns), None, int(profile.places[_first_wide(profile)]))
     elif asked > len(grid) or not grid.filled[asked - 1]:
@@ -54,6 +57,9 @@ def find_header(grid: Grid, asked: int | None, log: Log, expected: list[str]) ->
         return header
     if asked is None and all(look_of(name) != "text" for name in header.names):
         text = f"Row {header.place + 1} has no words, but looks like column names and was taken for them."
+        log.note(text, "Read it as data", header_row=0)
+    elif header.is_doubtful:
+        text = f"All is text, so row {header.place + 1} may be data. It was taken for column names."
         log.note(text, "Read it as data", header_row=0)
     if header.names != grid.rows(np.array([header.place]))[0]:
         log.note("The header takes two rows, which were joined into one name for each column.")
@@ -82,18 +88,19 @@ def _expected(profile: Profile, expected: list[str]) -> Header | None:
     return None
 
 
-def _found(grid: Grid, profile: Profile) -> Header:
+def _found(grid: Grid, profile: Profile, edition: int) -> Header:
     if start := _after_details(profile):
         profile = Profile(grid, start)
     rows, places = profile.rows, profile.places.tolist()
-    index = _over_values(profile) if profile.typed else _over_texts(profile)
+    index = _over_values(profile) if profile.typed else _over_texts(profile, edition)
     if index is None:
         return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
     names = rows[index]
     if index and places[index - 1] == places[index] - 1 and not profile.is_prose(places[index - 1]):
         names = _joined(rows[index - 1], names)
     units = places[index + 1 : index + 1 + n_describing(profile, index + 1)]
-    return Header(names, places[index], places[index] + 1, units)
+    stands_out = profile.typed or (profile.novel(rows[index]) and not profile.recurring(rows[index]))
+    return Header(names, places[index], places[index] + 1, units, is_doubtful=not stands_out)
 
 
 def _after_details(profile: Profile) -> int:
@@ -197,7 +204,7 @@ def _names_as_much(profile: Profile, upper: Row, lower: Row) -> bool:
     return all(upper[place] or not lower[place] for place in used) and len(above) >= len(below)
 
 
-def _over_texts(profile: Profile) -> int | None:
+def _over_texts(profile: Profile, edition: int) -> int | None:
     """The header's index where all is text: the first full row, unless its cells recur below it."""
     rows = profile.rows
 
@@ -212,7 +219,10 @@ def _over_texts(profile: Profile) -> int | None:
         return index - 1
     # In a table of few levels a first row may have copies, which `recurring` takes for repeated headers.
     is_common = rows.count(rows[index]) > 2 + len(rows) / 20
-    return None if is_common or (_is_data(profile, rows[index]) and not profile.novel(rows[index])) else index
+    is_data = _is_data(profile, rows[index])
+    if edition > 1 and len(rows) > 2:
+        is_data |= len(profile.recurring(rows[index])) > 1 or bool(profile.patterned(rows[index]))
+    return None if is_common or (is_data and not profile.novel(rows[index])) else index
 
 
 def _joined(upper: Row, lower: Row) -> Row:

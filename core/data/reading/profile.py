@@ -9,6 +9,7 @@ import numpy as np
 
 from core.data.reading.cells import Look, look_of
 from core.data.reading.grid import Grid, Row
+from core.data.reading.shapes import shape_of
 
 _MOST_CELLS = 20_000
 _PLAIN = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
@@ -28,9 +29,8 @@ class Profile:
         self.rows = grid.rows(self.places)
         counts = grid.filled[self.places]
         several = np.flatnonzero(counts > 1)
-        if (
-            len(several) > 1 and len(several) > np.ptp(several) / 2
-        ):  # Titles and footnotes may outnumber rows.
+        # Titles and footnotes may outnumber the rows.
+        if len(several) > 1 and len(several) > np.ptp(several) / 2:
             counts = counts[several[0] : several[-1] + 1]
         self.width = int(np.sort(counts)[(len(counts) - 1) * 3 // 4]) if len(counts) else 0
         """How many cells a well-filled row has."""
@@ -83,6 +83,15 @@ class Profile:
             and 4 * len(set(self.columns[place])) <= len(self.body)
         ]
 
+    def patterned(self, row: Row) -> list[int]:
+        """Where `row` has a code or an address of the same pattern as all of its column."""
+        return [
+            place
+            for place, cell in enumerate(row)
+            if (pattern := _pattern(cell))
+            and all(_pattern(other) == pattern for other in self.columns[place])
+        ]
+
     def counts_off(self, row: Row) -> bool:
         """Whether the numbers in `row` name columns, as 2019, 2020, 2021 or 0, 1, 2, 3 do."""
         places = self.values(row)
@@ -107,6 +116,13 @@ class Profile:
         return median(
             [float(cell) if _PLAIN.fullmatch(cell) else 0 for cell in self.columns[place] if cell] or [0]
         )
+
+
+def _pattern(cell: str) -> str:
+    """What an e-mail address, a link or a code with two digits or more shares with its like; else empty."""
+    if found := re.search(r"(?<=\w)@(?=\w)|://", cell):
+        return found[0]
+    return re.sub(r"[^\W\d]", "A", shape_of(cell)) if sum(map(str.isdigit, cell)) > 1 else ""
 
 
 def _usual_look(cells: tuple[str, ...]) -> Look:

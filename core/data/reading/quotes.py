@@ -35,6 +35,20 @@ def hide_rows(columns: list[pa.Array], separator: str) -> bool:
     )
 
 
+def single_as_double(text: bytes, separator: str, log: Log) -> bytes:
+    """`text` with double quotes, if it encloses its cells in single ones. A leading apostrophe does not."""
+    if not separator or b"'" not in text[:_STEP]:
+        return text
+    mark = re.escape(separator[0].encode())
+    start = rb"(?<![^%b\r\n]) ?" % mark
+    cell = re.compile(start + rb"'((?:[^'\\\r\n]|''|\\.)*+)' ?(?![^%b\r\n])" % mark)
+    n_closed = len(cell.findall(text, 0, _STEP))
+    if n_closed < max(2, 0.9 * len(re.findall(start + b"'", text[:_STEP]))) or re.search(start + b'"', text):
+        return text
+    log.note("The single quotes around cells were taken off.")
+    return cell.sub(lambda found: b'"%b"' % re.sub(rb"['\\]'", b"'", found[1]).replace(b'"', b'""'), text)
+
+
 def mend(text: bytes, separator: str, width: int, log: Log) -> bytes:
     """`text` with regular quotes. A quote that does not enclose its cell becomes part of the cell."""
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

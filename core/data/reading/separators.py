@@ -13,26 +13,28 @@ NO_SEPARATOR = "\x1e"
 _USUAL = ("\t", ";", "|", ",")
 _UNUSUAL = ("  ", " ", "~", "^", ":")
 _LEFT_OVER = re.compile(r'[\t|]|[;,](?! )|^"|"$|\d {2,}[-\d]')
-_QUOTED_OR_SPACES = {
+RUNS = {
     " ": re.compile(rb'(?<![^ \t\r\n])("[^"\r\n]*+(?:""[^"\r\n]*+)*+")(?![^ \t\r\n])|[ \t]+'),
     "  ": re.compile(rb'(?<![^ \t\r\n])("[^"\r\n]*+")(?![^ \t\r\n])|[ \t]{2,}|\t'),
+    "::": re.compile(rb'(?<![^:\r\n])("[^"\r\n]*+(?:""[^"\r\n]*+)*+")(?![^:\r\n])|::'),
 }
+"""Separators of several characters, which Arrow cannot split at. Each pattern also matches a quoted cell."""
 _MOST_CHARACTERS = 100_000
 
 
 def with_tabs(text: bytes, separator: str) -> bytes:
-    """Text that is lined up with spaces, as tab-separated text."""
+    """Text with one of `RUNS` between its cells, as tab-separated text."""
     lines = b"\n".join(line.strip(b" \t") for line in text.splitlines())
     if separator == " " and b'"' not in lines:
         return b"\n".join(b"\t".join(line.split()) for line in lines.split(b"\n"))
-    return _QUOTED_OR_SPACES[separator].sub(lambda found: found[1] or b"\t", lines)
+    return RUNS[separator].sub(lambda found: found[1] or b"\t", lines)
 
 
 def first_rows(text: bytes, separator: str) -> list[Row]:
     """The first rows that are not empty, split roughly: enough to count and judge their cells."""
     lines = text[: 5 * _MOST_CHARACTERS].splitlines()[:300]
     start = b"\n".join(line[:_MOST_CHARACTERS] for line in lines)
-    if separator in _QUOTED_OR_SPACES:
+    if separator in RUNS:
         start, separator = with_tabs(start, separator), "\t"
     stream = io.StringIO(start.decode(errors="ignore"), newline="")
     rows: list[Row] = []
@@ -57,6 +59,14 @@ def find_separator(text: bytes) -> str:
             scores[separator] = _score(first_rows(text, separator), separator)
     best = max(scores, key=scores.__getitem__)
     return " " if best == "\t" and _has_doubled_tabs(text) else best
+
+
+def has_double_colons(text: bytes, rival: str) -> bool:
+    """Whether "::" splits all first rows evenly, and `rival` does not, or only into fewer cells."""
+    if b"::" not in text[:_MOST_CHARACTERS]:
+        return False
+    own, others = ({len(row) for row in first_rows(text, each)} for each in ("::", rival or NO_SEPARATOR))
+    return len(own) == 1 and min(own) > 1 and (rival == ":" or len(others) > 1 or min(others) < min(own))
 
 
 def _has_doubled_tabs(text: bytes) -> bool:

@@ -11,12 +11,13 @@ from core.arrays import Ints
 from core.data.reading import delimited, limits, parquet, shifts, workbook
 from core.data.reading.body import find_body
 from core.data.reading.columns import asked_style, read_columns
+from core.data.reading.decoding import as_utf8
 from core.data.reading.grid import Grid, Row, as_texts, trim
 from core.data.reading.header import find_header
 from core.data.reading.log import Doubt, Log, quoted
 from core.data.reading.names import table_columns, unique_names
 from core.data.reading.options import Options
-from core.data.reading.unpacking import as_utf8, unpack
+from core.data.reading.unpacking import unpack
 from core.data.reading.values import Request, Style
 from core.threads import Progress, part_of, quiet
 
@@ -36,6 +37,7 @@ class Table:
     styles: dict[str, Style]
     first_rows: list[Row]
     """The top left of the file, split into cells but otherwise as it stands."""
+    edition: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class _Cells:
 def read_table(raw: bytes, name: str, *, progress: Progress = quiet, **overrides: Any) -> Table:
     """The table in a file or in pasted text. `Options` lists the overrides."""
     options, log = Options.parse(overrides), Log()
-    cells = replace(_find_cells(raw, options, log, []), written=[])
+    cells = replace(_find_cells(raw, options, log, []), written=[])  # Lets go of the untrimmed texts.
     progress(0.5)
     return _typed(name, cells, options, log, None, part_of(progress, 0.5, 1))
 
@@ -65,12 +67,11 @@ def read_like(earlier: Table, raw: bytes, name: str, **overrides: Any) -> tuple[
     Also gives the same rows and columns as the file's own text. Its layout is found afresh, and so is its
     decimal mark or date order where it plainly differs.
     """
-    options, log = Options.parse(overrides), Log()
+    options, log = Options.parse({"edition": earlier.edition} | overrides), Log()
     cells = _find_cells(raw, options, log, list(earlier.frame))
     texts = [pd.array(as_texts(column), dtype="str") for column in cells.written]
-    return _typed(name, cells, options, log, earlier, quiet), pd.DataFrame(
-        dict(zip(cells.names, texts, strict=True))
-    )
+    as_written = pd.DataFrame(dict(zip(cells.names, texts, strict=True)))
+    return _typed(name, cells, options, log, earlier, quiet), as_written
 
 
 def _find_cells(raw: bytes, options: Options, log: Log, expected: list[str]) -> _Cells:
@@ -82,9 +83,9 @@ def _find_cells(raw: bytes, options: Options, log: Log, expected: list[str]) -> 
         _note_padding(names, written, trimmed, log)
         return _Cells(names, written, trimmed, rows, [True] * len(names))
     if form == "workbook":
-        grid, sheets = workbook.read_grid(raw, options.sheet, log)
+        grid, sheets = workbook.read_grid(raw, options, log)
     else:
-        grid, sheets = delimited.read_grid(as_utf8(raw, options.encoding, log), options.separator, log), []
+        grid, sheets = delimited.read_grid(as_utf8(raw, options, log), options, log), []
     corner = replace(grid, columns=grid.columns[:40]).rows(np.arange(min(len(grid), 30)))
     first_rows = [[cell[:200] for cell in row] for row in corner]
     return replace(_cells_in(grid, options, log, expected), sheets=sheets, first_rows=first_rows)
@@ -92,7 +93,7 @@ def _find_cells(raw: bytes, options: Options, log: Log, expected: list[str]) -> 
 
 def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _Cells:
     neat = grid.trimmed()
-    header = find_header(neat, options.header_row, log, expected)
+    header = find_header(neat, options, log, expected)
     rows = find_body(neat, header, options, log)
     usual = int(np.bincount(grid.widths[rows[:10_000]]).argmax())
     width = usual if header.place is None else max(usual, int(grid.widths[header.place]))
@@ -133,7 +134,9 @@ def _typed(
     frame = pd.DataFrame({column: typed.values for column, typed in columns.items()}, copy=len(columns) > 90)
     styles = {column: typed.style for column, typed in columns.items()}
     chosen = {choice: value for choice, value in log.chosen.items() if value is not None}
-    return Table(name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows)
+    return Table(
+        name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows, options.edition
+    )
 
 
 def _as_earlier(earlier: Table | None, column: str) -> tuple[Style | None, pa.Array | None]:
@@ -141,7 +144,6 @@ def _as_earlier(earlier: Table | None, column: str) -> tuple[Style | None, pa.Ar
     if earlier is None or column not in earlier.styles or not earlier.frame[column].count():
         return None, None
     style = earlier.styles[column]
-    is_category = style.kind == "category"
-    return style, pa.array(
-        earlier.frame[column].cat.categories.tolist(), pa.string()
-    ) if is_category else None
+    if style.kind != "category":
+        return style, None
+    return style, pa.array(earlier.frame[column].cat.categories.tolist(), pa.string())

@@ -1,4 +1,4 @@
-"""What kind of file some bytes are, and the text in them. The content decides, not the file's name."""
+"""What kind of file some bytes are. The content decides, not the file's name."""
 
 import bz2
 import codecs
@@ -11,17 +11,15 @@ import zlib
 from collections.abc import Callable
 from typing import IO, Any, Literal
 
-import charset_normalizer
-
 from core.data.reading import limits
 from core.data.reading.log import Log, quoted
-from core.data.reading.options import ENCODINGS
 from core.errors import InputError
 
 Format = Literal["text", "workbook", "parquet"]
 ZIP = b"PK\x03\x04"
-ARCHIVE_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
+_FAULTS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _WAY_OUT = "Splitwood reads CSV and other delimited text, Excel workbooks and Parquet."
 _STREAMS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -40,12 +38,7 @@ _OTHER_FILES = {
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
     rb"version https://git-lfs": "a Git LFS pointer that stands in for the data",
 }
-_TRIED = ["utf_8", "utf_16", "cp1252"]
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19\x1c\x1d]")
-
-
-class EncodingError(InputError):
-    """The file seems to be text, but its encoding must be picked by the user."""
 
 
 def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
@@ -59,7 +52,7 @@ def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
             raw = _from_archive(raw, log)
     except InputError:
         raise
-    except ARCHIVE_ERRORS as error:
+    except _FAULTS as error:
         raise InputError(
             "The file cannot be unpacked: it is damaged, cut short or has a password."
         ) from error
@@ -70,7 +63,16 @@ def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
     for signature, what in _OTHER_FILES.items():
         if re.match(signature, raw[:1000].removeprefix(codecs.BOM_UTF8)):
             raise InputError(f"The file is {what}, not a table. {_WAY_OUT}")
+    if not re.search(rb'[^\s,;|"]', raw):
+        raise InputError("The file is empty.")
     return raw, "text"
+
+
+def refuse_binary(raw: bytes) -> None:
+    start = raw[:20_000]
+    is_binary = len(_CONTROLS.findall(start)) > len(start) / 40 or start.count(0) > 0.9 * len(start)
+    if is_binary and not start.startswith(UTF_16_MARKS):
+        raise InputError(f"The file holds binary data, not a table. {_WAY_OUT}")
 
 
 def _read_within_limit(stream: IO[bytes]) -> bytes:
@@ -97,38 +99,3 @@ def _from_archive(raw: bytes, log: Log) -> bytes:
     if others := [member.filename for member in files if member is not largest]:
         log.note(f"Read {quoted([largest.filename])}, the archive's largest file, and not {quoted(others)}.")
     return _read_within_limit(archive.open(largest))
-
-
-def as_utf8(raw: bytes, encoding: str | None, log: Log) -> bytes:
-    """The text of `raw`, in the encoding that Arrow works on."""
-    if not re.search(rb'[^\s,;|"]', raw):
-        raise InputError("The file is empty.")
-    is_asked = encoding is not None
-    if encoding is None:
-        _refuse_binary(raw[:20_000])
-        matches = charset_normalizer.from_bytes(
-            raw, cp_isolation=_TRIED, threshold=1, preemptive_behaviour=False
-        )
-        # In our order: the library's own can rank Western above valid UTF-8, and so garble a minus sign.
-        encoding = min((match.encoding for match in matches), key=_TRIED.index, default=None)
-        if encoding is None:
-            raise EncodingError("Its text is not in a Unicode or Western encoding. Pick the encoding.")
-        if encoding == "cp1252":
-            log.note("The text was read as Western (Windows). If letters look wrong, pick another encoding.")
-    log.chosen["encoding"] = encoding
-    if encoding == "utf_8" and not is_asked:
-        return raw.removeprefix(codecs.BOM_UTF8)
-    try:
-        return raw.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, ValueError) as error:
-        name = ENCODINGS.get(encoding, encoding)
-        raise EncodingError(f"Its text is not {name}. Pick another encoding.") from error
-
-
-def _refuse_binary(start: bytes) -> None:
-    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return
-    if len(_CONTROLS.findall(start)) > len(start) / 40 or start.count(0) > 0.9 * len(start):
-        raise InputError(f"The file holds binary data, not a table. {_WAY_OUT}")
-    if start.count(0) > len(start) / 3:
-        raise EncodingError("Its text is in an encoding that the file does not state. Pick the encoding.")

@@ -9,43 +9,73 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from core.data.reading import limits, xlsx
+from core.data.reading import limits, ods, percentages, xlsx
 from core.data.reading.grid import Grid
 from core.data.reading.log import Log, quoted, rows_named
+from core.data.reading.options import Options
 from core.data.reading.unpacking import ZIP
 from core.errors import InputError
 
+Rows = list[list[Any]]
 
-def read_grid(raw: bytes, sheet: str | None, log: Log) -> tuple[Grid, list[str]]:
+
+def read_grid(raw: bytes, options: Options, log: Log) -> tuple[Grid, list[str]]:
     """The grid, and the names of all sheets."""
     try:
-        page, names = _open(raw, sheet, log)
-        rows, merged = page.to_python(skip_empty_area=False), page.merged_cell_ranges or []
+        rows, names = _read_rows(raw, options, log)
     except (InputError, KeyboardInterrupt):
         raise
     except PasswordError as error:
         raise InputError("The workbook has a password. Save a copy without one.") from error
     except BaseException as error:  # On some broken files the library panics, which is no `Exception`.
         raise InputError("The file is damaged, or is not a workbook that can be read.") from error
-    if not rows:
-        raise InputError(f"The sheet {quoted([page.name])} is empty.")
-    _fill_merged(rows, merged, log)
     cells = list(zip(*rows, strict=True))
-    stored = frozenset(place for place, column in enumerate(cells) if float in map(type, column))
+    _note_errors(cells, log)
+    # Whole numbers say nothing on the point in a typed "1.234" among them.
+    stored = frozenset(
+        place
+        for place, column in enumerate(cells)
+        if any(type(cell) is float and (options.edition == 1 or cell % 1) for cell in column)
+    )
     columns = [pa.array(map(_as_text, column), pa.string(), size=len(rows)) for column in cells]
     widths = np.full(len(rows), len(columns))
     return Grid(columns, np.arange(1, len(rows) + 1), widths, stored=stored), names
 
 
-def _open(raw: bytes, sheet: str | None, log: Log) -> tuple[CalamineSheet, list[str]]:
+def _read_rows(raw: bytes, options: Options, log: Log) -> tuple[Rows, list[str]]:
     archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(ZIP) else None
-    members = archive.namelist() if archive else []
+    members, ods_merges = archive.namelist() if archive else [], None
     if archive:
+        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
         xlsx.check_reach(archive)
+        if "content.xml" in members:
+            ods_merges, raw = ods.survey(archive), percentages.shown_in_ods(raw, archive)
+    page, names = _open(raw, options.sheet, log, with_merges=ods_merges is None)
+    if not (rows := page.to_python(skip_empty_area=False, preserve_errors=True)):
+        raise InputError(f"The sheet {quoted([page.name])} is empty.")
+    if archive and "xl/workbook.xml" in members:
+        xml = xlsx.sheet_xml(archive, page.name)
+        xlsx.note_formulas_without_result(xml, log)
+        if options.edition > 1:
+            percentages.show_in_xlsx(rows, archive, xml)
+    elif ods_merges is None:
+        percentages.note_unseen(rows, log)
+    _fill_merged(rows, page.merged_cell_ranges if ods_merges is None else ods_merges[page.name], log)
+    return rows, names
+
+
+def _open(raw: bytes, sheet: str | None, log: Log, *, with_merges: bool) -> tuple[CalamineSheet, list[str]]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-    load = partial(book.get_sheet_by_name, load_merged_cells="content.xml" not in members)
+    load = partial(book.get_sheet_by_name, load_merged_cells=with_merges)
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = [each.name for each in sheets]
     if sheet is not None and sheet not in names:
@@ -58,8 +88,6 @@ def _open(raw: bytes, sheet: str | None, log: Log) -> tuple[CalamineSheet, list[
     log.chosen["sheet"] = page.name
     if others := [name for name in names if name != page.name]:
         log.note(f"Read the sheet {quoted([page.name])}. The workbook also has {quoted(others, most=8)}.")
-    if archive and "xl/workbook.xml" in members:
-        xlsx.note_unreadable_cells(archive, page.name, log)
     return page, names
 
 
@@ -83,7 +111,7 @@ def _lead_needed(page: CalamineSheet) -> int:
     return 0 if is_table else 10
 
 
-def _fill_merged(rows: list[list[Any]], merged: list[Any], log: Log) -> None:
+def _fill_merged(rows: Rows, merged: list[ods.Range], log: Log) -> None:
     """A cell that is merged down over several rows belongs to each of them."""
     filled = set()
     for (top, left), (bottom, right) in merged:
@@ -95,6 +123,12 @@ def _fill_merged(rows: list[list[Any]], merged: list[Any], log: Log) -> None:
         log.note(f"Merged cells were copied down into {rows_named(sorted(filled))}.")
 
 
+def _note_errors(columns: list[tuple[Any, ...]], log: Log) -> None:
+    faulty = (column for column in columns if CellError in map(type, column))
+    if rows := {row for column in faulty for row, cell in enumerate(column, 1) if type(cell) is CellError}:
+        log.note(f"Spreadsheet errors in {rows_named(sorted(rows))} were read as missing.")
+
+
 def _as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
@@ -104,4 +138,4 @@ def _as_text(cell: Any) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.timedelta):
         return f"{cell / datetime.timedelta(hours=1)} h"
-    return str(cell)
+    return "" if isinstance(cell, CellError) else str(cell)

@@ -9,40 +9,32 @@ from core.data.reading import limits
 from core.data.reading.log import Log
 
 _FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
-_READ_AS_EMPTY = {
-    "holding a spreadsheet error": (b' t="e"', rb'<c r="(\w+)"[^>]* t="e"'),
-    "holding a formula whose result was never saved": (
-        b"</f>",
-        rb'<c r="(\w+)"[^>]*(?<!"str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>',
-    ),
-}
+_WITHOUT_RESULT = re.compile(rb'<c r="(\w+)"[^>]*(?<!"str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def check_reach(archive: zipfile.ZipFile) -> None:
     """The library makes room for every cell up to the farthest one, and aborts if there is too little."""
-    limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             xml = archive.read(name)
             last_cell = xml.rfind(b'<c r="', 0, max(xml.rfind(b"</c>"), 0))
             if row := re.match(rb'<c r="[A-Z]+(\d+)', xml[last_cell : last_cell + 30]):
-                far = map(_column_number, set(_FAR_COLUMN.findall(xml)))
+                far = map(column_number, set(_FAR_COLUMN.findall(xml)))
                 limits.check_sheet(int(row[1]), max(far, default=1))
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
-def note_unreadable_cells(archive: zipfile.ZipFile, sheet: str, log: Log) -> None:
+def note_formulas_without_result(xml: bytes, log: Log) -> None:
     """The library gives these cells as empty, without a word."""
-    xml = _sheet_xml(archive, sheet)
-    for why, (sign, pattern) in _READ_AS_EMPTY.items():
-        if sign in xml and (cells := [cell.decode() for cell in re.findall(pattern, xml)]):
-            log.note(f"Read as missing, for {why}: {wording.listing(cells, most=6)}.")
+    if b"</f>" in xml and (cells := [cell.decode() for cell in _WITHOUT_RESULT.findall(xml)]):
+        where = wording.listing(cells, most=6)
+        log.note(f"Read as missing, for holding a formula whose result was never saved: {where}.")
 
 
-def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> bytes:
+def sheet_xml(archive: zipfile.ZipFile, sheet: str) -> bytes:
     book, links = (
         ElementTree.fromstring(archive.read(name))
         for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")

@@ -1,4 +1,4 @@
-"""Compression, encodings, workbooks, Parquet, limits, and a second file read like the first."""
+"""Compression, encodings, Parquet, limits, and a second file read like the first."""
 
 import bz2
 import datetime
@@ -7,16 +7,15 @@ import gzip
 import io
 import json
 import lzma
-import zipfile
 
 import numpy as np
-import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import core
 from core.data.reading import EncodingError, limits, read_like
+from tests import workbook_files
 from tests.reading_helpers import contents, noted, read
 
 TEXT = "café,n\nGenève,1\nZürich,2\n"
@@ -24,26 +23,7 @@ EXPECTED = {"café": ["Genève", "Zürich"], "n": [1, 2]}
 
 
 def zipped(raw):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("table.csv", raw)
-    return stream.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
-
-
-def saved(book):
-    stream = io.BytesIO()
-    book.save(stream)
-    return stream.getvalue()
+    return workbook_files.zipped({"table.csv": raw})
 
 
 def parquet(**columns):
@@ -67,61 +47,31 @@ def test_valid_utf_8_is_never_taken_for_western_text(cell):
     assert contents(read(f"n,x\n1,{cell}\n2,b\n"))["x"] == [cell, "b"]
 
 
-@pytest.mark.parametrize(("encoding", "city"), [("cp932", "東京、大阪"), ("utf_16_le", "Paris")])
-def test_where_decoding_finds_nothing_the_user_picks_the_encoding(encoding, city):
+def test_a_word_that_may_be_central_european_is_shown_both_ways():
+    raw = "town,n\nPlzeň,1\nBrno,2\n".encode("cp1250")
+    (doubt,) = core.read_table(raw, "t.csv").doubts
+    assert '"Plzeò". As Central European, that is "Plzeň"' in doubt.note
+    assert contents(core.read_table(raw, "t.csv", **doubt.overrides))["town"] == ["Plzeň", "Brno"]
+
+
+def test_western_text_that_has_no_other_reading_raises_no_doubt():
+    assert not core.read_table("Größe,café\n£5,1\n£7,2\n".encode("cp1252"), "t.csv").doubts
+
+
+@pytest.mark.parametrize(
+    ("encoding", "city"),
+    [
+        ("cp932", "東京、大阪"),
+        ("utf_16_le", "Paris"),
+        ("cp1251", "Самара и Казань"),
+        ("cp1253", "Αθήνα και Πάτρα"),
+    ],
+)
+def test_where_text_is_neither_unicode_nor_western_the_user_picks_the_encoding(encoding, city):
     raw = f"city,n\n{city},1\n{city},2\n".encode(encoding)
     with pytest.raises(EncodingError):
         core.read_table(raw, "t.csv")
     assert contents(core.read_table(raw, "t.csv", encoding=encoding))["city"] == [city, city]
-
-
-def test_a_workbook_keeps_its_numbers_dates_and_codes():
-    rows = [
-        ["Quarterly report"],
-        [],
-        [None, "when", "ratio", "typed", "zip", "paid", 2024],
-        [None, datetime.date(2024, 1, 2), 1.234, "1,5", "01234", True, 3],
-        [None, datetime.datetime(2024, 3, 4, 5, 6), 5.678, "2,5", "98765", False, 4],
-    ]
-    assert contents(core.read_table(saved(workbook(Report=rows)), "t.xlsx")) == {
-        "when": ["2024-01-02", "2024-03-04 05:06:00"],
-        "ratio": [1.234, 5.678],
-        "typed": [1.5, 2.5],
-        "zip": ["01234", "98765"],
-        "paid": ["TRUE", "FALSE"],
-        "2024": [3, 4],
-    }
-
-
-def test_a_cover_sheet_is_passed_over_and_any_sheet_can_be_picked():
-    raw = saved(workbook(Cover=[["Read me"]], Sales=[["a", "b"], [1, 2], [3, 5]], Costs=[["c", "d"], [7, 9]]))
-    table = core.read_table(raw, "t.xlsx")
-    assert (table.chosen["sheet"], table.sheets) == ("Sales", ["Cover", "Sales", "Costs"])
-    assert noted(table, "Sales", "Costs")
-    assert contents(core.read_table(raw, "t.xlsx", sheet="Costs")) == {"c": [7], "d": [9]}
-    with pytest.raises(core.InputError, match="no sheet"):
-        core.read_table(raw, "t.xlsx", sheet="Gone")
-
-
-def test_errors_and_formulas_without_results_are_missing_with_a_note():
-    rows = [["a", "b"], [1, 2], [3, "#DIV/0!"], [5, "=A4*2"], [7, 8]]
-    table = core.read_table(saved(workbook(Other=[["x"]], Data=rows)), "t.xlsx")
-    assert contents(table)["b"] == [2, None, None, 8]
-    assert noted(table, "error", "B3")
-    assert noted(table, "formula", "B4")
-
-
-def test_a_cell_merged_down_belongs_to_each_of_its_rows():
-    book = workbook(Data=[["region", "n"], ["North", 1], [None, 2], ["South", 4]])
-    book["Data"].merge_cells("A2:A3")
-    assert contents(core.read_table(saved(book), "t.xlsx"))["region"] == ["North", "North", "South"]
-
-
-def test_a_stray_cell_in_the_far_corner_is_refused_before_room_is_made_for_it():
-    book = workbook(Data=[["a", "b"], [1, 2]])
-    book["Data"]["XFD1048576"] = 1
-    with pytest.raises(core.InputError, match="stray cells"):
-        core.read_table(saved(book), "t.xlsx")
 
 
 def test_parquet_types_become_numbers_dates_and_levels():
@@ -162,7 +112,7 @@ REFUSED = {
     "JSON": b'[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]',
     "web page": b"<!DOCTYPE html>\n<html>",
     "cut short": gzip.compress(TEXT.encode() * 100)[:-20],
-    "damaged": saved(workbook(Data=[["a"], [1]]))[:-200],
+    "damaged": workbook_files.xlsx([["a"], [1]])[:-200],
     "Parquet": parquet(a=[1, 2])[:-9],
     "5,000 columns": (",".join(["x"] * 5001) + "\n").encode() * 3,
     "5,000,000 rows": b"a,b\n" + b"1,2\n" * 5_002_000,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core import InputError
 from tests.reading_helpers import contents, noted, read
 
 HEAD, ROWS = "town,people,area\n", "Ash,120,1.5\nBirch,80,2.25\nCedar,300,4\nDale,45,0.5\n"
@@ -17,6 +18,8 @@ UNTIDY = {
     "bars": PLAIN.replace(",", "|"),
     "spaces": PLAIN.replace(",", " "),
     "lined up": PLAIN.replace(",", "    "),
+    "two colons": PLAIN.replace(",", "::"),
+    "single quotes": "".join("'" + line.replace(",", "','") + "'\n" for line in PLAIN.splitlines()),
     "tilde": PLAIN.replace(",", "~"),
     "title": "Towns of the valley\n\n" + PLAIN,
     "padded title": "Towns of the valley,,\n,,\n" + PLAIN,
@@ -148,6 +151,7 @@ HEADERS = {
     "none over row names": (",text\nV1,one two\nV2,three\nV3,four\n", ["Column 1", "text"]),
     "dates": ("town,1/22/20,1/23/20\nAsh,1,2\nBirch,3,4\nCedar,5,6\n", ["town", "1/22/20", "1/23/20"]),
     "one word among numbers": ("nm,400,402.5,410\n1,.1,.2,.3\n2,.4,.5,.6\n3,.7,.8,.9\n", ["nm", "400", "402.5", "410"]),
+    "numbered questions": ("Q10,Q11\nA1,B2\nA2,B1\nA1,B1\n", ["Q10", "Q11"]),
     "all text": ("colour,size\nred,big\nred,small\nblue,big\n", ["colour", "size"]),
     "a name that is also a level": ("spam,text\nspam,win now\nham,hello\nspam,free\n", ["spam", "text"]),
     "a hash": ("#,name,power\n1,a,5\n2,b,6\n3,c,8\n", ["#", "name", "power"]),
@@ -195,6 +199,9 @@ NO_HEADER = {
     "labelled sentences": "ham\tsee you at the pub\nspam\twin a big prize now\nham\tok\nham\tyes\n",
     "doubled tabs": "1.5\t2\t3\n4.5\t\t5\t6\n7.5\t8\t9\n1.5\t5\t9\n",
     "a first row that counts": "0.0,1\n84.7,1\n85.1,2\n86.5,2\n",
+    "addresses": "Ann,ann@a.example\nBo,bo@b.example\nCy,cy@a.example\nDi,di@c.example\n",
+    "codes": "Ann,K-17\nBo,K-05\nCy,M-40\nDi,K-22\n",
+    "levels among names": "Ann,Lee,Ayr,red,yes\nBo,Li,Ely,red,no\nCy,Orr,Rye,blue,yes\nDi,Fox,Wye,blue,no\n",
     "one column": "5\n7\n2\n9\n",
 }
 
@@ -210,6 +217,65 @@ def test_a_header_of_only_numbers_is_noted_and_can_be_read_as_data():
     text, _ = HEADERS["only years"]
     (doubt,) = read(text).doubts
     assert len(read(text, **doubt.overrides).frame) == 4
+
+
+def test_a_first_row_that_nothing_sets_apart_is_noted_and_can_be_read_as_data():
+    text = "Ann,Ayr\nBo,Ely\nCy,Rye\n"
+    (doubt,) = read(text).doubts
+    assert contents(read(text, **doubt.overrides))["Column 1"] == ["Ann", "Bo", "Cy"]
+    assert not read("colour,size\n" + "red,big\nblue,small\n" * 10).notes
+
+
+def test_two_colons_separate_cells_that_hold_other_separators():
+    table = read("1::Up: Part 2::Comedy|Family\n2::Man, The::Drama|Crime|War\n3::Heat::Crime\n")
+    assert table.frame.iloc[0].tolist() == [1, "Up: Part 2", "Comedy|Family"]
+    assert read("1,std::map\n2,std::set\n3,std::list\n").frame.iloc[0, 1] == "std::map"
+
+
+LINED_UP = (
+    "id  town        n  area\n1   Ash Hill    3   1.5\n2               4 100.0\n3   Cedar           4.0\n"
+)
+
+
+def test_blank_cells_in_lined_up_text_shift_nothing():
+    table = read("Towns of the valley\n" + LINED_UP + "444 Dale on Wye 7 200.5\n")
+    assert contents(table) == {
+        "id": [1, 2, 3, 444],
+        "town": ["Ash Hill", None, "Cedar", "Dale on Wye"],
+        "n": [3, 4, None, 7],
+        "area": [1.5, 100, 4, 200.5],
+    }
+
+
+TOUCHING = {
+    "line 3": "id  town    area\n1   Ash      1.5\n2   Birchwo100.0\n3   Elm      4.0\n4   Fir     14.0\n",
+    "line 2": "  12.5  -3.2   1.0\n-112.5-113.2   2.0\n   2.5   3.2   3.0\n   4.5   1.2   4.0\n",
+    "line 1": "0001Ash     012M\n0002Birch   340F\n0003Cedar   007M\n",
+}
+
+
+@pytest.mark.parametrize("line", TOUCHING)
+def test_lined_up_cells_that_touch_are_refused_by_their_line(line):
+    with pytest.raises(InputError, match=f"fixed widths, and in {line} "):
+        read(TOUCHING[line])
+
+
+def test_a_short_row_among_cells_that_are_not_lined_up_is_no_refusal():
+    towns = ["Ash", "Elm", "Birch", "Fir", "Oak", "Cedar", "Yew", "Maple"]
+    rows = [f"{town}  {place}  1.5\n" for place, town in enumerate(towns * 3)]
+    rows[5] = "Cedar  5\n"
+    assert read("town  n  area\n" + "".join(rows)).frame.shape == (24, 3)
+
+
+def test_single_quotes_may_hold_separators_and_quotes():
+    cells = ["'Birch, Upper'", "'O''Neil'", "'it\\'s'", "'6\" pipe'", "bare"]
+    table = read("name,n\n" + "".join(f"{cell},{place}\n" for place, cell in enumerate(cells)))
+    assert contents(table)["name"] == ["Birch, Upper", "O'Neil", "it's", '6" pipe', "bare"]
+
+
+def test_apostrophes_are_not_quotes():
+    names = ["'s-Hertogenbosch", "Jones'", "'t Zand", "'Twas", "5'"]
+    assert contents(read("a,b\n" + "".join(f"{name},{name}\n" for name in names)))["b"] == names
 
 
 def test_the_header_row_and_the_separator_can_be_overridden():

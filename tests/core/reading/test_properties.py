@@ -4,10 +4,8 @@ import contextlib
 import csv
 import datetime
 import gzip
-import io
 import random
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -15,6 +13,7 @@ import core
 from core.data.schema import kind_of
 from core.data.screening import suggest_target
 from tests.reading_helpers import contents, written
+from tests.workbook_files import WRITERS
 
 WORDS = [
     "Ash",
@@ -119,23 +118,23 @@ def test_a_random_untidy_file_reads_back(batch):
         assert contents(core.read_table(raw, "t.csv")) == expected, seed
 
 
-def as_workbook(rows):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append([cell.replace("=1+1", "'1+1") for cell in row])
-    book.save(stream)
-    return stream.getvalue()
+def as_workbook(rows, form):
+    return WRITERS[form]([[cell.replace("=1+1", "'1+1") for cell in row] for row in rows])
 
 
-def test_a_random_untidy_sheet_reads_back():
+@pytest.mark.parametrize("form", WRITERS)
+def test_a_random_untidy_sheet_reads_back(form):
     for seed in range(25):
         _, rows, expected = random_file(seed)
         expected = {name: ["'1+1" if v == "=1+1" else v for v in values] for name, values in expected.items()}
-        assert contents(core.read_table(as_workbook(rows), "t.xlsx")) == expected, seed
+        assert contents(core.read_table(as_workbook(rows, form), "t")) == expected, seed
 
 
 PIECES = [
     *',,,;;\t\t|\n\n\n\r""" 0011259..-+%$():/eEaZ#\\\0é',
+    "'",
+    "::",
+    "   ",
     "NA",
     "Total",
     "2024-01-31",
@@ -161,7 +160,14 @@ def fuzzed(seed):
     if seed % 2:
         raw = "".join(rng.choices(rng.sample(PIECES, rng.randrange(2, 20)), k=rng.randrange(1, 200))).encode()
     elif seed % 20 == 0:
-        raw = damaged(rng, as_workbook(rows) if seed % 40 else pd.DataFrame(expected).to_parquet())
+        raw = damaged(
+            rng,
+            as_workbook(rows, rng.choice(list(WRITERS)))
+            if seed % 40
+            else pd.DataFrame(expected).to_parquet(),
+        )
+    elif seed % 20 == 2:
+        raw = damaged(rng, pd.DataFrame(expected).to_string(na_rep="").encode())
     else:
         raw = damaged(rng, raw)
     overrides = [

@@ -1,4 +1,4 @@
-"""tests/data/version-1.splitwood stands for the files that users hold. Never write it again."""
+"""The saved analyses in tests/data stand for the files that users hold. Never write them again."""
 
 import copy
 import io
@@ -13,7 +13,9 @@ import pytest
 import core
 from core import methods, params, saved
 from core.study import prepare
-from tests.saved_files import VERSION_1, places
+from tests.reading_helpers import contents
+from tests.saved_files import VERSION_1, VERSION_2, places
+from tests.workbook_files import Percent, xlsx, zipped
 from views import pinned
 
 ARCHIVE = zipfile.ZipFile(io.BytesIO(VERSION_1))
@@ -31,7 +33,7 @@ def reopened(raw):
     return study, models, [pinned.figure_of(pin) for pin in analysis.pins.values()]
 
 
-def test_it_reopens_to_the_same_rows_settings_and_chart():
+def test_version_1_reopens_to_the_same_rows_settings_and_chart():
     study, models, (figure,) = reopened(VERSION_1)
     assert study.outcome.subject == "left = left"
     parts = [f"joined ({part})" for part in ("year", "month", "weekday")]
@@ -43,7 +45,7 @@ def test_it_reopens_to_the_same_rows_settings_and_chart():
 
 
 @pytest.mark.parametrize(("method", "sizes"), [("tree", [46, 53, 30, 39]), ("prim", [30, 33])])
-def test_it_reopens_to_the_same_leaves_and_boxes(method, sizes):
+def test_version_1_reopens_to_the_same_leaves_and_boxes(method, sizes):
     study, models, _ = reopened(VERSION_1)
     table = pd.read_csv(
         ARCHIVE.open("data"), sep=";", decimal=",", encoding="cp1250", na_values={"age": [-1]}
@@ -59,6 +61,41 @@ def test_it_reopens_to_the_same_leaves_and_boxes(method, sizes):
     for mask in masks:
         rate = (table.left[mask & table.index.isin(study.train_rows)] == "left").mean()
         assert chances[mask] == pytest.approx(np.full(mask.sum(), rate))
+
+
+def test_version_2_reopens_to_the_same_rows_and_leaves():
+    study, models, _ = reopened(VERSION_2)
+    held = study.test_rows.tolist()
+    assert (len(held), sum(held), held[:4]) == (30, 1840, [7, 13, 14, 15])
+    assert [(rule.text, rule.n_rows) for rule in models["tree"].rules()] == [
+        ("discount is 15 or less", 29),
+        ("discount is over 15", 61),
+    ]
+
+
+FIRST_EDITION = {
+    "percentages": (xlsx([["share"], [Percent(0.12)], [Percent(0.5)]]), {"share": [0.12, 0.5]}),
+    "typed thousands": (
+        xlsx([["a", "b"], ["1,5", "3.145"], ["2,25", 870]]),
+        {"a": [1.5, 2.25], "b": [3.145, 870]},
+    ),
+    "Cyrillic": ("town,n\nСамара и Казань,1\n".encode("cp1251"), {"town": ["Ñàìàðà è Êàçàíü"], "n": [1]}),
+    "single quotes": (b"town,n\n'Ayr',1\n'Ely',2\n", {"town": ["'Ayr'", "'Ely'"], "n": [1, 2]}),
+    "no header": (b"Ann,K-17\nBo,K-05\nCy,M-40\n", {"Ann": ["Bo", "Cy"], "K-17": ["K-05", "M-40"]}),
+    "blank cells": (
+        b"id  a  b\n" + b"1   2  3\n" * 19 + b"4      5\n",
+        {"id": [1] * 19 + [4], "a": [2] * 19 + [5], "b": [3] * 19 + [None]},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", FIRST_EDITION)
+def test_version_1_keeps_the_table_that_its_edits_were_made_on(kind):
+    raw, expected = FIRST_EDITION[kind]
+    described = json.loads(ARCHIVE.read("splitwood.json")) | {"choices": {}}
+    opened = saved.load(zipped({"splitwood.json": json.dumps(described), "data": raw}))
+    for analysis in (opened, saved.load(saved.save(opened))):
+        assert contents(core.read_table(raw, "t", **analysis.choices.reading)) == expected
 
 
 def test_any_value_in_any_place_gives_a_result_or_a_refusal():
@@ -86,12 +123,9 @@ def test_any_value_in_any_place_gives_a_result_or_a_refusal():
         for pin, key in list(places(described)):
             if key == "figure":
                 pin[key] = json.dumps(pin[key])
-        file = io.BytesIO()
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr("splitwood.json", json.dumps(described))
-            archive.writestr("data", ARCHIVE.read("data"))
+        raw = zipped({"splitwood.json": json.dumps(described), "data": ARCHIVE.read("data")})
         try:
-            _, models, _ = reopened(file.getvalue())
+            _, models, _ = reopened(raw)
             assert all(model.to_sql() for model in models.values())
         except core.InputError:
             refused += 1

@@ -1,0 +1,66 @@
+"""A text file's bytes as UTF-8, which Arrow works on."""
+
+import codecs
+import re
+
+import charset_normalizer
+
+from core.data.reading.log import Log, quoted
+from core.data.reading.options import ENCODINGS, Options
+from core.data.reading.unpacking import UTF_16_MARKS, refuse_binary
+from core.errors import InputError
+
+_TRIED = ["utf_8", "utf_16", "cp1252"]
+_MOST_MESS = 0.3
+"""By the library's measure. Cyrillic or Greek that is read as Western usually has more; Western text has less."""
+_DIFFERING = bytes(
+    byte
+    for byte in range(128, 256)
+    if bytes([byte]).decode("cp1252", "replace") != bytes([byte]).decode("cp1250", "replace")
+)
+_OPEN_LETTER = re.compile(rb"[%b](?:(?<=[A-Za-z].)|(?=[A-Za-z\xc0-\xff]))" % _DIFFERING)
+"""A byte in a word that is one letter in Western text and another in Central European."""
+
+
+class EncodingError(InputError):
+    """The file seems to be text, but its encoding must be picked by the user."""
+
+
+def as_utf8(raw: bytes, options: Options, log: Log) -> bytes:
+    encoding = log.chosen["encoding"] = options.encoding or _found(raw, options, log)
+    if encoding == "utf_8" and not options.encoding:
+        return raw.removeprefix(codecs.BOM_UTF8)
+    try:
+        return raw.decode(encoding).removeprefix("\ufeff").encode()
+    except (LookupError, ValueError) as error:
+        name = ENCODINGS.get(encoding, encoding)
+        raise EncodingError(f"Its text is not {name}. Pick another encoding.") from error
+
+
+def _found(raw: bytes, options: Options, log: Log) -> str:
+    refuse_binary(raw)
+    if raw.count(0, 0, 20_000) > len(raw[:20_000]) / 3 and not raw.startswith(UTF_16_MARKS):
+        raise EncodingError("Its text is in an encoding that the file does not state. Pick the encoding.")
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=_TRIED, threshold=1, preemptive_behaviour=False)
+    # In our order: the library's own can rank Western above valid UTF-8, and so garble a minus sign.
+    match = min(matches, key=lambda match: _TRIED.index(match.encoding), default=None)
+    is_western = match is not None and match.encoding == "cp1252"
+    if match is None or (is_western and match.chaos > _MOST_MESS and options.edition > 1):
+        raise EncodingError(
+            "Its text does not seem to be in a Unicode or Western encoding. Pick the encoding."
+        )
+    if is_western:
+        _note_western(raw, log)
+    return match.encoding
+
+
+def _note_western(raw: bytes, log: Log) -> None:
+    """The bytes cannot tell Western from Central European, but the user can, from one word."""
+    text = "The text was read as Western (Windows)"
+    if found := _OPEN_LETTER.search(raw):
+        near = re.findall(rb"[A-Za-z\x80-\xff]+", raw[max(found.start() - 20, 0) : found.end() + 20])
+        word = next(word for word in near if found[0] in word)
+        western, central = (quoted([word.decode(name, "replace")]) for name in ("cp1252", "cp1250"))
+        text += f", which gives {western}. As Central European, that is {central}"
+    text += ". If letters look wrong, pick another encoding."
+    log.note(text, "Read it as Central European" if found else "", encoding="cp1250")
