@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core import resampling, wording
+from core import wording
 from core.analysis import Choices, digest
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, require_variation
 from core.data.date_parts import with_date_parts
 from core.data.outcome import Outcome
-from core.data.schema import Schema, kind_of, level_codes
-from core.data.screening import Flag, duplicate_groups, screen, suggest_target
+from core.data.schema import Schema, kind_of
+from core.data.screening import Flag, flags_and_copies, suggest_target
 from core.errors import InputError
+from core.held_out import held_out
 
-LEAST_ROWS_TO_HOLD_OUT = 40
 MOST_ROWS_JUDGED = 100_000
 
 
@@ -101,6 +101,11 @@ class Study:
 def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     """Apply `choices` to a table. Choices about an outcome that the table lacks are passed over."""
     frame = with_date_parts(frame, choices.date_parts)
+    if frame.shape[1] == 1:
+        raise InputError(
+            "The table has only one column, so no other can explain it. "
+            "If it should have more, pick its separator on the Data page."
+        )
     if choices.target is not None and choices.target not in frame:
         choices = replace(choices, target=None, task=None, positive=None, above=None)
     target = suggest_target(frame) if choices.target is None else choices.target
@@ -112,7 +117,8 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if np.abs(y[known]).max() > 1e30 or np.ptp(y[known]) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
-    flags = screen(frame, outcome.name)
+    # Copies are judged apart from the user's choice of predictors, which so never moves a row across.
+    flags, groups = flags_and_copies(frame, outcome.name)
     left_out = _left_out(frame, outcome, flags, choices)
     predictors = frame.drop(columns=[outcome.name, *left_out])
     if predictors.shape[1] == 0:
@@ -122,12 +128,10 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if len(known) < len(frame):
         rows = wording.count(len(frame) - len(known), "row")
         cautions.append(f'Left out for having no "{target}": {rows}.')
-    # Copies are judged apart from the user's choice of predictors, which so never moves a row across.
-    groups = duplicate_groups(frame.drop(columns=[flag.column for flag in flags if flag.left_out]))
     if groups is not None:
         copies = wording.count(len(known) - len(np.unique(groups[known])), "row")
         cautions.append(f"{copies} repeat an earlier one; copies are held out together or not at all.")
-    held, validation = _held_out(frame, outcome, y, known, groups, choices)
+    held, validation = held_out(frame, outcome, y, known, groups, choices)
     train_rows, test_rows = known[~held], known[held]
     if len(train_rows) < 2 or y[train_rows].min() == y[train_rows].max():
         raise InputError(f'With those rows held out, "{outcome.name}" no longer varies among the rest.')
@@ -140,18 +144,18 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     test = Dataset(schema, outcome, schema.encode(predictors.take(test_rows)), y[test_rows])
     asked = [f for f in flags if f.kind == "leak" and f.column in predictors and f.column not in choices.use]
     return Study(
-        key,
-        frame,
-        target,
-        train,
-        test or None,
-        train_rows,
-        test_rows,
-        left_out,
-        flags,
-        asked,
-        validation,
-        cautions,
+        key=key,
+        frame=frame,
+        target=target,
+        train=train,
+        test=test or None,
+        train_rows=train_rows,
+        test_rows=test_rows,
+        left_out=left_out,
+        flags=flags,
+        questions=asked,
+        validation=validation,
+        cautions=cautions,
     )
 
 
@@ -179,39 +183,3 @@ def _left_out(frame: pd.DataFrame, outcome: Outcome, flags: list[Flag], choices:
 def _one_of_each(outcome: Outcome, y: Floats) -> Ints:
     """The places of one row of each class, or of the lowest and the highest outcome."""
     return np.unique(y, return_index=True)[1] if outcome.is_class else np.array([y.argmin(), y.argmax()])
-
-
-def _held_out(
-    frame: pd.DataFrame, outcome: Outcome, y: Floats, known: Ints, groups: Ints | None, choices: Choices
-) -> tuple[Mask, str]:
-    """Which of the `known` rows are held out, and a sentence that says so."""
-    nothing, y = np.zeros(len(known), bool), y[known]
-    groups = None if groups is None else groups[known]
-    if choices.holdout == "none":
-        return nothing, "No rows are held out."
-    if choices.holdout == "random":
-        if len(known) < LEAST_ROWS_TO_HOLD_OUT:
-            return nothing, f"With only {len(known)} rows, none can be held out."
-        held, how = resampling.hold_out(y, choices.holdout_share, groups=groups), "picked at random"
-        if outcome.is_class:
-            held &= np.isin(y, np.unique(y[~held]))  # Every class has a row to learn from.
-    else:
-        held, how = _held_by_column(frame, known, choices)
-        if groups is not None:
-            held &= ~np.isin(groups, groups[~held])
-    if not held.any():
-        return nothing, f"There are no rows to hold out {how}."
-    return held, f"Held out to check the results: {wording.count(held.sum(), 'row')}, {how}."
-
-
-def _held_by_column(frame: pd.DataFrame, known: Ints, choices: Choices) -> tuple[Mask, str]:
-    name = choices.holdout_column
-    if name is None or name not in frame:
-        raise InputError("Pick the column that decides which rows are held out.")
-    values = frame[name].take(known)
-    if choices.holdout == "column":
-        return level_codes(values, (choices.holdout_value,)) == 0, f"where {name} is {choices.holdout_value}"
-    if kind_of(values) == "category" or not values.count():
-        raise InputError(f'"{name}" holds no dates or numbers, so it has no latest rows.')
-    last = values.quantile(1 - choices.holdout_share, interpolation="lower")
-    return (values > last).to_numpy(), f"as the latest by {name}"

@@ -1,13 +1,14 @@
 """Each column at a glance: how its values are spread, and how many are missing."""
 
 import itertools
+import math
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from core import wording
-from core.arrays import Floats
 from core.data.schema import Column, Kind, kind_of
 
 MOST_LEVELS = 8
@@ -46,35 +47,39 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
     top = np.argsort(-counts, kind="stable")[: min(n_levels, MOST_LEVELS)]
     labels = [wording.label(level) for level in values.cat.categories[top]]
     listed = ", ".join(labels)
-    words = (
-        listed
-        if len(listed) <= 26 and n_levels == len(labels)
-        else wording.count(n_levels, "different value")
-    )
-    return words, labels, counts[top].tolist()
+    fits = len(listed) <= 26 and n_levels == len(labels)
+    return listed if fits else wording.count(n_levels, "different value"), labels, counts[top].tolist()
 
 
 def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:
     column, x = Column.learn(str(values.name), 0, values)
-    x = x[~np.isnan(x)]
-    low, high = x.min(), x.max()
+    x = np.sort(x)  # Quicker than to look up each value's band. Gaps go last.
+    x = x[: np.searchsorted(x, np.inf)]
+    low, high = x[0], x[-1]
     words = column.show(low) if low == high else f"{column.show(low)} to {column.show(high)}"
-    if len(np.unique(x[:1000])) <= _BANDS and len(distinct := np.sort(pd.unique(x))) <= _BANDS:
-        counts = np.bincount(np.searchsorted(distinct, x))
-        return words, [column.show(value) for value in distinct], counts.tolist()
-    edges = _round_edges(low, high)
-    counts = np.bincount(np.searchsorted(edges[1:-1], x, side="right"), minlength=len(edges) - 1)
-    shown = [column.show(edge) for edge in edges]
-    return (
-        words,
-        [f"{start} to {stop}" for start, stop in itertools.pairwise(shown)],
-        counts.tolist(),
-    )
+    is_new = np.append(True, x[1:] != x[:-1])
+    if np.count_nonzero(is_new) <= _BANDS:
+        starts = np.flatnonzero(is_new)
+        labels = [column.show(value) for value in x[starts]]
+    else:
+        edges = _round_edges(low, high)
+        starts = np.append(0, np.searchsorted(x, edges[1:-1]))
+        shown = [column.show(edge) for edge in edges]
+        # Narrow bands far from 0 differ only in their last digits.
+        if column.kind == "number" and len(set(shown)) < len(shown):
+            shown = [wording.exact(edge) for edge in edges]
+        labels = [f"{start} to {stop}" for start, stop in itertools.pairwise(shown)]
+    return words, labels, np.diff(starts, append=len(x)).tolist()
 
 
-def _round_edges(low: float, high: float) -> Floats:
+def _round_edges(low: float, high: float) -> list[float]:
     """Edges of up to about twenty equal bands, 1, 2 or 5 times a power of ten wide."""
     rough = max(high / _BANDS - low / _BANDS, abs(high) * 1e-14, 1e-300)
-    power = 10.0 ** np.floor(np.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return np.arange(np.floor(low / step), np.floor(high / step) + 2) * step
+    power = math.floor(math.log10(rough))
+    factor = next((factor for factor in (1, 2, 5) if factor * 10.0**power >= rough), 10)
+    step = factor * 10.0**power
+    # From digits, since 3 * 0.1 is above 0.3, which would then fall into the band before its own.
+    edges = [
+        float(f"{n * factor}e{power}") for n in range(math.floor(low / step) - 1, math.floor(high / step) + 3)
+    ]
+    return edges[bisect_right(edges, low) - 1 : bisect_right(edges, high) + 1]

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.screening import duplicate_groups, suggest_target
+from core.data.screening import suggest_target
+from core.data.screening.duplicates import duplicate_groups
 from tests import shared_data
 
 N = 400

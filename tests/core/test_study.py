@@ -81,6 +81,11 @@ def test_a_small_table_is_used_whole_with_a_caution(frame):
     assert "none can be held out" in study.cautions[0]
 
 
+def test_a_table_of_one_column_points_to_the_separator(frame):
+    with pytest.raises(InputError, match=r"only one column.*separator"):
+        prepare(frame[["spend"]], Choices())
+
+
 def test_a_constant_outcome_is_refused(frame):
     with pytest.raises(InputError, match="in every row"):
         prepare(frame.assign(churn="no"), Choices(target="churn"))

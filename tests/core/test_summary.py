@@ -21,6 +21,19 @@ def test_bands_have_round_edges_and_few_values_get_a_bar_each():
     assert (few.labels, few.counts, few.words) == (["1", "3"], [1, 2], "1 to 3")
 
 
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(200) / 100, np.arange(-70, 31) / 100, 1000 + np.arange(90) / 1000, np.arange(50) ** 2],
+    ids=["hundredths", "negative", "narrow", "whole"],
+)
+def test_each_band_counts_the_values_that_its_label_names(values):
+    summary = summarise(pd.Series([*values[::-1], np.nan]))
+    bands = [[float(edge.replace(",", "")) for edge in label.split(" to ")] for label in summary.labels]
+    assert summary.counts == [((values >= start) & (values < stop)).sum() for start, stop in bands]
+    assert (sum(summary.counts), summary.n_missing) == (len(values), 1)
+    assert summary.counts[0] > 0 < summary.counts[-1]
+
+
 def test_the_commonest_levels_come_first():
     summary = summarise(pd.Series(["a", "b", "b", None], dtype="category"))
     assert (summary.labels, summary.counts, summary.missing_share) == (["b", "a"], [2, 1], 0.25)

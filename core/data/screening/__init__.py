@@ -3,6 +3,7 @@
 import pandas as pd
 
 from core import wording
+from core.arrays import Ints
 from core.data.screening.duplicates import duplicate_groups
 from core.data.screening.flag import Flag
 from core.data.screening.leaks import find_leaks
@@ -10,11 +11,16 @@ from core.data.screening.targets import suggest_target
 from core.data.screening.unusable import why_unusable
 from core.errors import InputError
 
-__all__ = ["Flag", "duplicate_groups", "screen", "suggest_target"]
+__all__ = ["Flag", "flags_and_copies", "screen", "suggest_target"]
 
 
 def screen(frame: pd.DataFrame, target: str) -> list[Flag]:
     """At most one flag for each column but `target`, and one with no column if many rows are copies."""
+    return flags_and_copies(frame, target)[0]
+
+
+def flags_and_copies(frame: pd.DataFrame, target: str) -> tuple[list[Flag], Ints | None]:
+    """The flags, and each row's group of copies if there are many. Columns that are left out do not count."""
     if target not in frame.columns:
         raise InputError(f'The table has no column "{target}".')
     others = [values for name, values in frame.items() if name != target]
@@ -25,4 +31,4 @@ def screen(frame: pd.DataFrame, target: str) -> list[Flag]:
     if (groups := duplicate_groups(usable)) is not None:
         copies = wording.count(len(groups) - groups.max() - 1, "row")
         flags.append(Flag("", "duplicates", f"{copies} repeat an earlier row, which could flatter a score."))
-    return flags
+    return flags, groups

@@ -81,21 +81,14 @@ class _Outcome:
         """The share of squared error that is saved by guessing each row from the other rows of its group."""
         sizes: Array = np.bincount(groups).astype(np.float64)
         squares: Array
-        total: float
         if self.labels:
             width = len(self.labels)
             counts = np.bincount(groups * width + self.codes, minlength=len(sizes) * width).reshape(-1, width)
-            squares, squared_sums, total = (
-                sizes,
-                (counts**2).sum(axis=1),
-                1 - float(self.shares @ self.shares),
-            )
+            squares, squared_sums = sizes, (counts**2).sum(axis=1)
+            total = 1 - float(self.shares @ self.shares)
         else:
-            squares, squared_sums, total = (
-                np.bincount(groups, self.y**2),
-                np.bincount(groups, self.y) ** 2,
-                1.0,
-            )
+            squares, squared_sums = np.bincount(groups, self.y**2), np.bincount(groups, self.y) ** 2
+            total = 1.0
         many = sizes > 1
         within = (squares[many] - squared_sums[many] / sizes[many]) * (sizes[many] / (sizes[many] - 1)) ** 2
         return float(1 - (within.sum() + total * (sizes == 1).sum()) / (total * len(groups)))
@@ -126,13 +119,19 @@ class _Outcome:
         groups = np.zeros(len(x), np.intp)
         groups[known] = 1 + (x[known] if is_level else np.searchsorted(self._edges(x, known), x[known]))
         share = self.explained(groups)
-        if not self.labels and not is_level and share < _BY_VALUES["number"]:
+        if not self.labels and not is_level and share < _BY_VALUES["number"] and self._may_be_in_step(groups):
             share = max(share, self._in_step(x))
         kind = "number" if not self.labels else "two classes" if len(self.labels) == 2 else "classes"
         if share < _BY_VALUES[kind]:
             return None
         share_of = wording.percent(min(round(share, 6), 1))
         return f'nearly gives "{self.name}" away: alone it explains {share_of} of it.'
+
+    def _may_be_in_step(self, bands: Ints) -> bool:
+        """Ranking a column is slow. Its bands, with 0 for gaps, rank it closely enough to rule most out."""
+        sizes = np.bincount(bands)[1:]
+        ranks = np.append(0, sizes.cumsum() - sizes / 2 - sizes.sum() / 2)[bands]
+        return bool((ranks @ self._y_ranks) ** 2 > 0.3 * (ranks @ ranks) * len(bands))
 
     def _in_step(self, x: Floats) -> float:
         """What a column explains that rises or falls with the outcome. Bands blur that in a long tail."""
@@ -149,9 +148,8 @@ class _Outcome:
     def _edges(self, x: Floats, known: Mask) -> Floats:
         """Bands of equal size, also cut where a class ends, so that a sharp threshold is not blurred."""
         ordered = np.sort(x[known])
-        edges = ordered[np.linspace(0, len(ordered) - 1, int(np.clip(len(x) // 10, 3, 64))).astype(np.intp)][
-            1:
-        ]
+        n_edges = int(np.clip(len(x) // 10, 3, 64))
+        edges = ordered[np.linspace(0, len(ordered) - 1, n_edges).astype(np.intp)[1:]]
         if 0 < len(self.labels) <= len(x) / 10:
             highest = np.full(len(self.labels), -np.inf)
             np.maximum.at(highest, self.codes[known], x[known])

@@ -17,6 +17,7 @@ _SPLIT_NAMES = (["is", "test"], ["is", "train"], ["is", "training"], ["is", "hol
 _SPLIT_LEVELS = {"train", "training", "test", "testing", "valid", "validation", "val", "holdout", "dev"}
 
 Reason = tuple[FlagKind, str]
+_SPLIT: Reason = "split", "marks training and test rows. It can choose the held-out rows instead."
 
 
 def why_unusable(values: pd.Series, is_alone: bool = False) -> Flag | None:
@@ -33,9 +34,6 @@ def why_unusable(values: pd.Series, is_alone: bool = False) -> Flag | None:
     if reason is None and words_in(values.name) in _SPLIT_NAMES:
         reason = _SPLIT
     return reason and Flag(values.name, reason[0], f'"{values.name}" {reason[1]}')
-
-
-_SPLIT: Reason = "split", "marks training and test rows. It can choose the held-out rows instead."
 
 
 def _constant(values: pd.Series) -> Reason:
@@ -65,7 +63,8 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
 
 
 def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
-    start, words = values.iloc[:2000].dropna().to_numpy(np.float64), words_in(values.name)
+    start, words = values.iloc[:2000].to_numpy(np.float64, na_value=np.nan), words_in(values.name)
+    start = start[~np.isnan(start)]
     is_id = bool(_ID_WORDS & {*words[:1], *words[-1:]})
     if n_filled < 3 or not _are_whole(start) or (not is_id and len(np.unique(start)) < 0.45 * len(start)):
         return None
@@ -86,10 +85,7 @@ def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
     if counts_up and variety > 0.45:
         return "identifier", "is a row number: it counts the rows rather than describes them."
     if variety >= 0.98 and (is_id or n_filled >= 30):
-        return (
-            "identifier",
-            "gives each row a number of its own, so it names rows rather than describes them.",
-        )
+        return "identifier", "gives each row its own number, so it names rows rather than describes them."
     if is_id and variety >= max(50 / n_filled, 0.2):
         return "identifier", f"is named like an identifier, and has {round(variety * n_filled):,} values."
     return None
