@@ -65,11 +65,9 @@ class _Body:
 
     def drop_repeated_headers(self) -> None:
         """Tables of the same columns, one under another, become one."""
-        if (
-            self.header.place is None or self.grid.filled[self.header.place] == 1
-        ):  # A lone name may be a value too.
-            return
         place = self.header.place
+        if place is None or self.grid.filled[place] == 1:  # A lone name may be a value too.
+            return
         same = self.grid.filled == self.grid.filled[place]
         same[: self.header.start] = False
         for column in self.grid.columns:

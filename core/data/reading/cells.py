@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Floats, Ints, Mask
-from core.data.reading import dates, marks, numbers
+from core.data.reading import dates, marks, numbers, times
 from core.data.reading.grid import as_mask, buffers
 from core.data.reading.shapes import LONGEST_VALUE, Group, groups_of, shape_of
 
@@ -26,7 +26,7 @@ def look_of(text: str) -> Look:
 
 @lru_cache(maxsize=10_000)
 def _look_of_shape(shape: str) -> Look:
-    if dates.spelling_of(shape) or numbers.is_time(shape):
+    if dates.spelling_of(shape) or times.is_time(shape):
         return "date"
     return "number" if numbers.spelling_of(shape) else "text"
 

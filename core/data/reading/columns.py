@@ -6,7 +6,8 @@ from dataclasses import replace
 from core.data.reading import marks
 from core.data.reading.log import Log
 from core.data.reading.options import Options
-from core.data.reading.values import Request, Style, Typed, read_column
+from core.data.reading.styles import Request, Style, Typed
+from core.data.reading.values import read_column
 from core.threads import Progress, parallel_map
 
 

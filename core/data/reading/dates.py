@@ -9,8 +9,8 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.reading.log import Remark
-from core.data.reading.numbers import on_24_hours
 from core.data.reading.shapes import Group
+from core.data.reading.times import on_24_hours
 from core.data.schema import DAY
 
 _MONTH_NAMES = (
@@ -132,10 +132,8 @@ class Dates:
         self.open[at], self.short[at] = bool(spelling.text("first")), len(spelling.text("year")) == 2
         if spelling.text("hour"):
             hour = on_24_hours(np.asarray(part("hour")), spelling.text("half"))
-            minute, second = (
-                part("minute"),
-                part("second") + part("fraction") / 10 ** len(spelling.text("fraction")),
-            )
+            minute = part("minute")
+            second = part("second") + part("fraction") / 10 ** len(spelling.text("fraction"))
             valid = (hour <= 24) & (minute < 60) & (second < 61)
             self.clock[at] = np.where(valid, hour * 3600 + minute * 60 + second, np.nan)
             side = -1 if spelling.text("side") == "-" else 1
@@ -183,11 +181,8 @@ class Dates:
         day_first, month_first = (_unevenness(self.readings[order]) for order in ("dmy", "mdy"))
         if max(day_first, month_first) > 5 * min(day_first, month_first):
             return "dmy" if day_first < month_first else "mdy"
-        return (
-            "dmy"
-            if european or any(s.text("by") != "/" for s in self.spellings if s.text("first"))
-            else "mdy"
-        )
+        has_dots_or_dashes = any(s.text("by") != "/" for s in self.spellings if s.text("first"))
+        return "dmy" if european or has_dots_or_dashes else "mdy"
 
     def remarks(self) -> list[Remark]:
         texts = {
@@ -215,9 +210,8 @@ def from_numbers(values: Floats) -> tuple[Floats, str]:
     if 1000 <= typical < 2200:
         return seconds_at(whole * (whole < 10_000), np.ones_like(whole), np.ones_like(whole)), "years"
     if 1e7 <= typical < 3e7:
-        return seconds_at(
-            whole * (whole < 1e8) // 10_000, whole // 100 % 100, whole % 100
-        ), "year, month and day"
+        year = whole * (whole < 1e8) // 10_000
+        return seconds_at(year, whole // 100 % 100, whole % 100), "year, month and day"
     if typical < 1e6:
         days = np.where(known & (values > 0) & (values < 1e6), values, np.nan)
         return np.round((days - 25_569) * DAY), "a spreadsheet's count of days"

@@ -112,7 +112,7 @@ def _row_that_joins(rows: list[str], used: Ints, span: Span) -> str:
     """A row with something at the span's least used position, its ragged edges aside."""
     inner = used[slice(*span)]
     first, last = np.flatnonzero(inner > inner.max() / 2)[[0, -1]]
-    position = span[0] + first + int(inner[first : last + 1].argmin())
+    position = span[0] + min((at for at in range(first, last + 1) if inner[at]), key=inner.__getitem__)
     return next(row for row in rows if row[position : position + 1] > " ")
 
 

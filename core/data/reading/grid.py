@@ -59,8 +59,7 @@ class Grid:
     """How many cells each row has in the file."""
     separator: str | None = None
     stored: frozenset[int] = frozenset()
-    """The columns whose numbers the file stores as numbers, so that their decimal mark is a point."""
-
+    """The columns with fractions that the file stores as numbers, so that their decimal mark is a point."""
     spaced: Mask | None = None
     """Once trimmed, the rows whose second cell began with a space, as it does after a comma in a sentence."""
 

@@ -18,28 +18,12 @@ MAYBE_LEVELS = frozenset(["NA", "na", "N.A.", "n.a.", "None", "none", "NONE", "-
 
 INFINITIES = frozenset(sign + word for sign in ("", "+", "-", "−") for word in ("inf", "infinity", "∞"))
 
-_AMONG_VALUES = {mark.lower() for mark in ALWAYS | MAYBE_LEVELS} | INFINITIES
-_AMONG_VALUES |= {
-    "missing",
-    "unknown",
-    "nil",
-    "blank",
-    "(blank)",
-    "no data",
-    "not available",
-    "not applicable",
-}
-_AMONG_VALUES |= {
-    "n.a",
-    "n/d",
-    "n.d.",
-    "nd",
-    "k.a.",
-    "tbd",
-    "-nan",
-    "undefined",
-    "0000-00-00",
-    "0000-00-00 00:00:00",
+_WORDS = "missing,unknown,nil,blank,(blank),no data,not available,not applicable,undefined,n.a,n/d,n.d.,nd,k.a.,tbd"
+_AMONG_VALUES = {
+    *(mark.lower() for mark in ALWAYS | MAYBE_LEVELS),
+    *INFINITIES,
+    *_WORDS.split(","),
+    *("-nan", "0000-00-00", "0000-00-00 00:00:00"),
 }
 
 

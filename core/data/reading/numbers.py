@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5; $(12.00); 12%; 39 mm; 13:30."""
+"""Numbers as people write them: 1,234.5 and 1.234,5; $(12.00); 12%; 39 mm."""
 
 # ruff: noqa: SIM905  (lists of words read best as text)
 
@@ -36,7 +36,6 @@ _DIGITS = {
 }
 _ADDRESS = re.compile(r"9+(\.999){3}|\+9{10,}")
 """Network addresses and telephone numbers."""
-_TIME = re.compile(r"(9{1,2}):(99)(?::(99)(?:\.9+)?)?(?: ?([AaPp])\.?[Mm]\.?)?|(99)\.(99)\.(99)")
 UNITS = frozenset(
     "mm cm m km in ft mi mg g kg lb lbs oz ml l cc s ms sec min mins h hr hrs yr yrs hour day week month year "
     "mph km/h m/s kmpl mpg "
@@ -213,26 +212,3 @@ class Numbers:
 
 def _singular(unit: str) -> str:
     return unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower()
-
-
-def is_time(shape: str) -> bool:
-    return bool(_TIME.fullmatch(shape))
-
-
-def read_times(groups: list[Group], n_texts: int) -> Floats:
-    """Each text's time of day or duration, in hours, or NaN."""
-    values = np.full(n_texts, np.nan)
-    for group in groups:
-        if found := _TIME.fullmatch(group.shape):
-            first = 1 if found[1] else 5
-            hour, minute, second = (group.integers(found.span(first + part)) for part in range(3))
-            valid = (hour <= (99 if found[1] else 24)) & (minute < 60) & (second < 60)
-            values[group.places] = np.where(
-                valid, on_24_hours(hour, found[4]) + minute / 60 + second / 3600, np.nan
-            )
-    return values
-
-
-def on_24_hours(hour: Ints, half: str | None) -> Ints:
-    """`half` is the first letter of AM or PM, if either is written."""
-    return np.where(hour > 12, hour, hour % 12 + 12 * (half in "Pp")) if half else hour

@@ -8,6 +8,8 @@ from core.data.reading import limits
 from core.data.reading.log import Log, quoted
 from core.errors import InputError
 
+_TEXT_TYPES = (pa.string(), pa.large_string())
+
 
 def read_columns(raw: bytes, log: Log) -> tuple[list[str], list[pa.Array]]:
     """The names and the columns."""
@@ -16,7 +18,7 @@ def read_columns(raw: bytes, log: Log) -> tuple[list[str], list[pa.Array]]:
         limits.check_shape(about.num_rows, about.num_columns)
         limits.check_unpacked(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         # As dictionaries, a long text that a million rows repeat can be measured before it is spelled out.
-        texts = [f.name for f in about.schema.to_arrow_schema() if f.type in (pa.string(), pa.large_string())]
+        texts = [f.name for f in about.schema.to_arrow_schema() if f.type in _TEXT_TYPES]
         table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read()
         table.validate(full=True)
         limits.check_unpacked(sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks))
@@ -36,10 +38,7 @@ def read_columns(raw: bytes, log: Log) -> tuple[list[str], list[pa.Array]]:
 
 
 def _text_bytes(chunk: pa.Array) -> int:
-    if not pa.types.is_dictionary(chunk.type) or chunk.type.value_type not in (
-        pa.string(),
-        pa.large_string(),
-    ):
+    if not pa.types.is_dictionary(chunk.type) or chunk.type.value_type not in _TEXT_TYPES:
         return 0
     return pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
 

@@ -17,8 +17,8 @@ from core.data.reading.header import find_header
 from core.data.reading.log import Doubt, Log, quoted
 from core.data.reading.names import table_columns, unique_names
 from core.data.reading.options import Options
+from core.data.reading.styles import Request, Style
 from core.data.reading.unpacking import unpack
-from core.data.reading.values import Request, Style
 from core.threads import Progress, part_of, quiet
 
 

@@ -1,67 +1,33 @@
 """One column of texts as numbers, dates or levels."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Mask
 from core.data.reading import marks, plain
 from core.data.reading.cells import Cells
 from core.data.reading.dates import Dates, from_numbers
 from core.data.reading.grid import as_mask, as_texts
 from core.data.reading.levels import read_levels
 from core.data.reading.log import Remark, quoted, rows_named
-from core.data.reading.numbers import Numbers, read_times
+from core.data.reading.numbers import Numbers
 from core.data.reading.options import DATE_ORDERS
+from core.data.reading.styles import Request, Style, Typed
+from core.data.reading.times import read_times
 from core.data.schema import Kind
 
 _CALENDAR_PART = re.compile(r"(?i)day|dd|month|mm|mo|week|hour|hh|hr|minute|min|second|year|yy")
 _NAMED_AS_DATE = re.compile(r"(?i:(?<![a-z])(?<!to[ _-])(date|datum|fecha|dob)(?![a-z]))|[a-z](?<!To)Date\b")
-_NAMED_LIKE_DATE = re.compile(r"(?i)(date|day|time|dt|month|period)$")
+_NAMED_LIKE_DATE = re.compile(
+    r"(?i)(date|day|time|dt|month|period|[_ ](at|on))$|^(joined|created|updated|opened|closed|hired|born|due)$"
+)
 _MOST_TEXTS_CHECKED = 10_000
 _LARGEST = 1e305
 """Some programs write the largest float for "no data". Near it, even a difference overflows."""
-
-
-@dataclass(frozen=True)
-class Style:
-    """How a column is written. As a request, `None` leaves a point open; as a result, it did not arise."""
-
-    kind: Kind | None = None
-    decimal: str | None = None
-    date_order: str | None = None
-    gaps: frozenset[str] = frozenset()
-    """Which of `marks.MAYBE_LEVELS` are missing values."""
-    merge_case: bool | None = None
-    declared: tuple[str, ...] = ()
-    """Further values that the user has declared missing."""
-
-
-@dataclass(frozen=True, eq=False)
-class Request:
-    name: str
-    texts: pa.Array
-    """Trimmed texts, or numbers where a Parquet file stores them."""
-    rows: Ints
-    style: Style
-    european: bool = False
-    """Whether the file has the habits that go with decimal commas and day-first dates."""
-    is_stored: bool = False
-    """Whether the file stores the column's numbers as numbers, so that their decimal mark is a point."""
-    known_levels: pa.Array | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Typed:
-    values: Any
-    style: Style
-    remarks: list[Remark] = field(default_factory=list)
-    assumed: frozenset[str] = frozenset()
-    """The fields of `style` that the column could not settle by itself."""
 
 
 def read_column(request: Request) -> Typed:

@@ -194,6 +194,7 @@ def test_a_day_that_does_not_exist_is_missing_and_named():
 def test_numbers_become_dates_only_by_name_or_on_request():
     assert column(["20240131", "20240201"], "order_date") == ["2024-01-31", "2024-02-01"]
     assert column(["45322", "45323"], "Date") == ["2024-01-31", "2024-02-01"]
+    assert noted(read_column(["45322", "45323"], "created_at"), "could be dates")
     assert column(["45322", "45323"], "income") == [45322, 45323]
     assert column(["45322", "45323"], "sales_to_date") == [45322, 45323]
     assert column(["1706659200", "1706745600"], types={"x": "date"}) == ["2024-01-31", "2024-02-01"]
