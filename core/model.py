@@ -95,10 +95,6 @@ class Method:
     """Takes the data, a checked value for every parameter, the seed and where to report progress."""
     first_look: FirstLook = field(default_factory=FirstLook)
 
-    @property
-    def first_look_rows(self) -> int:
-        return self.first_look.usual_rows
-
     def fit(
         self, data: Dataset, settings: Settings | None = None, seed: int = 0, progress: Progress = quiet
     ) -> Model:

@@ -89,6 +89,7 @@ def _place_cuts(
 @entry
 def assemble(
     cells: Floats,
+    order: Array,
     bounds: Floats,
     codes: Array,
     kinds: Array,
@@ -107,7 +108,7 @@ def assemble(
 ) -> tuple[int, int]:
     """Number the drafts, and write their tests, each leaf's rows and, if `leaves` has room, each row's leaf.
 
-    Gives the number of leaves, and how much of `routes` is used.
+    `order` is the table's, or empty. Gives the number of leaves, and how much of `routes` is used.
     """
     first, n_siblings, n_nodes, n_leaves, n_queued, n_cuts, used = ROOT, 1, 0, 0, 0, 0, 0
     while True:
@@ -122,7 +123,7 @@ def assemble(
                 stretch, n_leaves = stretches[n_leaves], n_leaves + 1
                 stretch[0], stretch[1], stretch[2] = n_nodes, draft.start, draft.end
                 for row in rows[draft.start : draft.end * (len(leaves) > 0)]:
-                    leaves[row] = n_nodes
+                    leaves[order[row] if len(order) else signed(row)] = n_nodes
             n_nodes += 1
         if n_queued == 0:
             _place_cuts(cells, kinds, bounds, drafts, cut_drafts[:n_cuts], nodes)
@@ -136,4 +137,6 @@ def assemble(
             count = _list_smaller_children(codes[draft.column], rows, drafts, draft, keys, seen)
             used = write_levels(node, n_levels, n_siblings, draft.below, keys, count, ordered, routes, used)
         else:
+            if len(order) and not bounds.shape[1] and draft.above != NONE_ABOVE:
+                draft.below, draft.above = order[draft.below], order[draft.above]
             n_cuts += 1

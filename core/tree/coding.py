@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Array, Floats
+from core.arrays import Array, Floats, Ints
 from core.data.schema import DAY, Column, Schema
 from core.errors import InputError
 from core.threads import Progress, parallel_map, quiet, thread_count
@@ -30,6 +30,8 @@ class CodedTable:
     kinds: Array
     bounds: Floats
     """The least and greatest value in each bin of each column. It has no bins where cuts are exact."""
+    order: Ints | None = None
+    """Where `codes` has the rows in another order than `cells`, the row at each of its places."""
 
     @classmethod
     def of(

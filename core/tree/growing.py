@@ -29,7 +29,7 @@ _CELLS_A_TASK = 2_000_000
 _MOST_WAVES = 200
 _NODES_WORTH_ROOM = 200_000
 """A larger tree needs the working memory for its own arrays, and is slow enough not to miss it."""
-_NO_LEAVES = np.empty(0, np.uint32)
+_NO_LEAVES, _SAME_ORDER = np.empty(0, np.uint32), np.empty(0, np.intp)
 
 
 class Grower:
@@ -40,7 +40,7 @@ class Grower:
 
     def __init__(self, table: CodedTable, y: Floats, width: int, growth: Growth) -> None:
         self._table, self._width, self._growth = table, width, growth
-        self._y = checked_outcome(y)
+        self._y = checked_outcome(self._as_coded(y))
         self._n_codes = max(int(table.kinds.max()), 0) + 2
         self._all_columns = np.arange(len(table.kinds))
         self._rows, self._drafts = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y), DRAFT)
@@ -62,7 +62,8 @@ class Grower:
         `ordered`, and else depth first, which is quicker. `leaves`, of type uint32, gets the leaf of each row
         that has weight.
         """
-        weights = np.ones(len(self._y)) if weights is None else np.require(weights, np.float64, ["C", "W"])
+        weights = np.ones(len(self._y)) if weights is None else self._as_coded(weights)
+        weights = np.require(weights, np.float64, ["C", "W"])
         searched = self._all_columns if columns is None else np.array(columns, np.int64)
         all_weight, table, sizes = plant_root(weights, self._rows, self._drafts), self._table, [(1, 0)]
         sample = (table.codes, table.kinds, table.bounds.size > 0, self._y, weights, self._rows, self._drafts)
@@ -83,7 +84,17 @@ class Grower:
         nodes, routes = np.empty(n_nodes, NODE), np.empty(route_size, np.int32)
         stretches = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
         queues = np.empty((2, n_nodes // 2 + 1), np.uint32)
-        grown = (table.cells, table.bounds, table.codes, table.kinds, self._rows, self._drafts, ordered)
+        order = _SAME_ORDER if table.order is None else table.order
+        grown = (
+            table.cells,
+            order,
+            table.bounds,
+            table.codes,
+            table.kinds,
+            self._rows,
+            self._drafts,
+            ordered,
+        )
         n_leaves, used = assemble(*grown, nodes, routes, stretches, leaves, *queues, *self._level_keys)
         rows = (stretches[:n_leaves], self._rows, self._y, weights)
         return with_figures(nodes, routes[:used].copy(), *rows, self._width, self._growth.criterion)
@@ -92,6 +103,9 @@ class Grower:
     def root_score(self) -> float:
         """What the last tree's first split was chosen by."""
         return float(self._drafts["score"][ROOT])
+
+    def _as_coded(self, by_row: Array) -> Array:
+        return by_row if self._table.order is None else by_row.take(self._table.order)
 
     def _scratch(self, n_rows: int) -> Scratch:
         with suppress(IndexError):  # Another thread may take the last one at any moment.

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from core.data.dataset import Dataset
 from core.threads import single_thread
+from core.tree import locality
 from core.tree.coding import DAYS, NUMBER, SECONDS, CodedTable
 from core.tree.cuts import round_cut
 from core.tree.growing import Growth, candidates, grow
@@ -242,3 +243,22 @@ def test_cuts_hold_between_the_closest_floats_and_fall_on_round_times():
     assert round_cut(10.0, 20.0, DAYS) == 15
     assert round_cut(80_000.0, 99_000.0, SECONDS) == 86_399
     assert round_cut(3000.0, 3700.0, SECONDS) == 3599
+
+
+@pytest.mark.parametrize("cuts", ["exact", "quantile"])
+@pytest.mark.parametrize("n_classes", [1, 2, 5])
+def test_rows_ordered_for_the_cache_give_the_same_tree(monkeypatch, n_classes, cuts):
+    monkeypatch.setattr(locality, "_LEAST_ROWS", 1_000)
+    monkeypatch.setattr(locality, "_PILOT_ROWS", 1_000)
+    frame = untidy_table(3_000, n_classes, 0)
+    (data, plain), (_, table) = (prepared(frame, cuts=cuts) for _ in range(2))
+    moved = locality.clustered(table, data.y, n_classes)
+    assert (moved.codes != plain.codes).mean() > 0.3
+    weights, leaves = np.random.default_rng(0).poisson(1, len(data)), np.zeros((2, len(data)), np.uint32)
+    one, other = (
+        grow(each, data.y, n_classes, Growth(min_samples_leaf=3, max_features=3), weights, leaves=own)
+        for each, own in zip((plain, moved), leaves, strict=True)
+    )
+    assert one.nodes.tolist() == other.nodes.tolist()
+    assert other.value == pytest.approx(one.value)
+    assert (leaves[0] == leaves[1]).all()

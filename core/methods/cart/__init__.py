@@ -16,6 +16,7 @@ from core.params import Settings
 from core.threads import Progress, parallel_map, part_of, quiet, steps_of, thread_count
 from core.tree.coding import CodedTable
 from core.tree.growing import grow
+from core.tree.locality import clustered
 from core.tree.pruning import collapse_points, node_risks
 from core.tree.room import require_room_to_grow
 
@@ -63,6 +64,8 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     require_room_to_grow(len(data), data.outcome.width, recipe.growth, thread_count() if prune else 1)
     grown = 1 / (1 + settings["n_folds"]) if prune else 1.0
     table = recipe.code(data, part_of(progress, 0, grown / 4))
+    if prune:
+        table = clustered(table, data.y, data.outcome.width, lambda _: progress(grown / 4))
     tree = grow(
         table, data.y, data.outcome.width, recipe.growth, progress=part_of(progress, grown / 4, grown)
     )

@@ -15,6 +15,7 @@ from core.threads import Progress, parallel_map, part_of, quiet, thread_count
 from core.tree.coding import CodedTable
 from core.tree.grove import Grove
 from core.tree.growing import Grower
+from core.tree.locality import clustered
 from core.tree.room import require_room_for, require_room_to_grow
 from core.tree.structure import Tree
 
@@ -28,7 +29,8 @@ def plant(
     growth, width = growth_of(data, settings, n_tried), data.outcome.width
     require_room_to_grow(len(data), width, growth, thread_count())
     votes = settings["voting"] == "majority" and data.outcome.is_class
-    table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.03))
+    table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
+    table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
     bootstrap = Bootstrap(data, settings["subsample"])
     # Drawn up front, so that neither the threads nor the number of later trees can change a tree.
     seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"], np.uint64)
