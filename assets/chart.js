@@ -64,9 +64,9 @@ class Chart {
     const shown = structuredClone(merged(layout, frame.layout));
     shown.template = { layout: merged(this.look, layout.template?.layout) };
     Object.assign(shown, { width: this.width, uirevision: this.figure });
-    const drawn = Plotly.react(this.plot, this.dots.traces, shown, { displayModeBar: false, showTips: false });
+    this.drawn = Plotly.react(this.plot, this.dots.traces, shown, { displayModeBar: false, showTips: false });
+    this.drawn.then(() => this.dots.paint(this.plot));
     if (isFirst) this.listen();
-    drawn.then(() => this.dots.paint(this.plot));
   }
 
   listen() {
@@ -81,7 +81,7 @@ class Chart {
   close() {
     this.observer.disconnect();
     this.player.pause();
-    Plotly.purge(this.plot);
+    this.drawn.then(() => Plotly.purge(this.plot));
   }
 }
 
@@ -90,5 +90,6 @@ export default function (component) {
   if (!charts.has(root)) charts.set(root, new Chart(root));
   const chart = charts.get(root);
   chart.update(component);
-  return () => chart.close();
+  // Streamlit also calls this when newer data overtakes this call.
+  return () => root.isConnected || chart.close();
 }

@@ -5,6 +5,15 @@ function add(parent, tag, className = "", textContent = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
 }
 
+function histogram(counts) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  const bars = counts.map((count, place) => `M${place},20v${(-20 * count) / Math.max(...counts)}h0.85V20z`);
+  svg.setAttribute("viewBox", `0 0 ${Math.max(counts.length, 5)} 20`);
+  svg.setAttribute("preserveAspectRatio", "none");
+  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", bars.join(""));
+  return svg;
+}
+
 function build({ columns, rows, words, bars, compact }, pick) {
   const table = Object.assign(document.createElement("table"), { className: compact ? "compact" : "" });
   const kind = (name) => (words.includes(name) ? "words" : "");
@@ -14,7 +23,8 @@ function build({ columns, rows, words, bars, compact }, pick) {
   rows.forEach((cells, place) => {
     const row = add(body, "tr");
     columns.forEach((name, column) => {
-      if (!(name in bars)) return add(row, "td", kind(name), cells[column]);
+      if (Array.isArray(cells[column])) return add(row, "td").append(histogram(cells[column]));
+      if (!Object.hasOwn(bars, name)) return add(row, "td", `${kind(name)} ${cells[column].length > 14 ? "long" : ""}`, cells[column]);
       const cell = add(row, "td");
       add(add(cell, "span", "bar"), "span").style.width = `${100 * bars[name][place]}%`;
       add(cell, "span", "figure", cells[column]);

@@ -188,8 +188,8 @@ export default function (component) {
   const viewer = viewers.get(root);
   viewer.update(component);
   return () => {
+    if (root.isConnected) return; // Streamlit also calls this when newer data overtakes this call.
     clearTimeout(viewer.timer);
     viewer.observer.disconnect();
-    viewers.delete(root);
   };
 }

@@ -96,6 +96,8 @@ class Visitor:
         self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
         self.page.set_default_timeout(120_000)
         self.requests: list[str] = []
+        self.errors: list[str] = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
 
     def settle(self, quiet: int = 500) -> Self:

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from unittest.mock import patch
 
+import pandas as pd
 import streamlit as st
 from streamlit import config
 from streamlit.runtime.pages_manager import PagesManager
@@ -99,6 +100,11 @@ def charts(at):
 
 def figure(at, key):
     return next(figure_in(chart) for chart in components(at, "chart") if chart.id.endswith(key))
+
+
+def table_at(at, key):
+    data = next(json.loads(each.json) for each in components(at, "table") if each.id.endswith(key))
+    return pd.DataFrame(data["rows"], columns=data["columns"])
 
 
 def tabs(at):

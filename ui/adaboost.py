@@ -9,7 +9,7 @@ from core import wording
 from core.explain.plane import Plane
 from core.methods.adaboost import diagnostics
 from core.methods.adaboost.diagnostics import Curve
-from ui import charts, controls, flow, members, text
+from ui import charts, controls, flow, members, table, text
 from ui.fitting import Fit
 from views import adaboost, surface
 
@@ -91,8 +91,8 @@ def hardest_rows(fit: Fit) -> None:
         "These training rows ended with the most weight, because tree after tree got them wrong. "
         "They are unusual cases, or errors in the table."
     )
-    table = adaboost.hardest_table(fit.model, study.train, study.train_rows, fit.leading_columns)
-    st.dataframe(table, hide_index=True)
+    rows = adaboost.hardest_table(fit.model, study.train, study.train_rows, fit.leading_columns)
+    table.show(rows, "hardest", words=["Actual", "Predicted", *rows.columns[4:]], height=420, compact=True)
 
 
 def trees(fit: Fit) -> None:

@@ -11,7 +11,7 @@ from cachetools import TTLCache
 from core.analysis import digest
 from core.threads import Progress
 from ui.footprint import footprint
-from ui.jobs import Job, Work
+from ui.jobs import Job, Work, is_under_way
 
 Value = TypeVar("Value")
 
@@ -78,3 +78,10 @@ def shared_or_job(key: tuple[Any, ...], work: Work[Value]) -> Value | Job:
             with suppress(KeyError):
                 return kept[name][0]
         return Job.start(name, work_and_keep)
+
+
+def is_untouched(key: tuple[Any, ...]) -> bool:
+    """Whether a shared result is neither kept nor under way."""
+    name = digest("shared", *key)
+    with _lock:
+        return not (name in _light or name in _heavy or is_under_way(name))

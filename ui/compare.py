@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-import streamlit as st
-
 from core import wording
 from core.analysis import digest
 from core.compare import ensembles, trials
@@ -13,7 +11,7 @@ from core.compare.trials import N_FOLDS, Refusal, Trial
 from core.model import Method
 from core.params import Settings
 from core.study import Study
-from ui import cache, charts, controls, downloads, flow, state, text
+from ui import cache, charts, controls, downloads, flow, jobs, state, table, text
 from ui.fitting import Fit, sampled
 from ui.jobs import Job
 from views import compare as compare_views
@@ -76,7 +74,7 @@ def gather(study: Study) -> Field:
         if isinstance(trial, Job):
             label = f"Trying {place + 1} of {len(contenders)}: {method.title}"
             if found.finished and not trial.finishes_within(_PATIENCE_SECONDS / (1 + place // 3)):
-                trial.rerun_when_done(label)
+                jobs.rerun_after(partial(trial.result, label))
                 found.waiting = contenders[place:]
                 break
             trial = trial.result(label)
@@ -122,13 +120,13 @@ def notes(study: Study, found: Field) -> None:
 
 
 def details(ranking: Ranking) -> None:
-    table = compare_views.table(ranking)
-    st.dataframe(table, hide_index=True, height="content")
+    figures = compare_views.table(ranking)
+    table.show(figures, "compare", words=["Method", "Verdict"])
     text.caption(
         "A difference may be chance where the gap to the best is less than its ± margin (95%). "
         "Size and time are those of a typical fold's model."
     )
-    downloads.button("Comparison as CSV", "comparison.csv", lambda: table)
+    downloads.button("Comparison as CSV", "comparison.csv", lambda: figures)
 
 
 def readability(ranking: Ranking, study: Study) -> None:

@@ -9,7 +9,7 @@ from core.explain.plane import Plane
 from core.linear import LINEAR
 from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
 from core.methods.hme.model import MixtureModel
-from ui import cache, charts, controls, flow, text, viewer
+from ui import cache, charts, controls, flow, table, text, viewer
 from ui.fitting import Fit
 from views import diagram, experts, experts_words
 
@@ -104,7 +104,8 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             )
         else:
             text.write(f"{name} adds up these terms to get the {experts_words.left_side(outcome)}.")
-        st.dataframe(experts_words.equation_table(equation), hide_index=True, height="auto")
+        terms = experts_words.equation_table(equation)
+        table.show(terms, "equation", words=["Column", "When"], height=400, compact=True)
     with right:
         columns = [part.column.index for part in equation.parts[:2]]
         if node < n_gates:
@@ -179,13 +180,8 @@ def rows(fit: Fit, model: MixtureModel) -> None:
     )
     if shown:
         X, y = study.encoded([number - 1 for number in numbers[:_MOST_ROWS]])
-        table = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
-        bar = st.column_config.ProgressColumn(
-            format="%.0f%%", min_value=0, max_value=100, color="gray", width=105
-        )
-        st.dataframe(
-            table, hide_index=True, column_config={name: bar for name in table if name.endswith("say")}
-        )
+        cells, says = experts_words.rows_table(model, X, y, numbers[:_MOST_ROWS])
+        table.show(cells, "says", words=["Actual"], bars=says)
         text.caption(
             f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say."
         )

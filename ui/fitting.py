@@ -1,5 +1,6 @@
 """Cached fits, and results that are cached under the fit that they belong to."""
 
+import time
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,16 +10,18 @@ from core.arrays import Floats
 from core.errors import InputError
 from core.explain.importance import leading_columns
 from core.explain.plane import Plane
-from core.model import Method, Revisable
+from core.model import Method, Model, Revisable
 from core.params import Settings
 from core.study import Study
-from core.threads import Progress, single_thread
-from ui import cache, controls, state, text
+from core.threads import Progress, single_thread, thread_count
+from ui import cache, controls, jobs, state, text
 from ui.jobs import Job, Work
 
 Value = TypeVar("Value")
 
 _PATIENCE_SECONDS = 0.25
+_SURELY_SLOW = 6
+"""A table that is this many times a first look's sample, for each thread, takes most of a second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,25 +101,35 @@ def fit(name: str, study: Study, settings: Settings | None = None, first_look: b
     method = methods.get(name)
     edits = state.edits(name) if settings is None else None
     settings = controls.settings_of(name, study.outcome.task) if settings is None else settings
-    label = f"Fitting: {method.title}"
-    key = digest(study.key, name, settings)
-    fitted = cache.shared_or_job(
-        (key,), lambda progress: method.fit(study.train, settings, progress=progress)
-    )
+    key, label = digest(study.key, name, settings), f"Fitting: {method.title}"
+    rows = method.first_look.rows(study.train)
+    times_larger = len(study.train) / rows if first_look else 0
+
+    def work(progress: Progress) -> Model:
+        return method.fit(study.train, settings, progress=progress)
+
+    def look_first() -> Fit:
+        jobs.rerun_after(lambda: cache.shared((key,), work, f"{label}, on all {len(study.train):,} rows"))
+        return _first_look(method, study, settings, edits, rows)
+
+    # A fit that is sure to be slow starts only after the first look, which it would hold up.
+    if times_larger > _SURELY_SLOW * thread_count() and cache.is_untouched((key,)):
+        return look_first()
+    fitted = cache.shared_or_job((key,), work)
     if isinstance(fitted, Job):
-        rows = method.first_look.rows(study.train)
-        if first_look and len(study.train) > 3 * rows and _is_slow(fitted):
-            fitted.rerun_when_done(f"{label}, on all {len(study.train):,} rows")
-            return _first_look(method, study, settings, edits, rows)
+        if times_larger > 3 and _is_slow(fitted):
+            return look_first()
         fitted = fitted.result(label)
     return _revised(method, study, settings, fitted, key, edits)
 
 
 def _is_slow(job: Job) -> bool:
-    """Whether the job is unfinished after a moment, or after a second one if it was half way."""
-    return not job.finishes_within(_PATIENCE_SECONDS) and (
-        job.share < 0.5 or not job.finishes_within(_PATIENCE_SECONDS)
-    )
+    """Whether the job is unfinished a moment after it began, or a second moment later if it was half way."""
+
+    def outlasts(seconds: float) -> bool:
+        return not job.finishes_within(max(job.began + seconds - time.monotonic(), 0))
+
+    return outlasts(_PATIENCE_SECONDS) and (job.share < 0.5 or outlasts(2 * _PATIENCE_SECONDS))
 
 
 def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:

@@ -35,7 +35,7 @@ class _Abandoned(Exception):
 class _Run:
     status: Any
     wanted_until: float = float("inf")
-    finally_await: list[tuple["Job", str]] = field(default_factory=list)
+    finally_await: list[Callable[[], object]] = field(default_factory=list)
 
 
 _current = threading.local()
@@ -47,6 +47,7 @@ class Job:
     def __init__(self, key: str, work: Work[Any]) -> None:
         self.future: Future[Any] = Future()
         self.share = 0.0
+        self.began = time.monotonic()
         self._key = key
         self._runs: list[_Run] = [_current.run]
         threading.Thread(target=self._work, args=(work,), name="splitwood-job", daemon=True).start()
@@ -73,10 +74,6 @@ class Job:
             status.empty()
         return self.future.result()
 
-    def rerun_when_done(self, label: str) -> None:
-        """Let the page finish drawing, then wait for this job and draw the page again."""
-        _current.run.finally_await.append((self, label))
-
     def _work(self, work: Work[Any]) -> None:
         try:
             self.future.set_result(work(self._report))
@@ -101,14 +98,23 @@ class Job:
                 raise _Abandoned
 
 
+def is_under_way(key: str) -> bool:
+    return key in _jobs
+
+
+def rerun_after(wait_for: Callable[[], object]) -> None:
+    """Let the page finish drawing, then call `wait_for` and draw the page again."""
+    _current.run.finally_await.append(wait_for)
+
+
 @contextmanager
 def page_run() -> Iterator[None]:
     """Wraps one run of a page."""
     run = _current.run = _Run(st.container(key="status").empty())
     try:
         yield
-        for job, label in run.finally_await:
-            job.result(label)
+        for wait_for in run.finally_await:
+            wait_for()
         if run.finally_await:
             st.rerun()
     finally:

@@ -7,7 +7,7 @@ from core import wording
 from core.methods.mars import replay
 from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.threads import Progress
-from ui import cache, charts, controls, downloads, exports, fitting, flow, panels, text
+from ui import cache, charts, controls, downloads, exports, fitting, flow, panels, table, text
 from ui.fitting import Fit
 from views import dependence, mars_effects, mars_search, mars_words, pair, surface
 from views.figure import Figure
@@ -50,17 +50,19 @@ def bends(fit: Fit) -> None:
     if not rows:
         text.info("The formula is a constant, so it has no bends.")
         return
-    table = pd.DataFrame(
+    found = pd.DataFrame(
         rows, columns=["Column", "What the formula says", "Rows (%)", "Depends on other columns"]
     )
-    share = st.column_config.ProgressColumn("Share of rows", format="%.0f%%", min_value=0, max_value=100)
-    shown = table if table["Depends on other columns"].any() else table.iloc[:, :3]
-    st.dataframe(shown, hide_index=True, column_config={"Rows (%)": share})
+    shares, depends = found.iloc[:, 2] / 100, found.iloc[:, 3]
+    shown = found.iloc[:, :2].assign(**{"Share of rows": shares.map(wording.percent)})
+    if depends.any():
+        shown[depends.name] = depends.map({True: "Yes", False: "No"})
+    table.show(shown, "bends", list(shown.columns[:2]), {"Share of rows": shares.tolist()}, height=480)
     text.caption(
         "The strongest column comes first. Where an effect depends on other columns, this is its average. "
         "These describe the formula, not what would happen if a value were changed."
     )
-    downloads.button("Bends as CSV", "bends.csv", lambda: table)
+    downloads.button("Bends as CSV", "bends.csv", lambda: found)
 
 
 def formula(fit: Fit) -> None:

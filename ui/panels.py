@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from core import wording
 from core.explain.contributions import contributions, notable_rows
 from core.explain.dependence import Dependence, partial_dependence
 from core.explain.importance import Importance, permutation_importance
-from ui import charts, controls, quality, text
+from ui import charts, controls, quality, table, text
 from ui.fitting import Fit
 from ui.row_picker import pick_row
 from views import contributions as contribution_views
@@ -52,18 +51,10 @@ def drivers(fit: Fit) -> None:
     title = f"{fit.method.title}: what its predictions of {study.outcome.name} lean on"
     charts.show(importance_views.importance_figure(found), "drivers", title, caption)
     if len(found.drivers) > importance_views.MOST_BARS:
-        with st.expander(f"All {len(found.drivers):,} columns"):
-            _driver_table(found)
-
-
-def _driver_table(found: Importance) -> None:
-    shares = ["Error added", "At least", "At most"]
-    rows = [(d.column.name, 100 * d.rise, 100 * d.low, 100 * d.high, d.reliable) for d in found.drivers]
-    st.dataframe(
-        pd.DataFrame(rows, columns=["Column", *shares, "Reliably helps"]),
-        hide_index=True,
-        column_config=dict.fromkeys(shares, st.column_config.NumberColumn(format="%.2f%%")),
-    )
+        folded = st.expander(f"All {len(found.drivers):,} columns", key="drivers.all", on_change="rerun")
+        if folded.open:
+            with folded:
+                table.show(importance_views.importance_table(found), "drivers", height=420, compact=True)
 
 
 def effects(fit: Fit) -> None:

@@ -15,12 +15,17 @@ from ui import text
 _PLOTLY = f"scripts/plotly-{plotly.__version__}"
 _OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSETS.glob('chart*.js'))))[:12]}"
 
-CHART = f"""
-const at = (path) => new URL(path, location.href);
-const [, chart] = await Promise.all([import(at("{_PLOTLY}/plotly.min.js")), import(at("{_OWN}/chart.js"))]);
-export default chart.default;
-"""
-"""A component's code that loads the chart's."""
+_LOAD = f'Promise.all(["{_PLOTLY}/plotly.min.js", "{_OWN}/chart.js"].map((path) => import(new URL(path, location))))'
+
+# Streamlit takes code of one line for a file's name.
+CHART = f"const [, chart] = await {_LOAD};\nexport default chart.default;"
+"""A component's code that stands for the chart's."""
+
+
+def preload() -> None:
+    """Have the browser fetch them now, so that the first chart need not wait."""
+    code = f"setTimeout(() => {_LOAD}, 100);\nexport default () => undefined;"
+    st.components.v2.component("preload", js=code)(key="preload")
 
 
 def routes() -> list[Mount]:

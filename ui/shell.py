@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.analysis import Analysis, Source
 from core.errors import InputError
-from ui import controls, jobs, links, loading, present, state, text, tour, warmup
+from ui import controls, jobs, links, loading, present, scripts, state, text, tour, warmup
 
 ICON = str(text.ASSETS / "icon.svg")
 OPENING_SAMPLE = "churn"
@@ -23,6 +23,8 @@ def run(page: Any) -> None:
     if "analysis" not in st.session_state:
         _open_tab(page)
     address = st.container(key="address")
+    with address:
+        scripts.preload()
     with controls.page_run(), jobs.page_run():
         with st.sidebar:
             presenting = present.switch()

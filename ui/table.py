@@ -11,17 +11,19 @@ from ui import text
 def show(
     table: pd.DataFrame,
     key: str,
-    words: Sequence[str] = (),
+    words: Sequence[str] | None = None,
     bars: Mapping[str, Sequence[float]] | None = None,
     on_pick: Callable[[int], None] | None = None,
     selected: int | None = None,
     to_top: bool = False,
     height: int = 720,
+    compact: bool = False,
 ) -> None:
     """Draw cells that are already text.
 
-    The first column and those in `words` wrap; the others are figures. `bars` gives lengths from 0 to 1 for
-    some of those. `on_pick` gets a row's place, and with `to_top` the page then scrolls to its top.
+    The columns in `words`, or else the first, wrap; the others are figures. `bars` gives lengths from 0 to 1 for
+    some of those. A cell that is a list of counts is drawn as a small histogram. `on_pick` gets a row's place,
+    and with `to_top` the page then scrolls to its top.
     """
 
     def handle() -> None:
@@ -32,13 +34,13 @@ def show(
     data = {
         "columns": list(table.columns),
         "rows": table.to_numpy().tolist(),
-        "words": [table.columns[0], *words],
+        "words": list(table.columns[:1] if words is None else words),
         "bars": {name: [float(each) for each in lengths] for name, lengths in (bars or {}).items()},
         "pickable": on_pick is not None,
         "selected": selected,
         "to_top": to_top,
         "height": height,
-        "compact": height < 300,
+        "compact": compact,
     }
     files = {kind: text.asset(f"table.{kind}") for kind in ("css", "js")}
     component = st.components.v2.component(

@@ -84,7 +84,9 @@ def learners_figure(model: AdaBoostModel) -> Figure:
     rounds, outcome = np.arange(1, model.n_rounds + 1), model.outcome
     chance = 1 - 1 / outcome.width if outcome.is_class else 0.5
     traces = [
-        curves.line(rounds, model.history.errors, "Each tree's weighted error", palette.PINK, width=1.5),
+        curves.line(
+            rounds, model.history.errors, "Each tree's weighted error", palette.PINK, width=1.5, dash="solid"
+        ),
         curves.level([1, model.n_rounds], chance, "Chance"),
     ]
     yaxis = {

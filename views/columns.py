@@ -35,17 +35,18 @@ def use_of(name: str, study: Study | None) -> str:
 
 def overview(summaries: list[Summary], study: Study | None) -> pd.DataFrame:
     """One row for each column."""
-    return pd.DataFrame(
+    listed = pd.DataFrame(
         {
-            "Column": summary.name,
+            "Column": wording.shorten(summary.name, 80),
             "Type": TYPES[summary.kind],
-            "Spread": [count / max(summary.counts) for count in summary.counts],
+            "Spread": summary.counts,
             "Values": summary.words,
             "Missing": wording.percent(summary.missing_share) if summary.n_missing else "",
             "Used": use_of(summary.name, study),
         }
         for summary in summaries
     )
+    return listed if any(summary.n_missing for summary in summaries) else listed.drop(columns="Missing")
 
 
 def spread(summary: Summary, outcome: Outcome | None) -> Figure:

@@ -18,8 +18,8 @@ _LINES = {
     LAST: ("As many of the last trees, on new rows", palette.PINK, "dash"),
     ERROR: ("On new rows", palette.VALIDATION, "solid"),
     TRAINING: ("On the rows it learned from", palette.TRAINING, "dot"),
-    VARIANCE: ("Variance: changes with the sample", palette.PINK, "solid"),
-    BIAS: ("Bias and noise: the same in any sample", palette.GREEN, "solid"),
+    VARIANCE: ("Variance: changes with the sample", palette.PINK, "dash"),
+    BIAS: ("Bias and noise: the same in any sample", palette.GREEN, "dot"),
 }
 _TITLES = ("Random forest", "Gradient boosting")
 _SOME_TREES = 20

@@ -157,18 +157,22 @@ def equation_table(equation: Equation) -> pd.DataFrame:
     )
 
 
-def rows_table(model: MixtureModel, X: Floats, y: Floats, numbers: Sequence[int]) -> pd.DataFrame:
-    """For each row: its outcome, the blend, and each expert's say and prediction."""
+def rows_table(
+    model: MixtureModel, X: Floats, y: Floats, numbers: Sequence[int]
+) -> tuple[pd.DataFrame, dict[str, list[float]]]:
+    """For each row: its outcome, the blend, and each expert's say and prediction. Also the says as numbers."""
     outcome, weights, opinions = model.outcome, model.weights(X), model.opinions(X)
     actual = [
         "" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y
     ]
     table: dict[str, Any] = {
-        "Row": numbers,
+        "Row": [f"{number:,}" for number in numbers],
         "Actual": actual,
         "Blend": list(map(outcome.show, model.interest(X))),
     }
+    says = {}
     for place in np.flatnonzero(model.used):
-        table[f"Expert {place + 1}: say"] = 100 * weights[:, place]
+        heading = f"Expert {place + 1}: say"
+        says[heading], table[heading] = weights[:, place].tolist(), [f"{w:.0%}" for w in weights[:, place]]
         table[f"Expert {place + 1} predicts"] = list(map(outcome.show, opinions[:, place, outcome.positive]))
-    return pd.DataFrame(table)
+    return pd.DataFrame(table), says

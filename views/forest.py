@@ -52,6 +52,7 @@ def first_splits_sentence(schema: Schema, forest: Trial, bagging: Trial) -> str:
 def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> Figure:
     both = forest.first_splits + bagging.first_splits
     shown = np.argsort(-both, kind="stable")[: min(_MOST_BARS, max(np.count_nonzero(both), 1))]
+    markers = {"color": _FOREST}, {"color": _BAGGING, "pattern": palette.HATCHED}
     traces = [
         {
             "type": "bar",
@@ -60,10 +61,8 @@ def first_splits_figure(schema: Schema, forest: Trial, bagging: Trial) -> Figure
             "name": name,
             "hoverinfo": "x+name",
         }
-        | {"marker": {"color": colour}}
-        for trial, name, colour in zip(
-            (forest, bagging), _names(forest, bagging), (_FOREST, _BAGGING), strict=True
-        )
+        | {"marker": marker}
+        for trial, name, marker in zip((forest, bagging), _names(forest, bagging), markers, strict=True)
     ]
     yaxis = figures.named_rows([schema.names[j] for j in shown])
     xaxis = {"title": {"text": "Trees that start with the column"}}

@@ -1,4 +1,6 @@
-"""Permutation importance as a sentence and a bar chart."""
+"""Permutation importance as a sentence, a bar chart and a table."""
+
+import pandas as pd
 
 from core import wording
 from core.explain.importance import Importance
@@ -18,7 +20,7 @@ def importance_sentence(importance: Importance) -> str:
 
 
 def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
-    """The leading columns with their 95% intervals. Those that could be chance are grey."""
+    """The leading columns with their 95% intervals. Those that could be chance are grey and hatched."""
     drivers = importance.drivers[:most]
     traces = []
     for reliable, name, colour in (
@@ -33,7 +35,10 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
                 "name": name,
                 "x": [driver.rise for driver in shown.values()],
                 "y": list(shown),
-                "marker": {"color": palette.tint(colour, 0.55)},
+                "marker": {
+                    "color": palette.tint(colour, 0.55),
+                    "pattern": {} if reliable else palette.HATCHED,
+                },
                 "error_x": {
                     "array": [driver.high - driver.rise for driver in shown.values()],
                     "color": colour,
@@ -60,4 +65,16 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
             "zerolinecolor": palette.GREY,
         },
         yaxis=figures.named_rows([driver.column.name for driver in drivers]),
+    )
+
+
+def importance_table(importance: Importance) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Column": driver.column.name,
+            "Error added": wording.percent(driver.rise, 2),
+            "Likely range": f"{wording.percent(driver.low, 2)} to {wording.percent(driver.high, 2)}",
+            "Reliably helps": "Yes" if driver.reliable else "No",
+        }
+        for driver in importance.drivers
     )

@@ -62,10 +62,10 @@ def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
             "y": _curve(grid, each),
             "name": name,
             "hoverinfo": "skip",
-            "line": {"color": colour, "width": 3.5 if each == measure else 1.5},
+            "line": palette.stroke(colour) | {"width": 3.5 if each == measure else 1.5},
         }
         for (each, name), colour in zip(
-            MEASURES.items(), (palette.BLUE, palette.PINK, palette.AMBER), strict=True
+            MEASURES.items(), (palette.ORANGE, palette.BLUE, palette.PINK), strict=True
         )
     ]
     rates, sizes = segments.rates[family], segments.train.n_rows[family]

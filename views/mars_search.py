@@ -40,7 +40,7 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], da
     still = [
         *surface.row_traces(plane, data.sample(surface.MOST_DOTS)),
         curve(slice(n_forward), gcv, "Expected on new rows, adding", palette.PINK),
-        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION),
+        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION, "dash"),
         curve(backward, errors, "On training rows, dropping", palette.TRAINING, "dot") | {"mode": "lines"},
     ]
     layout = surface.plane_layout(plane, data.outcome)

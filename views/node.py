@@ -92,7 +92,7 @@ def gain_trace(curve: GainCurve, name: str = "Gain", colour: str = palette.ACCEN
         "name": name,
         "x": x,
         "y": curve.gains,
-        "line": {"color": colour, "width": 2},
+        "line": palette.stroke(colour) | {"width": 2},
         "marker": {
             "size": np.where(curve.gains == curve.gains.max(), 11, 7 if len(x) < 30 else 2),
             "opacity": 1,

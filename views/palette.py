@@ -23,7 +23,10 @@ _DASHES = {
     AMBER: "10px,3px,2px,3px",
     GREEN: "14px,4px",
     SKY: "7px,3px",
+    PINK: "12px,3px,2px,3px,2px,3px",
 }
+HATCHED = {"shape": "/", "size": 6, "solidity": 0.55}
+"""A pattern for the second of two kinds of bar."""
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 

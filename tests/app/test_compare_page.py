@@ -9,7 +9,7 @@ from views.ensembles import EXPERIMENTS
 
 
 def figures(at):
-    return app.open_tab(at, "compare", "All the figures").dataframe[0].value.set_index("Method")
+    return app.table_at(app.open_tab(at, "compare", "All the figures"), "compare").set_index("Method")
 
 
 def steps(n=300):

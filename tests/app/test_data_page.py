@@ -8,7 +8,7 @@ import core
 from core.analysis import Source
 from core.study import prepare
 from tests import app_driver
-from tests.app_driver import checked, finding, open_tab, press, words
+from tests.app_driver import checked, finding, open_tab, press, table_at, words
 
 N = 120
 
@@ -42,7 +42,7 @@ def study(at):
 
 
 def listed(at):
-    return at.dataframe[0].value.set_index("Column")
+    return table_at(at, "columns").set_index("Column")
 
 
 def select(at, name):
@@ -55,7 +55,7 @@ def test_each_column_is_listed_with_its_type_spread_gaps_and_use(at):
     assert columns["Type"].tolist() == ["Number", "Date", "Number", "Number", "Category", "Number"]
     assert columns["Used"].tolist() == ["No: identifier", "Yes", "Yes", "Yes", "No: split", "Outcome"]
     assert len(columns.loc["store", "Spread"]) == 3
-    assert at.dataframe[1].value["profit"].tolist() == orders()["profit"].tolist()
+    assert at.dataframe[0].value["profit"].tolist() == orders()["profit"].tolist()
 
 
 def test_a_note_offers_the_other_reading_and_it_can_be_taken_back(at):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.methods.hme import fitting
-from tests.app_driver import card, charts, checked, finding, open_app, open_tab, press, words
+from tests.app_driver import card, charts, checked, finding, open_app, open_tab, press, table_at, words
 from tests.untidy_tables import untidy_box
 
 TABS = ["Gates and experts", "Experts' lines", "Round by round", "Who predicts a row", "Quality"]
@@ -19,8 +19,8 @@ def test_four_lines_beat_one_formula_and_survive_hardening():
     assert score(at, "Variation explained") > 85 > 15 > score(at, "One formula alone")
     checked(at.slider("view.experts.hardness").set_value(100).run())
     assert score(at, "With hardened gates") > 80
-    table = open_tab(at, "experts", "Who predicts a row").dataframe[0].value
-    assert set(table.filter(like="say").to_numpy().ravel()) == {0, 100}
+    table = table_at(open_tab(at, "experts", "Who predicts a row"), "says")
+    assert set(table.filter(like="say").to_numpy().ravel()) == {"0%", "100%"}
 
 
 @pytest.mark.parametrize("sample", ["health", "penguins", "homes"])
@@ -36,9 +36,10 @@ def test_every_tab_and_node_draws(sample):
 def test_chosen_rows_are_listed_and_nonsense_is_passed_over():
     at = open_app("experts", "lines")
     at.session_state["analysis"].view["experts.rows"] = ["3", "abc", "9999", 17, "-1"]
-    table = open_tab(at, "experts", "Who predicts a row").dataframe[0].value
-    assert table["Row"].tolist() == [3, 17]
-    assert table.filter(like="say").sum(axis=1).tolist() == pytest.approx([100, 100])
+    table = table_at(open_tab(at, "experts", "Who predicts a row"), "says")
+    assert table["Row"].tolist() == ["3", "17"]
+    says = table.filter(like="say").map(lambda cell: int(cell.removesuffix("%")))
+    assert says.sum(axis=1).tolist() == pytest.approx([100, 100], abs=2)
 
 
 def test_where_one_formula_will_do_the_page_says_so_and_offers_more():

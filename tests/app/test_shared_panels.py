@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import charts, checked, figure, open_app, open_tab, words
+from tests.app_driver import charts, checked, figure, open_app, open_tab, table_at, words
 
 TABS = ("Quality", "Drivers", "Effects", "One row")
 
@@ -72,7 +72,8 @@ def test_on_noise_no_column_is_called_a_driver():
     frame = pd.DataFrame(np.random.default_rng(0).random((400, 21))).add_prefix("x")
     at = open_tab(open_app("forest", frame=frame), "forest", "Drivers")
     assert "No column helps the predictions by more than chance would." in words(at)
-    assert len(at.dataframe[0].value) == 20
+    at.session_state["drivers.all"] = True
+    assert table_at(at.run(), "drivers")["Reliably helps"].tolist() == ["No"] * 20
 
 
 def test_names_stay_text_in_every_tab():

@@ -22,10 +22,11 @@ def server(browser):
 
 @pytest.fixture
 def visitor(browser, server):
-    """A fresh browser. The test also fails on a server traceback, or on a request to another address."""
+    """A fresh browser. The test also fails on an error in the server or the page, or on a request to another address."""
     logged = len(server.log.read_text())
     visitor = browser_driver.Visitor(browser, server.url)
     yield visitor
     visitor.page.close()
     assert "Traceback" not in server.log.read_text()[logged:]
+    assert visitor.errors == []
     assert visitor.outside_requests == []

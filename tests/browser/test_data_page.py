@@ -18,11 +18,7 @@ def test_pick_a_sheet_click_a_column_and_type_its_mark_for_missing(visitor, tmp_
     visitor.choose("Sheet", "South")
     assert visitor.finding.startswith("Read 80 rows")
 
-    # The list is a canvas: the second column's row lies under a header and one row.
-    listing, place = visitor.page.get_by_test_id("stDataFrame").first, {"x": 60, "y": 80}
-    listing.hover(position=place)
-    visitor.settle()
-    listing.click(position=place, delay=100)
+    visitor.page.get_by_role("cell", name="![x](x.png)").click()
     visitor.page.get_by_text("to 77 · none missing").wait_for(timeout=30_000)
     visitor.settle()
     box = visitor.page.get_by_label("Values that mean missing").first

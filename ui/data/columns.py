@@ -10,10 +10,10 @@ from core.study import Study
 from core.threads import parallel_map
 from ui import cache, charts, controls, state, text
 from ui.data import changes
-from views import columns, palette
+from ui.table import show as show_table
+from views import columns
 
 _ROW_HEIGHT = 30
-_MOST_ROWS_IN_VIEW = 16
 
 
 def show(table: Table, study: Study | None) -> None:
@@ -25,13 +25,13 @@ def show(table: Table, study: Study | None) -> None:
     ):
         summaries += _summaries(study.frame[derived], (*key, derived))
     listing, detail = st.columns([13, 7], gap="medium")
-    with listing:
-        _list(summaries, study)
     with detail, st.container(border=True, gap="xsmall"):
         names = [summary.name for summary in summaries]
         opening = study.target if study and study.target in names else None
         name = controls.pick("Column", names, changes.SELECTED, opening, label_visibility="collapsed")
         _detail(summaries[names.index(name)], table, study)
+    with listing:
+        _list(summaries, study, names.index(name))
 
 
 def first_rows(table: Table) -> None:
@@ -52,27 +52,15 @@ def _summaries(frame: pd.DataFrame, key: tuple[object, ...]) -> list[Summary]:
     )
 
 
-def _list(summaries: list[Summary], study: Study | None) -> None:
-    def select() -> None:
-        for row, _ in st.session_state["columns.list"].selection.cells:
-            controls.set_view(changes.SELECTED, summaries[row].name)
-
-    st.dataframe(
+def _list(summaries: list[Summary], study: Study | None, selected: int) -> None:
+    show_table(
         columns.overview(summaries, study),
-        height=_ROW_HEIGHT * min(len(summaries), _MOST_ROWS_IN_VIEW) + 38,
-        row_height=_ROW_HEIGHT,
-        hide_index=True,
-        column_config={
-            "Column": st.column_config.TextColumn(width=145),
-            "Type": st.column_config.TextColumn(width=75),
-            "Spread": st.column_config.BarChartColumn(width=100, y_min=0, y_max=1, color=palette.ACCENT),
-            "Values": st.column_config.TextColumn(width=175),
-            "Missing": st.column_config.TextColumn(width=65, alignment="right"),
-            "Used": st.column_config.TextColumn(width=120),
-        },
-        key="columns.list",
-        on_select=select,
-        selection_mode="single-cell",
+        "columns",
+        words=["Column", "Type", "Spread", "Values", "Used"],
+        on_pick=lambda row: controls.set_view(changes.SELECTED, summaries[row].name),
+        selected=selected,
+        height=520,
+        compact=True,
     )
     text.caption("Click a column to see it larger, change its type, or put it in or out.")
 

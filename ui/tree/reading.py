@@ -116,7 +116,7 @@ def stability(fit: Fit) -> None:
         "Same split": [each.same_split for each in found],
     }
     shown, nodes = tree_tables.stability(found, fit.model), [each.node for each in found]
-    _node_table(shown, nodes, "stability", words=["Within", "Closest rival"], bars=bars)
+    _node_table(shown, nodes, "stability", words=[shown.columns[0], "Within", "Closest rival"], bars=bars)
     sampled = found[0].n_rows < len(fit.study.train)
     text.caption(
         "Each group's rows are drawn again at random, with repeats (the bootstrap), and its best split is found "

@@ -160,6 +160,7 @@ def candidates(fit: Fit, node: int) -> None:
             on_pick=lambda row: controls.set_view("node.column", names[row]),
             selected=names.index(name),
             height=160,
+            compact=True,
         )
     curve = inspection.gain_curve(rows, schema[name], fit.model.recipe.growth.criterion)
     if not len(curve.gains):
