@@ -32,6 +32,19 @@ function look(element) {
   };
 }
 
+// The server cannot know how wide a chart is, so labels that turn out to collide are hidden here.
+function hideCollisions(plot) {
+  const touch = (a, b) => a.left < b.right + 3 && b.left < a.right + 3 && a.top < b.bottom && b.top < a.bottom;
+  const labels = [...plot.querySelectorAll(".tracelabels .textpoint")];
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  const kept = [];
+  labels.forEach((label, place) => {
+    const isClear = !kept.some((box) => touch(box, boxes[place]));
+    if (isClear) kept.push(boxes[place]);
+    label.style.visibility = isClear ? "" : "hidden";
+  });
+}
+
 class Chart {
   constructor(root) {
     this.root = root;
@@ -65,13 +78,18 @@ class Chart {
     shown.template = { layout: merged(this.look, layout.template?.layout) };
     Object.assign(shown, { width: this.width, uirevision: this.figure });
     this.drawn = Plotly.react(this.plot, this.dots.traces, shown, { displayModeBar: false, showTips: false });
-    this.drawn.then(() => this.dots.paint(this.plot));
+    this.drawn.then(() => this.finish());
     if (isFirst) this.listen();
   }
 
+  finish() {
+    hideCollisions(this.plot);
+    this.dots.paint(this.plot);
+  }
+
   listen() {
-    this.plot.on("plotly_relayout", () => this.dots.paint(this.plot));
-    this.plot.on("plotly_restyle", () => this.dots.paint(this.plot));
+    this.plot.on("plotly_relayout", () => this.finish());
+    this.plot.on("plotly_restyle", () => this.finish());
     this.plot.on("plotly_click", ({ points: [point] }) => {
       if (this.interaction === "click") this.report({ place: point.pointIndex, value: point.customdata });
     });

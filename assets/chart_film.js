@@ -20,7 +20,7 @@ export class Player {
     if (!film) return;
     this.slider.max = film.frames.length - 1;
     this.slider.setAttribute("aria-label", film.prefix.replace(":", ""));
-    this.label.style.width = `${0.9 * (film.prefix.length + 1 + Math.max(...film.frames.map(({ name }) => name.length)))}ch`;
+    this.label.style.width = `${film.prefix.length + 2 + Math.max(...film.frames.map(({ name }) => name.length))}ch`;
     this.point(film.opening);
   }
 

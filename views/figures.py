@@ -11,6 +11,8 @@ from views.figure import Figure, Trace, merged
 
 ROWS = "rows"
 """The `meta` of every trace that draws single rows. A report leaves such traces out unless asked."""
+LABELS = "labels"
+"""The `uid` of a trace of texts that may be hidden where they collide."""
 NUMBERS = ",.12~r"
 """A d3 format for ticks that never uses an exponent."""
 

@@ -161,6 +161,7 @@ def _labels(
     return {
         "type": "scatter",
         "mode": "text",
+        "uid": figures.LABELS,
         "x": [(x.start + x.stop) / 2 for _, x, _ in labelled],
         "y": [y.stop - 0.07 * up if at_top else (y.start + y.stop) / 2 for _, _, y in labelled],
         "text": [figures.text(words) for words, _, _ in labelled],

@@ -16,7 +16,7 @@ from core.methods.prim.inspection import Profile
 from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
 from core.tree.segments import Segment
-from views import figures, pair, palette, prim_words, surface
+from views import figures, grid, pair, palette, prim_words, surface
 from views.figure import Figure, Trace
 
 HEIGHT = 430
@@ -169,7 +169,8 @@ def trajectory_figure(
         "title": {"text": figures.text(prim_words.rate_name(outcome), 40)},
         "tickformat": ".0%" if outcome.is_class else figures.NUMBERS,
     }
-    return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=yaxis, dragmode=False, hovermode="closest")
+    layout = {"dragmode": False, "hovermode": "closest", "legend": grid.LEGEND_FROM_THE_EDGE}
+    return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=yaxis, **layout)
 
 
 def ranges_figure(box: Box, profiles: Sequence[Profile]) -> Figure:

@@ -10,12 +10,11 @@ from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.methods.cart import PruningPath, TreeModel
 from core.methods.cart.curves import Contest, Errors
-from views import figures, margins, palette, tree_words
+from views import figures, grid, margins, palette, tree_words
 from views.figure import Figure
 
 AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
 _MOST_TICKS = 6
-_LOW_CORNER = {"orientation": "v", "y": 0, "font": {"size": 12}}
 
 
 def _error_name(outcome: Outcome, risk: str) -> str:
@@ -134,7 +133,7 @@ def path_figure(
         hoverdistance=-1,
         dragmode=False,
         shapes=shapes,
-        legend=_LOW_CORNER | ({} if across == "leaves" else {"x": 1, "xanchor": "right"}),
+        legend=grid.LEGEND_FROM_THE_EDGE,
         **margins.fixed(xaxis, error_axis(outcome, [y for trace in traces for y in trace["y"]], path.risk)),
     )
 
@@ -145,7 +144,7 @@ def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[st
 
 
 def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:
-    has_room_on_right = (2 * path.leaves[path.least_error_step] < path.leaves[0]) == by_leaves
+    has_room_on_right = (5 * path.leaves[path.least_error_step] < path.leaves[0]) == by_leaves
     marks = [
         (path.least_error_step, "Least error", "diamond", "top right" if has_room_on_right else "top left"),
         (path.one_se_step, "Enough", "star", "bottom left" if by_leaves else "bottom right"),

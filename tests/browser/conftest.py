@@ -22,7 +22,7 @@ def server(browser):
 
 @pytest.fixture
 def visitor(browser, server):
-    """A fresh browser. The test also fails on an error in the server or the page, or on a request to another address."""
+    """A fresh browser. The test also fails on an error in the server or the page, or a request elsewhere."""
     logged = len(server.log.read_text())
     visitor = browser_driver.Visitor(browser, server.url)
     yield visitor

@@ -12,7 +12,7 @@ from ui.fitting import Fit
 from ui.tree import history, results
 
 
-def size_slider(fit: Fit, key: str, store: Callable[[int], None], width: int = 260) -> None:
+def size_slider(fit: Fit, key: str, store: Callable[[int], None], width: int = 200) -> None:
     """A slider over the sizes on the pruning path. It offers every small tree, and ever fewer of the large."""
     path, size = fit.fitted.path, fit.model.tree.n_leaves
     steps = notable_steps(path, results.automatic(fit).model.tree.n_leaves, fit.fitted.tree.n_leaves)
