@@ -1,5 +1,6 @@
 """Expectation-maximisation. Every step raises the same penalised likelihood, so it never falls."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -17,8 +18,13 @@ _GATE_SHARE = 0.1
 """The gates' ridge, as a share of the experts'."""
 _CURVATURE_LASTS = 8
 """In rounds, once the first few are past. Measuring it is most of a step's work, and it changes slowly."""
-_EFFORT = 4
+_TOLERANCE = 5e-5
+"""The least rise in the likelihood per row and round, over the life of a curvature, for which EM goes on."""
+_EFFORT = 2
 """For a many-class expert's step. Its targets move with every round, so an exact one would be wasted."""
+
+Round = tuple[Mixture, float]
+"""A mixture, and its penalised log-likelihood per row."""
 
 
 class _NumberExpert:
@@ -58,8 +64,8 @@ class _ClassExpert:
         return np.einsum("ij,ij->i", self.fit.logs, self._targets)
 
 
-def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterator[tuple[Mixture, float]]:
-    """The mixture and its penalised log-likelihood per row: as it starts, then after each round.
+def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterator[Round]:
+    """The start, and then each round until the likelihood settles.
 
     Gates, and the experts' departures from the linear model, use only the `free` columns of the design.
     `start` has the first gates' coefficients for those.
@@ -86,6 +92,7 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
         _for_each(learn, range(first_node, len(reach)), Z.size * problem.linear.shape[1])
 
     maximise(np.exp(log_weights()), len(gates), True)
+    recent: deque[float] = deque(maxlen=_CURVATURE_LASTS + 1)
     for done in count():
         logs = log_weights()
         for own, expert in zip(logs, experts, strict=True):
@@ -93,7 +100,10 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
         posteriors, likelihood = _posteriors(logs)
         mixture = _assembled(linear, free, gates, experts)
         penalty = solvers.penalty(mixture.gates.T, ridge * _GATE_SHARE) + sum(e.penalty() for e in experts)
-        yield mixture, (likelihood - penalty) / len(Z)
+        recent.append((likelihood - penalty) / len(Z))
+        yield mixture, recent[-1]
+        if done >= _CURVATURE_LASTS and recent[-1] - recent[0] < _CURVATURE_LASTS * _TOLERANCE:
+            return
         maximise(posteriors, 0, done in (1, 2, 4) or done % _CURVATURE_LASTS == 0)
 
 

@@ -1,6 +1,7 @@
 """Fitting a mixture: trial runs on a sample, then EM to the end."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from core.data.dataset import Dataset
 from core.design import design_width
 from core.errors import InputError
 from core.linear import reserve_design, rows_that_fit
-from core.methods.hme.em import linear_likelihood, rounds
+from core.methods.hme.em import Round, linear_likelihood, rounds
 from core.methods.hme.mixture import Mixture
 from core.methods.hme.model import MixtureModel
 from core.methods.hme.narrowing import free_columns
@@ -20,8 +21,6 @@ from core.params import Settings
 from core.threads import Progress, part_of
 
 _RIDGES = (30.0, 3.0, 0.3, 0.01)
-_TOLERANCE, _LAST_ROUNDS = 5e-5, 8
-"""EM goes on while the likelihood per row rises by this much a round, on average over the last few."""
 _KEPT_ROUNDS = frozenset(np.geomspace(1, 2_000, 45).round().astype(int).tolist()) | {0}
 
 
@@ -72,20 +71,14 @@ def _caution(data: Dataset, settings: Settings, seed: int, progress: Progress) -
     return caution
 
 
-def _run(
-    run: Iterator[tuple[Mixture, float]], most: int, progress: Progress
-) -> tuple[dict[int, Mixture], list[float]]:
+def _run(run: Iterator[Round], most: int, progress: Progress) -> tuple[dict[int, Mixture], list[float]]:
     history, likelihoods = {}, []
-    for at, (mixture, likelihood) in enumerate(run):
+    for at, (mixture, likelihood) in enumerate(islice(run, most + 1)):
         progress(at / most)
         likelihoods.append(likelihood)
-        is_last = at == most or (
-            at >= _LAST_ROUNDS and likelihood - likelihoods[at - _LAST_ROUNDS] < _LAST_ROUNDS * _TOLERANCE
-        )
-        if is_last or at in _KEPT_ROUNDS:
-            history[at] = mixture
-        if is_last:
-            break
+        history[at] = mixture
+        if at - 1 not in _KEPT_ROUNDS:
+            history.pop(at - 1, None)
     return history, likelihoods
 
 

@@ -1,6 +1,6 @@
 """Short trial runs, which choose how far the experts may depart from the linear model, and the start."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,7 +9,7 @@ import numpy as np
 from core import resampling
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
-from core.methods.hme.em import rounds
+from core.methods.hme.em import Round, rounds
 from core.methods.hme.narrowing import free_columns
 from core.methods.hme.problem import Problem
 from core.methods.hme.starts import starting_gates
@@ -46,12 +46,8 @@ class _Trial:
 
     def losses(self, ridge: float, progress: Progress) -> list[Floats]:
         """Of the fold's rows, early and late."""
-        found = []
-        for at, (mixture, _) in enumerate(islice(rounds(self.seen, self.free, self.gates, ridge), _LATE + 1)):
-            progress(at / (_LATE + 1))
-            if at in (_EARLY, _LATE):
-                found.append(self.unseen.losses(mixture))
-        return found
+        run = _first_rounds(rounds(self.seen, self.free, self.gates, ridge), _LATE, progress)
+        return [self.unseen.losses(mixture) for mixture, _ in (run[: _EARLY + 1][-1], run[-1])]
 
 
 def choose_caution(
@@ -88,13 +84,19 @@ def choose_start(
 ) -> Floats:
     """The starting gates from which a few rounds reach the highest likelihood."""
     rng, trials = np.random.default_rng(seed), []
-    for attempt in range(n_starts):
+    for attempt, step in enumerate(steps_of(progress, n_starts)):
         gates = starting_gates(problem, free, depth, attempt, rng)
-        for at, (_, likelihood) in enumerate(islice(rounds(problem, free, gates, ridge), _TRIAL_ROUNDS + 1)):
-            progress((attempt + at / (_TRIAL_ROUNDS + 1)) / n_starts)
-            if at == _TRIAL_ROUNDS:
-                trials.append((likelihood, gates))
+        _, likelihood = _first_rounds(rounds(problem, free, gates, ridge), _TRIAL_ROUNDS, step)[-1]
+        trials.append((likelihood, gates))
     return max(trials, key=lambda trial: trial[0])[1]
+
+
+def _first_rounds(run: Iterator[Round], most: int, progress: Progress) -> list[Round]:
+    found = []
+    for each in islice(run, most + 1):
+        found.append(each)
+        progress(len(found) / (most + 1))
+    return found
 
 
 def _is_worse(losses: Floats, rival: Floats, standard_errors: float) -> bool:
