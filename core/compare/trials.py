@@ -65,6 +65,10 @@ class Trial:
     """Of the middle one of the folds' models."""
     seconds: float
     """The median time of one fit, which leaves out compiling."""
+    model: Model
+    """The last fold's, for pictures."""
+    n_rows: int
+    """The rows that it was fitted to."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,8 @@ def run_trial(
         metrics.evaluate(data, estimates, data.baseline).scores,
         sorted(sizes)[N_FOLDS // 2],
         float(np.median(times)),
+        model,
+        len(train),
     )
 
 

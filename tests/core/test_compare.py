@@ -32,9 +32,11 @@ def compared(data, names=("tree", "mars", "boosting"), **options):
 def made_up(losses_by_size, n=400):
     """A ranking of trials with the given losses, named by their sizes. Guessing loses 1 on each row."""
     data = table(lambda x, e: e, n)
-    found = [Trial(GUESSING, np.ones(n), np.ones(n), (), (0, "parts"), 0.0)]
+    found = [Trial(GUESSING, np.ones(n), np.ones(n), (), (0, "parts"), 0.0, None, n)]
     for size, losses in losses_by_size.items():
-        found.append(Trial(Method(str(size), "", (), None), losses, losses, (), (size, "leaves"), 0.0))
+        found.append(
+            Trial(Method(str(size), "", (), None), losses, losses, (), (size, "leaves"), 0.0, None, n)
+        )
     return found, data
 
 
@@ -45,6 +47,9 @@ def test_losses_are_those_of_scikit_learns_cross_validation_on_the_same_folds():
     expected = cross_val_predict(DecisionTreeRegressor(max_depth=2), data.X, data.y, cv=folds)
     np.testing.assert_allclose(trial.losses, (expected - data.y) ** 2)
     assert trial.size == (4, "leaves")
+    in_last = folds.test_fold == 4
+    np.testing.assert_allclose(trial.model.interest(data.X[in_last]), expected[in_last])
+    assert trial.n_rows == (~in_last).sum()
 
 
 def test_class_scores_match_scikit_learns():
