@@ -46,6 +46,8 @@ def percent(share: float, decimals: int | None = None) -> str:
     step = 10.0**-decimals
     if 0 < 100 * share < step / 2:
         return f"under {step:.{decimals}f}%"
+    if -step / 2 < 100 * share < 0:
+        return "just under 0%"
     if 0 < 100 * (1 - share) < step / 2:
         return f"over {100 - step:.{decimals}f}%"
     return f"{100 * share:,.{decimals}f}%"

@@ -56,3 +56,4 @@ def test_numbers_are_written_for_people():
     assert [*map(wording.number, numbers)] == ["0.0000123", "0.3", "-12.3", "123,457", "2.35 million", "0"]
     shares = [0, 0.00001, 0.034, 0.43, 0.9999, 1]
     assert [*map(wording.percent, shares)] == ["0%", "under 0.1%", "3.4%", "43%", "over 99.9%", "100%"]
+    assert [*map(wording.percent, (-0.0001, -0.012))] == ["just under 0%", "-1.2%"]
