@@ -56,10 +56,9 @@ def cases() -> Iterator[Case]:
 
 def plain(case: Case) -> Case:
     """With names that the peers accept, dates as days, and classes as their codes."""
-    X, y = case.frame.drop(columns=case.target), case.frame[case.target]
+    X, y = case.frame.drop(columns=case.target), case.with_class_codes().frame[case.target]
     X = X.assign(**dict(numeric(X.select_dtypes("datetime")).items()))
     X = X.set_axis([f"x{j}" for j in range(X.shape[1])], axis=1)
-    y = y.astype("category").cat.codes if case.task == "classification" else y
     return Case(case.name, X.assign(y=y), "y", case.task)
 
 

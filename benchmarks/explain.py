@@ -29,7 +29,10 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "forest": {"n_estimators": 50, "min_samples_leaf": 3, "max_features": 3},
     "boosting": {"max_leaf_nodes": 31, "learning_rate": 0.1, "min_samples_leaf": 20, "early_stopping": False},
 }
-_OURS_ONLY: dict[str, dict[str, Any]] = {"tree": {"prune": None}, "boosting": {"n_estimators": 100}}
+_OURS_ONLY: dict[str, dict[str, Any]] = {
+    "tree": {"prune": None},
+    "boosting": {"n_estimators": 100, "max_bins": 255},
+}
 _PEERS = {
     "tree": (tree.DecisionTreeRegressor, tree.DecisionTreeClassifier),
     "forest": (ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),

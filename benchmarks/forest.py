@@ -62,14 +62,6 @@ def runs(full: bool) -> Iterator[tuple[Case, str]]:
             yield generated(n_rows, task), method
 
 
-def as_numbers(case: Case) -> Case:
-    """The case with its two classes as 0 and 1, so that everyone's loss is worked out alike."""
-    if case.task == "regression":
-        return case
-    codes = case.frame[case.target].astype("category").cat.codes
-    return Case(case.name, case.frame.assign(**{case.target: codes}), case.target, case.task)
-
-
 def ranger(case: Case, trees: int, tried: int) -> list[float]:
     """The seconds to fit, and the loss."""
     train, test = (numeric(part).set_index(case.target).reset_index() for part in case.split())
@@ -131,7 +123,7 @@ def main(arguments: list[str]) -> None:
     heads += ["× faster peer", "prediction ×", "memory ×", "our loss", "scikit-learn's", "ranger's"]
     print_head(*heads)
     found = [
-        (method, compare(as_numbers(case), method))
+        (method, compare(case.with_class_codes(), method))
         for case, method in runs("--full" in arguments)
         if not names or case.name in names
     ]

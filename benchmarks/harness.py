@@ -4,8 +4,9 @@ import json
 import subprocess
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,13 @@ class Case:
         """Training rows, and every fifth row to test on."""
         held = np.arange(len(self.frame)) % 5 == 4
         return self.frame[~held], self.frame[held]
+
+    def with_class_codes(self) -> "Case":
+        """Classes as 0, 1 and so on, so that everyone's loss is worked out alike."""
+        if self.task == "regression":
+            return self
+        codes = self.frame[self.target].astype("category").cat.codes
+        return replace(self, frame=self.frame.assign(**{self.target: codes}))
 
 
 def generated(n_rows: int, task: str, n_columns: int = 20, seed: int = 0) -> Case:
@@ -69,6 +77,15 @@ def timed(work: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def traced(work: Callable[[], Any]) -> tuple[float, int, Any]:
+    """The wall time of one run, the most bytes that it had allocated at once, and the result."""
+    tracemalloc.start()
+    seconds, result = timed(work, 1e-9)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak, result
 
 
 def run_r(script: str, **frames: pd.DataFrame) -> list[float]:

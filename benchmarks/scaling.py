@@ -7,12 +7,11 @@ are timed again without it.
 """
 
 import sys
-import tracemalloc
 from functools import partial
 from itertools import pairwise
 
 from benchmarks.browser_tables import mixed
-from benchmarks.harness import print_head, print_row, timed
+from benchmarks.harness import print_head, print_row, timed, traced
 from core import methods
 from core.data.dataset import Dataset
 from core.model import Method
@@ -24,10 +23,7 @@ _SHORT_SECONDS = 5
 def measure(method: Method, data: Dataset) -> tuple[float, float]:
     """Seconds and megabytes."""
     fit = partial(method.fit, data)
-    tracemalloc.start()
-    seconds, _ = timed(fit, 1e-9)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    seconds, peak, _ = traced(fit)
     return timed(fit, 0.5)[0] if seconds < _SHORT_SECONDS else seconds, peak / 1e6
 
 

@@ -8,7 +8,6 @@ Loss is the squared error (for classes, the Brier score) on every fifth row, whi
 """
 
 import sys
-import tracemalloc
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,6 +26,7 @@ from benchmarks.harness import (
     real_tables,
     run_r,
     timed,
+    traced,
 )
 from core.arrays import Floats
 from core.methods.cart import TreeModel
@@ -48,12 +48,9 @@ cat(fit$seconds, path[chosen, 'nsplit'] + 1, mean((said[, ncol(said)] - test$out
 
 
 def cases(most_rows: int) -> Iterator[Case]:
-    """Tables with their two classes as 0 and 1, so that everyone's loss is worked out alike."""
     sizes = [n_rows for n_rows in (1_000, 10_000, 100_000, 1_000_000) if n_rows <= most_rows]
     for case in [*real_tables(1000), *(generated(n * 5 // 4, task) for n in sizes for task in TASKS)]:
-        y = case.frame[case.target]
-        y = y.astype("category").cat.codes if case.task == "classification" else y
-        yield Case(case.name, case.frame.assign(**{case.target: y}), case.target, case.task)
+        yield case.with_class_codes()
 
 
 def loss(case: Case, said: Floats, y: pd.Series) -> float:
@@ -117,10 +114,8 @@ def pruned_tree(case: Case) -> float:
 def peak_memory(task: str, prune: str | None) -> float:
     """The most that a fit holds at once, in multiples of the table as float64. Kernels allocate nothing."""
     frame = generated(1_000_000, task).frame
-    tracemalloc.start()
-    seconds, model = timed(lambda: core.fit("tree", frame, "y", task, prune=prune), 1e-9)
-    ratio = tracemalloc.get_traced_memory()[1] / (8 * 20 * len(frame))
-    tracemalloc.stop()
+    seconds, peak, model = traced(lambda: core.fit("tree", frame, "y", task, prune=prune))
+    ratio = peak / (8 * 20 * len(frame))
     print_row(task, "default" if prune else "full, unpruned", model.tree.n_leaves, seconds, round(ratio, 2))
     return ratio
 

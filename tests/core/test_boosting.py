@@ -253,3 +253,13 @@ def test_the_defaults_are_level_with_lightgbms(name):
     assert log_loss(y[held], model.predict_proba(X[held])) < 1.01 * log_loss(
         y[held], peer.predict_proba(X[held])
     )
+
+
+@pytest.mark.parametrize(("n_columns", "fewest", "most"), [(4, 100, 254), (300, 20, 31)])
+def test_automatic_bins_are_fewer_on_a_wide_table_of_few_rows(n_columns, fewest, most):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(600, n_columns))).add_prefix("x")
+    settings = {"early_stopping": False, "n_estimators": 40, "min_samples_leaf": 1, "max_leaf_nodes": 31}
+    model = BOOSTING.fit(Dataset.from_frame(frame.assign(y=frame.x0), "y"), settings)
+    rows = np.zeros((600, n_columns), order="F")
+    rows[:, 0] = frame.x0
+    assert fewest <= len(np.unique(model.estimate(rows))) - 1 <= most
