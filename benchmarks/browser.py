@@ -16,6 +16,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Locator
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser_driver import RUN_APP, Visitor, chromium, serve
 from benchmarks.browser_tables import MAKERS
@@ -40,22 +41,25 @@ class Timer(Visitor):
         super().__init__(browser, url)
         self.prints = prints
         self.timings: list[Timing] = []
-        self._received = 0
         self.page.set_default_timeout(60_000)
         self.page.add_init_script(path=HERE / "stopwatch.js")
-        self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
 
-    def _count(self, payload: bytes | str) -> None:
-        self._received += len(payload)
+    def largest_view(self) -> float:
+        """The most megabytes in one run of the page. A first look and the full fit after it are two."""
+        views = [0]
+        for size, short in self.page.evaluate("received()"):
+            views[-1] += size
+            if ForwardMsg.FromString(bytes(short)).HasField("script_finished"):
+                views.append(0)
+        return max(views) / 1e6
 
     def time(self, kind: str, where: str, act: Callable[[], object], until: str = "settled") -> float:
-        self._received = 0
         self.page.evaluate("kind => startStopwatch(300, kind)", kind)
         act()
         found = self.page.evaluate("window.timing")
         if found is None:
             raise RuntimeError(f"The page did not answer: {kind}, {where}")
-        self.timings.append(Timing(kind, where, found[until] / 1000, self._received / 1e6))
+        self.timings.append(Timing(kind, where, found[until] / 1000, self.largest_view()))
         if self.prints:
             print_row(*asdict(self.timings[-1]).values())
         return self.timings[-1].seconds
@@ -193,7 +197,7 @@ def main() -> None:
             slider = empty.page.get_by_test_id("stSlider")
             unit = statistics.median(empty.time("unit", "", lambda: empty.move(slider)) for _ in range(11))
         print(f"The unit, an empty page's rerun: {unit:.3f} s")
-        print_row("table", "action", "timed", "median units", "worst units", "worst at", "most MB sent")
+        print_row("table", "action", "timed", "median units", "worst units", "worst at", "most MB a view")
         for name in options.tables:
             file = Path(folder, f"{name}.csv")
             MAKERS[name]().to_csv(file, index=False)

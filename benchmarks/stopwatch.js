@@ -1,15 +1,23 @@
-// Runs before the app does, to see when the server last spoke.
+// Runs before the app does, to see when the server last spoke, and what it has said.
 let heard = 0;
+let messages = [];
 window.WebSocket = class extends WebSocket {
   constructor(...parts) {
     super(...parts);
-    this.addEventListener("message", () => (heard = performance.now()));
+    this.addEventListener("message", ({ data }) => {
+      heard = performance.now();
+      messages.push(data);
+    });
   }
 };
+
+// Each message's size since the stopwatch started, and a short one's bytes.
+window.received = () => messages.map((data) => [data.byteLength, data.byteLength < 200 ? [...new Uint8Array(data)] : []]);
 
 // Times the page's answer to the next click or upload. Resolves with the milliseconds until the first new
 // picture, and until the last change to the page before it has stayed idle for `quiet` milliseconds.
 window.startStopwatch = (quiet, kind) => {
+  messages = [];
   const app = document.querySelector("[data-testid=stApp]");
   const pictures = () => [
     ...app.querySelectorAll(".js-plotly-plot .main-svg g.subplot, [data-testid=stGraphVizChart] svg, [data-testid=stDataFrame] canvas"),

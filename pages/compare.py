@@ -34,7 +34,7 @@ compare.notes(study, found)
 tabs = {
     "Accuracy against readability": partial(compare.readability, ranking, study),
     "All the figures": partial(compare.details, ranking),
-    "Fits side by side": partial(compare.side_by_side, ranking, whole),
+    "Fits side by side": partial(compare.side_by_side, ranking, study),
     "Forest against boosting": partial(compare.forest_against_boosting, whole),
 }
 if not waiting:

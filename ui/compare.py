@@ -15,7 +15,7 @@ from ui import cache, charts, controls, downloads, flow, jobs, state, table, tex
 from ui.fitting import Fit, sampled
 from ui.jobs import Job
 from views import compare as compare_views
-from views import compare_pictures
+from views import compare_pictures, surface
 from views import ensembles as ensemble_views
 
 _PATIENCE_SECONDS = 0.25
@@ -138,11 +138,11 @@ def readability(ranking: Ranking, study: Study) -> None:
     )
 
 
-def side_by_side(ranking: Ranking, whole: Study) -> None:
-    study = sampled(whole, trials.quick_rows(whole.train))
-    fits = [_fit(each.trial.method, study) for each in ranking.standings if not each.is_guessing]
-    if not fits:
+def side_by_side(ranking: Ranking, study: Study) -> None:
+    tried = [each.trial for each in ranking.standings if not each.is_guessing]
+    if not tried:
         return
+    fits = [_as_fit(trial, study) for trial in tried]
     with controls.row():
         plane = flow.plane(fits[0], "compare", steps=_STEPS if len(study.schema) > 1 else None)
     surfaces = {fit.method.title: fit.surface(plane) for fit in fits}
@@ -152,16 +152,15 @@ def side_by_side(ranking: Ranking, whole: Study) -> None:
         compare_pictures.fits_figure(plane, surfaces, dots),
         "compare-fits",
         f"Every method's fit: {study.outcome.subject}",
-        f"The best comes first. {held} Each is fitted to {len(study.train):,} training rows; {len(dots):,} are drawn.",
+        f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} training rows. "
+        + surface.dots_caption(len(study.train), _MOST_DOTS),
     )
 
 
-def _fit(method: Method, study: Study) -> Fit:
-    settings = settings_of(method, study)
-    key = digest(study.key, "compared", method.name, settings)
-    work = partial(trials.fit_or_guess, method, study.train, settings)
-    model = cache.shared((key,), work, f"Fitting: {method.title}")
-    return Fit(method, study, settings, model, model, key, key)
+def _as_fit(trial: Trial, study: Study) -> Fit:
+    settings = settings_of(trial.method, study)
+    key = digest(study.key, "compared", trial.method.name, settings)
+    return Fit(trial.method, study, settings, trial.model, trial.model, key, key)
 
 
 def forest_against_boosting(whole: Study) -> None:
