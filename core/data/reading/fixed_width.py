@@ -11,7 +11,6 @@ from core.data.reading.cells import look_of
 from core.data.reading.log import quoted
 from core.errors import InputError
 
-_PADDED = re.compile(r"[^ ]  +[^ ]")
 _NO_ROW = re.compile(r"[#%@]|[-=+_ ]*$")
 _WORD = re.compile(r'"[^"]*"|[^ ]+')
 _PHRASE = re.compile(r'"[^"]*"|[^ ]+(?: [^ ]+)*')
@@ -27,17 +26,18 @@ def with_tabs(text: bytes, separator: str) -> bytes | None:
     if b"  " not in text or b"\t" in text:
         return None
     lines = [line.decode().rstrip() for line in text.splitlines()]
-    padded = [place for place, line in enumerate(lines) if _PADDED.search(line) and not _NO_ROW.match(line)]
-    if len(padded) < max(3, sum(not _NO_ROW.match(line) for line in lines) / 2):
+    places = [place for place, line in enumerate(lines) if not _NO_ROW.match(line)]
+    padded = [place for place in places if "  " in lines[place].lstrip()]
+    if len(padded) < max(3, len(places) / 2):
         return None
     table = range(padded[0], padded[-1] + 1)
-    rows = [lines[place] for place in table if not _NO_ROW.match(lines[place])]
+    rows = [lines[place] for place in places if place in table]
     if _have_no_gaps(rows[:_ROWS_JUDGED]):
         raise _refusal(lines, rows[0])
     cell = _WORD if separator == " " else _PHRASE
-    if max(map(len, rows)) > _LONGEST_LINE or (
-        separator and len({len(cell.findall(row)) for row in rows}) == 1
-    ):
+    has_plain_words = separator == " " and b'"' not in text
+    widths = set(map(len, map(str.split if has_plain_words else cell.findall, rows)))
+    if (separator and len(widths) == 1) or max(map(len, rows)) > _LONGEST_LINE:
         return None
     used, judged = _use_of_positions(rows), rows[:_ROWS_JUDGED]
     spans = _spans(used, judged)
