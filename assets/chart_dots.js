@@ -61,7 +61,7 @@ function stamp(plot, { trace, batches, x, y }) {
 
 // The traces to give to Plotly, and what completes the picture each time that Plotly has drawn them.
 export function batchDots(traces) {
-  const isDots = (trace) => trace.meta === "rows" && trace.mode === "markers";
+  const isDots = (trace) => trace.meta === "rows" && trace.mode === "markers" && trace.marker && trace.x && trace.y;
   const parts = traces.map((trace, place) => (isDots(trace) ? batched({ ...trace, uid: `rows${place}` }) : { trace, batches: [] }));
   return {
     traces: parts.map(({ trace }) => trace),

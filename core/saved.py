@@ -91,7 +91,7 @@ def _parsed(written: bytes | str) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{_DAMAGED}: its description cannot be read.") from error
     if not isinstance(value, dict):
-        raise InputError(f"{_DAMAGED}: its description is no object.")
+        raise InputError(f"{_DAMAGED}: its description cannot be read.")
     return value
 
 

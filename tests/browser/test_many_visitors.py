@@ -48,12 +48,16 @@ def test_ten_visitors_at_once_each_see_only_their_own_table(visitors, tmp_path):
     check(lambda place: PAGES[place % 5])
 
 
-def test_a_changed_control_stops_a_long_fit(visitor, server):
+@pytest.mark.parametrize("change", ["slider", "page"])
+def test_a_changed_control_stops_a_long_fit(visitor, server, change):
     """The fit would take minutes, so the server falls idle only if it was stopped."""
     settings = "adaboost.n_estimators=5000&adaboost.max_depth=12&adaboost.learning_rate=0.001"
-    visitor.page.goto(f"{visitor.url}/compare?sample=spheres&{settings}")
-    visitor.page.get_by_text("AdaBoost…").wait_for()
-    visitor.link("Data").click()
-    visitor.page.get_by_role("heading", name="Data", exact=True).wait_for()
+    visitor.page.goto(f"{visitor.url}/adaboost?sample=spheres&{settings}")
+    visitor.page.get_by_text("Fitting: AdaBoost").wait_for()
+    if change == "slider":
+        visitor.page.get_by_role("slider", name="Rounds").press("Home")
+    else:
+        visitor.link("Data").click()
+    assert "5,000" not in visitor.settle().finding
     process = psutil.Process(server.pid)
     assert any(process.cpu_percent(1) < 3 for _ in range(10))

@@ -8,7 +8,7 @@ from tests.awkward_tables import FULL_SWEEP
 
 PAGES = ["Decision tree", "Pruning", "Bagging", "Gradient boosting", "PRIM", "MARS"]
 _SHOWN = """main => ({
-  fields: [...main.querySelectorAll("input")].map((input) => input.ariaValueText ?? input.value),
+  fields: [...main.querySelectorAll("input:not([hidden] *)")].map((input) => input.ariaValueText ?? input.value),
   picked: [...main.querySelectorAll("[aria-checked=true], [aria-selected=true]")].map((each) => each.textContent),
   words: [...main.querySelectorAll(".plot text")].map((each) => each.textContent).sort(),
   dots: [...main.querySelectorAll(".plot")].map((plot) => plot.querySelectorAll(".stamps > path").length),

@@ -1,11 +1,10 @@
 """A text file's bytes as UTF-8, which Arrow works on."""
 
 import codecs
-import re
 
 import charset_normalizer
 
-from core.data.reading.log import Log, quoted
+from core.data.reading.log import Log
 from core.data.reading.options import ENCODINGS, Options
 from core.data.reading.unpacking import UTF_16_MARKS, refuse_binary
 from core.errors import InputError
@@ -13,13 +12,6 @@ from core.errors import InputError
 _TRIED = ["utf_8", "utf_16", "cp1252"]
 _MOST_MESS = 0.3
 """By the library's measure. Cyrillic or Greek that is read as Western usually has more; Western text has less."""
-_DIFFERING = bytes(
-    byte
-    for byte in range(128, 256)
-    if bytes([byte]).decode("cp1252", "replace") != bytes([byte]).decode("cp1250", "replace")
-)
-_OPEN_LETTER = re.compile(rb"[%b](?:(?<=[A-Za-z].)|(?=[A-Za-z\xc0-\xff]))" % _DIFFERING)
-"""A byte in a word that is one letter in Western text and another in Central European."""
 
 
 class EncodingError(InputError):
@@ -50,17 +42,7 @@ def _found(raw: bytes, options: Options, log: Log) -> str:
             "Its text does not seem to be in a Unicode or Western encoding. Pick the encoding."
         )
     if is_western:
-        _note_western(raw, log)
+        # The bytes cannot tell Western from Central European.
+        note = "The text was read as Western (Windows). If letters look wrong, pick another encoding."
+        log.note(note, "Read it as Central European", encoding="cp1250")
     return match.encoding
-
-
-def _note_western(raw: bytes, log: Log) -> None:
-    """The bytes cannot tell Western from Central European, but the user can, from one word."""
-    text = "The text was read as Western (Windows)"
-    if found := _OPEN_LETTER.search(raw):
-        near = re.findall(rb"[A-Za-z\x80-\xff]+", raw[max(found.start() - 20, 0) : found.end() + 20])
-        word = next(word for word in near if found[0] in word)
-        western, central = (quoted([word.decode(name, "replace")]) for name in ("cp1252", "cp1250"))
-        text += f", which gives {western}. As Central European, that is {central}"
-    text += ". If letters look wrong, pick another encoding."
-    log.note(text, "Read it as Central European" if found else "", encoding="cp1250")

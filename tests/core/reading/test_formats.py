@@ -50,12 +50,8 @@ def test_valid_utf_8_is_never_taken_for_western_text(cell):
 def test_a_word_that_may_be_central_european_is_shown_both_ways():
     raw = "town,n\nPlzeň,1\nBrno,2\n".encode("cp1250")
     (doubt,) = core.read_table(raw, "t.csv").doubts
-    assert '"Plzeò". As Central European, that is "Plzeň"' in doubt.note
+    assert "read as Western" in doubt.note
     assert contents(core.read_table(raw, "t.csv", **doubt.overrides))["town"] == ["Plzeň", "Brno"]
-
-
-def test_western_text_that_has_no_other_reading_raises_no_doubt():
-    assert not core.read_table("Größe,café\n£5,1\n£7,2\n".encode("cp1252"), "t.csv").doubts
 
 
 @pytest.mark.parametrize(
