@@ -70,7 +70,8 @@ class Chart {
     const isFirst = !this.plot.on;
     const { data, layout } = this.figure;
     const frame = this.player.frame ?? { traces: [] };
-    const traces = data.map((trace, place) => merged(trace, frame.data?.[frame.traces.indexOf(place)]));
+    // Without a uid, a trace would take over that of the one that it replaces.
+    const traces = data.map((trace, place) => merged({ uid: `at${place}`, ...trace }, frame.data?.[frame.traces.indexOf(place)]));
     this.dots = batchDots(traces);
     this.width = Math.floor(this.plot.getBoundingClientRect().width);
     // Plotly writes to the layout that it is given. A zoom lasts for as long as the figure does.

@@ -43,10 +43,8 @@ function add(parent, tag, attributes) {
 function stamp(plot, { trace, batches, x, y }) {
   const layer = plot.querySelector(`.scatterlayer .trace${trace.uid}`);
   if (!layer) return;
-  layer.querySelector(".stamps")?.remove();
   const [across, up] = ["x", "y"].map((name) => plot._fullLayout[`${name}axis${trace[`${name}axis`]?.slice(1) ?? ""}`]);
   const stamps = add(document.createDocumentFragment(), "g", { class: "stamps", fill: "none" });
-  layer.querySelector(".points").style.display = "none";
   for (const dot of layer.querySelectorAll(".point")) {
     const rows = batches[dot.__data__.i];
     if (!rows) continue;
@@ -56,15 +54,18 @@ function stamp(plot, { trace, batches, x, y }) {
     const places = rows.map((row) => `${across.d2p(x[row])},${up.d2p(y[row])}`);
     add(stamps, "path", { d: `M${places[0]}L${places.join(" ")}`, "marker-mid": `url(#${id})`, "marker-end": `url(#${id})` });
   }
-  layer.append(stamps);
+  layer.prepend(stamps); // The style sheet hides the points that follow.
 }
 
-// The traces to give to Plotly, and what completes the picture each time that Plotly has drawn them.
+// For traces that each have a `uid`: those to give to Plotly, and what completes the picture each time that Plotly has drawn them.
 export function batchDots(traces) {
   const isDots = (trace) => trace.meta === "rows" && trace.mode === "markers" && trace.marker && trace.x && trace.y;
-  const parts = traces.map((trace, place) => (isDots(trace) ? batched({ ...trace, uid: `rows${place}` }) : { trace, batches: [] }));
+  const parts = traces.map((trace) => (isDots(trace) ? batched(trace) : { trace, batches: [] }));
   return {
     traces: parts.map(({ trace }) => trace),
-    paint: (plot) => parts.filter(({ batches }) => batches.length).forEach((part) => stamp(plot, part)),
+    paint(plot) {
+      plot.querySelectorAll(".stamps").forEach((old) => old.remove());
+      parts.filter(({ batches }) => batches.length).forEach((part) => stamp(plot, part));
+    },
   };
 }

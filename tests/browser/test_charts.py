@@ -50,6 +50,19 @@ def test_each_training_row_is_a_dot_in_its_place_and_colour_also_when_zoomed(vis
     assert stamped(plot).fill.nunique() == 1
 
 
+def test_a_chart_keeps_nothing_of_the_one_that_it_replaces(visitor):
+    page = visitor.open("bagging?sample=moons").click("Pin").page
+    page.get_by_role("button", name="Pin").last.click()
+    visitor.settle().page.get_by_text("Present").click()
+    for title, has_dots in (
+        ("one tree, and the trees together", True),
+        ("the error as trees are added", False),
+    ):
+        while title not in visitor.settle(200).words:
+            page.get_by_role("button", name="Next").click()
+        assert bool(page.locator(".stamps").count()) == has_dots
+
+
 def test_a_chart_follows_the_window(visitor):
     plot = visitor.open("forest?sample=moons").page.locator(".main-svg").first
     visitor.page.set_viewport_size({"width": 1024, "height": 768})
