@@ -11,7 +11,7 @@ from core.study import Study
 from core.threads import Progress
 from ui import cache, charts, controls, fitting, header, panels, text
 from ui.fitting import Fit
-from views import surface
+from views import phrases, surface
 
 NO_PATTERN = "No reliable pattern."
 
@@ -57,10 +57,10 @@ def scores(fit: Fit, extra: Mapping[str, tuple[str, str]] | None = None) -> None
     with st.container(gap="xsmall"):
         with st.container(horizontal=True):
             for score in evaluation.scores:
-                span = f"likely {score.show(score.low)} to {score.show(score.high)}"
+                span = phrases.likely(score.low, score.high, score.show)
                 remark = f"guessing: {score.show(score.baseline)}"
                 help = f"{score.help} The range is a 95% interval."
-                figure(score.label, score.show(score.value), f"{remark} · {span}", help)
+                figure(score.label, score.show(score.value), phrases.remarks(remark, span), help)
             figure("Size", f"{number:,}", parts)
             for label, (value, remark) in (extra or {}).items():
                 figure(label, value, remark)

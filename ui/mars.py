@@ -9,7 +9,7 @@ from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.threads import Progress
 from ui import cache, charts, controls, downloads, exports, fitting, flow, panels, table, text
 from ui.fitting import Fit
-from views import dependence, mars_effects, mars_search, mars_words, pair, surface
+from views import dependence, mars_effects, mars_search, mars_words, pair, phrases, surface
 from views.figure import Figure
 
 _FILM_STEPS = 36
@@ -43,7 +43,7 @@ def picture(fit: Fit, shown: list[Effect]) -> None:
 def bends(fit: Fit) -> None:
     outcome = fit.study.outcome
     rows = [
-        (effect.column.name, mars_words.capital(words), 100 * share, effect.in_products)
+        (effect.column.name, phrases.capital(words), 100 * share, effect.in_products)
         for effect in effects(fit)
         for words, share in mars_words.bends(effect, outcome)
     ]

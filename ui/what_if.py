@@ -18,7 +18,7 @@ from ui.findings import Findings
 from ui.fitting import Fit
 from views import contributions as contribution_views
 from views import prediction
-from views.findings import measure
+from views.phrases import measure
 
 _CHANGES = "predict.values"
 _STARTS = _TABLE, _TYPICAL, _EMPTY = "A row of the table", "A typical row", "An empty row"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core import wording
 from core.compare.ranking import READABLE_PARTS, Ranking, Standing
-from views import figures, palette
+from views import figures, palette, phrases
 from views.figure import Figure
 
 VERDICTS = {
@@ -127,7 +127,7 @@ def table(ranking: Ranking) -> pd.DataFrame:
             {
                 "Method": each.title,
                 score.label: _value(each),
-                "Likely range": f"{score.show(score.low)} to {score.show(score.high)}",
+                "Likely range": phrases.span(score.low, score.high, score.show),
                 "Behind the best by": gap_words(each),
                 "Verdict": VERDICTS[each.verdict],
                 **others,

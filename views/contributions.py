@@ -5,14 +5,14 @@ import numpy as np
 from core import wording
 from core.data.outcome import Outcome
 from core.explain.contributions import Contributions, Push
-from views import figures, palette
+from views import figures, palette, phrases
 from views.figure import Figure
 
 MOST_BARS = 10
 
 
 def contributions_sentence(found: Contributions, outcome: Outcome) -> str:
-    what = f"chance of {outcome.subject}" if outcome.is_class else outcome.name
+    what = phrases.predicted(outcome)
     words = [
         f"The predicted {what} is {outcome.show(found.prediction)}, "
         f"from a start of {outcome.show(found.start)} with nothing known about the row."

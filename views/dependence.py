@@ -7,7 +7,7 @@ import numpy as np
 from core.data.outcome import Outcome
 from core.explain.dependence import Dependence
 from core.explain.plane import MOST_LEVELS, Axis
-from views import figures, palette, surface
+from views import figures, palette, phrases, surface
 from views.figure import Figure, Trace
 
 HEIGHT = 430
@@ -15,7 +15,7 @@ HEIGHT = 430
 
 def dependence_sentence(dependence: Dependence, outcome: Outcome) -> str:
     values = dependence.average[..., outcome.positive]
-    what = f"chance of {outcome.subject}" if outcome.is_class else outcome.name
+    what = phrases.predicted(outcome)
 
     def place(flat: np.intp) -> str:
         cell = reversed(np.unravel_index(flat, values.shape))

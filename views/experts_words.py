@@ -111,7 +111,7 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
     for node, equation in enumerate(found):
         parent = (node - 1) // 2 if node else None
         subject, condition = ("", "") if parent is None else _edge(found[parent], 1 if node % 2 == 0 else -1)
-        share, fill = f"{wording.percent(equation.share)} of rows", (palette.GREY, 0.08)
+        share, fill = f"{wording.percent(round(equation.share, 9))} of rows", (palette.GREY, 0.08)
         if equation.share < LEAST_SHARE:
             lines, subject, condition = ["unused"], "", ""
         elif node < n_gates:
@@ -137,18 +137,12 @@ def equation_table(equation: Equation) -> pd.DataFrame:
     for part in equation.parts:
         name = part.column.name
         if isinstance(part, Slope):
-            rows.append(
-                (
-                    name,
-                    f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit",
-                    part.slope,
-                )
-            )
+            when = f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit"
+            rows.append((name, when, part.slope))
             rows += [(name, "if it is missing", part.if_missing)] if part.column.has_missing else []
         else:
-            common = np.argsort(-part.shares, kind="stable")[
-                : min(_MOST_LEVELS, np.count_nonzero(part.shares))
-            ]
+            n_levels = min(_MOST_LEVELS, np.count_nonzero(part.shares))
+            common = np.argsort(-part.shares, kind="stable")[:n_levels]
             rows += [
                 (name, f"if it is {_level_name(part, code)}", part.shifts[code]) for code in np.sort(common)
             ]

@@ -15,7 +15,7 @@ from core.explain.importance import Importance
 from core.metrics import Evaluation
 from core.study import Study
 from core.tree.segments import Segments
-from views import palette
+from views import palette, phrases
 from views.importance import importance_sentence
 from views.markup import Html, Scale, Section, joined, note, table, tag
 
@@ -24,11 +24,6 @@ NOT_CAUSES = (
 )
 _MOST_RANKED = 6
 _FAINT = palette.tint(palette.GREY, 0.35)
-
-
-def measure(outcome: Outcome) -> str:
-    """What a rate or a mean is called: "share with Churn = Yes", "average price"."""
-    return f"{'share with' if outcome.is_class else 'average'} {outcome.subject}"
 
 
 def no_pattern(study: Study) -> str:
@@ -48,7 +43,7 @@ def question(study: Study) -> Section:
     if outcome.is_class:
         counts = np.bincount(y.astype(np.intp), minlength=outcome.width).tolist()
         cases = counts[outcome.positive]
-        lead = f"{cases:,} of the {rows} have {outcome.subject}: {wording.percent(cases / len(y))}."
+        lead = f"{cases:,} of the {rows} ({wording.percent(cases / len(y))}) have {outcome.subject}."
         shown = sorted(
             zip(counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True
         )[:10]
@@ -80,16 +75,12 @@ def predictability(study: Study, evaluations: Mapping[str, Evaluation], best: st
         lead = _how_predictable(outcome, judged, best)
     charts = []
     for place, score in enumerate(judged.scores):
-        scale = Scale(
-            0,
-            1
-            if score.is_share
-            else max(score.baseline, *(e.scores[place].value for e in evaluations.values())),
-        )
+        largest = max(score.baseline, *(each.scores[place].value for each in evaluations.values()))
+        scale = Scale(0, 1 if score.is_share else largest)
         bars = [("Guessing", scale.bar(score.baseline, palette.GREY), score.show(score.baseline), "")]
         for name, evaluation in evaluations.items():
             own = evaluation.scores[place]
-            span = f"likely {own.show(own.low)} to {own.show(own.high)}" if math.isfinite(own.low) else ""
+            span = phrases.likely(own.low, own.high, own.show)
             bars.append((name, scale.bar(own.value, palette.ACCENT), own.show(own.value), span))
         heading = score.label + ("" if score.is_share else " (less is better)")
         charts.append(tag("div", tag("h4", heading, title=score.help), table((), bars, "bars")))
@@ -150,7 +141,7 @@ def directions(study: Study, found: Sequence[Direction]) -> Section:
 
 
 def direction_sentence(found: Direction) -> str:
-    name, what, show = found.column.name, measure(found.outcome), found.outcome.show
+    name, what, show = found.column.name, phrases.measure(found.outcome), found.outcome.show
 
     def where(group: Group) -> str:
         return f"{show(group.rate)} where it is {group.condition.phrase(most=3)}"
@@ -165,8 +156,8 @@ def direction_sentence(found: Direction) -> str:
     lower, higher = found.ends
     more = "later" if found.column.kind == "date" else "higher"
     words = {
-        "rises": f"The {more} {name} is, the higher the {what}: from {where(lower)} to {where(higher)}.",
-        "falls": f"The {more} {name} is, the lower the {what}: from {where(higher)} to {where(lower)}.",
+        "rises": f"The {more} {name} is, the higher the {what}: {where(lower)}, but {where(higher)}.",
+        "falls": f"The {more} {name} is, the lower the {what}: {where(higher)}, but {where(lower)}.",
         "varies": f"The {what} differs by {name}: {where(higher)}, but {where(lower)}.",
     }[found.shape]
     if found.is_reversed:
@@ -198,11 +189,11 @@ def segments(found: Segments) -> Section:
     outcome, shown, overall = found.outcome, findings.highlights(found), findings.overall_rate(found)
     title = "Where it is highest and lowest"
     if not shown:
-        return Section(title, f"The tree's groups do not differ in the {measure(outcome)}.", Html())
+        return Section(title, f"The tree's groups do not differ in the {phrases.measure(outcome)}.", Html())
     rates = [each.rate for each in shown]
     where = "In the held-out rows of these groups" if found.test else "Among these groups"
     lead = (
-        f"{where}, the {measure(outcome)} runs from {outcome.show(max(rates))} "
+        f"{where}, the {phrases.measure(outcome)} runs from {outcome.show(max(rates))} "
         f"down to {outcome.show(min(rates))}, against {outcome.show(overall)} overall."
     )
     scale = Scale.around(overall, rates)
@@ -218,8 +209,8 @@ def segments(found: Segments) -> Section:
         )
         for each in shown
     ]
-    what = measure(outcome)
-    head = ("Group", "Size", wording.shorten(what[0].upper() + what[1:], 50), "", "Does it hold up?")
+    what = wording.shorten(phrases.capital(phrases.measure(outcome)), 50)
+    head = ("Group", "Size", what, "", "Does it hold up?")
     words = "No rows were held out, so these figures come from the rows that the groups were found in."
     if found.test:
         words = (
@@ -251,8 +242,8 @@ def _confirmation(each: Highlight, outcome: Outcome) -> Html:
     if check is None or not check.n_rows:
         return joined(["Not checked", tag("small", "no held-out rows")])
     words = wording.count(check.n_rows, "held-out row")
-    if not math.isnan(check.low):
-        words = f"likely {outcome.show(check.low)} to {outcome.show(check.high)}, from {words}"
+    if likely := phrases.likely(check.low, check.high, outcome.show):
+        words = f"{likely}, from {words}"
     return joined([tag("b", "✓ Yes") if each.confirmed else "Not clearly", tag("small", words)])
 
 

@@ -7,7 +7,7 @@ from core import wording
 from core.arrays import Floats
 from core.tree.measuring import class_impurity
 from core.tree.segments import Segments
-from views import figures, margins, palette
+from views import figures, margins, palette, phrases
 from views.figure import Figure, Trace
 
 MEASURES = {"gini": "Gini", "entropy": "Entropy", "misclassification": "Misclassification"}
@@ -29,7 +29,7 @@ def table(segments: Segments, node: int) -> pd.DataFrame:
     columns = {
         "Group": _names(segments, node),
         "Rows": [f"{n:,}" for n in tree.n_rows[family]],
-        "Rate" if outcome.is_class else "Average": [outcome.show(rate) for rate in segments.rates[family]],
+        phrases.rate_title(outcome): [outcome.show(rate) for rate in segments.rates[family]],
     }
     gains = {"Group": "Gain"}
     for measure, name in (MEASURES if outcome.is_class else {"variance": "Variance"}).items():
@@ -84,6 +84,7 @@ def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
         marks
         | {
             "mode": "markers+text",
+            "uid": figures.LABELS,
             "x": rates,
             "y": heights,
             "text": labels,

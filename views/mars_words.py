@@ -12,6 +12,7 @@ from core.data.schema import DAY
 from core.methods.mars.effects import Effect, Stretch
 from core.methods.mars.model import MarsModel
 from core.methods.mars.terms import Hinge
+from views import phrases
 
 _MOST_IN_FINDING = 3
 
@@ -28,7 +29,7 @@ def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
     if not effects:
         return "No column earns a place in the formula.", "Every row gets the same prediction."
     effect = effects[0]
-    what = f"chance of {outcome.subject}" if outcome.is_class else outcome.name
+    what = phrases.predicted(outcome)
     if len(effects) == 1:
         lead = f"The predicted {what} depends on {effect.column.name} alone."
     else:
@@ -40,7 +41,7 @@ def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
         sentence = _overall(effect, outcome)
     else:
         sentence = "; ".join(words for words, _ in lines[:_MOST_IN_FINDING])
-    return lead, f"{'On average, ' + sentence if effect.in_products else capital(sentence)}."
+    return lead, f"{'On average, ' + sentence if effect.in_products else phrases.capital(sentence)}."
 
 
 def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
@@ -89,10 +90,6 @@ def path_sentence(model: MarsModel) -> str:
     )
 
 
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
 def show_score(score: float, outcome: Outcome) -> str:
     return wording.percent(expit(score)) if outcome.is_class else wording.number(score)
 
@@ -106,9 +103,10 @@ def _overall(effect: Effect, outcome: Outcome) -> str:
     if ends[0] == ends[1]:
         return f"it is flat for most rows, and has {bent} among the others"
     name, show = effect.column.name, effect.column.show
-    start, end = (f"{show_score(scores[k], outcome)} where {name} is {show(values[k])}" for k in ends)
+    start, end = (show_score(scores[k], outcome) for k in ends)
+    low, high = (show(values[k]) for k in ends)
     moves = "rises" if scores[ends[1]] > scores[ends[0]] else "falls"
-    return f"it {moves} from {start} to {end}, on a line with {bent}"
+    return f"it {moves} from {start} to {end} as {name} goes from {low} to {high}, on a line with {bent}"
 
 
 def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:

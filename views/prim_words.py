@@ -10,27 +10,27 @@ from core.data.outcome import Outcome
 from core.data.schema import Column
 from core.methods.prim.inspection import Limit
 from core.tree.segments import Segment
+from views import phrases
 from views import segments as segment_views
 
 Card = tuple[str, str, str, str]
 """A label, a figure, a remark and a help text."""
+
+_COVERAGE = {"Share of cases": "Coverage", "Share of total": "Coverage"}
+_OUTSIDE = ", outside the earlier boxes"
 
 
 def finding(
     box: Segment, outcome: Outcome, overall: float, direction: str, is_edited: bool
 ) -> tuple[str, str]:
     """`overall` is the rate among the same kind of rows as the box's: held-out ones where it has any."""
-    rate, rows = box.rate, wording.count(box.n_rows, "training row")
-    if box.held_out and box.held_out.n_rows:
-        rate, rows = box.held_out.rate, wording.count(box.held_out.n_rows, "held-out row")
     if not box.n_rows:
         return f"No training row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
     word = direction
     if outcome.is_class:
         word = f"{'often' if direction == 'high' else 'seldom'} {outcome.labels[outcome.positive]}"
     lead = f"{outcome.name} is unusually {word} where {box.rule.brief}:"
-    among = "of" if outcome.is_class else "on average in"
-    figure = f"{outcome.show(rate)} {among} {rows}, against {outcome.show(overall)} overall."
+    figure = segment_views.evidence(box, outcome, overall)
     if is_edited:
         return f"{outcome.subject} where {box.rule.brief}:", figure
     if box.held_out and not _holds_up(box, overall, direction):
@@ -55,15 +55,11 @@ def coverage_words(outcome: Outcome, direction: str) -> str:
 
 
 def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
-    kind = "Rate" if outcome.is_class else "Average"
+    kind = phrases.rate_title(outcome)
     found = []
     if check := box.held_out:
-        likely = (
-            ""
-            if math.isnan(check.low)
-            else f" · likely {outcome.show(check.low)} to {outcome.show(check.high)}"
-        )
-        remark = wording.count(check.n_rows, "row") + likely
+        likely = phrases.likely(check.low, check.high, outcome.show)
+        remark = phrases.remarks(wording.count(check.n_rows, "row"), likely)
         help = "On rows that the search never saw. The range is a 95% interval."
         found.append((f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
     remark = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else "in the box"
@@ -83,14 +79,11 @@ def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
     ]
 
 
-def quasi_p(limit: Limit) -> str:
-    return "under 0.001" if limit.quasi_p < 0.001 else wording.number(limit.quasi_p, 2)
-
-
 def limit_remark(limit: Limit, returns: float, outcome: Outcome) -> str:
+    quasi_p = "under 0.001" if limit.quasi_p < 0.001 else wording.number(limit.quasi_p, 2)
     return (
         f"Without it: {outcome.show(limit.mean_without)} in {wording.count(limit.n_rows_without, 'row')} · "
-        f"quasi-p {quasi_p(limit)} · returns in {wording.percent(returns, 0)} of resamples"
+        f"quasi-p {quasi_p} · returns in {wording.percent(returns, 0)} of resamples"
     )
 
 
@@ -114,7 +107,3 @@ def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
 def figures(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """As `table`, for a spreadsheet."""
     return segment_views.figures(found, outcome).rename(columns=_COVERAGE)
-
-
-_COVERAGE = {"Share of cases": "Coverage", "Share of total": "Coverage"}
-_OUTSIDE = ", outside the earlier boxes"

@@ -12,7 +12,7 @@ _MOST_NOTES = 8
 
 def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str, str]]:
     outcome, frame = study.outcome, study.frame
-    kind = f"one of {wording.listing(outcome.labels, most=8)}" if outcome.is_class else "a number"
+    kind = f"which is {wording.listing(outcome.labels, 'or', 8)}" if outcome.is_class else "a number"
     left_out = [f"{name} ({why})" for name, why in study.left_out.items()]
     # A note on a skipped row goes on to quote it, and a report carries no rows.
     notes = [

@@ -23,8 +23,8 @@ def flagged_sentence(quality: ClassQuality, percent: int, outcome: Outcome) -> s
         return f"No row has a chance of {chance}, so none is flagged as {outcome.subject}."
     return (
         f"Flagging the rows with a chance of {chance} catches {flagged.caught:,} of the "
-        f"{flagged.n_cases:,} with {outcome.subject}. Of the {wording.count(flagged.n_flagged, 'row')} "
-        f"flagged, {wording.percent(flagged.caught / flagged.n_flagged)} are right."
+        f"{flagged.n_cases:,} with {outcome.subject}. It flags {wording.count(flagged.n_flagged, 'row')}, "
+        f"and is right about {wording.percent(flagged.caught / flagged.n_flagged)}."
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from core import wording
 from core.data.outcome import Outcome
 from core.tree.segments import Segment, Segments
+from views import phrases
 
 
 def finding(segments: Segments) -> tuple[str, str]:
@@ -19,21 +20,28 @@ def finding(segments: Segments) -> tuple[str, str]:
         return "No split helps.", f"{outcome.subject} {average} {overall} over all training rows."
     if best is None:
         return f"No group stands out for {outcome.subject}.", f"It is {overall} in each of them."
-    words = ("more often", "most often") if outcome.is_class else ("higher", "highest")
-    claim = words[bool(best.rate >= segments.rates.max())]
-    claim += f" {outcome.labels[outcome.positive]}" if outcome.is_class else ""
-    lead = f"{outcome.name} is {claim} where {best.rule.brief}:"
-    rate, rows, doubt = best.rate, wording.count(best.n_rows, "training row"), ""
-    check, whole = best.held_out, segments[0].held_out
-    if check and whole and check.n_rows:
-        rate, rows, overall = (
-            check.rate,
-            wording.count(check.n_rows, "held-out row"),
-            outcome.show(whole.rate),
+    is_highest = best.rate >= segments.rates.max()
+    claim = "highest" if is_highest else "higher"
+    if outcome.is_class:
+        # "Most often" would be read as a majority.
+        claim = (
+            f"{'most' if is_highest and best.rate > 0.5 else 'more'} often {outcome.labels[outcome.positive]}"
         )
-        doubt = "" if check.low > whole.rate else " They do not confirm it beyond chance."
+    lead = f"{outcome.name} is {claim} where {best.rule.brief}:"
+    check, whole = best.held_out, segments[0].held_out
+    if not (check and whole and check.n_rows):
+        return lead, evidence(best, outcome, segments.rates[0])
+    doubt = "" if check.low > whole.rate else " They do not confirm it beyond chance."
+    return lead, evidence(best, outcome, whole.rate) + doubt
+
+
+def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
+    """ "71% of 255 held-out rows, against 27% overall." Without held-out rows, from the training rows."""
+    rate, rows = segment.rate, wording.count(segment.n_rows, "training row")
+    if (check := segment.held_out) and check.n_rows:
+        rate, rows = check.rate, wording.count(check.n_rows, "held-out row")
     among = "of" if outcome.is_class else "on average in"
-    return lead, f"{outcome.show(rate)} {among} {rows}, against {overall} overall.{doubt}"
+    return f"{outcome.show(rate)} {among} {rows}, against {outcome.show(overall)} overall."
 
 
 def size_words(segment: Segment) -> str:
@@ -62,20 +70,18 @@ def check_words(segment: Segment, outcome: Outcome) -> str:
     if not check.n_rows:
         return "No held-out row lands here, so this is unchecked."
     words = f"{outcome.show(check.rate)} on {wording.count(check.n_rows, 'held-out row')}"
-    return words if math.isnan(check.low) else f"{words} (likely {_span(check.low, check.high, outcome)})"
+    likely = phrases.likely(check.low, check.high, outcome.show)
+    return f"{words} ({likely})" if likely else words
 
 
-def _span(low: float, high: float, outcome: Outcome) -> str:
-    return "" if math.isnan(low) else f"{outcome.show(low)} to {outcome.show(high)}"
-
-
-def rate_title(outcome: Outcome) -> str:
-    return "Rate" if outcome.is_class else "Average"
+def _titles(outcome: Outcome) -> tuple[str, str]:
+    """Of a segment's rate, and of its share of the outcome."""
+    return phrases.rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
 
 
 def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """A row for each segment, with every figure as text for reading."""
-    rate, cases = rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
+    rate, cases = _titles(outcome)
     rows = []
     for segment in shown:
         row = {
@@ -90,7 +96,7 @@ def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
             row |= {
                 "Held-out rows": f"{check.n_rows:,}",
                 f"Held-out {rate.lower()}": outcome.show(check.rate),
-                "Likely range": _span(check.low, check.high, outcome),
+                "Likely range": phrases.span(check.low, check.high, outcome.show),
             }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -100,12 +106,12 @@ def bars(shown: Sequence[Segment], outcome: Outcome) -> dict[str, list[float]]:
     """The lengths, from 0 to 1, of bars beside the rates in `table`."""
     rates = [segment.rate for segment in shown]
     low, high = min(0, *rates), 1 if outcome.is_class else max(rates)
-    return {rate_title(outcome): [(rate - low) / (high - low or 1) for rate in rates]}
+    return {phrases.rate_title(outcome): [(rate - low) / (high - low or 1) for rate in rates]}
 
 
 def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """As `table`, with whole rules, their SQL and unrounded numbers, for a spreadsheet."""
-    rate, cases = rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
+    rate, cases = _titles(outcome)
     rows = []
     for segment in shown:
         row = {"Group": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}

@@ -3,8 +3,8 @@
 from core import wording
 from core.tree.segments import Segments
 from views.figure import Figure, merged
-from views.findings import measure
 from views.markup import Html, Section, joined
+from views.phrases import measure
 from views.tree_diagram import TreeDiagram
 
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}

@@ -12,7 +12,7 @@ from core.tree.growing import Candidate
 from core.tree.inspection import ColumnUse
 from core.tree.paths import Path
 from core.tree.segments import Segments
-from views import tree_words
+from views import phrases, tree_words
 
 Heading = tuple[str, Callable[[float], str]]
 """A column's title, and how its numbers are worded."""
@@ -23,13 +23,8 @@ def paths(found: Sequence[Path], segments: Segments, figure: Heading, check: Hea
     for path in found:
         segment = segments[path.leaf]
         row = {"Path": segment.rule.brief, figure[0]: figure[1](path.figure), check[0]: check[1](path.check)}
-        rows.append(
-            row
-            | {
-                "Training rows": f"{segment.n_rows:,}",
-                "Rate" if outcome.is_class else "Average": outcome.show(segment.rate),
-            }
-        )
+        row["Training rows"] = f"{segment.n_rows:,}"
+        rows.append(row | {phrases.rate_title(outcome): outcome.show(segment.rate)})
     table = pd.DataFrame(rows)
     return table if pd.notna([path.check for path in found]).any() else table.drop(columns=check[0])
 
