@@ -22,16 +22,16 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         report.ROWS_KEY,
         help=f"Adds the first {SAMPLE_ROWS} rows, and the dots in pinned charts. Otherwise the report leaves them out.",
     )
-preview, side = st.columns([5, 2], gap="medium")
+preview, side = st.columns([2.2, 1])
 
 with side:
     st.subheader("The tree as a picture", anchor=False)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         exports.tree_files(found.tree)
     st.subheader("Rules and SQL", anchor=False)
     name = controls.pick("Model", EXPORTED, "report.model", show=lambda name: methods.get(name).title)
     chosen = fitting.fit(name, study)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         exports.rules(chosen)
         exports.sql(chosen)
 

@@ -16,7 +16,7 @@ with top:
 
 left, right = st.columns([1.7, 1])
 with left, st.container(gap="xsmall"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="tree-tools"):
         toolbar.size(fit)
         controls.settings("tree", study.outcome.task, shown=())
         toolbar.buttons(fit)

@@ -53,18 +53,21 @@ def by_round(fit: Fit) -> None:
     (train, held_out), outcome = curves(fit), fit.study.outcome
     rows = wording.count(train.n_rows, "training row")
     rows += f" and {wording.count(held_out.n_rows, 'held-out row')}" if held_out else ""
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns(2, gap="medium") if outcome.is_class else [st.container()] * 2
     with left:
         figure = adaboost.error_figure(outcome, train, held_out)
         charts.show(figure, "errors", "AdaBoost: the error by round", f"Measured on {rows}.")
-        caption = "The weights move to the rows that are hard, so later trees come closer to chance."
-        charts.show(adaboost.learners_figure(fit.model), "learners", "AdaBoost: each tree's error", caption)
-    with right:
-        if outcome.is_class:
+    if outcome.is_class:
+        with right:
             caption = "Each round lowers it on the training rows. A few sure mistakes can send it soaring."
             charts.show(
                 adaboost.loss_figure(train, held_out), "loss", "AdaBoost: the exponential loss", caption
             )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        caption = "The weights move to the rows that are hard, so later trees come closer to chance."
+        charts.show(adaboost.learners_figure(fit.model), "learners", "AdaBoost: each tree's error", caption)
+    with right:
         caption = "A tree's weight in the result. The fewer its errors, the greater its say."
         charts.show(adaboost.says_figure(fit.model), "says", "AdaBoost: each tree's say", caption)
 

@@ -39,7 +39,7 @@ def guide(on_start_page: bool) -> None:
     controls.set_view("tour.stop", tour.stop)
     controls.set_view("tour.back", links.query(tour.own, tour.token))
     stop, is_last = STOPS[tour.stop], tour.stop == len(STOPS) - 1
-    words, buttons = st.container(key="tour").columns([3, 1], vertical_alignment="center")
+    words, buttons = st.container(key="tour").columns([2.3, 1], vertical_alignment="center")
     words.markdown(f"**Tour, {tour.stop + 1} of {len(STOPS)}.** {stop['idea']}  \n**Try it:** {stop['try']}")
     with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         if st.button("Back", "tour.previous", disabled=tour.stop == 0):

@@ -21,14 +21,14 @@ from views import prediction
 from views.phrases import measure
 
 _CHANGES = "predict.values"
-_STARTS = _TABLE, _TYPICAL, _EMPTY = "A row of the table", "A typical row", "An empty row"
+_STARTS = _TABLE, _TYPICAL, _EMPTY = "A table row", "A typical row", "An empty row"
 _UNFOLDED = 10
 _MISSING = "(missing)"
 
 
 def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     study = fit.study
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([1, 1.25], gap="medium")
     with left:
         start, about = _starting_row(fit)
         row = what_if.changed_row(study.schema, start, _changes(), state.analysis().choices.date_parts)

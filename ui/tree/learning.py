@@ -37,7 +37,7 @@ def impurity(fit: Fit, node: int) -> None:
         f"Selected: {segments[node].rule.brief}. A split's gain is the group's impurity less that of its "
         "children, each weighted by its share of the rows. Click another box in the tree to work out its split."
     )
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([1, 1.25], gap="medium")
     with right:
         measure, names = "variance", impurity_views.MEASURES
         if outcome.is_class:

@@ -31,7 +31,7 @@ def at_chosen_size(automatic: Fit) -> Fit:
 
 def send_button(fit: Fit) -> None:
     new = toolbar.edits_for_size(results.automatic(fit).model, fit.model.tree.n_leaves)
-    with st.container(horizontal=True, horizontal_alignment="right"):
+    with st.container(horizontal=True, horizontal_alignment="right", key="send-tree"):
         words = "Make this the tree on the Decision tree page, and everywhere else."
         st.button("Use this tree", type="primary", help=words, on_click=history.replace, args=(new,))
 
