@@ -57,7 +57,8 @@ def _steps(found: Findings) -> list[Callable[[], None]]:
 
     steps = [slide(found.question)]
     if found.tree_helps:
-        steps += [partial(_first_split, found), partial(_tree, found), slide(found.extremes)]
+        deeper = [partial(_tree, found)] if found.diagram.tree.depths.max() > 1 else []
+        steps += [partial(_first_split, found), *deeper, slide(found.extremes)]
     steps += [slide(found.ranking), slide(found.ways)] if found.directions else [slide(found.ranking)]
     steps += [partial(_pin, pin) for pin in state.analysis().pins.values()]
     return [*steps, slide(lambda: story.trust(found.predictability(), views.cautions(found.cautions)))]

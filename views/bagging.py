@@ -46,7 +46,7 @@ def _sample_dots(plane: Plane, film: Film, shot: int) -> list[Trace]:
     draws, size = film.draws[shot], 4.5 if len(film.rows) > 400 else 6
     drawn = surface.row_traces(plane, film.rows, size * draws**0.7)
     parts = surface.row_traces(plane, film.rows, size * (draws == 0))
-    ring = {"symbol": "circle-open", "color": palette.MUTED, "line": {"width": 1}, "opacity": 1}
+    ring = {"symbol": "circle-open", "color": palette.GREY, "line": {"width": 1.3}, "opacity": 1}
     rings = parts[0] | {axis: np.concatenate([part[axis] for part in parts]) for axis in "xy"}
     sizes = np.concatenate([part["marker"]["size"] for part in parts])
     rings |= {"marker": ring | {"size": sizes}, "name": "Left out", "showlegend": True, "legendgroup": "out"}
@@ -120,11 +120,12 @@ def _ballot_figure(outcome: Outcome, votes: Ints) -> Figure:
         "orientation": "h",
         "x": votes[shown],
         "text": [wording.count(count, "tree") for count in votes[shown]],
+        "textposition": "outside",
         "marker": {"color": [colours[k] for k in shown]},
         "hoverinfo": "skip",
     }
     yaxis = figures.named_rows([outcome.labels[k] for k in shown])
-    xaxis = {"title": {"text": "Votes"}, "range": [0, votes.sum()]}
+    xaxis = {"title": {"text": "Votes"}, "range": [0, 1.12 * votes.sum()]}
     return figures.figure([bars], 110 + 42 * len(shown), xaxis=xaxis, yaxis=yaxis)
 
 
@@ -142,7 +143,7 @@ def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: l
         "zmin": 0,
         "zmax": 1 - 1 / outcome.width if outcome.is_class else amounts.max() or 1,
         "colorscale": [[0, palette.tint(palette.PINK, 0)], [1, palette.tint(palette.PINK, 0.75)]],
-        "colorbar": surface.colour_bar(outcome) | {"title": {"text": title, "side": "right"}},
+        "colorbar": surface.titled_bar(title, number),
         "hovertemplate": f"{title}: %{{z:{'.0%' if outcome.is_class else ',.3~r'}}}<extra></extra>",
     }
     return figures.figure([*dots, cells], 440, **layout)

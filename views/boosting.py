@@ -191,16 +191,17 @@ def rates_sentence(trials: Sequence[RateTrial]) -> str:
 
 
 def rates_figure(model: BoostingModel, trials: Sequence[RateTrial]) -> Figure:
+    # A rate that overshoots can send the loss to any height, which would flatten the other curves.
+    start, least = trials[0].losses[0], min(trial.losses.min() for trial in trials)
+    room = 0.08 * (start - least) or 0.1 * start
     traces = []
     for place, trial in enumerate(trials):
         own, colour = trial.rate == model.rate, palette.series(place)
         name = f"Rate {wording.exact(trial.rate)}" + (" (this model's)" if own else "")
+        name += ", off the chart" if (trial.losses[1:] > start + room).all() else ""
         stages = np.arange(1, len(trial.losses))
         traces.append(curves.line(stages, trial.losses[1:], name, colour, width=3.5 if own else 2))
         traces += [_best(trial.best, trial.losses, colour)] if trial.best else []
-    # A rate that overshoots can send the loss to any height, which would flatten the other curves.
-    start, least = trials[0].losses[0], min(trial.losses.min() for trial in trials)
-    room = 0.08 * (start - least) or 0.1 * start
     yaxis = curves.number_axis(f"{loss_name(model)} on rows set aside") | {
         "range": [least - room, start + room]
     }

@@ -48,8 +48,9 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
         "type": "bar",
         "orientation": "h",
         "y": list(range(1, last)),
-        "x": amounts,
-        "base": stops[:-1],
+        # Every bar is drawn rightwards, so that its label keeps clear of the names.
+        "x": np.abs(amounts),
+        "base": np.minimum(stops[:-1], stops[1:]),
         "width": 0.66,
         "marker": {"color": [palette.HIGH if amount > 0 else palette.LOW for amount in amounts]},
         "text": [_signed(amount, outcome) for amount in amounts],
@@ -85,16 +86,16 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
             "text": figures.text(f"Chance of {outcome.subject}" if outcome.is_class else outcome.name, 50)
         },
         "tickformat": ".1~%" if outcome.is_class else figures.NUMBERS,
-        "range": [stops.min() - room, stops.max() + room],
+        "range": [stops.min() - room / 4, stops.max() + room],
     }
     if outcome.is_class and np.ptp(stops) > 0.4:
-        # The room for the labels reaches past 0% and 100%, where no tick belongs.
+        # The room for the labels reaches past 100%, where no tick belongs.
         xaxis["tickvals"] = np.arange(6) / 5
     return figures.figure(
         [thread, bars, ends],
         130 + 29 * last,
         showlegend=False,
-        margin={"t": 8, "r": 36},
+        margin={"t": 8, "r": 44},
         xaxis=xaxis,
         yaxis=figures.named_rows(["Nothing known", *names, "Prediction"], 60),
     )

@@ -56,7 +56,7 @@ def line(x: Array, y: Array, name: str, colour: str, **style: Any) -> Trace:
 
 def level(x: Sequence[float], y: float, name: str, colour: str = palette.GREY) -> Trace:
     """A dashed line at `y` to compare with."""
-    style = {"color": colour, "dash": "dash", "width": 1.5}
+    style = {"color": colour, "dash": palette.DASHED, "width": 1.5}
     return figures.line(list(x), [y] * 2, style, name=name)
 
 

@@ -64,7 +64,9 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
     traces = [average | {"hovertemplate": f"%{{y:{number}}}<extra></extra>"}, counts]
     if dependence.when_missing is not None:
         gap = np.full(len(axis.values), dependence.when_missing)
-        traces.append(surface.curve(axis, gap, "Average when it is missing", width=2, dash="dash"))
+        traces.append(surface.curve(axis, gap, "Average when it is missing", width=2, dash=palette.DASHED))
+    # Left to itself, the axis of a flat line would zoom in on rounding errors.
+    is_flat = np.ptp(dependence.curves) <= 1e-9 * np.abs(dependence.curves).max()
     what = f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
     return figures.figure(
         [_single_rows(dependence), *traces] if single_rows else traces,
@@ -76,6 +78,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
             "title": {"text": figures.text(what, 40)},
             "tickformat": ".1~%" if outcome.is_class else figures.NUMBERS,
             "domain": [0.14, 1],
+            "rangemode": "tozero" if is_flat else "normal",
         },
         yaxis2={"domain": [0, 0.11], "title": {"text": "Rows"}, "showticklabels": False, "showgrid": False},
     )

@@ -184,12 +184,12 @@ def _labels(cards: Sequence[Card], flat: bool) -> list[str]:
 def _box(card: Card, flat: bool) -> tuple[str, int]:
     """The box as a table row, and the height of what is in it."""
     colour, opacity = card.fill
-    beside = f"  {_text(card.lines[0])}" if flat and card.lines else ""
+    beside = f" · {_text(card.lines[0])}" if flat and card.lines else ""
     title = _rows(card.title, 24, '<font point-size="15"><b>', f"</b></font>{beside}")
     lines = [row for line in card.lines[bool(beside) :] for row in _rows(line, 30)]
     lines += _rows(card.folded, 24, "<u>", "</u>")
     inside = _table([*title, *([_bar(card.bar)] if card.bar else []), *lines])
-    margin = '<td width="3"></td>'
+    margin = f'<td width="{3 if card.bar else 7}"></td>'
     box = (
         f'<table style="rounded" color="{palette.GREY}" bgcolor="{colour}{round(255 * opacity):02x}" '
         f'cellborder="0" cellspacing="0" cellpadding="0">'

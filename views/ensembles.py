@@ -15,10 +15,10 @@ from views.figure import Figure
 
 _LINES = {
     FIRST: ("The first trees, on new rows", palette.VALIDATION, "solid"),
-    LAST: ("As many of the last trees, on new rows", palette.PINK, "dash"),
+    LAST: ("As many of the last trees, on new rows", palette.PINK, palette.DASHED),
     ERROR: ("On new rows", palette.VALIDATION, "solid"),
     TRAINING: ("On the rows it learned from", palette.TRAINING, "dot"),
-    VARIANCE: ("Variance: changes with the sample", palette.PINK, "dash"),
+    VARIANCE: ("Variance: changes with the sample", palette.PINK, palette.DASHED),
     BIAS: ("Bias and noise: the same in any sample", palette.GREEN, "dot"),
 }
 _TITLES = ("Random forest", "Gradient boosting")

@@ -43,7 +43,7 @@ def film(model: MixtureModel, plane: Plane, data: Dataset) -> Figure:
         {
             "name": name,
             "traces": moving,
-            "data": [{k: t[k] for k in ("y", "marker") if k in t} for t in traces],
+            "data": [t if "text" in t else {k: t[k] for k in ("y", "marker") if k in t} for t in traces],
         }
         for name, traces in lines.items()
     ]
@@ -78,13 +78,7 @@ def gate_figure(model: MixtureModel, plane: Plane, gate: int, toward: str) -> Fi
     cells = {
         **_cells(plane, shares, 1),
         "colorscale": [[0, palette.tint(palette.ACCENT, 0.04)], [1, palette.tint(palette.ACCENT, 0.85)]],
-        "colorbar": {
-            "title": {"text": title, "side": "right"},
-            "tickformat": ".0%",
-            "tickfont": {"size": 12},
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
+        "colorbar": surface.titled_bar(title, ".0%"),
         "hovertemplate": "%{z:.0%}<extra></extra>",
     }
     return figures.figure([cells], 340, xaxis=xaxis, yaxis=figures.axis_layout(plane.axes[1]))
@@ -102,10 +96,13 @@ def _names(plane: Plane, leaders: Ints) -> Trace:
     cells = [np.argwhere(leaders == place) for place in places]
     middles = [each[np.square(each - each.mean(axis=0)).sum(axis=1).argmin()] for each in cells]
     down, across = np.array(middles, np.intp).reshape(-1, 2).T
-    trace = {"type": "scatter", "mode": "text", **figures.SILENT, "cliponaxis": False}
-    return trace | {
-        "x": plane.axes[0].centres[across],
-        "y": plane.axes[1].centres[down],
+    return _name_trace(places, plane.axes[0].centres[across], plane.axes[1].centres[down])
+
+
+def _name_trace(places: Ints, x: Floats, y: Floats) -> Trace:
+    return {"type": "scatter", "mode": "text", "cliponaxis": False, **figures.SILENT} | {
+        "x": x,
+        "y": y,
         "text": [f"<b>Expert {place + 1}</b>" for place in places],
         "textfont": {"size": 14, "shadow": "auto"},
     }
@@ -123,15 +120,10 @@ def _maps(
     ]
     lead = weights.argmax(axis=-1) + np.clip(weights.max(axis=-1) ** 2, 0.02, 0.98)
     territory = _cells(plane, lead, n_experts) | {"colorscale": scale, "hoverinfo": "skip"}
-    keys = [
-        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": f"Expert {place + 1}"}
-        | {"marker": {"color": expert_colour(place), "symbol": "square", "size": 12}}
-        for place in np.flatnonzero(model.used).tolist()
-    ]
     blend = surface.fit_trace(plane, plane.surface(model.estimate), data)
     names = _names(plane, weights.argmax(axis=-1))
     return (
-        pair.Panel("<b>Which expert leads</b><br>Fainter where they share.", [territory, names, *keys]),
+        pair.Panel("<b>Which expert leads</b><br>Fainter where they share.", [territory, names]),
         pair.Panel("<b>The blended prediction</b>", [blend, *rows]),
     )
 
@@ -168,7 +160,16 @@ def _lines(model: MixtureModel, plane: Plane) -> list[Trace]:
         }
         traces += [line | shared, strong | shared | {"marker": widths | {"opacity": 1}}]
         traces.append(_band(axis, weights[:, place], name, colour))
-    return [*traces, surface.curve(axis, plane.surface(model.interest), "Blend", width=2.5)]
+    blend = surface.curve(axis, plane.surface(model.interest), "Blend", width=2.5)
+    return [*traces, blend, _band_names(axis, weights)]
+
+
+def _band_names(axis: Axis, weights: Floats) -> Trace:
+    """Each expert's name on its layer, in the middle of where it leads."""
+    leaders, middles = weights.argmax(axis=1), weights.cumsum(axis=1) - weights / 2
+    places = np.flatnonzero(np.bincount(leaders) >= 0.08 * len(leaders))
+    at = [int(np.quantile(np.flatnonzero(leaders == place), 0.5, method="lower")) for place in places]
+    return _name_trace(places, axis.centres[at], middles[at, places]) | {"yaxis": "y2"}
 
 
 def _band(axis: Axis, weights: Floats, name: str, colour: str) -> Trace:

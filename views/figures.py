@@ -16,6 +16,8 @@ LABELS = "labels"
 NUMBERS = ",.12~r"
 """A d3 format for ticks that never uses an exponent."""
 
+MOST_IN_SMALL_LEGEND = 8
+"""More classes would leave a small figure no room for its picture."""
 SILENT = {"showlegend": False, "hoverinfo": "skip"}
 """For a trace that only supports the others."""
 
@@ -34,7 +36,7 @@ def template_text(value: object, most: int | None = None) -> str:
 
 def figure(traces: Sequence[Trace] = (), height: int = 380, **layout: Any) -> Figure:
     """A figure in the house style. `layout` merges over the defaults."""
-    axis: dict[str, Any] = {"automargin": True, "zeroline": False, "separatethousands": False}
+    axis: dict[str, Any] = {"automargin": True, "zeroline": False, "ticks": "", "separatethousands": False}
     axis |= {"exponentformat": "power", "minexponent": 12}  # Plain digits, while they can still be counted.
     defaults = {
         "height": height,

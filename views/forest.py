@@ -121,7 +121,7 @@ def counts_figure(outcome: Outcome, trials: Sequence[Trial], in_use: int) -> Fig
     ring = {"size": 16, "symbol": "circle-open", "line": {"width": 2}}
     traces = [
         curves.line(counts, misses, "The forest", _FOREST),
-        curves.line(counts, singles, "One of its trees", palette.GREY, dash="dash"),
+        curves.line(counts, singles, "One of its trees", palette.GREY, dash=palette.DASHED),
         curves.line(counts[counts == in_use], misses[counts == in_use], "In use", palette.ORANGE)
         | {"mode": "markers", "marker": ring, "hoverinfo": "skip"},
     ]

@@ -6,8 +6,8 @@ from typing import Any
 
 LEGEND_ON_TOP = {"y": 1, "yref": "container", "yanchor": "top"}
 """Clear of the headings, given a top margin of 60 or more."""
-LEGEND_FROM_THE_EDGE = {"x": -0.2, "font": {"size": 12}}
-"""For a narrow figure: it starts above the vertical axis's labels, and so keeps to one line."""
+LEGEND_FROM_THE_EDGE = LEGEND_ON_TOP | {"x": 0, "xref": "container", "entrywidth": 76, "font": {"size": 12}}
+"""For a narrow figure with three or four short names: they take two lines at most, clear of the pin."""
 
 
 @dataclass(frozen=True)

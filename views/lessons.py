@@ -25,7 +25,7 @@ def whole_partition(model: TreeModel, data: Dataset, height: int) -> Figure:
 
 
 def staircase_figure(trial: Trial) -> Figure:
-    line = {"color": palette.ACCENT, "width": 3, "dash": "dash"}
+    line = {"color": palette.ACCENT, "width": 3, "dash": palette.DASHED}
     diagonal = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": line}
     return whole_partition(trial.model, trial.data, 440).with_layout(shapes=[diagonal])
 

@@ -3,29 +3,42 @@
 Left to find its own margins, Plotly draws a figure several times over.
 """
 
+import textwrap
 from typing import Any
 
 import numpy as np
 
 from core import wording
 from core.data.outcome import Outcome
+from views.figure import merged
 
-_CHARACTERS_ACROSS = 48
+_CHARACTERS_ACROSS = 40
+_CHARACTERS_IN_A_LINE = 10
 
 
 def fixed(
     xaxis: dict[str, Any], yaxis: dict[str, Any], largest: float = 100, top: int = 26
 ) -> dict[str, Any]:
     """The axes and margins of a figure about 400 px wide, whose numbers up the side reach `largest`."""
-    across, up = ([len(label) for label in axis.get("ticktext", ())] for axis in (xaxis, yaxis))
+    across, up = xaxis.get("ticktext", ()), [len(label) for label in yaxis.get("ticktext", ())]
     digits = 10 if yaxis.get("type") == "date" else len(wording.exact(float(f"{largest:.2g}"))) + 1
-    is_slanted = len(across) * max(across, default=0) > _CHARACTERS_ACROSS
-    bottom = 52 + 3 * max(across) if is_slanted else 52
+    xaxis, bottom = _with_room(xaxis, across) if across else (xaxis, 52)
     return {
-        "xaxis": xaxis | {"tickangle": -35 * is_slanted} if across else xaxis,
-        "yaxis": yaxis,
-        "margin": {"t": top, "b": bottom, "l": 46 + 6.2 * max(up or [max(digits, 4)]), "autoexpand": False},
+        "xaxis": xaxis,
+        "yaxis": merged(yaxis, {"title": {"standoff": 10}}),
+        "margin": {"t": top, "b": bottom, "l": 30 + 6 * max(up or [max(digits, 4)]), "autoexpand": False},
     }
+
+
+def _with_room(xaxis: dict[str, Any], labels: list[str]) -> tuple[dict[str, Any], int]:
+    """The axis with its labels wrapped, or else slanted, and the margin that they need."""
+    wrapped = [
+        textwrap.wrap(label, _CHARACTERS_IN_A_LINE, break_long_words=False) or [""] for label in labels
+    ]
+    if len(labels) * max(len(line) for lines in wrapped for line in lines) > _CHARACTERS_ACROSS:
+        return xaxis | {"tickangle": -35}, 48 + 3 * max(map(len, labels))
+    level = {"tickangle": 0, "ticktext": ["<br>".join(lines) for lines in wrapped]}
+    return xaxis | level, 37 + 15 * max(map(len, wrapped))
 
 
 def has_short_legend(outcome: Outcome) -> bool:

@@ -15,7 +15,7 @@ from views import figures, grid, palette, surface
 from views.figure import Figure, Trace
 
 HEIGHT = 470
-_LEFT, _RIGHT = [0, 0.56], [0.65, 1]
+_LEFT, _RIGHT = [0, 0.56], [0.67, 1]
 _NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
 
 
@@ -40,7 +40,7 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], da
     still = [
         *surface.row_traces(plane, data.sample(surface.MOST_DOTS)),
         curve(slice(n_forward), gcv, "Expected on new rows, adding", palette.PINK),
-        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION, "dash"),
+        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION, palette.DASHED),
         curve(backward, errors, "On training rows, dropping", palette.TRAINING, "dot") | {"mode": "lines"},
     ]
     layout = surface.plane_layout(plane, data.outcome)
@@ -125,8 +125,8 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> Figure:
         margin={"t": 60},
     )
     # Knots that read alike share a frame, which for the best knot's name is its own.
-    places = {axis.column.show(knot): place for place, knot in enumerate(trials.knots)}
-    places[axis.column.show(trials.knots[best])] = best
+    names = list(map(axis.column.show, trials.knots.round() if axis.column.kind == "date" else trials.knots))
+    places = {name: place for place, name in enumerate(names)} | {names[best]: best}
     frames = [
         {
             "name": name,

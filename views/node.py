@@ -51,7 +51,7 @@ def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280
         traces,
         height,
         barmode="stack",
-        showlegend=outcome.is_class and len(traces) <= 8,
+        showlegend=outcome.is_class and len(traces) <= figures.MOST_IN_SMALL_LEGEND,
         legend={"traceorder": "normal"},
         **layout,
         shapes=[_cut_line(place) for place in _borders(axis, split)],

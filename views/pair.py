@@ -13,7 +13,7 @@ from core.explain.plane import Plane
 from views import figures, grid, palette, surface
 from views.figure import Figure, Trace
 
-DOMAINS = ((0, 0.49), (0.51, 1))
+DOMAINS = ((0, 0.485), (0.515, 1))
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,15 @@ def still(plane: Plane, outcome: Outcome, left: Panel, right: Panel, height: int
         xaxis2=layout["xaxis"] | {"domain": DOMAINS[1], "anchor": "y", "matches": "x"},
         yaxis=layout["yaxis"],
         annotations=titles(left.title, right.title),
-        margin={"t": 76},
+        margin={"t": 46 + 30 * _legend_lines(outcome)},
         legend=grid.LEGEND_ON_TOP,
     )
+
+
+def _legend_lines(outcome: Outcome) -> int:
+    """About how many lines the classes take in a narrow window."""
+    entry = 42 + 7 * min(max(map(len, outcome.labels), default=0), 24)
+    return min(1 + outcome.width * entry // 560, 5)
 
 
 def film(

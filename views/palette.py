@@ -25,6 +25,8 @@ _DASHES = {
     SKY: "7px,3px",
     PINK: "12px,3px,2px,3px,2px,3px",
 }
+DASHED = "7px,4px"
+"""Plotly's own dashes grow with a line's width, so that a legend has room for only one."""
 HATCHED = {"shape": "/", "size": 6, "solidity": 0.55}
 """A pattern for the second of two kinds of bar."""
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")

@@ -42,9 +42,11 @@ def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 
         for x, y in (_boxes(partition.selected, layout) if partition.selected.node else ())
     ]
     legend = {"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant", "font": {"size": 12}}
-    if margins.has_short_legend(model.outcome) and not model.lines:
+    has_legend = model.outcome.width <= figures.MOST_IN_SMALL_LEGEND
+    if (margins.has_short_legend(model.outcome) or not has_legend) and not model.lines:
         layout = margins.fixed(**layout, largest=np.abs(layout["yaxis"]["range"]).max())
-    return figures.figure(traces, height, **layout, shapes=outlines, legend=legend, dragmode=False)
+    layout |= {"legend": legend} if has_legend else {"showlegend": False}
+    return figures.figure(traces, height, **layout, shapes=outlines, dragmode=False)
 
 
 def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) -> str:

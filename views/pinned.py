@@ -22,6 +22,7 @@ _LAYOUT = re.compile(
 # Plotly follows a link's address and a tag's style, so no other "<" may remain, even one that a template
 # could join into a tag.
 _LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
+_INSTRUCTION = re.compile(r"(?:^|(?<=\. ))(?:Click|Drag) [a-z ]+\. ?")
 _HEIGHT, _MOST_HEIGHT = 450, 5_000
 _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
 
@@ -36,7 +37,15 @@ def figure_of(pin: dict[str, Any], rows: bool = True) -> Figure:
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise InputError(f'The pinned chart "{pin["title"]}" is damaged, and cannot be drawn.') from error
     height = min(checked["layout"].get("height", _HEIGHT), _MOST_HEIGHT)
+    # Fixed margins and legend widths suit only the text on the chart's own page.
+    checked["layout"].get("legend", {}).pop("entrywidth", None)
+    checked["layout"].get("margin", {}).pop("autoexpand", None)
     return Figure(checked["data"], checked["layout"] | {"height": round(height)})
+
+
+def caption_of(pin: dict[str, Any]) -> str:
+    """Without the sentences that say how to work the chart on its own page."""
+    return _INSTRUCTION.sub("", pin["caption"]).strip()
 
 
 def draws_rows(pin: dict[str, Any]) -> list[bool]:
@@ -48,8 +57,9 @@ def _without_rows(trace: dict[str, Any]) -> list[dict[str, Any]]:
     """A class's dots leave their entry in the legend, which also tells the colours of the map below them."""
     if trace.get("meta") != figures.ROWS:
         return [trace]
-    colour = trace.get("marker", {}).get("color")
-    if not (trace.get("showlegend") and trace.get("legendgroup") and isinstance(colour, str)):
+    marker = trace.get("marker", {})
+    colour, is_filled = marker.get("color"), not marker.get("symbol", "").endswith("-open")
+    if not (trace.get("showlegend") and trace.get("legendgroup") and isinstance(colour, str) and is_filled):
         return []
     key = {"mode": "markers", "marker": {"color": colour, "symbol": "square", "size": 11}, "showlegend": True}
     return [{"type": "scatter", "x": [None], "y": [None], "name": trace.get("name"), **key}]

@@ -84,6 +84,13 @@ def _dots(plane: Plane, dots: Dataset, inside: Mask) -> list[Trace]:
         trace["marker"] |= _emphasis(inside[dots.codes == k] if dots.outcome.is_class else inside)
         if "colorscale" in trace["marker"]:
             trace["marker"]["colorbar"] = surface.colour_bar(dots.outcome)
+    if dots.outcome.width > 2:
+        # A box sets one class against all the others.
+        others = [trace for k, trace in enumerate(traces) if k != dots.outcome.positive]
+        most = max(others, key=lambda trace: len(trace["x"]))
+        for trace in others:
+            trace |= {"name": "Any other", "legendgroup": "others", "showlegend": trace is most}
+            trace["marker"] |= {"color": palette.GREY, "symbol": "x-thin-open", "line": {"width": 1.5}}
     return traces
 
 

@@ -11,7 +11,7 @@ from core.data.outcome import Outcome
 from core.methods.cart import PruningPath, TreeModel
 from core.methods.cart.curves import Contest, Errors
 from views import figures, grid, margins, palette, tree_words
-from views.figure import Figure
+from views.figure import Figure, Trace
 
 AXES = {"leaves": "Leaves", "alpha": "Price per leaf"}
 _MOST_TICKS = 6
@@ -122,8 +122,10 @@ def path_figure(
         )
     if errors.held_out is not None:
         traces.append(_line(x, errors.held_out[steps], "Held-out", palette.HELD_OUT, **sizes))
+    drawn, labels = np.concatenate([trace["y"] for trace in traces]), list[dict[str, Any]]()
     if path.cv is not None:
-        traces += _marks(path, places, path.cv[0], across == "leaves")
+        markers, labels = _marks(path, places, path.cv[0], drawn)
+        traces.append(markers)
     title = "Leaves" if across == "leaves" else "Price per leaf (alpha)"
     xaxis = _log_axis(title, x) | {"hoverformat": ",.6~r"}
     return figures.figure(
@@ -133,8 +135,9 @@ def path_figure(
         hoverdistance=-1,
         dragmode=False,
         shapes=shapes,
+        annotations=labels,
         legend=grid.LEGEND_FROM_THE_EDGE,
-        **margins.fixed(xaxis, error_axis(outcome, [y for trace in traces for y in trace["y"]], path.risk)),
+        **margins.fixed(xaxis, error_axis(outcome, drawn, path.risk), top=52),
     )
 
 
@@ -143,26 +146,31 @@ def error_axis(outcome: Outcome, losses: Any, risk: str = "impurity") -> dict[st
     return {"title": {"text": _error_name(outcome, risk)}, "fixedrange": True, **ticks}
 
 
-def _marks(path: PruningPath, places: Floats | Ints, loss: Floats, by_leaves: bool) -> list[dict[str, Any]]:
-    has_room_on_right = (5 * path.leaves[path.least_error_step] < path.leaves[0]) == by_leaves
-    marks = [
-        (path.least_error_step, "Least error", "diamond", "top right" if has_room_on_right else "top left"),
-        (path.one_se_step, "Enough", "star", "bottom left" if by_leaves else "bottom right"),
+def _marks(
+    path: PruningPath, places: Floats | Ints, loss: Floats, drawn: Floats
+) -> tuple[Trace, list[dict[str, Any]]]:
+    """Markers at the two recommended sizes, and labels with lines to them. `drawn` has every error in view."""
+    steps = [path.one_se_step, path.least_error_step]
+    x, y = np.log10(places[steps]), loss[steps]
+    # The labels stand towards the middle, and that of the inner marker is nearer, so their lines do not cross.
+    is_on_right = x.mean() > np.log10(places[[0, -1]]).mean()
+    rise = 1 if y[0] - drawn.min() > 0.6 * np.ptp(drawn) else -1
+    inner = int(x.argmin() if is_on_right else x.argmax())
+    line = {
+        "ax": 0,
+        "arrowhead": 0,
+        "arrowwidth": 1,
+        "arrowcolor": palette.GREY,
+        "standoff": 6,
+    }
+    labels = [
+        {"text": name, "x": x[k], "y": y[k], "ay": rise * (30 if k == inner else 50), **line}
+        | {"xanchor": "right" if is_on_right else "left"}
+        for k, name in enumerate(("Enough", "Least error"))
     ]
-    return [
-        {
-            "type": "scatter",
-            "mode": "markers+text",
-            "x": [places[step]],
-            "y": [loss[step]],
-            "text": [name],
-            "textposition": position,
-            "cliponaxis": False,
-            "marker": {"symbol": symbol, "size": 12, "color": palette.VALIDATION},
-            **figures.SILENT,
-        }
-        for step, name, symbol, position in marks
-    ]
+    marker = {"symbol": ["star", "diamond"], "size": 12, "color": palette.VALIDATION}
+    markers = {"type": "scatter", "mode": "markers", "x": places[steps], "y": y, "marker": marker}
+    return markers | figures.SILENT, labels
 
 
 def path_table(path: PruningPath, errors: Errors, steps: Any = slice(None)) -> pd.DataFrame:

@@ -193,7 +193,7 @@ def _share_axis(title: str, reach: float = 1.0) -> dict[str, Any]:
 
 
 def _guide(x: Any, y: Any, name: str) -> Trace:
-    style = {"color": palette.GREY, "width": 1.5, "dash": "dash"}
+    style = {"color": palette.GREY, "width": 1.5, "dash": palette.DASHED}
     return figures.line(x, y, style, name=name, hoverinfo="skip")
 
 

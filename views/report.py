@@ -97,7 +97,7 @@ def chart(pin: dict[str, Any], rows: bool) -> Html:
         figure = pinned.figure_of(pin, rows)
     except InputError as error:
         return note(str(error))
-    caption, row_traces = pin["caption"], pinned.draws_rows(pin)
+    caption, row_traces = pinned.caption_of(pin), pinned.draws_rows(pin)
     if not rows and any(row_traces):
         caption += " (Marks for single rows are left out of this report.)"
     if not rows and all(row_traces):

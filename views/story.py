@@ -16,7 +16,11 @@ def enlarged(figure: Figure) -> Figure:
     annotations = [merged(each, {"font": {"size": 17}}) for each in figure.layout.get("annotations", ())]
     large = {"font": {"size": 18}}
     return figure.with_layout(
-        height=660, legend=large, annotations=annotations, **large, **dict.fromkeys(sorted(axes), _LARGE_AXIS)
+        height=600,
+        legend=large,
+        annotations=annotations,
+        **large,
+        **dict.fromkeys(sorted(axes), _LARGE_AXIS),
     )
 
 

@@ -99,9 +99,15 @@ def cells(plane: Plane, z: Floats) -> Trace:
 
 
 def colour_bar(outcome: Outcome) -> dict[str, Any]:
+    return titled_bar(outcome.subject, ".0%" if outcome.is_class else figures.NUMBERS)
+
+
+def titled_bar(title: str, tick_format: str) -> dict[str, Any]:
+    """The title is padded, because Plotly would slip a short one in between two tick labels."""
+    pad = "&nbsp;" * 16
     return {
-        "title": {"text": figures.text(outcome.subject, 40), "side": "right"},
-        "tickformat": ".0%" if outcome.is_class else figures.NUMBERS,
+        "title": {"text": pad + figures.text(title, 40) + pad, "side": "right"},
+        "tickformat": tick_format,
         "tickfont": {"size": 12},
         "thickness": 10,
         "outlinewidth": 0,

@@ -94,7 +94,7 @@ def test_a_line_of_many_bends_is_summed_up_and_a_short_stretch_is_not_overstated
     frame = pd.DataFrame({"x": x, "y": np.interp(x, [0, 50, 100, 150, 200], [0, 100, 110, 300, 300])})
     model, data = fitted(frame, min_gain=0)
     assert (
-        "It rises from 20 where x is 10 to 300 where x is "
+        "It rises from 20 to 300 as x goes from 10 to "
         in mars_words.finding(effects_of(model, data), data.outcome)[1]
     )
     short = pd.DataFrame({"x": np.tile([0, 10, 11, 300, 400, 500], 30)})

@@ -35,6 +35,22 @@ def test_a_classes_dots_leave_only_their_legend_entry():
     assert "123.456" not in figure.json.decode()
 
 
+def test_rings_that_explain_no_map_leave_no_legend_entry():
+    rings = {"x": [1], "name": "Left out", "legendgroup": "out", "showlegend": True, "meta": figures.ROWS}
+    assert not pinned.figure_of(
+        pin([rings | {"marker": {"color": "grey", "symbol": "circle-open"}}]), False
+    ).data
+
+
+def test_a_pinned_caption_does_not_ask_for_clicks():
+    caption = (
+        "Click to pick a size. A slice where Click rate is 3. Drag over the rows. Bold dots are in the box."
+    )
+    assert (
+        pinned.caption_of({"caption": caption}) == "A slice where Click rate is 3. Bold dots are in the box."
+    )
+
+
 def test_nothing_that_loads_an_address_is_kept():
     image = {"source": "/picture.png"}
     data = [{"type": "image", **image}, {"type": "scattermap"}, {"type": "choropleth", "geojson": "/picture"}]

@@ -59,6 +59,15 @@ def test_the_finding_picks_on_training_rows_and_quotes_held_out_ones():
     assert rest.startswith(f"{held.mean():.0%} of {len(held)} held-out rows")
 
 
+def test_a_minority_is_not_said_to_occur_most_often():
+    frame = mixed(n_rows=2000)
+    frame.loc[frame.index % 4 > 0, "y"] = "no"
+    data = dataset(frame)
+    segments = Segments.of(hand_tree(data), data)
+    assert segments.standout().rate == segments.rates.max() < 0.5
+    assert views.finding(segments)[0].startswith("y is more often yes where")
+
+
 @pytest.mark.parametrize("n_rows", [1, 20])
 def test_a_tiny_pure_group_is_not_the_finding(n_rows):
     frame = mixed(n_rows=2000)

@@ -80,7 +80,7 @@ def trajectory(focus: Focus) -> None:
         across = controls.switch(
             "The box as it shrinks", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__
         )
-        caption = "Each point is the box after one more peel: click one to choose it."
+        caption = "Each point is the box after one more peel. Click one to choose it."
         if model.settings["simplify"] or model.settings["paste"]:
             caption += " The star is that box once it has been tidied, so it may lie off the curve."
         drawn = prim.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)

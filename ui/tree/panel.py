@@ -12,10 +12,9 @@ from core.tree.structure import Tree
 from ui import controls, downloads, text
 from ui.fitting import Fit
 from ui.tree import history, pictures, results, splits
+from views import columns, tree_words
 from views import segments as segment_views
-from views import tree_words
 
-_MOST_ROWS_SHOWN = 200
 _MOST_COLUMNS_SHOWN = 40
 
 
@@ -89,8 +88,8 @@ def _rows(fit: Fit, node: int) -> None:
     places = study.train_rows[inspection.places_in(tree.branch(node), results.leaves(fit))]
     tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
     names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
-    shown = study.frame.take(places[:_MOST_ROWS_SHOWN])[names]
-    st.dataframe(shown.set_axis(places[:_MOST_ROWS_SHOWN] + 1).rename_axis("Row"), height=300)
+    shown = columns.preview(study.frame.take(places[: columns.PREVIEW_ROWS])[names])
+    st.dataframe(shown.set_axis(places[: len(shown)] + 1).rename_axis("Row"), height=300, placeholder="")
     which = f"The first {len(shown):,} of its" if len(shown) < len(places) else "Its"
     text.caption(f"{which} {wording.count(len(places), 'training row')}. The file has its held-out rows too.")
     downloads.button("All its rows as CSV", "rows.csv", partial(inspection.table_rows, tree, node, study))
