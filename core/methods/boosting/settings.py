@@ -27,7 +27,7 @@ PARAMS = (
     ),
     replace(
         MAX_LEAF_NODES,
-        label="Leaves a tree",
+        label="Leaves per tree",
         help="With two leaves each column acts on its own; more let columns act together. "
         "Automatic grows with the table, up to 31, or follows the depth if that is limited.",
         default="auto",
