@@ -215,7 +215,7 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> Figure:
         ticks = {"title": None, "anchor": on["yaxis"], "tickangle": 0, "automargin": False}
         layout[f"xaxis{number}"] = figures.axis_layout(axis) | ticks
         if axis.column.is_category:
-            width = 70 // len(axis.values)
+            width = 58 // len(axis.values)
             layout[f"xaxis{number}"]["ticktext"] = [
                 figures.text(axis.column.show(v), width) for v in axis.values
             ]
@@ -226,7 +226,8 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> Figure:
             "visible": False,
             "anchor": on["xaxis"],
         }
-        label = f"<b>{figures.text(condition.column.name, 30)}</b> is {figures.text(condition.phrase(3), 64)}"
+        name = wording.shorten(condition.column.name, 30)
+        label = f"<b>{figures.text(name)}</b> is {figures.text(condition.phrase(3), 54 - len(name))}"
         corner = {
             "x": 0,
             "y": top - 0.28 * room,
