@@ -94,8 +94,11 @@ class Walker:
         self.page = self.rng.choice([*PAGES[1:], "tree", "tree", "prim"])
 
 
-def without_timings(contents):
-    return re.sub(r"(under )?[\d.]+ m?s\b", "", repr(contents))
+def without_timings(contents, page):
+    """Compare's chart shows fit times, so after a refit it is no longer the chart that was pinned."""
+    if page != "compare":
+        return repr(contents)
+    return re.sub(r"(under )?[\d.]+ m?s\b|(?<=Pin)ned|(Put|Take) this chart .*", "", repr(contents))
 
 
 @pytest.mark.parametrize("seed", range(30 if FULL_SWEEP else 2))
@@ -110,5 +113,5 @@ def test_what_is_shown_belongs_to_the_current_choices(seed):
         empty_caches()
         fresh = shown(open_analysis(choices, page))
         for walked, expected in zip(contents, fresh, strict=False):
-            assert without_timings(walked) == without_timings(expected), (step, move, page)
+            assert without_timings(walked, page) == without_timings(expected, page), (step, move, page)
         assert len(contents) == len(fresh), (step, move, page)
