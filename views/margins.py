@@ -13,7 +13,7 @@ from core.data.outcome import Outcome
 from views.figure import merged
 
 _CHARACTERS_ACROSS = 40
-_CHARACTERS_IN_A_LINE = 10
+_CHARACTERS_IN_A_LINE = 8
 
 
 def fixed(
