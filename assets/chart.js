@@ -1,6 +1,7 @@
 // Draws a Plotly figure. Unlike Streamlit's own chart, it redraws in place when the figure changes.
 import { batchDots } from "./chart_dots.js";
 import { Player } from "./chart_film.js";
+import { likelyMargins } from "./chart_margins.js";
 
 const charts = new WeakMap();
 
@@ -60,6 +61,7 @@ class Chart {
     this.report = (event) => this.interaction && setTriggerValue("event", event);
     const { figure, description, interaction } = JSON.parse(new TextDecoder().decode(data));
     Object.assign(this, { figure, interaction, look: look(this.plot) });
+    figure.layout.margin = { ...figure.layout.margin, ...likelyMargins(figure, this.look.font.family) };
     this.plot.setAttribute("aria-label", description);
     this.plot.style.height = `${figure.layout.height}px`;
     this.player.load(figure.film);

@@ -20,6 +20,7 @@ function batched(trace) {
   const rounding = {
     size: (size) => Math.round(2 * size) / 2,
     opacity: (opacity) => opacity,
+    symbol: (symbol) => symbol,
     color: (value) => cmin + (Math.round(SHADES * Math.min(Math.max((value - cmin) / (cmax - cmin || 1), 0), 1)) * (cmax - cmin)) / SHADES,
   };
   const looks = Object.keys(rounding)

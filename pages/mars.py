@@ -4,6 +4,7 @@ from functools import partial
 
 from ui import flow, mars
 from views import mars_words
+from views.cards import Card
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("mars", study)
@@ -23,7 +24,7 @@ else:
     flow.picture(fit, plane, "mars-flat")
 
 bends = sum(len(effect.knots) for effect in effects)
-flow.scores(fit, {"Bends": (f"{bends:,}", f"columns used: {len(effects):,} of {len(study.schema):,}")})
+flow.scores(fit, [Card("Bends", f"{bends:,}", f"columns used: {len(effects):,} of {len(study.schema):,}")])
 
 tabs = {
     "Bends in words": mars.bends,

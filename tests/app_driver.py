@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import pandas as pd
 import streamlit as st
@@ -83,7 +84,10 @@ def words(at):
 
 
 def card(at, label):
-    return next(unescaped(metric.value) for metric in at.metric if unescaped(metric.label) == label)
+    rows = [
+        ElementTree.fromstring(each.proto.body) for each in at.get("html") if '"cards"' in each.proto.body
+    ]
+    return next(each[1].text for row in rows for each in row if each[0][0].text == label)
 
 
 def components(at, name):

@@ -1,5 +1,6 @@
 """The Compare page's trials, which arrive one by one, and its tabs."""
 
+import time
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -65,6 +66,7 @@ def settings_of(method: Method, study: Study) -> Settings:
 def gather(study: Study) -> Field:
     """The trials so far. One runs at a time, so that fit times are fair; the page is redrawn when it ends."""
     found, contenders = Field(), trials.contenders(study.outcome)
+    patient_until = time.monotonic() + _PATIENCE_SECONDS
     for place, method in enumerate(contenders):
         settings = settings_of(method, study)
         trial = cache.shared_or_job(
@@ -73,7 +75,7 @@ def gather(study: Study) -> Field:
         )
         if isinstance(trial, Job):
             label = f"Trying {place + 1} of {len(contenders)}: {method.title}"
-            if found.finished and not trial.finishes_within(_PATIENCE_SECONDS / (1 + place // 3)):
+            if found.finished and not trial.finishes_within(max(patient_until - time.monotonic(), 0)):
                 jobs.rerun_after(partial(trial.result, label))
                 found.waiting = contenders[place:]
                 break

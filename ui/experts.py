@@ -12,6 +12,7 @@ from core.methods.hme.model import MixtureModel
 from ui import cache, charts, controls, flow, table, text, viewer
 from ui.fitting import Fit
 from views import diagram, experts, experts_words
+from views.cards import Card
 
 _MOST_ROWS = 30
 
@@ -65,7 +66,7 @@ def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -
     charts.show(experts.picture(model, plane, fit.study.train), key, title, caption)
 
 
-def rivals(fit: Fit, model: MixtureModel) -> dict[str, tuple[str, str]]:
+def rivals(fit: Fit, model: MixtureModel) -> list[Card]:
     """The headline score of one linear model, and of the hardened gates."""
     train, judged = fit.study.train, fit.study.judged
     linear = cache.result(
@@ -75,13 +76,15 @@ def rivals(fit: Fit, model: MixtureModel) -> dict[str, tuple[str, str]]:
         ),
         "Fitting one linear model",
     ).scores[0]
-    cards = {"One formula alone": (linear.show(linear.value), f"{linear.label.lower()} by a linear model")}
+    cards = [
+        Card("One formula alone", linear.show(linear.value), f"{linear.label.lower()} by a linear model")
+    ]
     if model.hardness:
         hard = fit.result(
             ("hardened", model.hardness),
             lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline),
         ).scores[0]
-        cards["With hardened gates"] = (hard.show(hard.value), hard.label.lower())
+        cards.append(Card("With hardened gates", hard.show(hard.value), hard.label.lower()))
     return cards
 
 
@@ -117,9 +120,8 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             charts.show(experts.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
         else:
             share, mean = wording.percent(equation.share), outcome.show(equation.mean)
-            flow.figure(
-                f"{name}'s average prediction", mean, f"{outcome.subject}, over its {share} of the rows"
-            )
+            remark = f"{outcome.subject}, over its {share} of the rows"
+            flow.figures([Card(f"{name}'s average prediction", mean, remark)])
 
 
 def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:

@@ -11,7 +11,8 @@ from core.study import Study
 from core.threads import Progress
 from ui import cache, charts, controls, fitting, header, panels, text
 from ui.fitting import Fit
-from views import phrases, surface
+from views import cards, surface
+from views.cards import Card
 
 NO_PATTERN = "No reliable pattern."
 
@@ -50,35 +51,23 @@ def judged_rows(study: Study, n_rows: int) -> str:
     return f"a sample of {rows}" if n_rows < len(study.judged) else rows
 
 
-def scores(fit: Fit, extra: Mapping[str, tuple[str, str]] | None = None) -> None:
-    """The scores against guessing, then the model's size and any `extra` label: (value, remark)."""
+def scores(fit: Fit, extra: Sequence[Card] = ()) -> None:
+    """The scores against guessing, then the model's size and any `extra` cards."""
     evaluation = fit.evaluation
     number, parts = fit.model.size
-    with st.container(gap="xsmall"):
-        with st.container(horizontal=True):
-            for score in evaluation.scores:
-                span = phrases.likely(score.low, score.high, score.show)
-                remark = f"guessing: {score.show(score.baseline)}"
-                help = f"{score.help} The range is a 95% interval."
-                figure(score.label, score.show(score.value), phrases.remarks(remark, span), help)
-            figure("Size", f"{number:,}", parts)
-            for label, (value, remark) in (extra or {}).items():
-                figure(label, value, remark)
-        words = f"Scored on {evaluation.n_rows:,} {fit.study.judged_name}"
-        if fit.study.test is None:
-            words += ", which the model learned from, so the scores flatter."
-        elif fit.may_flatter:
-            words += ". You have tuned or edited the model with them in view, so the scores may flatter."
-        else:
-            words += ", which the model never saw."
-        text.caption(words)
+    words = f"Scored on {evaluation.n_rows:,} {fit.study.judged_name}"
+    if fit.study.test is None:
+        words += ", which the model learned from, so the scores flatter."
+    elif fit.may_flatter:
+        words += ". You have tuned or edited the model with them in view, so the scores may flatter."
+    else:
+        words += ", which the model never saw."
+    figures([*map(cards.of_score, evaluation.scores), Card("Size", f"{number:,}", parts), *extra])
+    text.caption(words)
 
 
-def figure(label: str, value: str, remark: str = "", help: str | None = None) -> None:
-    """One number in a card."""
-    with st.container(border=True, gap=None, height="stretch"):
-        st.metric(text.plain(label), text.plain(value), help=help)
-        text.caption(remark)
+def figures(shown: Sequence[Card]) -> None:
+    st.html(cards.row(shown))
 
 
 def plane(

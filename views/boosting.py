@@ -15,6 +15,8 @@ from views import curves, figures, pair, palette, surface
 from views.figure import Figure, Trace
 
 _LOSS_NAMES = {"huber": "Huber loss", "quantile": "Quantile loss", "exponential": "Exponential loss"}
+_POINTING_UP, _POINTING_DOWN = 5, 6
+"""Plotly's numbers for its triangles."""
 _EARLY_TO_LATE = (palette.AMBER, palette.ORANGE, palette.PINK, palette.BLUE)
 
 
@@ -56,7 +58,7 @@ def film_figure(model: BoostingModel, plane: Plane, film: Film) -> Figure:
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5 if len(rows) > 400 else 6.0))
     own_axis = {} if is_map else {"yaxis": "y2"}
     reach = float(np.quantile(np.abs(film.residuals[0]), 0.98)) or 1.0
-    key = "Orange: predicted too low. Blue: too high."
+    key = "Orange ▲: predicted too low. Blue ▼: too high."
     goal = []
     if not is_map:
         last = film.fits[-1, :, outcome.positive]
@@ -88,8 +90,9 @@ def _error_curve(plane: Plane, film: Film, shot: int, reach: float) -> list[Trac
 
 def _error_map(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]:
     dots = _error_dots(plane, film, shot, reach) | {"y": surface.scatter_positions(plane.axes[1], film.rows)}
-    sizes = 2 + 6 * np.sqrt(np.minimum(np.abs(film.residuals[shot]) / reach, 1))
-    dots["marker"] |= {"size": sizes.round().astype(np.uint8)}
+    sizes = 3 + 7 * np.sqrt(np.minimum(np.abs(film.residuals[shot]) / reach, 1))
+    symbols = np.where(film.residuals[shot] > 0, _POINTING_UP, _POINTING_DOWN)
+    dots["marker"] |= {"size": sizes.round().astype(np.uint8), "symbol": symbols.astype(np.uint8)}
     number = "+.1%" if film.rows.outcome.is_class else "+,.3~r"
     tree = surface.cells(plane, film.corrections[shot]) | {
         "zmin": -0.6 * reach,

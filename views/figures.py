@@ -40,7 +40,7 @@ def figure(traces: Sequence[Trace] = (), height: int = 380, **layout: Any) -> Fi
     axis |= {"exponentformat": "power", "minexponent": 12}  # Plain digits, while they can still be counted.
     defaults = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
+        "margin": {"l": 8, "r": 14, "t": 42, "b": 8},
         "font": {"size": 13},
         "legend": {
             "font": {"size": 13},

@@ -12,9 +12,7 @@ from core.methods.prim.inspection import Limit
 from core.tree.segments import Segment
 from views import phrases
 from views import segments as segment_views
-
-Card = tuple[str, str, str, str]
-"""A label, a figure, a remark and a help text."""
+from views.cards import Card
 
 _COVERAGE = {"Share of cases": "Coverage", "Share of total": "Coverage"}
 _OUTSIDE = ", outside the earlier boxes"
@@ -61,16 +59,21 @@ def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
         likely = phrases.likely(check.low, check.high, outcome.show)
         remark = phrases.remarks(wording.count(check.n_rows, "row"), likely)
         help = "On rows that the search never saw. The range is a 95% interval."
-        found.append((f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
+        found.append(Card(f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
     remark = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else "in the box"
     if outcome.is_class and box.n_rows:
         remark = f"{round(box.rate * box.n_rows):,} of {box.n_rows:,} · {remark}"
     help = "The box was fitted to these rows, so this tends to flatter (density)."
     return [
         *found,
-        (f"{kind} on training rows", outcome.show(box.rate), remark, help),
-        ("Size", wording.percent(box.share), wording.count(box.n_rows, "training row"), "The box's support."),
-        (
+        Card(f"{kind} on training rows", outcome.show(box.rate), remark, help),
+        Card(
+            "Size",
+            wording.percent(box.share),
+            wording.count(box.n_rows, "training row"),
+            "The box's support.",
+        ),
+        Card(
             "Coverage",
             wording.percent(box.case_share),
             f"of {coverage_words(outcome, direction)}",

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import charts, checked, finding, go, open_app, open_tab, press, words
+from tests.app_driver import card, charts, checked, finding, go, open_app, open_tab, press, words
 from tests.hand_trees import SPLITS, mixed
 
 NODE_TABS = ["Region", "Split", "Candidates", "Rows"]
@@ -19,7 +19,7 @@ def view(at, **values):
 
 
 def n_leaves(at):
-    return int(next(metric.value for metric in at.metric if metric.label == "Size").replace("\\,", ""))
+    return int(card(at, "Size").replace(",", ""))
 
 
 def edits(at):

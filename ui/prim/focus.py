@@ -98,9 +98,7 @@ def figures(focus: Focus) -> None:
     fit = focus.fit
     with st.container(gap="xsmall"):
         if box := focus.segment:
-            with st.container(horizontal=True):
-                for card in prim_words.cards(box, fit.study.outcome, focus.direction):
-                    flow.figure(*card)
+            flow.figures(prim_words.cards(box, fit.study.outcome, focus.direction))
         with st.container(horizontal=True, vertical_alignment="center"):
             if fit.edited:
                 st.button(

@@ -5,6 +5,7 @@ from ui.fitting import Fit
 from ui.tree import results
 from views import segments as segment_views
 from views import tree_words
+from views.cards import Card
 
 
 def finding(fit: Fit) -> None:
@@ -25,12 +26,10 @@ def finding(fit: Fit) -> None:
 
 
 def scores(fit: Fit) -> None:
-    extra = {}
+    extra = []
     if fit.edited:
         automatic = results.automatic(fit)
         score, (number, parts) = automatic.evaluation.scores[0], automatic.model.size
-        extra["The automatic tree"] = (
-            score.show(score.value),
-            f"{score.label.lower()}, with {number:,} {parts}",
-        )
+        remark = f"{score.label.lower()}, with {number:,} {parts}"
+        extra.append(Card("The automatic tree", score.show(score.value), remark))
     flow.scores(fit, extra)

@@ -10,7 +10,7 @@ from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.numbers import boost_numbers
 from core.methods.adaboost.settings import PARAMS, learning_rate
 from core.metrics import mean_interval, row_losses
-from core.model import Method
+from core.model import FirstLook, Method
 from core.params import Settings
 from core.threads import Progress, part_of
 from core.tree.coding import CodedTable
@@ -68,4 +68,4 @@ def _depth_by_trial(data: Dataset, settings: Settings, seed: int, progress: Prog
     return depth
 
 
-ADABOOST = Method("adaboost", "AdaBoost", PARAMS, _train)
+ADABOOST = Method("adaboost", "AdaBoost", PARAMS, _train, FirstLook(3_000))

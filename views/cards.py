@@ -1,0 +1,34 @@
+"""A row of figures, each in a card."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.metrics import Score
+from views import phrases
+from views.markup import Html, tag
+
+
+class Card(NamedTuple):
+    label: str
+    value: str
+    remark: str = ""
+    help: str = ""
+
+
+def of_score(score: Score) -> Card:
+    likely = phrases.likely(score.low, score.high, score.show)
+    remark = phrases.remarks(f"guessing: {score.show(score.baseline)}", likely)
+    return Card(score.label, score.show(score.value), remark, f"{score.help} The range is a 95% interval.")
+
+
+def row(cards: Iterable[Card]) -> Html:
+    """As one piece of HTML: Streamlit's own cards would be a fifth of all that a click has to render."""
+    return tag("div", *map(_card, cards), kind="cards")
+
+
+def _card(card: Card) -> Html:
+    hint = tag("span", "?", tag("span", card.help, role="tooltip"), kind="hint", tabindex="0")
+    label = tag("p", tag("span", card.label, kind="label"), hint if card.help else "")
+    return tag(
+        "div", label, tag("p", card.value, kind="value"), tag("p", card.remark, kind="remark"), kind="card"
+    )
