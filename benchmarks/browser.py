@@ -180,8 +180,8 @@ def measure(browser: Browser, file: Path, pages: list[str], unit: float, each: b
     timings = pd.DataFrame(map(asdict, timer.timings))
     for kind, group in timings.groupby("kind", sort=False):
         units, worst = group["seconds"] / unit, group.loc[group["seconds"].idxmax(), "where"]
-        figures = (round(units.median(), 1), round(units.max(), 1), worst, round(group["megabytes"].max(), 2))
-        print_row(file.stem, kind, len(group), *figures)
+        spread = units.quantile([0.5, 0.9, 1]).round(1)
+        print_row(file.stem, kind, len(group), *spread, worst, round(group["megabytes"].max(), 2))
     print(f"{file.stem}: first tree {timings['seconds'][0]:.2f} s; peak memory {max(memory) / 1e9:.2f} GB")
 
 
@@ -197,7 +197,9 @@ def main() -> None:
             slider = empty.page.get_by_test_id("stSlider")
             unit = statistics.median(empty.time("unit", "", lambda: empty.move(slider)) for _ in range(11))
         print(f"The unit, an empty page's rerun: {unit:.3f} s")
-        print_row("table", "action", "timed", "median units", "worst units", "worst at", "most MB a view")
+        print_row(
+            "table", "action", "timed", "median units", "9 in 10", "worst", "worst at", "most MB a view"
+        )
         for name in options.tables:
             file = Path(folder, f"{name}.csv")
             MAKERS[name]().to_csv(file, index=False)
