@@ -27,7 +27,7 @@ def row(cards: Iterable[Card]) -> Html:
 
 
 def _card(card: Card) -> Html:
-    hint = tag("span", "?", tag("span", card.help, role="tooltip"), kind="hint", tabindex="0")
+    hint = tag("span", tag("span", card.help, role="tooltip"), kind="hint", tabindex="0")
     label = tag("p", tag("span", card.label, kind="label"), hint if card.help else "")
     return tag(
         "div", label, tag("p", card.value, kind="value"), tag("p", card.remark, kind="remark"), kind="card"
