@@ -58,8 +58,9 @@ def _without_rows(trace: dict[str, Any]) -> list[dict[str, Any]]:
     if trace.get("meta") != figures.ROWS:
         return [trace]
     marker = trace.get("marker", {})
-    colour, is_filled = marker.get("color"), not marker.get("symbol", "").endswith("-open")
-    if not (trace.get("showlegend") and trace.get("legendgroup") and isinstance(colour, str) and is_filled):
+    colour = marker.get("color")
+    is_class = trace.get("showlegend") and trace.get("legendgroup") and isinstance(colour, str)
+    if not is_class or marker.get("symbol", "").endswith("-open"):
         return []
     key = {"mode": "markers", "marker": {"color": colour, "symbol": "square", "size": 11}, "showlegend": True}
     return [{"type": "scatter", "x": [None], "y": [None], "name": trace.get("name"), **key}]

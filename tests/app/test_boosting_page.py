@@ -7,6 +7,7 @@ import pytest
 from core.methods.boosting import BOOSTING
 from core.methods.boosting.run import Run
 from tests.app_driver import checked, figure, finding, open_app, open_tab, set_settings, words
+from views import figures, pinned
 
 
 def line_names(at, key):
@@ -73,3 +74,14 @@ def test_a_far_quantile_is_not_taken_for_a_bad_average():
     assert finding(set_settings(at, "boosting", loss="quantile")).startswith(
         "This model predicts the value of y that 90%"
     )
+
+
+@pytest.mark.parametrize("sample", ["churn", "homes"])
+def test_the_pinned_picture_keeps_its_maps_in_a_report_without_rows(sample):
+    at = open_app("boosting", sample)
+    at.button("pin-boosting").click().run()
+    (pin,) = at.session_state["analysis"].pins.values()
+    assert any(pinned.draws_rows(pin))
+    traces = pinned.figure_of(pin, rows=False).data
+    assert any(trace["type"] == "heatmap" for trace in traces)
+    assert all(trace.get("meta") != figures.ROWS for trace in traces)
