@@ -85,7 +85,9 @@ def words(at):
 
 def card(at, label):
     rows = [
-        ElementTree.fromstring(each.proto.body) for each in at.get("html") if '"cards"' in each.proto.body
+        ElementTree.fromstring(each.proto.body)
+        for each in at.get("html")
+        if '"score-cards"' in each.proto.body
     ]
     return next(each[1].text for row in rows for each in row if each[0][0].text == label)
 

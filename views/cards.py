@@ -23,12 +23,11 @@ def of_score(score: Score) -> Card:
 
 def row(cards: Iterable[Card]) -> Html:
     """As one piece of HTML: Streamlit's own cards would be a fifth of all that a click has to render."""
-    return tag("div", *map(_card, cards), kind="cards")
+    return tag("div", *map(_card, cards), kind="score-cards")
 
 
 def _card(card: Card) -> Html:
     hint = tag("span", tag("span", card.help, role="tooltip"), kind="hint", tabindex="0")
     label = tag("p", tag("span", card.label, kind="label"), hint if card.help else "")
-    return tag(
-        "div", label, tag("p", card.value, kind="value"), tag("p", card.remark, kind="remark"), kind="card"
-    )
+    value, remark = tag("p", card.value, kind="value"), tag("p", card.remark, kind="remark")
+    return tag("div", label, value, remark, kind="score-card")

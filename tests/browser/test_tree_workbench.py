@@ -14,7 +14,7 @@ def nodes(visitor):
 
 
 def size(visitor):
-    return visitor.page.locator(".card").filter(has_text="Size").locator(".value")
+    return visitor.page.locator(".score-card").filter(has_text="Size").locator(".value")
 
 
 def point_at(visitor, target, across=0.5, down=0.5):
