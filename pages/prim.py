@@ -8,7 +8,7 @@ from ui import controls, flow
 from ui.prim import focus, limits, pictures, tabs
 
 study = flow.begin()
-fit, top, line = flow.fit_with_controls("prim", study, shown=("direction",))
+fit, top, line = flow.fit_with_controls("prim", study)
 with line:
     box = focus.pick(fit)
 with top:

@@ -21,7 +21,6 @@ PARAMS = (
         low=0,
         high=1,
         stops=(0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5),
-        main=True,
     ),
     Param(
         "peel_alpha",
