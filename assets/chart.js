@@ -48,7 +48,6 @@ function hideCollisions(plot) {
 
 class Chart {
   constructor(root) {
-    this.root = root;
     this.plot = root.querySelector(".plot");
     this.player = new Player(root.querySelector(".film"), () => this.draw());
     this.observer = new ResizeObserver(([{ contentRect }]) => {

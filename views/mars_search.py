@@ -61,7 +61,7 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], da
         legend2={"x": 1, "xanchor": "right", "y": 0.98, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
         margin={"t": 60},
     )
-    changing = ("type", "y", "z") if len(plane.axes) == 1 else ("type", "z")
+    changing = ("y", "z") if len(plane.axes) == 1 else ("z",)
     frames = []
     for step in surfaces:
         fit, now = moving(step)
@@ -131,7 +131,7 @@ def knot_figure(trials: KnotTrials, data: Dataset) -> Figure:
         {
             "name": name,
             "traces": list(range(len(still), len(drawn.data))),
-            "data": [{key: trace[key] for key in ("type", "x", "y")} for trace in moving(place)],
+            "data": [{key: trace[key] for key in ("x", "y")} for trace in moving(place)],
             "layout": {"annotations": headings(place)},
         }
         for name, place in places.items()
