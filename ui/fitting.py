@@ -77,7 +77,7 @@ class Fit:
 
 
 def _alone(work: Work[Value]) -> Work[Value]:
-    """For a first look: the pool is busy with the full fit, so its work stays on one thread."""
+    """For a first look: the pool may be busy with the full fit, so its work stays on one thread."""
 
     def on_one_thread(progress: Progress) -> Value:
         with single_thread():

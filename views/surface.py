@@ -13,7 +13,7 @@ from views import figures, palette
 from views.figure import Figure, Trace
 
 MOST_DOTS = 700
-"""Each dot is an SVG element, and drawing them is most of what a map costs the browser."""
+"""More dots would hide the map under them, and each is sent with every view."""
 
 
 def value_range(data: Dataset) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def test_valid_utf_8_is_never_taken_for_western_text(cell):
     assert contents(read(f"n,x\n1,{cell}\n2,b\n"))["x"] == [cell, "b"]
 
 
-def test_a_word_that_may_be_central_european_is_shown_both_ways():
+def test_a_word_that_may_be_central_european_is_offered_the_other_reading():
     raw = "town,n\nPlzeň,1\nBrno,2\n".encode("cp1250")
     (doubt,) = core.read_table(raw, "t.csv").doubts
     assert "read as Western" in doubt.note
