@@ -9,7 +9,7 @@ import streamlit as st
 # because numba's cache records it.
 sys.path.insert(0, str(Path(__file__).parent))
 
-from ui import scripts, shell, warmup
+from ui.shell import frame, scripts, warmup
 
 PAGES = {
     "": [
@@ -41,7 +41,7 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config(layout="wide", page_icon=shell.ICON, initial_sidebar_state=220)
+    st.set_page_config(layout="wide", page_icon=frame.ICON, initial_sidebar_state=220)
     pages = {
         group: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "start")
@@ -49,7 +49,7 @@ def main() -> None:
         ]
         for group, members in PAGES.items()
     }
-    shell.run(st.navigation(pages, expanded=True))
+    frame.run(st.navigation(pages, expanded=True))
 
 
 # Without `st.App`, a deep link into a fresh server would run a file in pages/ on its own.

@@ -31,7 +31,7 @@ from benchmarks.harness import (
     real_tables,
     timed,
 )
-from core.threads import thread_count
+from core.runtime.threads import thread_count
 
 SETTINGS = {
     "n_estimators": 100,

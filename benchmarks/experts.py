@@ -15,9 +15,9 @@ from benchmarks.harness import generated, geometric_mean, print_head, print_row,
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.generated import four_lines
-from core.linear import LINEAR
 from core.methods.hme import HME
-from core.metrics import row_losses
+from core.methods.linear import LINEAR
+from core.validation.metrics import row_losses
 
 
 def _four_lines() -> None:

@@ -31,7 +31,7 @@ from benchmarks.harness import (
     run_r,
     timed,
 )
-from core.threads import thread_count
+from core.runtime.threads import thread_count
 
 CELLS = 6_000_000
 """Rows times columns tried times trees, which sets the number of trees: from 2 to 100."""

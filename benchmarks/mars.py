@@ -19,7 +19,7 @@ import core
 from benchmarks import harness
 from benchmarks.harness import Case
 from core.model import Model
-from core.threads import single_thread
+from core.runtime.threads import single_thread
 
 EQUAL = {"max_terms": 41, "min_gain": 0.001}
 _EARTH = """

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from core import sql, wording
+from core import wording
 from core.arrays import Floats, Mask
 from core.data.schema import DAY, Column
+from core.export import sql
 
 
 @dataclass(frozen=True)

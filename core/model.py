@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
-from core import memory, params
+from core import params
 from core.arrays import Array, Floats
 from core.conditions import Rule
 from core.data.dataset import Dataset
@@ -15,7 +15,8 @@ from core.data.outcome import Outcome
 from core.data.schema import Schema
 from core.errors import InputError
 from core.params import Param, Settings
-from core.threads import Progress, quiet
+from core.runtime import memory
+from core.runtime.threads import Progress, quiet
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs
 
 from core.arrays import Floats
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
 
 _INTERCEPT_SHARE = 1e-6
 """Of the ridge. It keeps the intercept finite where a class, or every row, has no weight."""

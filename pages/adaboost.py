@@ -1,7 +1,9 @@
 """AdaBoost: small trees in turn, each fitted with more weight on the rows that the earlier ones got wrong."""
 
-from ui import adaboost, flow, text
-from views.adaboost import opening_sentence
+from ui.ensembles import adaboost
+from ui.shell import flow
+from ui.widgets import text
+from views.ensembles.adaboost import opening_sentence
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("adaboost", study)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ui import bagging, flow
+from ui.ensembles import bagging
+from ui.shell import flow
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("bagging", study)

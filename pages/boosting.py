@@ -1,6 +1,7 @@
 """Gradient boosting: small trees in turn, each fitted to what the earlier ones still get wrong."""
 
-from ui import boosting, flow
+from ui.ensembles import boosting
+from ui.shell import flow
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("boosting", study, shown=("learning_rate", "max_leaf_nodes"))

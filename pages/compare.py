@@ -5,16 +5,18 @@ from functools import partial
 import streamlit as st
 
 from core.compare.ranking import rank
-from ui import charts, compare, controls, flow, text
-from views import compare as compare_views
+from ui.compare import comparison
+from ui.shell import flow
+from ui.widgets import charts, controls, text
+from views.compare import ranking as compare_views
 
 whole = flow.begin()
 top = st.container()
 with controls.row():
-    by_misses = compare.pick_by_misses(whole)
-    study = compare.pick_rows(whole)
+    by_misses = comparison.pick_by_misses(whole)
+    study = comparison.pick_rows(whole)
 
-found = compare.gather(study)
+found = comparison.gather(study)
 ranking = rank(found.finished, study.train, by_misses)
 waiting = [method.title for method in found.waiting]
 
@@ -28,14 +30,16 @@ with top:
         text.finding(*compare_views.finding(ranking, study.outcome.name))
 
 title = "" if waiting else f"Which method predicts {study.outcome.name} best"
-charts.show(compare_views.ranking_figure(ranking, waiting), "compare", title, compare.caption(whole, study))
-compare.notes(study, found)
+charts.show(
+    compare_views.ranking_figure(ranking, waiting), "compare", title, comparison.caption(whole, study)
+)
+comparison.notes(study, found)
 
 tabs = {
-    "Accuracy against readability": partial(compare.readability, ranking, study),
-    "All the figures": partial(compare.details, ranking),
-    "Fits side by side": partial(compare.side_by_side, ranking, study),
-    "Forest against boosting": partial(compare.forest_against_boosting, whole),
+    "Accuracy against readability": partial(comparison.readability, ranking, study),
+    "All the figures": partial(comparison.details, ranking),
+    "Fits side by side": partial(comparison.side_by_side, ranking, study),
+    "Forest against boosting": partial(comparison.forest_against_boosting, whole),
 }
 if not waiting:
     controls.tabs(tabs, "compare")

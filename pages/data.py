@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from core.analysis.study import Study
 from core.errors import InputError
-from core.study import Study
-from ui import controls, flow, state, text
 from ui.data import columns, holdout, notes, reading
-from views import columns as column_views
+from ui.shell import flow, state
+from ui.widgets import controls, text
+from views.data import columns as column_views
 
 # This is the page on which a refusal gets mended, so it carries on without a study.
 try:

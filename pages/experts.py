@@ -2,24 +2,25 @@
 
 from functools import partial
 
-from ui import experts, flow
-from views import experts_words
+from ui.experts import parts
+from ui.shell import flow
+from views.experts import words
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("hme", study)
 with top:
-    flow.finding(fit, experts_words.finding(fit.model, experts.equations_of(fit)), flow.headline(fit))
-    experts.offers(fit)
+    flow.finding(fit, words.finding(fit.model, parts.equations_of(fit)), flow.headline(fit))
+    parts.offers(fit)
 with line:
-    model = experts.hardened(fit)
-    plane = experts.plane(fit)
+    model = parts.hardened(fit)
+    plane = parts.plane(fit)
 
-experts.picture(fit, model, plane)
-flow.scores(fit, experts.rivals(fit, model))
+parts.picture(fit, model, plane)
+flow.scores(fit, parts.rivals(fit, model))
 
-own = {"Gates and experts": partial(experts.gate_tree, fit, model)}
+own = {"Gates and experts": partial(parts.gate_tree, fit, model)}
 if len(plane.axes) == 2:
-    own["Experts' lines"] = partial(experts.lines, fit, model, plane)
-own["Round by round"] = partial(experts.rounds, fit, plane)
-own["Who predicts a row"] = partial(experts.rows, fit, model)
+    own["Experts' lines"] = partial(parts.lines, fit, model, plane)
+own["Round by round"] = partial(parts.rounds, fit, plane)
+own["Who predicts a row"] = partial(parts.rows, fit, model)
 flow.finish(fit, "experts", own)

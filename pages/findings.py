@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from ui import controls, findings, fitting, flow, present, report, text
-from views import findings as views
+from ui.findings import present, results
+from ui.report import assembly
+from ui.shell import fits, flow
+from ui.widgets import controls, text
+from views.findings import sections as views
 
-found = findings.Findings(fitting.fit("tree", flow.begin(), first_look=True))
+found = results.Findings(fits.fit("tree", flow.begin(), first_look=True))
 headline = st.container()
 left, right = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
 ways, extremes = st.container(gap=None), st.container(gap=None)
@@ -18,39 +21,39 @@ with headline:
 
 with left:
     found.show_tree("findings", width=690, height=560)
-    findings.link("Explore and edit this tree", "tree")
+    results.link("Explore and edit this tree", "tree")
 
 if not found.tree.first_look:
     if section := found.extremes():
         with extremes:
-            findings.show(section.html)
-            findings.link("Every group", "tree", "Groups")
+            results.show(section.html)
+            results.link("Every group", "tree", "Groups")
     if not found.tree_helps:
         with headline:
             text.finding(*found.headline())
 
     with right:
         download = st.container(height=46, border=False, horizontal=True)
-        findings.show(found.predictability().html)
-        findings.link("Compare every method", "compare")
+        results.show(found.predictability().html)
+        results.link("Compare every method", "compare")
         if found.best and (section := found.ranking()):
-            findings.show(section.html)
-            findings.link("Every column, ranked", findings.PAGES[found.best], "Drivers")
+            results.show(section.html)
+            results.link("Every column, ranked", results.PAGES[found.best], "Drivers")
 
     if found.best and (section := found.ways()):
         with ways:
-            findings.show(section.html)
-            findings.link("The effect of each column", findings.PAGES[found.best], "Effects")
+            results.show(section.html)
+            results.link("The effect of each column", results.PAGES[found.best], "Effects")
 
     with left:
-        findings.show(views.cautions(found.cautions).html)
+        results.show(views.cautions(found.cautions).html)
         kinds = {caution.kind for caution in found.cautions}
         with controls.row():
             if kinds & {"leak", "rows"}:
-                findings.link("Check the data", "data")
+                results.link("Check the data", "data")
             if "unstable" in kinds:
-                findings.link("How stable the tree is", "tree", "Stability")
+                results.link("How stable the tree is", "tree", "Stability")
 
     with download:
-        report.download(report.gather(found))
+        assembly.download(assembly.gather(found))
         present.button()

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ui import bagging, flow, forest
+from ui.ensembles import bagging, forest
+from ui.shell import flow
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("forest", study)

@@ -2,22 +2,23 @@
 
 from functools import partial
 
-from ui import flow, mars
-from views import mars_words
+from ui.mars import parts
+from ui.shell import flow
 from views.cards import Card
+from views.mars import words
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("mars", study)
-effects = mars.effects(fit)
+effects = parts.effects(fit)
 
 with top:
-    lead, rest = mars_words.finding(effects, fit.study.outcome)
+    lead, rest = words.finding(effects, fit.study.outcome)
     flow.finding(fit, lead, rest)
 
 if effects:
     with line:
-        shown = mars.pick_effects(effects)
-    mars.picture(fit, shown)
+        shown = parts.pick_effects(effects)
+    parts.picture(fit, shown)
 else:
     with line:
         plane = flow.plane(fit, "mars.flat")
@@ -27,11 +28,11 @@ bends = sum(len(effect.knots) for effect in effects)
 flow.scores(fit, [Card("Bends", f"{bends:,}", f"columns used: {len(effects):,} of {len(study.schema):,}")])
 
 tabs = {
-    "Bends in words": mars.bends,
-    "Formula": mars.formula,
-    "Pairs": mars.pairs,
-    "Term by term": mars.term_by_term,
-    "Move a knot": mars.move_a_knot,
-    "Beside a tree": mars.beside_a_tree,
+    "Bends in words": parts.bends,
+    "Formula": parts.formula,
+    "Pairs": parts.pairs,
+    "Term by term": parts.term_by_term,
+    "Move a knot": parts.move_a_knot,
+    "Beside a tree": parts.beside_a_tree,
 }
 flow.finish(fit, "mars", {label: partial(panel, fit) for label, panel in tabs.items()})

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from core import methods
-from ui import controls, fitting, flow, scoring, text, what_if
+from ui.predict import second_file, what_if
+from ui.shell import fits, flow
+from ui.widgets import controls, text
 
 ONE, FILE = "One row", "A whole file"
 
@@ -19,7 +21,7 @@ with controls.row():
         width=200,
         help="Each method uses the settings and edits from its own page.",
     )
-    fit, tree = fitting.fit(name, study), fitting.fit("tree", study)
+    fit, tree = fits.fit(name, study), fits.fit("tree", study)
     if study.test and not fit.evaluation.beats_guessing:
         text.warning(f"{flow.NO_PATTERN} This model predicts held-out rows no better than guessing.")
     else:
@@ -28,4 +30,4 @@ with controls.row():
 if rows == ONE:
     what_if.show(fit, tree, top)
 else:
-    scoring.show(fit, tree, top)
+    second_file.show(fit, tree, top)

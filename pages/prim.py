@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from ui import controls, flow
 from ui.prim import focus, limits, pictures, tabs
+from ui.shell import flow
+from ui.widgets import controls
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("prim", study)

@@ -4,15 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from ui import controls, fitting, flow, text
+from ui.shell import fits, flow
 from ui.tree import history, pictures, pruning, toolbar
-from views import pruning as views
+from ui.widgets import controls, text
+from views.tree import pruning as views
 
 study = flow.begin()
 pruning.leave_if_sent()
 with st.container(gap="xxsmall"):
     settings = controls.settings_of("tree", study.outcome.task)
-    fit = pruning.at_chosen_size(fitting.fit("tree", study, settings))
+    fit = pruning.at_chosen_size(fits.fit("tree", study, settings))
     text.finding(*views.finding(fit.fitted.path))
     history.ask()
 

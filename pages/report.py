@@ -3,23 +3,25 @@
 import streamlit as st
 
 from core import methods
-from ui import controls, exports, fitting, flow, report, text
-from ui.findings import Findings
-from views.report import SAMPLE_ROWS
+from ui.findings.results import Findings
+from ui.report import assembly, exports
+from ui.shell import fits, flow
+from ui.widgets import controls, text
+from views.report.document import SAMPLE_ROWS
 
 EXPORTED = ("tree", "prim", "mars", "boosting")
 
 study = flow.begin()
-found = Findings(fitting.fit("tree", study))
+found = Findings(fits.fit("tree", study))
 text.finding(
     "Ready to hand over.", "One file with the findings, the tree, your pinned charts and how it was made."
 )
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     first = st.container(width="content")
-    report.save_button(study)
+    assembly.save_button(study)
     with_rows = controls.toggle(
         "Include single rows",
-        report.ROWS_KEY,
+        assembly.ROWS_KEY,
         help=f"Adds the first {SAMPLE_ROWS} rows, and the dots in pinned charts. Otherwise the report leaves them out.",
     )
 preview, side = st.columns([2.2, 1])
@@ -30,18 +32,18 @@ with side:
         exports.tree_files(found.tree)
     st.subheader("Rules and SQL", anchor=False)
     name = controls.pick("Model", EXPORTED, "report.model", show=lambda name: methods.get(name).title)
-    chosen = fitting.fit(name, study)
+    chosen = fits.fit(name, study)
     with st.container(horizontal=True, gap="xsmall"):
         exports.rules(chosen)
         exports.sql(chosen)
 
-gathered = report.gather(found)
+gathered = assembly.gather(found)
 with first:
-    report.download(gathered)
+    assembly.download(gathered)
 with preview, st.container(border=True):
     st.iframe(
         gathered.html(with_pins=False), height=560, alt="A preview of the report, without its pinned charts"
     )
 
 st.subheader("Pinned charts", anchor=False)
-report.pins(with_rows)
+assembly.pins(with_rows)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from core.analysis import Source
 from core.data.samples import SAMPLES
-from ui import loading, state, text, tour
+from ui.shell import loading, state, tour
+from ui.widgets import text
 
 st.title("See what drives an outcome in your spreadsheet", anchor=False)
 st.write(

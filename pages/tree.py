@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from ui import controls, fitting, flow
+from ui.shell import fits, flow
 from ui.tree import history, learning, lessons, opening, panel, pictures, reading, results, toolbar
+from ui.widgets import controls
 
 study = flow.begin()
 top = st.container(gap="xxsmall")
 with top:
-    fit = fitting.fit("tree", study, first_look=True)
+    fit = fits.fit("tree", study, first_look=True)
     opening.finding(fit)
     history.ask()
 

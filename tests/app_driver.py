@@ -14,7 +14,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from core.analysis import Source
-from ui import cache, links
+from ui.shell import cache, links
 
 ENTRY = Path(__file__).parents[1] / "apptest_entry.py"
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 import app
 from tests.app_driver import checked, go, unescaped
-from ui import controls, downloads
+from ui.widgets import controls, downloads
 
 PAGES = [name for members in app.PAGES.values() for name, _, _ in members]
 UNREADABLE = re.compile(r"(?<![\w#])(nan|NaN|NaT|<NA>|inf|None|np\.\w+|\d[\d.]*e[-+]\d+|\d(,?\d){21,})(?!\w)")

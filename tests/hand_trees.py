@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.tree import edits
-from core.tree.measuring import measured
+from core.tree.edit import records
+from core.tree.node_statistics import measured
 
 
 def mixed(task="classification", n_rows=600, seed=0):
@@ -38,4 +38,4 @@ SPLITS = [
 
 
 def hand_tree(data, splits=SPLITS):
-    return measured(edits.read_tree({"splits": splits}, data.schema, data.outcome.width), data)
+    return measured(records.read_tree({"splits": splits}, data.schema, data.outcome.width), data)

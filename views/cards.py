@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from core.metrics import Score
+from core.validation.metrics import Score
 from views import phrases
 from views.markup import Html, tag
 

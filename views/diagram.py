@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import graphviz
 import pygraphviz
 
-from views import palette
+from views.charts import palette
 
 FONT_SIZE = 13
 LEAST_SCALE = 12 / FONT_SIZE

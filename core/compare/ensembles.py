@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from core import methods, metrics, resampling
+from core import methods
 from core.arrays import Array, Floats, Ints
 from core.compare.trials import N_FOLDS, folds_of
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Settings
-from core.stages import spread
-from core.threads import Progress, steps_of
+from core.runtime.threads import Progress, steps_of
+from core.validation import metrics, resampling
+from core.validation.staged_error import spread
 
 MOST_ROWS = 4_000
 N_TREES = 200

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from core import metrics
 from core.arrays import Floats, Ints
 from core.compare.trials import GUESSING, N_FOLDS, Trial
 from core.data.dataset import Dataset
+from core.validation import metrics
 
 Verdict = Literal["best", "level", "behind", "erratic"]
 READABLE_PARTS = 60

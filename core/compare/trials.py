@@ -6,17 +6,18 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from core import methods, metrics, resampling
+from core import methods
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.errors import InputError
 from core.explain.tree_sum import tree_sum_of
-from core.linear import LINEAR
+from core.methods.linear import LINEAR
 from core.model import Method, Model
 from core.params import Settings
-from core.stages import misses
-from core.threads import Progress, quiet, steps_of
+from core.runtime.threads import Progress, quiet, steps_of
+from core.validation import metrics, resampling
+from core.validation.staged_error import misses
 
 N_FOLDS = 5
 LEAST_ROWS = 2 * N_FOLDS

@@ -11,9 +11,9 @@ from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.explain.tree_shap import tree_shap
 from core.explain.tree_sum import TreeSum, tree_sum_of
-from core.metrics import Z, row_losses
 from core.model import Model
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
+from core.validation.metrics import Z, row_losses
 
 _SLOPE_POINTS = 400
 _ROWS_SEARCHED = 5_000

@@ -12,7 +12,7 @@ from core.explain.plane import Axis
 from core.explain.rerouting import grid_totals
 from core.explain.tree_sum import tree_sum_of
 from core.model import Model
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
 
 MOST_CURVES = 60
 _STEPS = {1: 50, 2: 24}

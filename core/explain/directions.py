@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from core import metrics
 from core.arrays import Floats
 from core.conditions import Condition
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Column, Schema
 from core.model import Model
-from core.tree.coding import CodedTable
-from core.tree.growing import Growth, grow
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import Growth, grow
+from core.validation import metrics
 
 Shape = Literal["rises", "falls", "varies", "flat"]
 

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from core import wording
+from core.analysis.study import Study
 from core.arrays import Floats
 from core.data.outcome import Outcome
-from core.metrics import Evaluation
-from core.study import Study
-from core.tree.segments import Segment, Segments
+from core.tree.inspect.segments import Segment, Segments
+from core.validation.metrics import Evaluation
 
 Grade = Literal["highly", "partly", "only weakly"]
 

@@ -12,9 +12,9 @@ from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.explain.rerouting import shuffled_totals
 from core.explain.tree_sum import tree_sum_of
-from core.metrics import row_losses
 from core.model import Model
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
+from core.validation.metrics import row_losses
 
 MOST_ROWS = 5_000
 MOST_CELLS, MOST_TREE_CELLS = 150_000, 600_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
-from core.metrics import area_under_curve, rate_interval
+from core.validation.metrics import area_under_curve, rate_interval
 
 MOST_POINTS = 400
 MOST_DOTS = 1_500

@@ -7,9 +7,9 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.explain.tree_sum import TreeSum, add_leaf
-from core.threads import Progress, parallel_map, thread_count
-from core.tree.compiling import entry, inlined, signed, unsigned
-from core.tree.grove import Packed, arrays_of
+from core.runtime.compiling import entry, inlined, signed, unsigned
+from core.runtime.threads import Progress, parallel_map, thread_count
+from core.tree.ensemble import Packed, arrays_of
 from core.tree.routing import CUT, LEAF, child_of
 
 _ROWS_PER_TASK = 500

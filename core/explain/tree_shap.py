@@ -16,10 +16,10 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.explain.tree_sum import TreeSum, leaf_output
-from core.jit import kernel
-from core.threads import Progress, parallel_map, quiet, steps_of
-from core.tree.compiling import inlined, signed
-from core.tree.grove import Grove
+from core.runtime.compiling import inlined, signed
+from core.runtime.jit import kernel
+from core.runtime.threads import Progress, parallel_map, quiet, steps_of
+from core.tree.ensemble import Grove
 from core.tree.routing import LEAF, LIST, child_of
 
 _MOST_POINTS = 64

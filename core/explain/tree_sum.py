@@ -8,8 +8,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model import Model
-from core.tree.compiling import inlined, unsigned
-from core.tree.grove import Grove
+from core.runtime.compiling import inlined, unsigned
+from core.tree.ensemble import Grove
 
 
 @dataclass(frozen=True, eq=False)

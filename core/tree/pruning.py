@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Array, Floats, Ints
-from core.tree.compiling import entry, inner
-from core.tree.structure import Tree
+from core.runtime.compiling import entry, inner
+from core.tree.tree import Tree
 
 _TIE = 1e-9
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.tree.compiling import entry, inlined, signed, unsigned
-from core.tree.vectors import float_order
+from core.runtime.compiling import entry, inlined, signed, unsigned
+from core.runtime.intrinsics import float_order
 
 NODE = np.dtype([("cut", "f8"), ("child", "u4"), ("column", "i2"), ("kind", "u1"), ("missing", "u1")])
 """One node's test. Its children are numbered on from `child`. What `cut` holds depends on `kind`:

@@ -13,7 +13,7 @@ import pygraphviz
 import pytest
 
 import app
-from core import saved
+from core.analysis import saved
 from tests.awkward_tables import FULL_SWEEP
 
 TITLES = [title for members in app.PAGES.values() for _, title, _ in members][1:]

@@ -9,8 +9,7 @@ import pandas as pd
 import pygraphviz
 import pytest
 
-from core import saved
-from core.analysis import Analysis, Source
+from core.analysis import Analysis, Source, saved
 from tests import shared_data
 
 NAME, LEVEL = "R&D <5 ![x](y) </script>", "=1+1"

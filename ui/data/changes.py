@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ui import controls, state
+from ui.shell import state
+from ui.widgets import controls
 
 SELECTED = "data.column"
 

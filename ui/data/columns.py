@@ -4,14 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from core import wording
+from core.analysis.study import Study
 from core.data.reading import Table
 from core.data.summary import Summary, summarise
-from core.study import Study
-from core.threads import parallel_map
-from ui import cache, charts, controls, state, text
+from core.runtime.threads import parallel_map
 from ui.data import changes
-from ui.table import show as show_table
-from views import columns
+from ui.shell import cache, state
+from ui.widgets import charts, controls, text
+from ui.widgets.table import show as show_table
+from views.data import columns
 
 _ROW_HEIGHT = 30
 

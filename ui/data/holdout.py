@@ -6,12 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from core import wording
-from core.analysis import HOLDOUTS
+from core.analysis.choices import HOLDOUTS
+from core.analysis.study import Study
 from core.data.holdouts import held_out_label, marker_columns, time_columns
 from core.data.schema import levels_of
-from core.study import Study
-from ui import cache, controls, state, text
 from ui.data import changes
+from ui.shell import cache, state
+from ui.widgets import controls, text
 
 
 def show(study: Study) -> None:

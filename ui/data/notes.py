@@ -4,8 +4,8 @@ import streamlit as st
 
 from core import wording
 from core.data.reading import Doubt, Table
-from ui import text
 from ui.data import changes
+from ui.widgets import text
 
 _UNFOLDED = 3
 _MOST_OFFERS = 30

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from core.data.reading import DATE_ORDERS, ENCODINGS, SEPARATORS, Table
-from ui import controls, text
 from ui.data import changes
-from views import columns
+from ui.widgets import controls, text
+from views.data import columns
 
 _ROW_CHOICES = {"header_row": None, "keep_rows": None, "skip_rows": None}
 """Row numbers mean nothing on another sheet."""

@@ -8,10 +8,11 @@ from core import wording
 from core.methods.prim import edits, inspection
 from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
-from core.tree.segments import Segment
-from ui import cache, controls, flow, state, text
-from ui.fitting import Fit
-from views import prim_words
+from core.tree.inspect.segments import Segment
+from ui.shell import cache, flow, state
+from ui.shell.fits import Fit
+from ui.widgets import controls, text
+from views.prim import words
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def finding(focus: Focus) -> None:
     if box:
         rows = study.test if study.test and box.held_out and box.held_out.n_rows else study.train
         is_own = fit.model.boxes[: focus.place + 1] != fit.model.found[: focus.place + 1]
-        lead, rest = prim_words.finding(box, study.outcome, rows.interest.mean(), focus.direction, is_own)
+        lead, rest = words.finding(box, study.outcome, rows.interest.mean(), focus.direction, is_own)
         if not is_own:
             return flow.finding(fit, lead, rest)
         return text.finding(lead, rest)
@@ -98,7 +99,7 @@ def figures(focus: Focus) -> None:
     fit = focus.fit
     with st.container(gap="xsmall"):
         if box := focus.segment:
-            flow.figures(prim_words.cards(box, fit.study.outcome, focus.direction))
+            flow.figures(words.cards(box, fit.study.outcome, focus.direction))
         with st.container(horizontal=True, vertical_alignment="center"):
             if fit.edited:
                 st.button(

@@ -12,9 +12,10 @@ from core import wording
 from core.conditions import Condition
 from core.methods.prim import edits, inspection
 from core.methods.prim.limits import side_of, with_levels
-from ui import cache, charts, controls, text
 from ui.prim.focus import Focus
-from views import prim, prim_words
+from ui.shell import cache
+from ui.widgets import charts, controls, text
+from views.prim import pictures, words
 
 
 def show(focus: Focus) -> None:
@@ -31,13 +32,13 @@ def show(focus: Focus) -> None:
 
 
 def _ranges(focus: Focus) -> None:
-    train, shown = focus.fit.study.train, focus.box[: prim.MOST_COLUMNS]
+    train, shown = focus.fit.study.train, focus.box[: pictures.MOST_COLUMNS]
     profiles = [inspection.Profile.of(train, condition.column) for condition in shown]
     caption = "Each column's training rows, with the part that the box keeps."
     if len(shown) < len(focus.box):
         caption += f" These are the first {len(shown)} of {len(focus.box)} columns."
     title = f"PRIM: the limits of box {focus.place + 1}"
-    charts.show(prim.ranges_figure(shown, profiles), "prim-ranges", title, caption)
+    charts.show(pictures.ranges_figure(shown, profiles), "prim-ranges", title, caption)
 
 
 def _worth(focus: Focus) -> None:
@@ -57,7 +58,7 @@ def _worth(focus: Focus) -> None:
             with st.container(gap=None):
                 st.markdown(f"**{text.plain(limit.condition.brief)}**")
                 text.caption(
-                    prim_words.limit_remark(limit, returns.get(side_of(limit.condition), 0), train.outcome)
+                    words.limit_remark(limit, returns.get(side_of(limit.condition), 0), train.outcome)
                 )
             st.button(
                 "Drop", f"prim.drop.{at}", on_click=focus.store, args=(edits.without_limit(focus.box, at),)
@@ -124,7 +125,7 @@ def _range(focus: Focus, condition: Condition, store: Callable[[Condition], None
         "Over … and at most …",
         edits.stops(condition, focus.fit.study.train.X[:, column.index]),
         (condition.low, condition.high),
-        partial(prim_words.stop_label, column),
+        partial(words.stop_label, column),
         key,
         on_change=on_move,
     )

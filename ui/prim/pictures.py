@@ -8,9 +8,11 @@ import streamlit as st
 from core.explain.plane import Axis, Plane
 from core.methods.prim import edits, inspection
 from core.methods.prim.limits import Box
-from ui import cache, charts, controls, flow
 from ui.prim.focus import Focus
-from views import prim, surface
+from ui.shell import cache, flow
+from ui.widgets import charts, controls
+from views.charts import surface
+from views.prim import pictures
 
 _ACROSS = {"support": "Against size", "coverage": "Against coverage"}
 
@@ -34,7 +36,7 @@ def scatter(focus: Focus, plane: Plane) -> None:
     dots = train.sample(surface.MOST_DOTS)
     sizes = peeling.figures["n_rows"]
     last_step = int(abs(sizes - box.n_rows).argmin()) if box else len(sizes) - 1
-    drawn = prim.box_figure(
+    drawn = pictures.box_figure(
         plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step
     )
 
@@ -83,6 +85,6 @@ def trajectory(focus: Focus) -> None:
         caption = "Each point is the box after one more peel. Click one to choose it."
         if model.settings["simplify"] or model.settings["paste"]:
             caption += " The star is that box once it has been tidied, so it may lie off the curve."
-        drawn = prim.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)
+        drawn = pictures.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)
         title = f"PRIM: {train.outcome.subject} as the box shrinks"
         charts.show(drawn, "prim-curve", title, caption, on_click)

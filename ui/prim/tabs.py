@@ -4,11 +4,15 @@ import streamlit as st
 
 from core.explain.plane import Plane
 from core.methods.prim import inspection
-from core.methods.prim.aim import least_rows
-from ui import charts, controls, downloads, exports, fitting, flow, table, text
+from core.methods.prim.objective import least_rows
 from ui.prim.focus import Focus
+from ui.report import exports
+from ui.shell import fits, flow
 from ui.tree import results
-from views import prim, prim_words, segments, surface
+from ui.widgets import charts, controls, downloads, table, text
+from views.charts import surface
+from views.prim import pictures, words
+from views.tree import segments
 
 
 def all_boxes(focus: Focus) -> None:
@@ -17,13 +21,13 @@ def all_boxes(focus: Focus) -> None:
     text.write(
         "Read the list from the top: a row belongs to the first box that holds it, and gets that box's figure."
     )
-    table.show(prim_words.table(found, outcome), "boxes")
+    table.show(words.table(found, outcome), "boxes")
     with controls.row():
         help = "Every row of your table that lies in a box, with the box's number"
         downloads.button(
             "Rows in the boxes", "box rows.csv", lambda: inspection.rows_by_box(model, frame), help=help
         )
-        downloads.button("Boxes as CSV", "boxes.csv", lambda: prim_words.figures(found, outcome))
+        downloads.button("Boxes as CSV", "boxes.csv", lambda: words.figures(found, outcome))
         exports.sql(fit)
         if focus.box:
             st.button(
@@ -39,10 +43,10 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
     with controls.row():
         depth = controls.slide("Levels of the tree", 1, 6, "prim.depth", 3, width=220)
     least = least_rows(len(study.train), model.settings["min_support"])
-    tree = fitting.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
+    tree = fits.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
     box, leaf = focus.segments[0], results.segments(tree).leaves()[0 if focus.direction == "high" else -1]
     charts.show(
-        prim.beside_figure(plane, study.train.sample(surface.MOST_DOTS), box, leaf),
+        pictures.beside_figure(plane, study.train.sample(surface.MOST_DOTS), box, leaf),
         "prim-beside",
         f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
         f"A tree splits to predict every row, so it takes big bites. PRIM seeks one group, a slice at a time. "

@@ -7,10 +7,11 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError
-from core.tree import edits
-from core.tree.structure import Tree
-from ui import state, text
-from ui.fitting import Fit
+from core.tree.edit import records as edits
+from core.tree.tree import Tree
+from ui.shell import state
+from ui.shell.fits import Fit
+from ui.widgets import text
 
 MOST_UNDOS = 100
 

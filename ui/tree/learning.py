@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from core.tree.partition import plane_through
-from ui import charts, controls, flow, table, text
-from ui.fitting import Fit
+from core.tree.inspect.partition import plane_through
+from ui.shell import flow
+from ui.shell.fits import Fit
 from ui.tree import results
-from views import growth as growth_views
-from views import impurity as impurity_views
-from views import partition as partition_views
+from ui.widgets import charts, controls, table, text
+from views.tree import growth as growth_views
+from views.tree import impurity as impurity_views
+from views.tree import partition as partition_views
 
 
 def growth(fit: Fit) -> None:

@@ -4,11 +4,12 @@ import streamlit as st
 
 from core import wording
 from core.methods.cart import lessons
-from ui import cache, charts, controls, flow, text
-from ui.fitting import Fit
+from ui.shell import cache, flow
+from ui.shell.fits import Fit
 from ui.tree import results
-from views import lessons as views
-from views import pair, surface
+from ui.widgets import charts, controls, text
+from views.charts import pair, surface
+from views.tree import lessons as views
 
 
 def show(fit: Fit) -> None:

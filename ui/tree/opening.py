@@ -1,11 +1,12 @@
 """The words at the top of the Decision tree page."""
 
-from ui import flow, text
-from ui.fitting import Fit
+from ui.shell import flow
+from ui.shell.fits import Fit
 from ui.tree import results
-from views import segments as segment_views
-from views import tree_words
+from ui.widgets import text
 from views.cards import Card
+from views.tree import segments as segment_views
+from views.tree import words
 
 
 def finding(fit: Fit) -> None:
@@ -13,16 +14,16 @@ def finding(fit: Fit) -> None:
     if fit.model.lines and len(fit.model.tree) == 1 and not fit.edited:
         flow.finding(fit, "No split helps.", "One linear regression on all the rows does as well.")
     elif results.is_sketch(fit):
-        text.finding(flow.NO_PATTERN, tree_words.sketch_note(fit.model))
+        text.finding(flow.NO_PATTERN, words.sketch_note(fit.model))
     elif fit.edited and len(fit.model.tree) == 1:
         text.finding("All the rows are in one group.", "Split it with the buttons beside the tree.")
     else:
         flow.finding(fit, *segment_views.finding(results.segments(fit)))
     if fit.edited:
         automatic, by_hand = results.automatic(fit).evaluation, fit.model.step is None
-        text.caption(tree_words.comparison(fit.evaluation, automatic, fit.study.judged_name, by_hand))
+        text.caption(words.comparison(fit.evaluation, automatic, fit.study.judged_name, by_hand))
     else:
-        text.caption(f"{flow.headline(fit)} {tree_words.size_note(fit.model, fit.fitted)}")
+        text.caption(f"{flow.headline(fit)} {words.size_note(fit.model, fit.fitted)}")
 
 
 def scores(fit: Fit) -> None:

@@ -7,13 +7,15 @@ import streamlit as st
 
 from core import wording
 from core.methods.cart.branches import grown_at, split_best
-from core.tree import editing, inspection
-from core.tree.structure import Tree
-from ui import controls, downloads, text
-from ui.fitting import Fit
+from core.tree.edit import operations
+from core.tree.inspect import nodes
+from core.tree.tree import Tree
+from ui.shell.fits import Fit
 from ui.tree import history, pictures, results, splits
-from views import columns, tree_words
-from views import segments as segment_views
+from ui.widgets import controls, downloads, text
+from views.data import columns
+from views.tree import segments as segment_views
+from views.tree import words
 
 _MOST_COLUMNS_SHOWN = 40
 
@@ -38,7 +40,7 @@ def _summary(fit: Fit, node: int) -> None:
         segment_views.size_words(segment),
         segment_views.rate_words(segment, segments),
         segment_views.check_words(segment, segments.outcome),
-        tree_words.prediction(fit.model, node),
+        words.prediction(fit.model, node),
     ]
     rule = f"<b title='{html.escape(wording.shorten(segment.rule.text, 2_000))}'>{html.escape(segment.rule.brief)}</b>"
     st.html(
@@ -74,7 +76,7 @@ def _buttons(fit: Fit, node: int) -> None:
             "Prune",
             help="Remove all the splits below, so that this becomes one group.",
             on_click=history.edit,
-            args=(fit, partial(editing.pruned_at, model.tree, node), True),
+            args=(fit, partial(operations.pruned_at, model.tree, node), True),
             disabled=is_leaf,
         )
     # Growing can take a while, so it is not left to a callback, which could show no progress.
@@ -85,11 +87,11 @@ def _buttons(fit: Fit, node: int) -> None:
 
 def _rows(fit: Fit, node: int) -> None:
     study, tree = fit.study, fit.model.tree
-    places = study.train_rows[inspection.places_in(tree.branch(node), results.leaves(fit))]
+    places = study.train_rows[nodes.places_in(tree.branch(node), results.leaves(fit))]
     tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
     names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
     shown = columns.preview(study.frame.take(places[: columns.PREVIEW_ROWS])[names])
     st.dataframe(shown.set_axis(places[: len(shown)] + 1).rename_axis("Row"), height=300, placeholder="")
     which = f"The first {len(shown):,} of its" if len(shown) < len(places) else "Its"
     text.caption(f"{which} {wording.count(len(places), 'training row')}. The file has its held-out rows too.")
-    downloads.button("All its rows as CSV", "rows.csv", partial(inspection.table_rows, tree, node, study))
+    downloads.button("All its rows as CSV", "rows.csv", partial(nodes.table_rows, tree, node, study))

@@ -7,14 +7,15 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
-from core.tree import inspection
-from core.tree.partition import Partition, plane_through
-from ui import charts, flow, text, viewer
-from ui.fitting import Fit
+from core.tree.inspect import nodes
+from core.tree.inspect.partition import Partition, plane_through
+from ui.shell import flow
+from ui.shell.fits import Fit
 from ui.tree import results
-from views import partition as partition_views
-from views import tree_words
-from views.tree_diagram import TreeDiagram
+from ui.widgets import charts, text, viewer
+from views.tree import partition as partition_views
+from views.tree import words
+from views.tree.diagram import TreeDiagram
 
 HEIGHT = 575
 
@@ -26,7 +27,7 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
     diagram = TreeDiagram(model.tree, model.schema, model.outcome)
     node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
     dashed = "Dashed: the group named above." if marked else ""
-    text.caption(caption or f"{diagram.legend} {dashed} {tree_words.leaf_note(model)}")
+    text.caption(caption or f"{diagram.legend} {dashed} {words.leaf_note(model)}")
     return node
 
 
@@ -41,11 +42,11 @@ def axes(fit: Fit, key: str) -> Plane:
 def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:
     """The partition on a slice through `node`, some of the rows in its regions, and how many there are."""
     model, train, leaves = fit.model, fit.study.train, results.leaves(fit)
-    own = train.take(inspection.thinned(inspection.places_in(model.tree.branch(node), leaves), 1_000))
+    own = train.take(nodes.thinned(nodes.places_in(model.tree.branch(node), leaves), 1_000))
     partition = Partition.of(model.tree, model.schema, plane_through(model.tree, plane, node, own), node)
     drawn = np.isin(np.arange(len(model.tree)), [region.node for region in partition.regions])
-    places = inspection.places_in(model.tree.sum_down(drawn) > 0, leaves)
-    return partition, train.take(inspection.thinned(places, partition_views.MOST_DOTS)), len(places)
+    places = nodes.places_in(model.tree.sum_down(drawn) > 0, leaves)
+    return partition, train.take(nodes.thinned(places, partition_views.MOST_DOTS)), len(places)
 
 
 def partition(fit: Fit, node: int, key: str, height: int) -> None:

@@ -9,11 +9,12 @@ from core import wording
 from core.analysis import digest
 from core.methods.cart import lessons
 from core.methods.cart.curves import Contest, Errors, notable_steps, weakest_links
-from core.tree import edits
-from ui import cache, charts, controls, downloads, table, text, viewer
-from ui.fitting import Fit
+from core.tree.edit import records
+from ui.shell import cache
+from ui.shell.fits import Fit
 from ui.tree import history, pictures, results, toolbar
-from views import pruning as views
+from ui.widgets import charts, controls, downloads, table, text, viewer
+from views.tree import pruning as views
 
 choose_size = partial(controls.set_view, "pruning.leaves")
 
@@ -24,8 +25,8 @@ def at_chosen_size(automatic: Fit) -> Fit:
     """The fit at the step that the user has slid to. It opens where cross-validation stops."""
     fitted, size = automatic.fitted, controls.view("pruning.leaves")
     size = size if type(size) is int and size > 0 else fitted.tree.n_leaves
-    key = digest(automatic.fitted_key, edits.of_size(size))
-    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.train, edits.of_size(size)))
+    key = digest(automatic.fitted_key, records.of_size(size))
+    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.train, records.of_size(size)))
     return replace(automatic, model=model, key=key, edited=size != fitted.tree.n_leaves)
 
 

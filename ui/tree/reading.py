@@ -8,13 +8,15 @@ import streamlit as st
 from core import wording
 from core.data.schema import kind_of
 from core.methods.cart.stability import SAME_ROWS
-from core.tree import inspection, paths
-from ui import controls, downloads, exports, table, text, viewer
-from ui.fitting import Fit
+from core.tree.inspect import nodes as inspection
+from core.tree.inspect import paths
+from ui.report import exports
+from ui.shell.fits import Fit
 from ui.tree import results
-from views import segments as segment_views
-from views import tree_tables
-from views.tree_tables import Heading
+from ui.widgets import controls, downloads, table, text, viewer
+from views.tree import segments as segment_views
+from views.tree import tables
+from views.tree.tables import Heading
 
 _MOST_SEGMENTS = 60
 _NO_SPLITS = "This tree has no splits."
@@ -83,7 +85,7 @@ def prominent_paths(fit: Fit) -> None:
         best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
         note = "The paths whose rows lie closest to their average (root mean square). Few rows count against a path."
         headings = ("Spread in training", wording.number), ("Spread when held out", wording.number)
-    _node_table(tree_tables.paths(best, found, *headings), [each.leaf for each in best], "paths")
+    _node_table(tables.paths(best, found, *headings), [each.leaf for each in best], "paths")
     text.caption(f"{note} Click a row to trace it in the tree.")
 
 
@@ -96,9 +98,7 @@ def columns(fit: Fit) -> None:
         f"The tree uses {len(uses):,} of {wording.count(len(fit.study.schema), 'column')}. "
         f"{uses[0].column.name} brings {wording.percent(uses[0].gain_share)} of what its splits gain."
     )
-    table.show(
-        tree_tables.columns(uses), "columns", bars={"Share of the gain": [use.gain_share for use in uses]}
-    )
+    table.show(tables.columns(uses), "columns", bars={"Share of the gain": [use.gain_share for use in uses]})
     text.caption(
         "Level 1 is the top of the tree. Gain is the fall in impurity on the training rows. A column that "
         "is not here may still carry the same information as one that is."
@@ -110,12 +110,12 @@ def stability(fit: Fit) -> None:
     if not found:
         text.write(_NO_SPLITS)
         return
-    text.write(tree_tables.stability_sentence(found[0], fit.model))
+    text.write(tables.stability_sentence(found[0], fit.model))
     bars = {
         "Same column": [each.same_column for each in found],
         "Same split": [each.same_split for each in found],
     }
-    shown, nodes = tree_tables.stability(found, fit.model), [each.node for each in found]
+    shown, nodes = tables.stability(found, fit.model), [each.node for each in found]
     _node_table(shown, nodes, "stability", words=[shown.columns[0], "Within", "Closest rival"], bars=bars)
     sampled = found[0].n_rows < len(fit.study.train)
     text.caption(

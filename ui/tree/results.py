@@ -4,16 +4,16 @@ from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.methods.cart.branches import node_candidates
 from core.methods.cart.stability import Stability, split_stability
-from core.tree import inspection
-from core.tree.growing import Candidate
-from core.tree.segments import Segments
-from ui import fitting
-from ui.fitting import Fit
+from core.tree.grow.grower import Candidate
+from core.tree.inspect import nodes
+from core.tree.inspect.segments import Segments
+from ui.shell import fits
+from ui.shell.fits import Fit
 
 
 def automatic(fit: Fit) -> Fit:
     """The tree that these settings give without any edit."""
-    return fitting.fit("tree", fit.study, fit.settings)
+    return fits.fit("tree", fit.study, fit.settings)
 
 
 def segments(fit: Fit) -> Segments:
@@ -45,7 +45,7 @@ def rows(fit: Fit, node: int) -> Dataset:
     """A node's training rows, or a sample of them."""
     reached = leaves(fit)
     return fit.shared(
-        ("rows", node), lambda _: inspection.node_rows(fit.model.tree, node, fit.study.train, reached)
+        ("rows", node), lambda _: nodes.node_rows(fit.model.tree, node, fit.study.train, reached)
     )
 
 
@@ -61,7 +61,7 @@ def leading_columns(fit: Fit) -> list[int]:
     trees = (fit.model.tree, fit.fitted.path.tree)
 
     def ranked(_: object) -> list[int]:
-        uses = [use for tree in trees for use in inspection.column_uses(tree, fit.study.schema)]
+        uses = [use for tree in trees for use in nodes.column_uses(tree, fit.study.schema)]
         return list(dict.fromkeys(use.column.index for use in uses))
 
     return fit.result(("by gain",), ranked)

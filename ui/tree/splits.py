@@ -11,14 +11,16 @@ import streamlit as st
 from core.data.dataset import Dataset
 from core.data.schema import DAY, Column
 from core.methods.cart.branches import NO_SPLIT
-from core.tree import editing, inspection
-from core.tree.partition import children_of
+from core.tree.edit import operations
+from core.tree.inspect import nodes
+from core.tree.inspect.partition import children_of
 from core.tree.split import Split
-from ui import charts, controls, table, text
-from ui.fitting import Fit
+from ui.shell.fits import Fit
 from ui.tree import history, results
-from views import node as node_views
-from views import tree_tables, tree_words
+from ui.widgets import charts, controls, table, text
+from views.tree import node as node_views
+from views.tree import tables
+from views.tree import words as tree_words
 
 _MOST_LEVELS_LISTED = 500
 Make = Callable[[Callable[[], Split]], None]
@@ -27,7 +29,7 @@ Make = Callable[[Callable[[], Split]], None]
 def _maker(fit: Fit, node: int) -> Make:
     """What puts a split at the node. It takes the split unmade, so that a refusal reaches the user."""
     return lambda split: history.edit(
-        fit, lambda: editing.split_at(fit.model.tree, node, split(), fit.study.train)
+        fit, lambda: operations.split_at(fit.model.tree, node, split(), fit.study.train)
     )
 
 
@@ -57,7 +59,7 @@ def current(fit: Fit, node: int) -> None:
         )
         if not is_leaf:
             _editor(rows, split, make)
-    spread = inspection.spread(rows, split)
+    spread = nodes.spread(rows, split)
     words = f"Not split yet. Its best split: {tree_words.split_words(split, rows.schema)}." if is_leaf else ""
     charts.show(
         node_views.spread_figure(spread, rows, split),
@@ -79,7 +81,9 @@ def _editor(rows: Dataset, split: Split, make: Make) -> None:
     if column.is_category:
         _levels(rows, split, missing, make)
     else:
-        _cut(column, split.cut, lambda cut: make(partial(editing.by_cut, rows, column.index, cut, missing)))
+        _cut(
+            column, split.cut, lambda cut: make(partial(operations.by_cut, rows, column.index, cut, missing))
+        )
     if missing is not None:
         st.selectbox(
             "Missing goes",
@@ -87,7 +91,9 @@ def _editor(rows: Dataset, split: Split, make: Make) -> None:
             format_func=("Left", "Right").__getitem__,
             width=100,
             **controls.bound(
-                "split.missing", missing, lambda side: make(partial(editing.with_missing, rows, split, side))
+                "split.missing",
+                missing,
+                lambda side: make(partial(operations.with_missing, rows, split, side)),
             ),
         )
 
@@ -116,16 +122,16 @@ def _cut(column: Column, cut: float, move: Callable[[float], None]) -> None:
 
 def _levels(rows: Dataset, split: Split, missing: int | None, make: Make) -> None:
     column = rows.schema[split.column]
-    levels = np.array(editing.levels_present(rows, column.index))
+    levels = np.array(operations.levels_present(rows, column.index))
     if len(levels) > _MOST_LEVELS_LISTED:
         text.caption(f"{len(levels):,} levels are too many to regroup by hand.")
         return
     children = children_of(split, levels.astype(float))
     # The shorter list is the easier one to edit.
     side = int(split.n_children == 2 and (children == 0).sum() > max((children == 1).sum(), 4))
-    regroup = partial(editing.by_levels, rows, column.index, child=side, missing=missing)
+    regroup = partial(operations.by_levels, rows, column.index, child=side, missing=missing)
     if split.n_children < len(levels):
-        each = partial(editing.by_each_level, rows, column.index)
+        each = partial(operations.by_each_level, rows, column.index)
         st.button("A branch each", help="Give each level a branch of its own.", on_click=make, args=(each,))
     st.multiselect(
         f"Levels that go {('left', 'right')[side]}"
@@ -154,7 +160,7 @@ def candidates(fit: Fit, node: int) -> None:
         st.button("Use its best split", on_click=make, args=(lambda: best[name],))
     with listing:
         table.show(
-            tree_tables.candidates(found, schema),
+            tables.candidates(found, schema),
             "candidates",
             bars={"Impurity removed": (gains / (gains.max() or 1)).tolist()},
             on_pick=lambda row: controls.set_view("node.column", names[row]),
@@ -162,7 +168,7 @@ def candidates(fit: Fit, node: int) -> None:
             height=160,
             compact=True,
         )
-    curve = inspection.gain_curve(rows, schema[name], fit.model.recipe.growth.criterion)
+    curve = nodes.gain_curve(rows, schema[name], fit.model.recipe.growth.criterion)
     if not len(curve.gains):
         text.caption("It can only be split into missing and not missing.")
         return
@@ -175,5 +181,5 @@ def candidates(fit: Fit, node: int) -> None:
         node_views.gain_figure(curve, in_use if np.isfinite(in_use) else None),
         "tree.gains",
         caption=f"Click the curve to split there. {discounted}{_sample_note(fit, node, rows)}",
-        on_click=lambda point: make(partial(editing.on_curve, rows, curve, point["place"])),
+        on_click=lambda point: make(partial(operations.on_curve, rows, curve, point["place"])),
     )

@@ -6,10 +6,11 @@ import streamlit as st
 
 from core.methods.cart import TreeModel
 from core.methods.cart.curves import notable_steps
-from core.tree import edits
-from ui import controls, state
-from ui.fitting import Fit
+from core.tree.edit import records
+from ui.shell import state
+from ui.shell.fits import Fit
 from ui.tree import history, results
+from ui.widgets import controls
 
 
 def size_slider(fit: Fit, key: str, store: Callable[[int], None], width: int = 200) -> None:
@@ -28,8 +29,8 @@ def size_slider(fit: Fit, key: str, store: Callable[[int], None], width: int = 2
         )
 
 
-def edits_for_size(automatic: TreeModel, n_leaves: int) -> edits.Edits | None:
-    return None if n_leaves == automatic.tree.n_leaves else edits.of_size(n_leaves)
+def edits_for_size(automatic: TreeModel, n_leaves: int) -> records.Edits | None:
+    return None if n_leaves == automatic.tree.n_leaves else records.of_size(n_leaves)
 
 
 def size(fit: Fit) -> None:

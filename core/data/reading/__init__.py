@@ -5,7 +5,7 @@ The steps, in order: `unpacking`; a `Grid` of cells from `workbook`, or from `de
 Every step reports to one `Log`.
 """
 
-from core.data.reading.decoding import EncodingError
+from core.data.reading.formats.decoding import EncodingError
 from core.data.reading.log import Doubt
 from core.data.reading.options import DATE_ORDERS, ENCODINGS, SEPARATORS, Options
 from core.data.reading.table import Table, read_like, read_table

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Array, Ints, Mask
-from core.threads import parallel_map
+from core.runtime.threads import parallel_map
 
 PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 Row = list[str]

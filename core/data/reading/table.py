@@ -8,18 +8,20 @@ import pandas as pd
 import pyarrow as pa
 
 from core.arrays import Ints
-from core.data.reading import delimited, limits, parquet, shifts, workbook
-from core.data.reading.body import find_body
-from core.data.reading.columns import asked_style, read_columns
-from core.data.reading.decoding import as_utf8
+from core.data.reading import limits
+from core.data.reading.formats import delimited, parquet, workbook
+from core.data.reading.formats.containers import unpack
+from core.data.reading.formats.decoding import as_utf8
 from core.data.reading.grid import Grid, Row, as_texts, trim
-from core.data.reading.header import find_header
+from core.data.reading.layout import overlong_rows
+from core.data.reading.layout.body import find_body
+from core.data.reading.layout.header import find_header
+from core.data.reading.layout.names import table_columns, unique_names
 from core.data.reading.log import Doubt, Log, quoted
-from core.data.reading.names import table_columns, unique_names
 from core.data.reading.options import Options
-from core.data.reading.styles import Request, Style
-from core.data.reading.unpacking import unpack
-from core.threads import Progress, part_of, quiet
+from core.data.reading.types.column_format import Request, Style
+from core.data.reading.types.columns import asked_style, read_columns
+from core.runtime.threads import Progress, part_of, quiet
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,7 @@ def _cells_in(grid: Grid, options: Options, log: Log, expected: list[str]) -> _C
     rows = find_body(neat, header, options, log)
     usual = int(np.bincount(grid.widths[rows[:10_000]]).argmax())
     width = usual if header.place is None else max(usual, int(grid.widths[header.place]))
-    if (mended := shifts.rejoined(grid, neat, rows, width, log)) is not grid:
+    if (mended := overlong_rows.rejoined(grid, neat, rows, width, log)) is not grid:
         grid, neat = mended, mended.trimmed()
     body = neat.take(rows)
     places = table_columns(body, header, width, log)

@@ -2,20 +2,20 @@
 
 import math
 
-from core import resampling
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.methods.adaboost.classes import boost_classes
 from core.methods.adaboost.model import AdaBoostModel
-from core.methods.adaboost.numbers import boost_numbers
+from core.methods.adaboost.r2 import boost_numbers
+from core.methods.adaboost.samme import boost_classes
 from core.methods.adaboost.settings import PARAMS, learning_rate
-from core.metrics import mean_interval, row_losses
 from core.model import FirstLook, Method
 from core.params import Settings
-from core.threads import Progress, part_of
-from core.tree.coding import CodedTable
-from core.tree.growth import Growth
-from core.tree.room import require_room_to_grow
+from core.runtime.threads import Progress, part_of
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.memory_estimate import require_room_to_grow
+from core.tree.grow.options import Growth
+from core.validation import resampling
+from core.validation.metrics import mean_interval, row_losses
 
 _LEAST_TRIAL_ROWS, _MOST_TRIAL_ROWS = 100, 6_000
 _TRIAL_ROUNDS = 100

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import stages
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
-from core.methods.adaboost.classes import ClassBoost
 from core.methods.adaboost.model import AdaBoostModel
+from core.methods.adaboost.samme import ClassBoost
+from core.validation import staged_error
 
 _MOST_FRAMES = 20
 _MOST_POINTS = 60
@@ -31,7 +31,7 @@ class Film:
 
 
 def film(model: AdaBoostModel, train: Dataset, plane: Plane, most_rows: int) -> Film:
-    rounds, grid = stages.spread(model.n_rounds, _MOST_FRAMES), plane.grid()
+    rounds, grid = staged_error.spread(model.n_rounds, _MOST_FRAMES), plane.grid()
     rows, shape = train.sample(most_rows), (len(rounds), *plane.shape, -1)
     learners = np.array([model.learner_estimate(each - 1, grid) for each in rounds])
     trees = (model.learners[each - 1] for each in rounds)
@@ -52,8 +52,8 @@ class Curve:
 
 def curve(model: AdaBoostModel, data: Dataset) -> Curve:
     """The error after each of many rounds, on `data` or a sample of it."""
-    data, rounds = data.take(stages.curve_rows(data)), stages.spread(model.n_rounds, _MOST_POINTS)
-    misses = stages.misses(data.outcome, data.y, model.staged(data.X, rounds)).mean(axis=1)
+    data, rounds = data.take(staged_error.curve_rows(data)), staged_error.spread(model.n_rounds, _MOST_POINTS)
+    misses = staged_error.misses(data.outcome, data.y, model.staged(data.X, rounds)).mean(axis=1)
     if not isinstance(model, ClassBoost):
         return Curve(len(data), rounds, misses, None)
     # Past this a loss is off any chart, and would soon overflow.
@@ -63,6 +63,6 @@ def curve(model: AdaBoostModel, data: Dataset) -> Curve:
 
 def margins(model: ClassBoost, train: Dataset) -> dict[int, Floats]:
     """The training rows' margins, or a sample's, after a few numbers of rounds."""
-    rows = train.take(stages.curve_rows(train))
+    rows = train.take(staged_error.curve_rows(train))
     counts = sorted({max(model.n_rounds // part, 1) for part in (20, 5, 1)})
     return {count: model.margins(rows, count) for count in counts}

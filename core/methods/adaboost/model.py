@@ -10,8 +10,8 @@ from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.model import Model
-from core.tree.grove import Grove
-from core.tree.structure import Tree
+from core.tree.ensemble import Grove
+from core.tree.tree import Tree
 
 Ending = Literal["all rounds", "no error", "chance"]
 NEGLIGIBLE = 1e-10

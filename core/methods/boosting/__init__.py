@@ -3,14 +3,14 @@
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.memory import reserve
 from core.methods.boosting.model import BoostingModel
 from core.methods.boosting.run import Recipe, Run, require_room_for_stages
 from core.methods.boosting.settings import PARAMS, recipe_for
 from core.methods.boosting.stopping import Stopping, search
 from core.model import FirstLook, Method
 from core.params import Settings
-from core.threads import Progress, part_of
+from core.runtime.memory import reserve
+from core.runtime.threads import Progress, part_of
 
 __all__ = ["BOOSTING", "BoostingModel", "Stopping"]
 

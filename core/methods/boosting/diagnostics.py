@@ -9,16 +9,16 @@ from core import params
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
-from core.memory import within_budget
 from core.methods.boosting.losses import quantile
 from core.methods.boosting.model import BoostingModel
 from core.methods.boosting.settings import PARAMS, recipe_for
 from core.methods.boosting.stopping import search
-from core.metrics import mean_interval
 from core.params import Settings
-from core.stages import spread
-from core.threads import Progress, steps_of
-from core.tree.structure import Tree
+from core.runtime.memory import within_budget
+from core.runtime.threads import Progress, steps_of
+from core.tree.tree import Tree
+from core.validation.metrics import mean_interval
+from core.validation.staged_error import spread
 
 OVERLAID = (1, 5, 20, 100)
 RATES = (0.03, 0.1, 0.3, 1.0)

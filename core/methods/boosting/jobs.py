@@ -16,13 +16,13 @@ from core.methods.boosting.state import (
     SLOT,
     State,
 )
-from core.tree.compiling import inlined, inner, signed, unsigned
-from core.tree.crew import claim, finish_task
-from core.tree.drawing import mixed
-from core.tree.histograms import PACKED, count_rows, describe, greatest_gain, search_bins
+from core.runtime.compiling import inlined, inner, signed, unsigned
+from core.runtime.intrinsics import add_two, float_order, ordered_float
+from core.runtime.kernel_random import mixed
+from core.runtime.spin_pool import claim, finish_task
 from core.tree.routing import LEAF, descend
-from core.tree.scanning import may_split
-from core.tree.vectors import add_two, float_order, ordered_float
+from core.tree.search.gain import may_split
+from core.tree.search.histograms import PACKED, count_rows, describe, greatest_gain, search_bins
 
 
 @inner

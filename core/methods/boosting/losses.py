@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit, softmax
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.tree.compiling import entry, inlined, inner, unsigned
+from core.runtime.compiling import entry, inlined, inner, unsigned
 
 NAMES = ("squared_error", "absolute_error", "huber", "quantile", "log_loss", "exponential")
 SQUARED_ERROR, ABSOLUTE_ERROR, HUBER, QUANTILE, LOG_LOSS, EXPONENTIAL = range(len(NAMES))

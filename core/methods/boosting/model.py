@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import sql
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
+from core.export import sql
 from core.methods.boosting.losses import Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
-from core.tree.grove import Grove
-from core.tree.queries import case_sql
-from core.tree.structure import Tree
+from core.tree.ensemble import Grove
+from core.tree.rules import case_sql
+from core.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,23 +7,23 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.memory import MOST_BYTES
 from core.methods.boosting.losses import BLOCK, Loss
 from core.methods.boosting.stages import run_stages
 from core.methods.boosting.state import PLAN, State
-from core.threads import Progress, parallel_map, thread_count
-from core.tree.coding import CodedTable
-from core.tree.compiling import entry
-from core.tree.crew import new_board
-from core.tree.frontier import DRAFT
-from core.tree.grove import Grove
-from core.tree.growth import Growth, checked_outcome
-from core.tree.histograms import AHEAD
-from core.tree.room import require_room_for
+from core.runtime.compiling import entry
+from core.runtime.intrinsics import BIN_STRIDE, aligned
+from core.runtime.memory import MOST_BYTES
+from core.runtime.spin_pool import new_board
+from core.runtime.threads import Progress, parallel_map, thread_count
+from core.tree.ensemble import Grove
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.frontier import DRAFT
+from core.tree.grow.memory_estimate import require_room_for
+from core.tree.grow.options import Growth, checked_outcome
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
-from core.tree.scanning import NARROW, SEARCH
-from core.tree.sorting import PADDING
-from core.tree.vectors import BIN_STRIDE, aligned
+from core.tree.search.gain import NARROW, SEARCH
+from core.tree.search.histograms import AHEAD
+from core.tree.search.sorting import PADDING
 
 _CELLS_A_TASK = 12_000
 """Of one split's work. With less, threads spend longer passing it between their cores than they save."""

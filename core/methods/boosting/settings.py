@@ -6,7 +6,7 @@ from core.data.dataset import Dataset
 from core.methods.boosting.losses import NAMES, Loss
 from core.methods.boosting.run import Recipe, n_scores
 from core.params import Param, Settings
-from core.tree.growth import Growth
+from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _LOSS_LABELS = ("Squared error", "Absolute error", "Huber", "Quantile", "Log loss", "Exponential")

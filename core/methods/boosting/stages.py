@@ -6,14 +6,14 @@ from core.arrays import Array, Floats
 from core.methods.boosting.jobs import select_quantile, take_task
 from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, QUANTILE
 from core.methods.boosting.state import GRADIENTS, PART, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
-from core.tree.assembling import write_levels
-from core.tree.compiling import entry, inlined, inner, unsigned
-from core.tree.crew import announce, await_job, await_tasks, dismiss, is_soon_done
-from core.tree.cuts import cut_between
-from core.tree.frontier import pop, push
-from core.tree.histograms import GRADIENT, PACKED, SQUARES, describe, search_bins
+from core.runtime.compiling import entry, inlined, inner, unsigned
+from core.runtime.spin_pool import announce, await_job, await_tasks, dismiss, is_soon_done
+from core.tree.grow.assembly import write_levels
+from core.tree.grow.frontier import pop, push
 from core.tree.routing import CUT, LEAF
-from core.tree.scanning import TIE, may_split
+from core.tree.search.gain import TIE, may_split
+from core.tree.search.histograms import GRADIENT, PACKED, SQUARES, describe, search_bins
+from core.tree.search.thresholds import cut_between
 
 MAX_LOG_ODDS_STEP = 10.0
 """A leaf of rows that were all but ruled out has a Newton step without bound, which would wreck the fit."""

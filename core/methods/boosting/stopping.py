@@ -6,15 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from core import resampling
 from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.memory import MOST_BYTES, reserve
 from core.methods.boosting.run import Recipe, Run, n_scores, require_room_for_stages
 from core.methods.boosting.settings import FEWEST_FOR_VALIDATION
 from core.params import Settings
-from core.threads import Progress, parallel_map, part_of
+from core.runtime.memory import MOST_BYTES, reserve
+from core.runtime.threads import Progress, parallel_map, part_of
+from core.validation import resampling
 
 MOST_FOR_REFIT = 100_000
 N_FOLDS = 5

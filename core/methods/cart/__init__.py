@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from core import resampling
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import fit_leaves
@@ -13,12 +12,13 @@ from core.methods.cart.path import PruningPath, loss_sums, mean_and_error
 from core.methods.cart.settings import PARAMS, Recipe
 from core.model import Method
 from core.params import Settings
-from core.threads import Progress, parallel_map, part_of, quiet, steps_of, thread_count
-from core.tree.coding import CodedTable
-from core.tree.growing import grow
-from core.tree.locality import clustered
+from core.runtime.threads import Progress, parallel_map, part_of, quiet, steps_of, thread_count
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import grow
+from core.tree.grow.memory_estimate import require_room_to_grow
+from core.tree.grow.row_order import clustered
 from core.tree.pruning import collapse_points, node_risks
-from core.tree.room import require_room_to_grow
+from core.validation import resampling
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 

@@ -8,12 +8,12 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.methods.cart import TREE, Recipe, TreeModel
 from core.params import Settings
-from core.threads import Progress, part_of, quiet
-from core.tree.editing import split_at
-from core.tree.growing import Candidate, candidates
-from core.tree.inspection import node_rows
-from core.tree.measuring import measured
-from core.tree.structure import Tree
+from core.runtime.threads import Progress, part_of, quiet
+from core.tree.edit.operations import split_at
+from core.tree.grow.grower import Candidate, candidates
+from core.tree.inspect.nodes import node_rows
+from core.tree.node_statistics import measured
+from core.tree.tree import Tree
 
 MOST_NEW_LEAVES = 2_000
 _MOST_LEAVES_TRIED = 32

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core import sql
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.data.schema import Schema
 from core.errors import InputError
-from core.threads import Progress, quiet
-from core.tree.structure import Tree
+from core.export import sql
+from core.runtime.threads import Progress, quiet
+from core.tree.tree import Tree
 
 MAX_FITTED_NODES = 100_000
 MAX_SLOPES = 20_000_000

@@ -6,15 +6,15 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from core import metrics
+from core.analysis.study import Study
 from core.data import generated
 from core.data.dataset import Dataset
-from core.linear import LINEAR
 from core.methods.cart import TREE, TreeModel
+from core.methods.linear import LINEAR
 from core.model import Model
-from core.study import Study
-from core.threads import Progress
-from core.tree.inspection import GainCurve, gain_curve
+from core.runtime.threads import Progress
+from core.tree.inspect.nodes import GainCurve, gain_curve
+from core.validation import metrics
 
 MOST_LINEAR_ROWS = 20_000
 _NEW_ROWS = 4_000

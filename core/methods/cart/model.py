@@ -6,21 +6,21 @@ from typing import Any
 
 import pandas as pd
 
-from core import sql
 from core.arrays import Floats, Ints
 from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
+from core.export import sql
 from core.methods.cart.leaves import Lines, fit_leaves
 from core.methods.cart.path import PruningPath
 from core.methods.cart.settings import Recipe
 from core.model import Model
-from core.tree import edits as edits_format
-from core.tree.grove import Grove
-from core.tree.measuring import measured
+from core.tree.edit import records as edits_format
+from core.tree.ensemble import Grove
+from core.tree.node_statistics import measured
 from core.tree.pruning import node_risks
-from core.tree.queries import case_sql, leaf_conditions
-from core.tree.structure import Tree
+from core.tree.rules import case_sql, leaf_conditions
+from core.tree.tree import Tree
 
 OPENING_LEAVES = 12
 _SKETCH_BELOW_ROWS, _SKETCH_LEAVES = 30, 6
@@ -79,7 +79,7 @@ class TreeModel(Model):
         return TreeModel(self.schema, self.outcome, tree, self.recipe, lines if len(lines.columns) else None)
 
     def revised(self, data: Dataset, edits: Any) -> "TreeModel":
-        """The tree that the app shows: the user's (see `core.tree.edits`), or else one small enough to read."""
+        """The tree that the app shows: the user's (see `core.tree.edit.records`), or else one small enough to read."""
         if edits_format.is_hand_made(edits):
             return self.with_tree(edits_format.read_tree(edits, self.schema, self.outcome.width), data)
         path = self.path

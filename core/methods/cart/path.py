@@ -9,10 +9,10 @@ import pandas as pd
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import Lines
-from core.tree.compiling import entry
+from core.runtime.compiling import entry
 from core.tree.pruning import Subtrees
 from core.tree.routing import cells_of
-from core.tree.structure import Tree
+from core.tree.tree import Tree
 
 
 @entry

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import linear_columns
 from core.params import Param, Settings
-from core.threads import Progress, quiet
-from core.tree.coding import CodedTable
-from core.tree.growth import Growth
+from core.runtime.threads import Progress, quiet
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _CLASSES, _NUMBERS = "classification", "regression"

@@ -8,12 +8,12 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.methods.cart import Recipe, TreeModel
-from core.threads import Progress, parallel_map, quiet, steps_of
-from core.tree.growing import grow
-from core.tree.inspection import node_rows
-from core.tree.partition import children_of
+from core.runtime.threads import Progress, parallel_map, quiet, steps_of
+from core.tree.grow.grower import grow
+from core.tree.inspect.nodes import node_rows
+from core.tree.inspect.partition import children_of
 from core.tree.split import Split
-from core.tree.structure import Tree
+from core.tree.tree import Tree
 
 RESAMPLES = 50
 SAME_ROWS = 0.95

@@ -2,12 +2,12 @@
 
 from core.data.dataset import Dataset
 from core.methods.forest.model import ForestModel
-from core.methods.forest.planting import plant
 from core.methods.forest.settings import BAGGING_PARAMS, FOREST_PARAMS, columns_tried
+from core.methods.forest.training import plant
 from core.methods.forest.tuning import best_column_count
 from core.model import FirstLook, Method
 from core.params import Settings
-from core.threads import Progress, part_of
+from core.runtime.threads import Progress, part_of
 
 
 def _train_forest(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:

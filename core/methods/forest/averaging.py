@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import stages
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
-from core.metrics import row_losses
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
+from core.validation import staged_error
+from core.validation.metrics import row_losses
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Averaging:
 
 def out_of_bag(model: ForestModel, train: Dataset, progress: Progress = quiet) -> Averaging:
     """On the rows that the model was fitted to, or a sample of them, each judged by the trees that left it out."""
-    rows, bootstrap = stages.curve_rows(train), Bootstrap(train, model.subsample)
+    rows, bootstrap = staged_error.curve_rows(train), Bootstrap(train, model.subsample)
     left_out = (bootstrap.counts(seed)[rows] == 0 for seed in model.seeds)
     return _averaging(model, train.take(rows), left_out, progress)
 
 
 def on_new_rows(model: ForestModel, data: Dataset, progress: Progress = quiet) -> Averaging:
     """On rows that no tree has seen, or a sample of them."""
-    data = data.take(stages.curve_rows(data))
+    data = data.take(staged_error.curve_rows(data))
     return _averaging(model, data, (np.ones(len(data), bool) for _ in model.seeds), progress)
 
 
@@ -63,10 +63,13 @@ def _averaging(model: ForestModel, data: Dataset, unseen: Iterator[Mask], progre
         own = model.tree_estimate(place, data.X)[rows]
         totals[rows] += own
         counts[rows] += 1
-        own_misses[rows] += stages.misses(outcome, y[rows], own)
+        own_misses[rows] += staged_error.misses(outcome, y[rows], own)
         own_losses[rows] += row_losses(outcome, y[rows], own)
         mean = totals[rows] / counts[rows, None]
-        misses[rows], losses[rows] = stages.misses(outcome, y[rows], mean), row_losses(outcome, y[rows], mean)
+        misses[rows], losses[rows] = (
+            staged_error.misses(outcome, y[rows], mean),
+            row_losses(outcome, y[rows], mean),
+        )
         curves[:, place] = _mean(misses[counts > 0]), _mean(losses[counts > 0])
         progress((place + 1) / model.n_trees)
     tree_miss, tree_loss = (_mean(each[counts > 0] / counts[counts > 0]) for each in (own_misses, own_losses))

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.jit import kernel
+from core.runtime.jit import kernel
 
 
 @kernel

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import stages
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
+from core.validation import staged_error as stages
 
 _MOST_FRAMES = 14
 _MOST_TREES_OPENED = 4_000_000

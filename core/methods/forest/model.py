@@ -9,10 +9,10 @@ from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.methods.forest.bootstrap import Bootstrap
 from core.model import Model
-from core.tree.grove import Grove
-from core.tree.growth import Growth
-from core.tree.measuring import tallied
-from core.tree.structure import Tree
+from core.tree.ensemble import Grove
+from core.tree.grow.options import Growth
+from core.tree.node_statistics import tallied
+from core.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Param, Settings
-from core.tree.growth import Growth
+from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
 _ROWS_FOR_FULL_TREES = 100_000

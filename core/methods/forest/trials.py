@@ -5,20 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from core import params, stages
+from core import params
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column, Schema
-from core.memory import within_budget
 from core.methods.forest.averaging import Averaging, on_new_rows, out_of_bag
 from core.methods.forest.model import ForestModel
-from core.methods.forest.planting import plant
 from core.methods.forest.settings import FOREST_PARAMS, columns_tried, growth_of
+from core.methods.forest.training import plant
 from core.params import Settings
-from core.threads import Progress, part_of, quiet
-from core.tree.coding import CodedTable
-from core.tree.grove import Grove
-from core.tree.growing import grow
+from core.runtime.memory import within_budget
+from core.runtime.threads import Progress, part_of, quiet
+from core.tree.ensemble import Grove
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import grow
+from core.validation import staged_error
 
 NOISE = "Pure noise"
 _TRIAL_ROWS, _TRIAL_CELLS, _TRIAL_TREES = 5_000, 150_000, 100
@@ -87,8 +88,8 @@ def deep_tree(train: Dataset, progress: Progress = quiet) -> Grove:
 
 def mean_miss(tree: Grove, data: Dataset) -> float:
     """On the same rows that a forest's curves are measured on."""
-    rows = data.take(stages.curve_rows(data))
-    return float(stages.misses(rows.outcome, rows.y, tree.total(rows.X)).mean())
+    rows = data.take(staged_error.curve_rows(data))
+    return float(staged_error.misses(rows.outcome, rows.y, tree.total(rows.X)).mean())
 
 
 def contrasting_count(model: ForestModel, data: Dataset) -> int:
@@ -98,4 +99,4 @@ def contrasting_count(model: ForestModel, data: Dataset) -> int:
 
 def counts_to_try(model: ForestModel) -> list[int]:
     """From one column to all, with the model's own number among them."""
-    return sorted({*stages.spread(len(model.schema), _MOST_COUNTS).tolist(), model.max_features})
+    return sorted({*staged_error.spread(len(model.schema), _MOST_COUNTS).tolist(), model.max_features})

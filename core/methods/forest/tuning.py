@@ -6,10 +6,10 @@ squared error of trying them all.
 
 from core.data.dataset import Dataset
 from core.methods.forest.averaging import out_of_bag
-from core.methods.forest.planting import plant
 from core.methods.forest.settings import columns_tried
+from core.methods.forest.training import plant
 from core.params import Settings
-from core.threads import Progress, steps_of
+from core.runtime.threads import Progress, steps_of
 
 _TRIAL_TREES = 32
 _LEAST_ROWS, _MOST_ROWS = 4_000, 20_000

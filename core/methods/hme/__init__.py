@@ -1,5 +1,5 @@
 """Hierarchical mixtures of experts: a tree of logistic gates over linear or logistic models."""
 
-from core.methods.hme.fitting import HME
+from core.methods.hme.training import HME
 
 __all__ = ["HME"]

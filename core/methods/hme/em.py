@@ -11,7 +11,7 @@ from core import solvers
 from core.arrays import Floats, Ints
 from core.methods.hme.mixture import Mixture, along_paths, with_gates
 from core.methods.hme.problem import Problem
-from core.threads import parallel_map
+from core.runtime.threads import parallel_map
 
 _CELLS_FOR_THREADS = 400_000
 _GATE_SHARE = 0.1

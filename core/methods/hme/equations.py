@@ -6,8 +6,8 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
+from core.data.design_matrix import LevelTerm, NumberTerm
 from core.data.schema import Column
-from core.design import LevelTerm, NumberTerm
 from core.errors import InputError
 from core.methods.hme.mixture import with_gates
 from core.methods.hme.model import MixtureModel

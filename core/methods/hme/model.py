@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.design import Design
+from core.data.design_matrix import Design
 from core.methods.hme.mixture import Mixture
 from core.model import Model
 

@@ -8,9 +8,9 @@ import numpy as np
 from core import solvers
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, take_rows
-from core.design import Design, centre_and_scale
-from core.linear import RIDGE
+from core.data.design_matrix import Design, centre_and_scale
 from core.methods.hme.mixture import Mixture
+from core.methods.linear import RIDGE
 
 _MOST_CLASSES = 4
 _VARIANCE_FLOOR = 0.003

@@ -6,14 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from core import resampling
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
+from core.methods.hme.column_selection import free_columns
 from core.methods.hme.em import Round, rounds
-from core.methods.hme.narrowing import free_columns
 from core.methods.hme.problem import Problem
 from core.methods.hme.starts import starting_gates
-from core.threads import Progress, steps_of
+from core.runtime.threads import Progress, steps_of
+from core.validation import resampling
 
 _N_FOLDS = 4
 _ROWS_TO_JUDGE = 2_500

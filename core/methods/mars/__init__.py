@@ -5,15 +5,15 @@ import numpy as np
 from core import solvers
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.design import centre_and_scale
-from core.memory import reserve
+from core.data.design_matrix import centre_and_scale
 from core.methods.mars.forward import ForwardPass, terms_that_fit
 from core.methods.mars.model import MarsModel
 from core.methods.mars.settings import PARAMS
 from core.methods.mars.terms import Term, design
 from core.model import Method
 from core.params import Settings
-from core.threads import Progress, part_of
+from core.runtime.memory import reserve
+from core.runtime.threads import Progress, part_of
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> MarsModel:

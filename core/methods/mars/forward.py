@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import threads, wording
+from core import wording
 from core.arrays import Floats, Ints, Mask
 from core.conditions import Condition
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.memory import reserve
 from core.methods.mars import search, sums
 from core.methods.mars.basis import extend_basis, invert
-from core.methods.mars.cells import cut_into_cells
+from core.methods.mars.knot_grid import cut_into_cells
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Factor, Hinge, Switch, Term, columns_of
-from core.threads import Progress
+from core.runtime import threads
+from core.runtime.memory import reserve
+from core.runtime.threads import Progress
 
 BASIS_BYTES = 2_000_000_000
 _PARENT_BYTES = 500_000_000

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import solvers, sql, wording
+from core import solvers, wording
 from core.arrays import Floats
+from core.export import sql
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Term, columns_of, design
 from core.model import Model

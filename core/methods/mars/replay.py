@@ -9,7 +9,7 @@ from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.mars.model import MarsModel
 from core.methods.mars.terms import design
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
 
 MOST_STEPS = 90
 MOST_KNOTS = 48

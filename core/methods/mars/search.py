@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.jit import kernel
-from core.methods.mars.cells import Cells
+from core.methods.mars.knot_grid import Cells
 from core.methods.mars.sums import DOWN, DOWN_GAP, UP, UP_DOWN, UP_GAP, Sums, measure_children, read_vectors
+from core.runtime.jit import kernel
 
 SCORE, GAIN, CELL, PARTS, SEARCH_COST = range(5)
 """The columns of the table of offers, which has a row for each predictor."""

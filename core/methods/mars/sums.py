@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.jit import kernel
-from core.methods.mars.cells import MOST_KNOTS, Cells
-from core.methods.mars.lanes import LANES, add_lanes
+from core.methods.mars.knot_grid import MOST_KNOTS, Cells
+from core.runtime.jit import kernel
+from core.runtime.multiply_add import LANES, add_lanes
 
 UP, DOWN = 0, 1
 """The two sides of a knot. A level, and the missing cell, have the first only."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import sql, wording
+from core import wording
 from core.arrays import Floats
 from core.conditions import Condition
 from core.data.schema import DAY, Column
+from core.export import sql
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from core.conditions import Condition, merged
 from core.data.schema import Column, Schema
 from core.errors import InputError
 from core.explain.plane import Axis
-from core.methods.prim.cells import cut
+from core.methods.prim.bins import cut
 from core.methods.prim.limits import Box, is_open, limits_of, with_levels
 from core.methods.prim.settings import MOST_BOXES
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.conditions import Condition, merged
-from core.methods.prim.aim import Aim, least_rows
-from core.methods.prim.cells import cut
+from core.methods.prim.bins import cut
 from core.methods.prim.kernel import FEW_LEVELS, peel_size
 from core.methods.prim.limits import Box, Field, is_open, limits_of, side_of, with_levels
+from core.methods.prim.objective import Aim, least_rows
 from core.params import Settings
 
 NEEDLESS = 0.05

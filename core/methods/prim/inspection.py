@@ -7,19 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core import metrics, resampling
 from core.arrays import Floats, Ints
 from core.conditions import Condition, Rule, merged
 from core.data.dataset import Dataset
 from core.data.schema import Column
 from core.explain.plane import Axis
-from core.methods.prim.aim import Aim
 from core.methods.prim.finishing import simplified, worth
 from core.methods.prim.limits import Field, limits_of, side_of
 from core.methods.prim.model import PrimModel, first_box
+from core.methods.prim.objective import Aim
 from core.methods.prim.peeling import Peeler, Peeling, inside_each, trajectory
-from core.threads import Progress, quiet
-from core.tree.segments import Check, Segment
+from core.runtime.threads import Progress, quiet
+from core.tree.inspect.segments import Check, Segment
+from core.validation import metrics, resampling
 
 N_RESAMPLES = 30
 _RESAMPLED_CELLS = 200_000

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
-from core.jit import kernel
+from core.runtime.jit import kernel
 
 LOWER, UPPER, MISSING, PRESENT, LEVELS = range(5)
 """What a peel removes: a tail, the rows without a value or with one, or levels."""

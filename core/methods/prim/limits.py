@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.arrays import Floats, Mask
 from core.conditions import Condition, Rule
 from core.data.schema import Column
-from core.methods.prim.aim import Aim
+from core.methods.prim.objective import Aim
 
 Box = tuple[Condition, ...]
 """One condition a column."""

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import resampling, sql
 from core.arrays import Floats, Ints
 from core.conditions import Rule
 from core.data.dataset import Dataset
-from core.methods.prim.aim import Aim
+from core.export import sql
 from core.methods.prim.edits import boxes_from
 from core.methods.prim.finishing import finished
 from core.methods.prim.limits import Box, Field
+from core.methods.prim.objective import Aim
 from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
 from core.model import Model
 from core.params import Settings
-from core.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet
+from core.validation import resampling
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,13 +11,13 @@ from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.memory import reserve
-from core.methods.prim.aim import Aim, least_rows
-from core.methods.prim.cells import Cells
+from core.methods.prim.bins import Cells
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
 from core.methods.prim.limits import Box, with_levels
+from core.methods.prim.objective import Aim, least_rows
 from core.params import Settings
-from core.threads import Progress, parallel_map, quiet
+from core.runtime.memory import reserve
+from core.runtime.threads import Progress, parallel_map, quiet
 
 N_FOLDS = 5
 _MOST_LEVELS_LISTED = 25_000_000

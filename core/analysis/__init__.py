@@ -1,0 +1,59 @@
+"""All that a user has given and chosen. Apart from the file's bytes it is plain JSON, and holds no result."""
+
+import hashlib
+import json
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from core.analysis.choices import Choices
+from core.data.samples import SAMPLES, sample_bytes
+
+
+def digest(*parts: Any) -> str:
+    """A cache key for JSON-like parts."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    raw: bytes = field(repr=False)
+    sample: str | None = None
+    """Its name in the gallery, if it came from there."""
+
+    @classmethod
+    def from_sample(cls, sample: str) -> "Source":
+        return cls(f"{sample}.csv", sample_bytes(sample), sample)
+
+    @property
+    def title(self) -> str:
+        return f"{SAMPLES[self.sample].title} (sample)" if self.sample else self.name
+
+    @cached_property
+    def key(self) -> str:
+        """Covers every byte: Streamlit's own hashing looks at only a sample of a large value."""
+        return digest(self.name, hashlib.sha256(self.raw).hexdigest())
+
+
+@dataclass(eq=False)
+class Analysis:
+    source: Source
+    choices: Choices = field(default_factory=Choices)
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For each method, the parameters that differ from their defaults."""
+    edits: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By `Study.question`, then by method: what was changed by hand. So another outcome discards nothing."""
+    pins: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The charts pinned for the report, each a `title`, a `caption` and Plotly's JSON as `figure`."""
+    view: dict[str, Any] = field(default_factory=dict)
+    """Controls that only change what is in view: the tab, the axes, the selected node."""
+
+    @property
+    def has_handwork(self) -> bool:
+        return bool(self.pins) or any(self.edits.values())
+
+    def copy(self) -> "Analysis":
+        """It shares only the file, which never changes."""
+        return deepcopy(self, {id(self.source): self.source})

@@ -1,0 +1,76 @@
+"""The user's choices about a table: how it is read, the outcome, the predictors and the validation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from core.data.reading import Options
+from core.errors import InputError
+
+HOLDOUTS = {
+    "random": "At random",
+    "latest": "The latest by a date",
+    "column": "Marked by a column",
+    "none": "No rows",
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How a file becomes training and held-out rows. `None` leaves a choice to Splitwood."""
+
+    reading: dict[str, Any] = field(default_factory=dict)
+    """Overrides for `read_table`."""
+    date_parts: list[str] = field(default_factory=list)
+    """The date columns from which year, month and weekday are derived."""
+    target: str | None = None
+    task: str | None = None
+    positive: str | None = None
+    """The label of the class of interest."""
+    above: float | None = None
+    """Turns a numeric outcome into whether it is above this value."""
+    use: dict[str, bool] = field(default_factory=dict)
+    """The columns that the user put in or left out, over the screening's advice."""
+    holdout: str = "random"
+    holdout_share: float = 0.25
+    holdout_column: str | None = None
+    holdout_value: str | None = None
+    """For `holdout="column"`, the label that marks a held-out row."""
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> "Choices":
+        """Choices from a link or a file, where anything may be wrong."""
+        for name, value in given.items():
+            if name not in _VALID or not _VALID[name](value):
+                raise InputError(f'The choice "{name}" has a value that Splitwood cannot use.')
+        return cls(**given)
+
+    def changed(self) -> dict[str, Any]:
+        """The choices that differ from the defaults."""
+        names, defaults = [each.name for each in fields(self)], Choices()
+        return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(defaults, name)}
+
+
+def _is_label(value: Any) -> bool:
+    return value is None or isinstance(value, str)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e308
+
+
+_VALID = {
+    "reading": lambda value: (
+        isinstance(value, dict) and value.keys() <= {each.name for each in fields(Options)}
+    ),
+    "date_parts": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    "target": _is_label,
+    "task": lambda value: value in (None, "regression", "classification"),
+    "positive": _is_label,
+    "above": lambda value: value is None or _is_number(value),
+    "use": lambda value: isinstance(value, dict) and all(isinstance(use, bool) for use in value.values()),
+    "holdout": lambda value: isinstance(value, str) and value in HOLDOUTS,
+    "holdout_share": lambda value: _is_number(value) and 0.05 <= value <= 0.5,
+    "holdout_column": _is_label,
+    "holdout_value": _is_label,
+}

@@ -1,0 +1,116 @@
+"""An analysis as one file and back. docs/saved-analyses.md defines the format; a file may hold anything."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import replace
+from typing import Any
+
+from core.analysis import Analysis, Source
+from core.analysis.choices import Choices
+from core.analysis.untrusted_json import members, parse_json
+from core.errors import InputError
+
+EXTENSION = "splitwood"
+VERSION = 2
+MOST_BYTES = {"splitwood.json": 50 * 2**20, "data": 500 * 2**20}
+"""The archive's members, each with its limit once unpacked."""
+
+_DAMAGED = "This saved analysis is damaged, or was not saved by Splitwood"
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OverflowError, RuntimeError)
+
+
+def is_saved(source: Source) -> bool:
+    """Whether a file is named as a saved analysis, or begins as one: mail systems rename attachments."""
+    return source.name.lower().endswith(f".{EXTENSION}") or source.raw.startswith(b"splitwood.json", 30)
+
+
+def save(analysis: Analysis) -> bytes:
+    """The same analysis always gives the same bytes. What is merely in view is not saved."""
+    described = {
+        "version": VERSION,
+        "name": analysis.source.name,
+        "choices": analysis.choices.changed(),
+        "settings": analysis.settings,
+        "edits": analysis.edits,
+        "pins": analysis.pins,
+    }
+    contents = json.dumps(described, indent=1, ensure_ascii=False, allow_nan=False).encode()
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for member, raw in zip(MOST_BYTES, (contents, analysis.source.raw), strict=True):
+            _check_size(member, len(raw))
+            archive.writestr(zipfile.ZipInfo(member), raw, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return file.getvalue()
+
+
+def load(raw: bytes) -> Analysis:
+    described = _parsed(_member(raw, "splitwood.json"))
+    version = described.get("version")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{_DAMAGED}: it has no format version.")
+    if version > VERSION:
+        raise InputError(
+            f"This analysis was saved by a newer Splitwood, in format {version}. This one reads format "
+            f"{VERSION}: update Splitwood to open it."
+        )
+    for part, is_valid in _VALID.items():
+        if not is_valid(described.get(part)):
+            raise InputError(f'{_DAMAGED}: its "{part}" cannot be read.')
+    source = Source(described["name"], _member(raw, "data"))
+    choices = Choices.parse(described["choices"])
+    if version == 1:
+        choices = replace(choices, reading=choices.reading | {"edition": 1})
+    return Analysis(source, choices, described["settings"], described["edits"], described["pins"])
+
+
+def _check_size(member: str, size: int) -> None:
+    if size > MOST_BYTES[member]:
+        what = "data" if member == "data" else "edits and pinned charts"
+        raise InputError(f"A saved analysis can hold at most {MOST_BYTES[member] >> 20} MB of {what}.")
+
+
+def _member(raw: bytes, member: str) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            entry = archive.getinfo(member)
+            _check_size(member, entry.file_size)
+            # The stated size may be false. Only these methods, asked for a set amount, unpack no more than it.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError(f"{_DAMAGED}: it is packed in an unknown way.")
+            return archive.open(entry).read(entry.file_size + 1)
+    except InputError:
+        raise
+    except _ZIP_FAULTS as error:
+        raise InputError(f"{_DAMAGED}: it cannot be unpacked. It may have been cut short.") from error
+
+
+def _parsed(written: bytes | str) -> dict[str, Any]:
+    try:
+        value = parse_json(written)
+    except ValueError as error:
+        raise InputError(f"{_DAMAGED}: its description cannot be read.") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{_DAMAGED}: its description cannot be read.")
+    return value
+
+
+def _all_objects(value: Any, within: type = dict) -> bool:
+    return isinstance(value, within) and all(isinstance(member, dict) for member in members(value))
+
+
+def _is_pin(pin: dict[str, Any]) -> bool:
+    if not all(isinstance(pin.get(part), str) for part in ("title", "caption", "figure")):
+        return False
+    figure = _parsed(pin["figure"])
+    return _all_objects(figure.get("data"), list) and isinstance(figure.get("layout"), dict)
+
+
+_VALID = {
+    "name": lambda value: isinstance(value, str),
+    "choices": lambda value: isinstance(value, dict),
+    "settings": _all_objects,
+    "edits": _all_objects,
+    "pins": lambda value: _all_objects(value) and all(map(_is_pin, value.values())),
+}

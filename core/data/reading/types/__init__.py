@@ -1,0 +1,1 @@
+"""From a column of texts to numbers, dates or levels."""

@@ -1,0 +1,1 @@
+"""What leaves Splitwood: SQL, predictions for a second table, and spreadsheets."""

@@ -1,0 +1,103 @@
+"""Predictions for every row of a second table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import wording
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.data.schema import Schema
+from core.methods.cart import TreeModel
+from core.model import HasRules, Model
+from core.runtime.threads import Progress, quiet
+from core.validation import metrics
+
+_BATCH = 50_000
+_NO_RULE = "None of the rules"
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    added: pd.DataFrame
+    """For each row in order: the prediction, each class's chance, and the rule."""
+    average: float
+    """The mean prediction, or the mean chance of the class of interest."""
+    remarks: list[str]
+    """On levels and gaps that the training rows did not have."""
+    evaluation: metrics.Evaluation | None
+    """Where the table has the outcome too."""
+
+    def beside(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """`cells`, then the added columns, renamed where `cells` has their names already."""
+        names = []
+        for name in self.added:
+            while name in cells.columns:
+                name += " (new)"
+            names.append(name)
+        return pd.concat([cells.reset_index(drop=True), self.added.set_axis(names, axis=1)], axis=1)
+
+
+def score(
+    model: Model, tree: TreeModel, frame: pd.DataFrame, baseline: Floats, progress: Progress = quiet
+) -> Scored:
+    """`frame` is typed as the training table was. A model that has no rules gets those of `tree`."""
+    outcome, X = model.outcome, model.schema.encode(frame)
+    estimates = np.empty((len(X), outcome.width))
+    for first in range(0, len(X), _BATCH):
+        estimates[first : first + _BATCH] = model.estimate(np.asfortranarray(X[first : first + _BATCH]))
+        progress(min((first + _BATCH) / len(X), 1))
+    added: dict[str, Any] = {f"Predicted {outcome.name}": outcome.decode(estimates)}
+    added |= {f"Chance of {label}": estimates[:, place] for place, label in enumerate(outcome.labels)}
+    has_own = isinstance(model, HasRules)
+    added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X)
+    average = float(estimates[:, outcome.positive].mean())
+    evaluation = _evaluation(model, frame, X, estimates, baseline)
+    return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation)
+
+
+def _rules(model: Any, X: Floats) -> pd.Categorical:
+    places: Ints
+    if isinstance(model, TreeModel):
+        leaves, places = np.unique(model.tree.apply(X), return_inverse=True)
+        texts = [model.rule(leaf).text for leaf in leaves]
+    else:
+        rules = model.rules()
+        texts, places = [*(rule.text for rule in rules), _NO_RULE], np.full(len(X), len(rules))
+        for place, rule in enumerate(rules):
+            places[rule.mask(X)] = place
+    return pd.Categorical(texts).take(places)
+
+
+def _remarks(schema: Schema, frame: pd.DataFrame, X: Floats) -> list[str]:
+    remarks = []
+    for column in schema:
+        values = X[:, column.index]
+        if column.is_category and (unseen := values == len(column.levels)).any():
+            labels = [
+                f'"{wording.shorten(wording.label(level))}"' for level in frame[column.name][unseen].unique()
+            ]
+            remarks.append(
+                f"{column.name} has a level not seen in training in {wording.count(unseen.sum(), 'row')}: "
+                f"{wording.listing(labels, most=3)}."
+            )
+        if not column.has_missing and (gaps := np.isnan(values).sum()):
+            remarks.append(
+                f"{column.name} is missing in {wording.count(gaps, 'row')}, and never was in training."
+            )
+    return remarks
+
+
+def _evaluation(
+    model: Model, frame: pd.DataFrame, X: Floats, estimates: Floats, baseline: Floats
+) -> metrics.Evaluation | None:
+    outcome = model.outcome
+    if outcome.name not in frame or not (outcome.is_class or frame[outcome.name].dtype.kind in "iuf"):
+        return None
+    y = outcome.encode(frame[outcome.name])
+    known = y < outcome.width if outcome.is_class else ~np.isnan(y)
+    if known.sum() < 2:
+        return None
+    return metrics.evaluate(Dataset(model.schema, outcome, X, y).take(known), estimates[known], baseline)

@@ -1,0 +1,125 @@
+"""Discrete and real AdaBoost, for any number of classes.
+
+Both add up a score for each class, and the scores of a row sum to zero. A row's weight is then in proportion
+to exp(-its own class's score), and the probabilities are the scores' softmax. With two classes the scores
+are -F and F. The two differ only in what a leaf adds.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy.special import softmax
+
+from core.arrays import Array, Floats, Ints
+from core.data.dataset import Dataset
+from core.explain.tree_sum import TreeSum
+from core.methods.adaboost.model import (
+    LEAST_WEIGHT,
+    NEGLIGIBLE,
+    AdaBoostModel,
+    Ending,
+    History,
+    deciding_say,
+    tree_bytes,
+)
+from core.params import Settings
+from core.runtime.jit import kernel
+from core.runtime.threads import Progress
+from core.tree.ensemble import Grove
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import Grower
+from core.tree.grow.memory_estimate import require_room_for
+from core.tree.grow.options import Growth
+from core.tree.tree import Tree
+
+SMOOTHING = 0.5
+"""The weight, in average rows, that a real leaf adds to each class. It keeps a pure leaf's log-odds finite."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassBoost(AdaBoostModel):
+    steps: Grove
+    """The same trees, whose leaves hold what they add to each class's score."""
+
+    def staged(self, X: Floats, rounds: Ints) -> Floats:
+        return softmax(self.steps.staged(X, rounds), axis=-1)
+
+    def tree_sum(self) -> TreeSum:
+        return TreeSum([self.steps], link=partial(softmax, axis=-1))
+
+    def learner_estimate(self, place: int, X: Floats) -> Floats:
+        """The class that the tree leans to. After a few rounds its shares are too near even to tell apart."""
+        return np.eye(self.outcome.width)[super().learner_estimate(place, X).argmax(axis=1)]
+
+    def own_scores(self, data: Dataset, rounds: Ints) -> Floats:
+        """Stages by rows: the score of each row's own class. With two classes it is yF."""
+        return self.steps.staged(data.X, rounds)[:, np.arange(len(data)), data.codes]
+
+    def margins(self, data: Dataset, rounds: int) -> Floats:
+        """From -1 to 1: how far each row's own class leads its best rival, as a share of the most it could."""
+        scores, rows = self.steps.total(data.X, stop=rounds), np.arange(len(data))
+        own = scores[rows, data.codes]
+        scores[rows, data.codes] = -np.inf
+        trees = map(self.steps.__getitem__, range(rounds))
+        most = sum(np.ptp(tree.value[tree.leaves], axis=1).max() for tree in trees)
+        return (own - scores.max(axis=1)) / (most or 1)
+
+    def _log_weights(self, data: Dataset, rounds: Ints) -> Floats:
+        return -self.own_scores(data, rounds)
+
+
+@kernel
+def _reweigh(weights: Floats, leaves: Array, codes: Array, steps: Floats, masses: Floats) -> None:
+    """Multiply each weight by exp(-its step), and keep the mean at 1. `masses` is the weight in each step."""
+    factors = np.empty(steps.shape)
+    total = 0.0
+    for node in range(len(steps)):
+        for k in range(steps.shape[1]):
+            factors[node, k] = math.exp(min(-steps[node, k], 300.0))
+            total += factors[node, k] * masses[node, k]
+    scale = len(weights) / total
+    for row in range(len(weights)):
+        factor = factors[np.uintp(leaves[row]), np.uintp(codes[row])]
+        weights[row] = max(weights[row] * factor * scale, LEAST_WEIGHT)
+
+
+def boost_classes(
+    data: Dataset, table: CodedTable, growth: Growth, settings: Settings, progress: Progress
+) -> ClassBoost:
+    n_classes, rate = data.outcome.width, settings["learning_rate"]
+    is_real, n_rounds = settings["algorithm"] == "real", settings["n_estimators"]
+    weights, ballots = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
+    grower, leaves = Grower(table, data.y, n_classes, growth), np.empty(len(data), np.uint32)
+    learners, steppers, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
+    ending: Ending = "all rounds"
+    while ending == "all rounds" and len(learners) < n_rounds:
+        tree = grower.grow(weights, leaves=leaves)
+        require_room_for(n_rounds, tree_bytes(tree))
+        masses = tree.value * (tree.weight * tree.is_leaf)[:, None]
+        error = max(1 - masses.max(axis=1).sum() / tree.weight[0], 0.0)
+        if error > 1 - 1 / n_classes - NEGLIGIBLE:
+            ending = "chance"
+            if learners:
+                break
+        elif not tree.impurity[tree.is_leaf].any():
+            ending = "no error"
+        if ending == "all rounds" and is_real:
+            logs = np.log(masses + SMOOTHING)
+            steps = rate * (logs - logs.mean(axis=1, keepdims=True))
+            say = np.ptp(steps, axis=1) @ tree.weight / tree.weight[0]
+        else:
+            if ending == "no error":
+                say = deciding_say(says, len(data), rate)
+            else:
+                say = rate * max(math.log((1 - error) / max(error, NEGLIGIBLE) * (n_classes - 1)), 0)
+            steps = say * ballots[tree.value.argmax(axis=1)]
+        _reweigh(weights, leaves, data.codes, steps, masses)
+        learners.append(tree)
+        steppers.append(replace(tree, value=steps))
+        errors.append(error)
+        says.append(say)
+        progress(len(learners) / n_rounds)
+    history = History.of(errors, says, ending, weights)
+    return ClassBoost(data.schema, data.outcome, Grove.of(learners), history, Grove.of(steppers))

@@ -1,0 +1,67 @@
+"""Growing a forest's trees, a batch to a thread."""
+
+from dataclasses import replace
+from queue import SimpleQueue
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.methods.forest.bootstrap import Bootstrap
+from core.methods.forest.model import ForestModel
+from core.methods.forest.settings import growth_of
+from core.params import Settings
+from core.runtime.threads import Progress, parallel_map, part_of, quiet, thread_count
+from core.tree.ensemble import Grove
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import Grower
+from core.tree.grow.memory_estimate import require_room_for, require_room_to_grow
+from core.tree.grow.row_order import clustered
+from core.tree.tree import Tree
+
+_CELLS_A_TASK = 1_000_000
+
+
+def plant(
+    data: Dataset, settings: Settings, n_tried: int, seed: int = 0, progress: Progress = quiet
+) -> ForestModel:
+    """A forest in which each split tries `n_tried` columns. `settings` has every other parameter."""
+    growth, width = growth_of(data, settings, n_tried), data.outcome.width
+    require_room_to_grow(len(data), width, growth, thread_count())
+    votes = settings["voting"] == "majority" and data.outcome.is_class
+    table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
+    table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
+    bootstrap = Bootstrap(data, settings["subsample"])
+    # Drawn up front, so that neither the threads nor the number of later trees can change a tree.
+    seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"], np.uint64)
+    column_keys = np.random.SeedSequence(seed + 1).generate_state(len(data.schema), np.uint64)
+    idle: SimpleQueue[Grower] = SimpleQueue()
+    for _ in range(min(thread_count(), len(seeds))):
+        idle.put(Grower(table, data.y, width, growth))
+
+    def one_tree(grower: Grower, seed: np.uint64) -> Tree:
+        # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
+        order = (column_keys * (seed | 1)).argsort().tolist() if n_tried == len(data.schema) else None
+        tree = grower.grow(bootstrap.counts(seed), int(seed), columns=order, ordered=False)
+        return replace(tree, value=_as_votes(tree.value)) if votes else tree
+
+    def one_batch(batch: Ints) -> Grove:
+        grower = idle.get()
+        try:
+            grove = Grove.of(one_tree(grower, seed) for seed in batch)
+        finally:
+            idle.put(grower)
+        require_room_for(len(seeds), grove.nbytes / len(grove), n_copies=2)  # Joining copies them.
+        return grove
+
+    n_batches = min(max(len(seeds) * len(data) * n_tried // _CELLS_A_TASK, 2 * thread_count()), len(seeds))
+    groves = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
+    return ForestModel(
+        data.schema, data.outcome, Grove.joined(groves), growth, seeds, settings["subsample"], votes
+    )
+
+
+def _as_votes(shares: Floats) -> Floats:
+    """All for the most common class. Tied classes divide the vote."""
+    winners = shares == shares.max(axis=1, keepdims=True)
+    return winners / winners.sum(axis=1, keepdims=True)

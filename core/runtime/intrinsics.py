@@ -1,0 +1,138 @@
+"""Vector instructions that the compiler does not find by itself. LLVM fits them to any processor."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from core.arrays import Floats
+from core.runtime.simd import pointer
+
+BIN_STRIDE = 260
+"""A little over 256, or the same bin of every column would compete for one set of the cache."""
+
+
+def aligned(size: int) -> Floats:
+    """An empty array that starts at a cache line, so that no vector of lanes straddles two."""
+    padded = np.empty(size + 8)
+    start = -padded.__array_interface__["data"][0] % 64 // 8
+    return padded[start : start + size]
+
+
+def _adder(lanes: int) -> Any:
+    def add(typing: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            into, out_of = (pointer(context, builder, signature, args, place, lanes) for place in (0, 2))
+            plus = builder.fadd if isinstance(target.dtype, types.Float) else builder.add
+            builder.store(plus(builder.load(into, align=8), builder.load(out_of, align=8)), into, align=8)
+
+        return types.void(target, at, source, start), generate
+
+    return intrinsic(add)
+
+
+add_four = _adder(4)
+"""`add_four(target, at, source, start)` is `target[at : at + 4] += source[start : start + 4]`."""
+add_two = _adder(2)
+
+
+def _clear_four(typing: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        four = pointer(context, builder, signature, args, 0, 4)
+        builder.store(four.type.pointee(None), four, align=8)
+
+    return types.void(array, at), generate
+
+
+clear_four: Any = intrinsic(_clear_four)
+"""`clear_four(array, at)` is `array[at : at + 4] = 0`."""
+
+
+def _accumulate(typing: Any, source: Any, target: Any, start: Any, stop: Any, stride: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        arrays = [context.make_array(signature.args[i])(context, builder, args[i]).data for i in range(2)]
+        zeros = ir.VectorType(ir.DoubleType(), 4)(None)
+        total = cgutils.alloca_once_value(builder, zeros)
+        with cgutils.for_range_slice(builder, *args[2:]) as (at, _):
+            out_of, into = (builder.bitcast(builder.gep(data, [at]), total.type) for data in arrays)
+            builder.store(builder.fadd(builder.load(total), builder.load(out_of, align=8)), total)
+            builder.store(builder.load(total), into, align=8)
+            builder.store(zeros, out_of, align=8)
+
+    return types.void(source, target, types.intp, types.intp, types.intp), generate
+
+
+accumulate: Any = intrinsic(_accumulate)
+"""`accumulate(source, target, start, stop, stride)` writes the running sums of the fours of `source` at
+those places to the same places of `target`, and clears them."""
+
+
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(pointer(context, builder, signature, args, 0, 1), cgutils.voidptr_t)
+        number = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.void(array, at), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""`prefetch(array, at)` asks for the item at a flat index to be brought into the cache."""
+
+
+def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any, pairs: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        sums = context.make_array(histogram)(context, builder, args[0])
+        row, pair = (
+            pointer(context, builder, signature, args, 1, 1),
+            pointer(context, builder, signature, args, 4, 2),
+        )
+        row, cells = builder.bitcast(row, cgutils.voidptr_t), builder.bitcast(sums.data, pair.type)
+        pair, n_columns, whole = builder.load(pair, align=8), args[3], args[3].type
+
+        def add(first: Any, size: int) -> None:
+            # One load brings several codes, and the columns' places are constants of the instructions.
+            word = builder.bitcast(builder.gep(row, [first]), ir.IntType(8 * size).as_pointer())
+            codes = builder.zext(builder.load(word, align=1), whole)
+            for offset in range(size):
+                byte = offset if sys.byteorder == "little" else size - 1 - offset
+                code = builder.and_(builder.lshr(codes, whole(8 * byte)), whole(255))
+                column = builder.gep(cells, [builder.mul(first, whole(BIN_STRIDE))])
+                cell = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
+                builder.store(builder.add(builder.load(cell, align=8), pair), cell, align=8)
+
+        fours = builder.and_(n_columns, whole(-4))
+        with cgutils.for_range_slice(builder, whole(0), fours, whole(4)) as (first, _):
+            add(first, 4)
+        for size, first in ((2, fours), (1, builder.and_(n_columns, whole(-2)))):
+            with builder.if_then(builder.icmp_signed(">", builder.and_(n_columns, whole(size)), whole(0))):
+                add(first, size)
+
+    return types.void(histogram, bins, start, types.intp, pairs, at), generate
+
+
+add_to_bins: Any = intrinsic(_add_to_bins)
+"""`add_to_bins(histogram, bins, start, count, pairs, at)` adds `pairs[at : at + 2]`, which stays in a
+register, to the histogram's pair number `j * BIN_STRIDE + bins.flat[start + j]`, for every j below `count`."""
+
+
+def _reinterpreter(source: Any, target: Any) -> Any:
+    def reinterpret(typing: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.bitcast(args[0], context.get_value_type(target))
+
+        return target(source), generate
+
+    return intrinsic(reinterpret)
+
+
+float_order = _reinterpreter(types.float64, types.int64)
+"""A float's bits as a whole number. Those of positive floats keep their order, and the compiler can take
+the greatest of many whole numbers at once, which it may not for floats."""
+ordered_float = _reinterpreter(types.int64, types.float64)

@@ -1,0 +1,266 @@
+"""Many trees, stored compactly and summed quickly."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from core.arrays import Array, Floats, Ints
+from core.runtime.compiling import entry, inlined, signed, unsigned
+from core.runtime.threads import parallel_map, thread_count
+from core.tree.node_statistics import measure_branches
+from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, cells_of, descend, find_leaves
+from core.tree.tree import Tree
+
+_NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
+_DESCENTS_FOR_THREADS = 20_000
+
+Packed = tuple[Array, Array, Floats, Array]
+"""A grove as kernels take it: its nodes, routes, outputs and starts."""
+
+
+@inlined
+def arrays_of(grove: Packed, tree: int) -> tuple[Array, Array, Floats]:
+    """The nodes, routes and outputs from one tree's own on."""
+    nodes, routes, outputs, starts = grove
+    return nodes[starts[tree, _NODES] :], routes[starts[tree, _ROUTES] :], outputs[starts[tree, _OUTPUTS] :]
+
+
+@inlined
+def _add_leaves(
+    nodes: Array, reached: Array, outputs: Floats, scale: float, total: Floats, mixed: Array
+) -> None:
+    if total.shape[1] == 1:
+        for i in range(len(reached)):
+            total[i, 0] += scale * nodes[reached[i]].cut
+        return
+    # Pure and mixed leaves come in no order that could be guessed, so the mixed ones are put by for later.
+    n_mixed = 0
+    for i in range(len(reached)):
+        code = signed(nodes[reached[i]].cut)
+        total[i, unsigned(max(-1 - code, 0))] += scale * (code < 0)
+        mixed[unsigned(n_mixed)] = i
+        n_mixed += code >= 0
+    for i in mixed[:n_mixed]:
+        output = unsigned(nodes[reached[i]].cut)
+        for k in range(total.shape[1]):
+            total[i, k] += scale * outputs[output, k]
+
+
+@entry
+def _add_trees(
+    grove: Packed,
+    scales: Floats,
+    stages: Array,
+    cells: Floats,
+    first_row: int,
+    past_row: int,
+    totals: Floats,
+    scratch: Array,
+) -> None:
+    """Set `totals[s]` to the sum of the trees from `stages[0]` to just before `stages[s + 1]`."""
+    width = totals.shape[2]
+    for first in range(first_row, past_row, BLOCK):
+        reached = scratch[0, : min(BLOCK, past_row - first)]
+        for stage in range(len(totals)):
+            total = totals[stage, first:]
+            for i in range(len(reached) if stage else 0):
+                for k in range(width):
+                    total[i, k] = totals[stage - 1, first + i, k]
+            for tree in range(stages[stage], stages[stage + 1]):
+                nodes, routes, outputs = arrays_of(grove, tree)
+                descend(nodes, routes, cells, first, reached, scratch[1])
+                _add_leaves(nodes, reached, outputs, scales[tree], total, scratch[1])
+
+
+@entry
+def _pack(
+    own: Array,
+    n_routes: int,
+    n_rows: Array,
+    weight: Floats,
+    value: Floats,
+    nodes: Array,
+    leaf_rows: Array,
+    leaf_weights: Floats,
+    outputs: Floats,
+    starts: Array,
+) -> None:
+    """Write one tree at `starts[0]`, and set `starts[1]` to its end."""
+    nodes, leaf, output, width = (
+        nodes[starts[0, _NODES] :],
+        starts[0, _LEAVES],
+        starts[0, _OUTPUTS],
+        value.shape[1],
+    )
+    for at in range(len(own)):
+        is_leaf, cut = own[at].kind == LEAF, value[at, 0]
+        if width > 1 and is_leaf:
+            ones = others = 0
+            for k in range(width):
+                outputs[output, k] = value[at, k]
+                ones, others = ones + (k + 1) * (value[at, k] == 1), others + (value[at, k] != 0)
+            is_pure = (others == 1) & (ones > 0)
+            cut, output = -ones if is_pure else output - starts[0, _OUTPUTS], output + (not is_pure)
+        nodes[at] = own[at]
+        nodes[at].cut = cut if is_leaf else own[at].cut
+        leaf_rows[leaf], leaf_weights[leaf] = n_rows[at], weight[at]
+        leaf += is_leaf
+    starts[1, _NODES], starts[1, _ROUTES] = starts[0, _NODES] + len(own), starts[0, _ROUTES] + n_routes
+    starts[1, _LEAVES], starts[1, _OUTPUTS] = leaf, output
+
+
+@dataclass(frozen=True, eq=False)
+class Grove:
+    """The trees' nodes end to end, without the figures that follow from their leaves.
+
+    A leaf's unused `cut` holds its value if that is one number. Otherwise it holds -1 - k where the value
+    is all class k, and else the value's row in `outputs`.
+    """
+
+    nodes: Array
+    routes: Array
+    impurity: Floats
+    leaf_rows: Ints
+    leaf_weights: Floats
+    outputs: Floats
+    starts: Ints
+    """For each tree, and one past the last: where its nodes, routes, leaves and outputs start."""
+
+    @classmethod
+    def of(cls, trees: Iterable[Tree]) -> "Grove":
+        trees = list(trees)
+        n_nodes, width = sum(map(len, trees)), trees[0].value.shape[1]
+        nodes, starts = np.empty(n_nodes, NODE), np.zeros((len(trees) + 1, 4), np.int64)
+        leaf_rows, leaf_weights = np.empty(n_nodes, np.int32), np.empty(n_nodes)
+        outputs = np.empty((n_nodes * (width > 1), width))
+        for place, tree in enumerate(trees):
+            figures = (tree.n_rows, tree.weight, np.require(tree.value, np.float64, ["C", "W"]))
+            _pack(
+                tree.nodes,
+                len(tree.routes),
+                *figures,
+                nodes,
+                leaf_rows,
+                leaf_weights,
+                outputs,
+                starts[place:],
+            )
+        n_leaves, n_outputs = starts[-1, _LEAVES:]
+        routes, impurity = (
+            np.concatenate([getattr(tree, name) for tree in trees]) for name in ("routes", "impurity")
+        )
+        leaf_rows, leaf_weights = leaf_rows[:n_leaves].copy(), leaf_weights[:n_leaves].copy()
+        return cls(nodes, routes, impurity, leaf_rows, leaf_weights, outputs[:n_outputs].copy(), starts)
+
+    @classmethod
+    def of_numbers(
+        cls, nodes: Array, routes: Array, impurity: Floats, leaf_rows: Ints, leaf_weights: Floats, sizes: Ints
+    ) -> "Grove":
+        """From trees that are already end to end, with `sizes` nodes, routes and leaves each."""
+        starts = np.zeros((len(sizes) + 1, 4), np.int64)
+        starts[1:, :_OUTPUTS] = sizes.cumsum(axis=0)
+        return cls(nodes, routes, impurity, leaf_rows, leaf_weights, np.empty((0, 1)), starts)
+
+    @classmethod
+    def joined(cls, groves: Sequence["Grove"]) -> "Grove":
+        """The trees of all the groves. Packing each tree as it is grown, and joining last, saves memory."""
+        if len(groves) == 1:
+            return groves[0]
+        nodes = np.concatenate([grove.nodes.view(PLAIN_NODE) for grove in groves]).view(NODE)
+        parts = {f.name: np.concatenate([getattr(g, f.name) for g in groves]) for f in fields(cls)[1:-1]}
+        sizes = np.concatenate([groves[0].starts[:1], *(g.starts[1:] - g.starts[:-1] for g in groves)])
+        return cls(nodes, **parts, starts=sizes.cumsum(axis=0))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[Tree]:
+        return (self[place] for place in range(len(self)))
+
+    def __getitem__(self, place: int) -> Tree:
+        """One tree in full. An inner node's value is the weighted mean of its leaves' values."""
+        place = range(len(self))[place]
+        in_nodes, in_routes, in_leaves, in_outputs = map(slice, self.starts[place], self.starts[place + 1])
+        nodes, routes = self.nodes[in_nodes].view(PLAIN_NODE).copy().view(NODE), self.routes[in_routes]
+        leaves, size = np.flatnonzero(nodes["kind"] == LEAF), len(nodes)
+        n_rows, weight, value = np.zeros(size, np.int32), np.zeros(size), np.zeros((size, self.width))
+        n_rows[leaves], weight[leaves] = self.leaf_rows[in_leaves], self.leaf_weights[in_leaves]
+        values = nodes["cut"][leaves][:, None]
+        nodes["cut"][leaves] = 0
+        if self.width > 1:
+            values = np.vstack([self.outputs[in_outputs], np.eye(self.width)[::-1]])[values[:, 0].astype(int)]
+        value[leaves] = values * weight[leaves, None] if self.width > 1 else values
+        measure_branches(nodes, routes, n_rows, weight, value, np.zeros(size))
+        if self.width > 1:
+            value[leaves] = values
+        return Tree(nodes, routes, n_rows, weight, value, self.impurity[in_nodes])
+
+    def first(self, n_trees: int) -> "Grove":
+        """The first trees, sharing this grove's memory."""
+        nodes, routes, leaves, outputs = map(slice, self.starts[n_trees])
+        by_leaf = (self.leaf_rows[leaves], self.leaf_weights[leaves])
+        parts = (
+            self.nodes[nodes],
+            self.routes[routes],
+            self.impurity[nodes],
+            *by_leaf,
+            self.outputs[outputs],
+        )
+        return Grove(*parts, self.starts[: n_trees + 1])
+
+    @property
+    def packed(self) -> Packed:
+        return self.nodes, self.routes, self.outputs, self.starts
+
+    @property
+    def width(self) -> int:
+        return self.outputs.shape[1]
+
+    @property
+    def n_leaves(self) -> Ints:
+        """Of each tree."""
+        return np.diff(self.starts[:, _LEAVES])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(self, field.name).nbytes for field in fields(self))
+
+    def total(
+        self, X: Floats, scales: Floats | None = None, start: int = 0, stop: int | None = None
+    ) -> Floats:
+        """Rows by `width`: the sum of the values of the trees from `start` to `stop`, each times its scale."""
+        return self.staged(X, [len(self) if stop is None else stop], scales, start)[0]
+
+    def staged(
+        self, X: Floats, stages: Sequence[int] | Ints, scales: Floats | None = None, start: int = 0
+    ) -> Floats:
+        """Stages by rows by `width`: `total` with each of the rising `stages` as its stop."""
+        stops, cells = np.array([start, *stages], np.int64), cells_of(X)
+        if start < 0 or stops[-1] > len(self) or (stops[1:] < stops[:-1]).any():
+            raise IndexError(f"Stages must rise from {start} to at most {len(self)}.")
+        factors = np.ones(len(self)) if scales is None else np.array(scales, np.float64)
+        totals = np.zeros((len(stages), len(X), self.width))
+        n_tasks = thread_count() if len(X) * (stops[-1] - start) > _DESCENTS_FOR_THREADS else 1
+
+        def add(task: int) -> None:
+            rows = (len(X) * task // n_tasks, len(X) * (task + 1) // n_tasks)
+            _add_trees(self.packed, factors, stops, cells, *rows, totals, np.empty((2, BLOCK), np.uint32))
+
+        parallel_map(add, range(n_tasks))
+        return totals
+
+    def leaves(self, X: Floats) -> Ints:
+        """Trees by rows: the leaf that each row reaches, numbered as in `self[tree]`."""
+        cells, leaves = cells_of(X), np.empty((len(self), len(X)), np.uint32)
+
+        def route(tree: int) -> None:
+            nodes, routes = self.nodes[self.starts[tree, _NODES] :], self.routes[self.starts[tree, _ROUTES] :]
+            find_leaves(nodes, routes, cells, leaves[tree], np.empty(BLOCK, np.uint32))
+
+        parallel_map(route, range(len(self)))
+        return leaves.view(np.int32)
+
+    def values(self, X: Floats) -> Floats:
+        """Trees by rows by `width`: what each tree says on its own."""
+        return np.stack([self.total(X, None, tree, tree + 1) for tree in range(len(self))])

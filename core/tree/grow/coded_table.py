@@ -1,0 +1,189 @@
+"""A table coded once as small whole numbers, on which any number of trees can then be grown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Array, Floats, Ints
+from core.data.schema import DAY, Column, Schema
+from core.errors import InputError
+from core.runtime.compiling import entry, unsigned
+from core.runtime.intrinsics import float_order
+from core.runtime.threads import Progress, parallel_map, quiet, thread_count
+from core.tree.routing import MAX_COLUMNS, cells_of
+
+NUMBER, DAYS, SECONDS = 0, -1, -2
+"""The kinds of ordered column. A category's kind is its number of levels."""
+_QUANTILE_ROWS = 100_000
+_CELLS_FOR_THREADS = 300_000
+_CELLS_A_TASK = 500_000
+_MOST_HASHED = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class CodedTable:
+    cells: Floats
+    """The encoded values, columns by rows."""
+    codes: Array
+    """Columns by rows: 0 where missing, else from 1 up in the order of the values, bins or levels."""
+    kinds: Array
+    bounds: Floats
+    """The least and greatest value in each bin of each column. It has no bins where cuts are exact."""
+    order: Ints | None = None
+    """Where `codes` has the rows in another order than `cells`, the row at each of its places."""
+
+    @classmethod
+    def of(
+        cls, X: Floats, schema: Schema, cuts: str = "exact", n_bins: int = 32, progress: Progress = quiet
+    ) -> "CodedTable":
+        """`cuts` is "exact", or allows `n_bins` bins a column: "even" in width, or by "quantile"."""
+        cells, kinds = cells_of(X), kinds_of(schema)
+        codes = np.empty(cells.shape, np.uint32)
+        bounds = np.empty((len(cells), 0 if cuts == "exact" else n_bins + 1, 2))
+
+        def code(j: int) -> None:
+            if cuts != "exact" and kinds[j] <= 0:
+                bin_values(cells[j], bin_edges(cells[j], cuts, n_bins), codes[j], bounds[j])
+            elif not _code_whole_numbers(cells[j], kinds[j] > 0, codes[j]):
+                _code_by_rank(cells[j], codes[j])
+
+        for_each_column(code, cells, progress)
+        return cls(cells, codes, kinds, bounds)
+
+
+def kinds_of(schema: Schema) -> Array:
+    def kind(column: Column) -> int:
+        if column.kind == "date":
+            return DAYS if column.unit == DAY else SECONDS
+        return max(len(column.levels), 1) if column.is_category else NUMBER
+
+    if len(schema) > MAX_COLUMNS:
+        raise InputError(f"A tree takes at most {MAX_COLUMNS:,} columns; this table has {len(schema):,}.")
+    return np.array([kind(column) for column in schema], np.int32)
+
+
+def for_each_column(work: Callable[[int], None], cells: Floats, progress: Progress) -> None:
+    """Run `work` on every column's place, on as many threads as the table's size repays."""
+    n_tasks = 1 if cells.size < _CELLS_FOR_THREADS else max(thread_count(), cells.size // _CELLS_A_TASK)
+    tasks = [range(first, len(cells), n_tasks) for first in range(min(n_tasks, len(cells)))]
+    parallel_map(lambda task: list(map(work, task)), tasks, progress)
+
+
+def bin_edges(values: Floats, cuts: str, n_bins: int) -> Floats:
+    """The upper ends of all bins but the last, padded with infinity to one less than a power of two."""
+    edges = np.full(2 ** (n_bins - 1).bit_length() - 1, np.inf)
+    if cuts == "even":
+        shares = np.arange(1, n_bins) / n_bins
+        grid = np.fmin.reduce(values) * (1 - shares) + np.fmax.reduce(values) * shares
+        edges[: n_bins - 1] = np.sort(np.fmin(grid, np.inf))
+        return edges
+    if len(values) > 2 * _QUANTILE_ROWS:
+        # A fixed stride could fall in step with a period in the rows; the golden ratio falls in step with none.
+        values = values[(np.arange(_QUANTILE_ROWS) * 0.6180339887498949 % 1 * len(values)).astype(np.intp)]
+    _quantile_edges(np.sort(values), n_bins, edges)
+    return edges
+
+
+@entry
+def _quantile_edges(ordered: Floats, n_bins: int, edges: Floats) -> None:
+    """Bins of about equal counts. Tied values share a bin, and leave more bins to the others."""
+    count, distinct = 0, 0
+    while count < len(ordered) and not np.isnan(ordered[count]):
+        distinct += count == 0 or ordered[count] > ordered[count - 1]
+        count += 1
+    made, start = 0, 0
+    for i in range(1, count):
+        if ordered[i] > ordered[i - 1]:
+            distinct -= 1
+            left = n_bins - made
+            if left > 1 and (distinct < left or (i - start) * left >= count - start):
+                edges[made] = ordered[i - 1]
+                made, start = made + 1, i
+
+
+@entry
+def bin_values(values: Floats, edges: Floats, codes: Array, bounds: Floats) -> None:
+    for code in range(len(bounds)):
+        bounds[code, 0], bounds[code, 1] = np.inf, -np.inf
+    # A binary search, one step for a whole block of rows at a time, has no branch to guess wrong.
+    for first in range(0, len(values), 512):
+        block, places = values[first : first + 512], codes[first : first + 512]
+        for i in range(len(block)):
+            places[i] = 0
+        step = (len(edges) + 1) >> 1
+        while step:
+            for i in range(len(block)):
+                places[i] += step * (edges[unsigned(places[i] + step - 1)] < block[i])
+            step >>= 1
+        for i in range(len(block)):
+            value = block[i]
+            code = unsigned(0 if np.isnan(value) else places[i] + 1)
+            places[i] = code
+            if value < bounds[code, 0]:
+                bounds[code, 0] = value
+            if value > bounds[code, 1]:
+                bounds[code, 1] = value
+
+
+@entry
+def _code_whole_numbers(values: Floats, is_category: bool, codes: Array) -> bool:
+    """Code levels and small whole numbers, which need no sort, and say whether these were such."""
+    for i in range(len(values)):
+        value = values[i]
+        if np.isnan(value):
+            codes[i] = 0
+        elif is_category or (0 <= value < 128 and value == np.floor(value)):
+            codes[i] = int(value) + 1
+        else:
+            return False
+    return True
+
+
+def _code_by_rank(values: Floats, codes: Array) -> None:
+    """Where values repeat, as in most real columns, only the distinct ones are sorted."""
+    most = min(len(values) // 4, _MOST_HASHED)
+    distinct = np.empty(most + 2)
+    count = _number_values(values, np.zeros(2 << most.bit_length(), np.uint32), distinct, codes)
+    # NaN would send numpy to a slower sort.
+    listed = distinct[:count] if count else np.fmax(values, -np.inf)
+    ranks = np.empty(count, np.uint32) if count else codes
+    _code_ranks(listed, listed.argsort(), ranks)
+    if count:
+        _renumber(codes, ranks)
+
+
+@entry
+def _number_values(values: Floats, table: Array, distinct: Floats, numbers: Array) -> int:
+    """List the distinct values after minus infinity, which stands for missing, and give each row its place
+    in the list. Gives the list's length, or 0 if it is too short. `table` is an empty hash table."""
+    distinct[0], count, mask = -np.inf, 1, len(table) - 1
+    for i in range(len(values)):
+        value, number = values[i], 0
+        if not np.isnan(value):
+            slot = (float_order(value) ^ (float_order(value) >> 32)) * 0x2545F4914F6CDD1D >> 40
+            while table[slot & mask] and distinct[table[slot & mask]] != value:
+                slot += 1
+            if table[slot & mask] == 0:
+                if count == len(distinct) - 1:
+                    return 0
+                table[slot & mask], distinct[count] = count, value
+                count += 1
+            number = table[slot & mask]
+        numbers[i] = number
+    return count
+
+
+@entry
+def _renumber(codes: Array, new: Array) -> None:
+    for i in range(len(codes)):
+        codes[i] = new[codes[i]]
+
+
+@entry
+def _code_ranks(values: Floats, order: Array, codes: Array) -> None:
+    rank, previous = 0, -np.inf
+    for place in range(len(order)):
+        row = unsigned(order[place])
+        rank += values[row] > previous
+        codes[row], previous = rank, values[row]

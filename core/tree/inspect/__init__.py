@@ -1,0 +1,1 @@
+"""Reading a grown tree: its nodes, paths, segments and regions."""

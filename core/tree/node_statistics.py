@@ -1,0 +1,146 @@
+"""The figures of a tree's nodes, from the rows in its leaves."""
+
+import math
+
+import numpy as np
+
+from core.arrays import Array, Floats, Ints
+from core.data.dataset import Dataset
+from core.runtime.compiling import entry, inlined, unsigned
+from core.tree.grow.options import criterion_code
+from core.tree.routing import LEAF, LIST
+from core.tree.search.gain import ENTROPY, MISCLASSIFICATION
+from core.tree.tree import Tree
+
+
+@entry
+def _fill_impurities(shares: Floats, criterion: int, impurity: Floats) -> None:
+    for node in range(len(shares)):
+        squares = most = bits = 0.0
+        for k in range(shares.shape[1]):
+            share = shares[node, k]
+            squares, most = squares + share * share, max(most, share)
+            if criterion == ENTROPY and share > 0:
+                bits -= share * math.log2(share)
+        impurity[node] = (
+            bits if criterion == ENTROPY else 1 - (most if criterion == MISCLASSIFICATION else squares)
+        )
+
+
+def class_impurity(shares: Floats, criterion: str) -> Floats:
+    """The impurity of each row of class shares: "gini", "entropy" (in bits) or "misclassification"."""
+    impurity = np.empty(shares.shape[:-1])
+    table = np.require(shares.reshape(-1, shares.shape[-1]), np.float64, ["C", "W"])
+    _fill_impurities(table, criterion_code(criterion), impurity.reshape(-1))
+    return impurity
+
+
+@inlined
+def _measure_leaf(rows: Array, y: Floats, weights: Floats, value: Floats) -> tuple[float, float]:
+    """Fill `value` with the mean or each class's weight, and give the rows' weight and their variance."""
+    weight = total = squares = 0.0
+    if len(value) > 1:
+        for row in rows:
+            weight += weights[row]
+            value[unsigned(y[row])] += weights[row]
+        return weight, 0.0
+    # Measured from one of its own values, a constant leaf's mean is exact.
+    origin = y[rows[0]]
+    for row in rows:
+        part = weights[row] * (y[row] - origin)
+        weight, total, squares = weight + weights[row], total + part, squares + part * (y[row] - origin)
+    value[0] = origin + total / weight
+    return weight, max(squares - total * total / weight, 0.0) / weight
+
+
+@entry
+def _measure_leaves(
+    stretches: Array,
+    rows: Array,
+    y: Floats,
+    weights: Floats,
+    n_rows: Array,
+    weight: Floats,
+    value: Floats,
+    variance: Floats,
+) -> None:
+    for at in range(len(stretches)):
+        leaf, own = stretches[at, 0], rows[stretches[at, 1] : stretches[at, 2]]
+        n_rows[leaf] = len(own)
+        weight[leaf], variance[leaf] = _measure_leaf(own, y, weights, value[leaf])
+
+
+@entry
+def measure_branches(
+    nodes: Array, routes: Array, n_rows: Array, weight: Floats, value: Floats, variance: Floats
+) -> None:
+    """Give each inner node the figures of its children together, from the bottom up."""
+    for parent in range(len(nodes) - 1, -1, -1):
+        node = nodes[parent]
+        if node.kind == LEAF:
+            continue
+        first, count = node.child, routes[int(node.cut)] if node.kind == LIST else 2
+        rows, total, spread = 0, 0.0, 0.0
+        for child in range(first, first + count):
+            rows, total = rows + n_rows[unsigned(child)], total + weight[unsigned(child)]
+        n_rows[parent], weight[parent] = rows, total
+        if value.shape[1] > 1:
+            for child in range(first, first + count):
+                for k in range(value.shape[1]):
+                    value[parent, k] += value[unsigned(child), k]
+        elif total > 0:
+            origin, shift = value[first, 0], 0.0
+            for child in range(first, first + count):
+                shift += weight[unsigned(child)] * (value[unsigned(child), 0] - origin)
+            value[parent, 0] = origin + shift / total
+            for child in range(first, first + count):
+                apart = value[unsigned(child), 0] - value[parent, 0]
+                spread += weight[unsigned(child)] * (variance[unsigned(child)] + apart * apart)
+            variance[parent] = spread / total
+    # Classes become shares last, so that those with equal weights stay exactly tied.
+    for at in range(len(nodes) * (value.shape[1] > 1)):
+        for k in range(value.shape[1]):
+            value[at, k] /= weight[at] if weight[at] > 0 else 1.0
+
+
+def with_figures(
+    nodes: Array,
+    routes: Array,
+    stretches: Array,
+    rows: Array,
+    y: Floats,
+    weights: Floats,
+    width: int,
+    criterion: str,
+) -> Tree:
+    """The tree with these tests. Each of `stretches` is a leaf, and where its `rows` start and end."""
+    size = len(nodes)
+    figures = (np.zeros(size, np.int32), np.zeros(size), np.zeros((size, width)), np.zeros(size))
+    _measure_leaves(stretches, rows, y, weights, *figures)
+    measure_branches(nodes, routes, *figures)
+    if width > 1:
+        _fill_impurities(figures[2], criterion_code(criterion), figures[3])
+    return Tree(nodes, routes, *figures)
+
+
+def tallied(
+    nodes: Array, routes: Array, leaves: Ints, y: Floats, weights: Floats, width: int, criterion: str
+) -> Tree:
+    """The tree with these tests, and the figures of rows whose leaves are known."""
+    rows = np.flatnonzero(weights > 0).astype(np.uint32)
+    leaves = leaves[rows].astype(np.min_scalar_type(len(nodes)))  # Short integers sort in linear time.
+    counts = np.bincount(leaves, minlength=len(nodes))
+    stretches = np.column_stack([np.arange(len(nodes)), counts.cumsum() - counts, counts.cumsum()])[
+        counts > 0
+    ]
+    sample = (rows[leaves.argsort(kind="stable")], np.require(y, np.float64, ["C", "W"]), weights)
+    return with_figures(nodes, routes, stretches.astype(np.uint32), *sample, width, criterion)
+
+
+def measured(tree: Tree, data: Dataset, criterion: str = "gini") -> Tree:
+    """The same tests, with the figures of `data`. A node that no row reaches gets its parent's value."""
+    rows = (tree.apply(data.X), data.y, np.ones(len(data)))
+    tree = tallied(tree.nodes, tree.routes, *rows, data.outcome.width, criterion)
+    for node in np.flatnonzero(tree.n_rows[1:] == 0) + 1:
+        tree.value[node], tree.impurity[node] = tree.value[tree.parents[node]], 0
+    return tree

@@ -1,0 +1,141 @@
+"""The best way to part a category's levels. Missing is a level like any other, with code 0."""
+
+import math
+
+from core.arrays import Array, Floats
+from core.runtime.compiling import inlined, inner, unsigned
+from core.runtime.intrinsics import clear_four
+from core.tree.search.gain import (
+    MISCLASSIFICATION,
+    NARROW,
+    ROWS,
+    SUM,
+    WEIGHT,
+    Search,
+    capacity,
+    offer,
+    purity,
+    scan,
+)
+from core.tree.search.sorting import OWNER, sort_keys
+
+SUBSET, SINGLE, EACH = range(3)
+FREE_LEVELS = 10
+"""Up to here a category has no more luck than a numeric column, and all its subsets can be tried."""
+CHANCE = 1.25
+"""What each further level costs a split, in units of the gain that one level brings by chance alone.
+
+The best grouping of levels that mean nothing gains about 2/pi units a level, and loses as much again on
+new rows. Twice that charges for both, and also rules out a column with a level for every row.
+"""
+
+
+@inlined
+def list_levels(codes: Array, n_codes: int, groups: Floats, width: int, present: Array) -> int:
+    """List the levels that have rows in `groups`, and count them. It takes no longer than the rows do."""
+    count = 0
+    if n_codes <= 4 * len(codes):
+        for level in range(n_codes):
+            present[unsigned(count)] = level
+            count += groups[unsigned(level * width)] > 0
+        return count
+    for i in range(len(codes)):
+        at = unsigned(codes[i] * width)
+        present[unsigned(count)] = codes[i]
+        count += groups[at] > 0
+        groups[at] = -abs(groups[at])
+    for i in range(count):
+        groups[unsigned(present[i] * width)] *= -1
+    return count
+
+
+@inlined
+def _child_for_each(
+    search: Search, groups: Floats, levels: Array, sides: Array, turn: int, penalty: float
+) -> None:
+    """A level with too few rows for a leaf joins the largest one."""
+    width, rest = search.width, search.running
+    largest = 0
+    for i in range(len(levels)):
+        if groups[(levels[i] & OWNER) * width] > groups[(levels[largest] & OWNER) * width]:
+            largest = i
+    for lane in range(width):
+        rest[lane] = search.total[lane]
+    gain, n_children = -purity(search, rest[:]), 1
+    for i in range(len(levels)):
+        sums = groups[(levels[i] & OWNER) * width :]
+        if i != largest and sums[ROWS] >= search.min_leaf:
+            gain, n_children = gain + purity(search, sums), n_children + 1
+            for lane in range(width):
+                rest[lane] -= sums[lane]
+    search.found_score = gain + purity(search, rest[:]) - penalty
+    if n_children > 1 and (search.found_score > 0 or penalty == 0) and offer(search, turn, largest, True):
+        for i in range(len(levels)):
+            own = groups[(levels[i] & OWNER) * width] >= search.min_leaf
+            sides[levels[i] & OWNER] = i if own else largest
+
+
+@inner
+def search_levels(
+    search: Search, groups: Floats, present: Array, keys: Array, ordered: Array, sides: Array, turn: int
+) -> None:
+    """Search the levels `present`, whose sums are in `groups`, and clear those sums.
+
+    If that gives the best split, `sides` gets each level's child.
+    """
+    count, width, sums = len(present), search.width, search.sums
+    single, each = search.grouping == SINGLE, search.grouping == EACH
+    penalty = search.chance * search.noise * max(count - FREE_LEVELS, 0)
+    if single:
+        penalty = min(penalty, 2 * search.noise * math.log(max(count / FREE_LEVELS, 1.0)))
+    if search.criterion == MISCLASSIFICATION:
+        penalty = math.sqrt(penalty * search.total[WEIGHT] / 2)
+    # With two classes or a number, the best subset is a run of the levels in order of their means.
+    every_subset = search.grouping == SUBSET and width > NARROW and count <= FREE_LEVELS
+    by_mean = search.grouping == SUBSET and not every_subset
+    n_orders = search.n_lanes - SUM if by_mean and width > NARROW else 1
+    for lane in range(SUM, SUM + n_orders * (count > 1)):
+        extreme = 1e-300
+        for i in range(count):
+            at = unsigned(present[i] * width)
+            extreme = max(extreme, abs(groups[at + unsigned(lane)]) / groups[at + unsigned(WEIGHT)])
+        for i in range(count):
+            at = unsigned(present[i] * width)
+            mean = groups[at + unsigned(lane)] / groups[at + unsigned(WEIGHT)] / extreme
+            keys[i] = (int((mean + 1) * (2**30 - 1) + 0.5 if by_mean else present[i]) << 32) | present[i]
+        sort_keys(keys, count, ordered)
+        if each:
+            _child_for_each(search, groups, ordered[:count], sides, turn, penalty * math.pi / 2)
+            break
+        for quad in range(0, width, 4):
+            clear_four(sums, quad)
+            clear_four(search.running, quad)
+        n_candidates = (1 << (count - 1)) - 1 if every_subset else count - by_mean
+        filled, subset, won = 1, 0, False
+        for step in range(n_candidates):
+            place, sign = step, 1.0
+            if every_subset:
+                # In Gray's order, each subset differs from the last by one level.
+                place = 0
+                while (step >> place) & 1:
+                    place += 1
+                subset ^= 1 << place
+                sign = 1.0 if (subset >> place) & 1 else -1.0
+            level = (ordered[place] & OWNER) * width
+            for quad in range(0, width, 4):
+                for at in range(4):
+                    before = (not single) * search.running[unsigned(quad + at)]
+                    total = before + sign * groups[unsigned(level + quad + at)]
+                    sums[unsigned(filled * width + quad + at)] = search.running[unsigned(quad + at)] = total
+            search.marks[filled] = (lane << 32) | (subset if every_subset else step)
+            filled += 1
+            if filled == capacity(search) or step == n_candidates - 1:
+                won |= scan(search, filled, turn, penalty, True)
+                filled = 1
+        mark = search.mark & OWNER
+        for i in range(count * won):
+            is_first = (mark >> i) & 1 == 1 if every_subset else i == mark if single else i <= mark
+            sides[ordered[i] & OWNER] = not is_first
+    for i in range(count):
+        for quad in range(0, width, 4):
+            clear_four(groups, present[i] * width + quad)

@@ -1,0 +1,1 @@
+"""Dividing rows, scoring predictions, and testing patterns against chance."""

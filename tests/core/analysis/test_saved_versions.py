@@ -1,0 +1,133 @@
+"""The saved analyses in tests/data stand for the files that users hold. Never write them again."""
+
+import copy
+import io
+import json
+import random
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core import methods, params
+from core.analysis import saved
+from core.analysis.study import prepare
+from tests.reading_helpers import contents
+from tests.saved_files import VERSION_1, VERSION_2, places
+from tests.workbook_files import Percent, xlsx, zipped
+from views.report import pinned
+
+ARCHIVE = zipfile.ZipFile(io.BytesIO(VERSION_1))
+
+
+def reopened(raw):
+    """The study, the edited models and the pinned figures, by the steps that the app takes."""
+    analysis = saved.load(raw)
+    table = core.read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading)
+    study, models = prepare(table.frame, analysis.choices), {}
+    for method in map(methods.get, ("tree", "prim")):
+        settings = params.usable(method.params, analysis.settings.get(method.name, {}), study.outcome.task)
+        edits = analysis.edits.get(study.question, {}).get(method.name)
+        models[method.name] = method.fit(study.train, settings).revised(study.train, edits)
+    return study, models, [pinned.figure_of(pin) for pin in analysis.pins.values()]
+
+
+def test_version_1_reopens_to_the_same_rows_settings_and_chart():
+    study, models, (figure,) = reopened(VERSION_1)
+    assert study.outcome.subject == "left = left"
+    parts = [f"joined ({part})" for part in ("year", "month", "weekday")]
+    assert study.schema.names == ["age", "town", "joined", "spend", *parts]
+    held = study.test_rows.tolist()
+    assert (len(held), sum(held), held[:8]) == (72, 8840, [0, 3, 4, 8, 17, 19, 21, 22])
+    assert (models["tree"].recipe.growth.criterion, models["prim"].settings["peel_alpha"]) == ("entropy", 0.1)
+    assert figure.data[0]["x"] == ["Ayr", "Ely"]
+
+
+@pytest.mark.parametrize(("method", "sizes"), [("tree", [46, 53, 30, 39]), ("prim", [30, 33])])
+def test_version_1_reopens_to_the_same_leaves_and_boxes(method, sizes):
+    study, models, _ = reopened(VERSION_1)
+    table = pd.read_csv(
+        ARCHIVE.open("data"), sep=";", decimal=",", encoding="cp1250", na_values={"age": [-1]}
+    )
+    late, listed = pd.to_datetime(table.joined, dayfirst=True) >= "2023", table.town.isin(["Ayr", "Łódź"])
+    young, first_box = table.age <= 50, (table.age > 50) & listed
+    masks = {
+        "tree": [young & ~listed, young & listed, ~young & ~late, ~young & late],
+        "prim": [first_box, ~first_box & (table.spend <= 80.5) & late],
+    }[method]
+    assert [rule.n_rows for rule in models[method].rules()] == sizes
+    chances = models[method].predict_proba(study.frame)[:, study.outcome.positive]
+    for mask in masks:
+        rate = (table.left[mask & table.index.isin(study.train_rows)] == "left").mean()
+        assert chances[mask] == pytest.approx(np.full(mask.sum(), rate))
+
+
+def test_version_2_reopens_to_the_same_rows_and_leaves():
+    study, models, _ = reopened(VERSION_2)
+    held = study.test_rows.tolist()
+    assert (len(held), sum(held), held[:4]) == (30, 1840, [7, 13, 14, 15])
+    assert [(rule.text, rule.n_rows) for rule in models["tree"].rules()] == [
+        ("discount is 15 or less", 29),
+        ("discount is over 15", 61),
+    ]
+
+
+FIRST_EDITION = {
+    "percentages": (xlsx([["share"], [Percent(0.12)], [Percent(0.5)]]), {"share": [0.12, 0.5]}),
+    "typed thousands": (
+        xlsx([["a", "b"], ["1,5", "3.145"], ["2,25", 870]]),
+        {"a": [1.5, 2.25], "b": [3.145, 870]},
+    ),
+    "Cyrillic": ("town,n\nСамара и Казань,1\n".encode("cp1251"), {"town": ["Ñàìàðà è Êàçàíü"], "n": [1]}),
+    "single quotes": (b"town,n\n'Ayr',1\n'Ely',2\n", {"town": ["'Ayr'", "'Ely'"], "n": [1, 2]}),
+    "no header": (b"Ann,K-17\nBo,K-05\nCy,M-40\n", {"Ann": ["Bo", "Cy"], "K-17": ["K-05", "M-40"]}),
+    "blank cells": (
+        b"id  a  b\n" + b"1   2  3\n" * 19 + b"4      5\n",
+        {"id": [1] * 19 + [4], "a": [2] * 19 + [5], "b": [3] * 19 + [None]},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", FIRST_EDITION)
+def test_version_1_keeps_the_table_that_its_edits_were_made_on(kind):
+    raw, expected = FIRST_EDITION[kind]
+    described = json.loads(ARCHIVE.read("splitwood.json")) | {"choices": {}}
+    opened = saved.load(zipped({"splitwood.json": json.dumps(described), "data": raw}))
+    for analysis in (opened, saved.load(saved.save(opened))):
+        assert contents(core.read_table(raw, "t", **analysis.choices.reading)) == expected
+
+
+def test_any_value_in_any_place_gives_a_result_or_a_refusal():
+    rng, refused = random.Random(0), 0
+    whole = json.loads(ARCHIVE.read("splitwood.json"))
+    whole["pins"]["towns"]["figure"] = json.loads(whole["pins"]["towns"]["figure"])
+    values = [None, True, 0, -1, 2, 0.5, 1e300, 10**400, "", "age", "joined", [], [[]], ["x"], {}, {"a": {}}]
+    names = [
+        "raw",
+        "name",
+        "progress",
+        "above",
+        "task",
+        "holdout",
+        "leaves",
+        "cut",
+        "levels",
+        "types",
+        "type",
+    ]
+    for _ in range(250):
+        described = copy.deepcopy(whole)
+        holder, key = rng.choice(list(places(described)))
+        holder[rng.choice(names) if isinstance(key, str) and rng.random() < 0.3 else key] = rng.choice(values)
+        for pin, key in list(places(described)):
+            if key == "figure":
+                pin[key] = json.dumps(pin[key])
+        raw = zipped({"splitwood.json": json.dumps(described), "data": ARCHIVE.read("data")})
+        try:
+            _, models, _ = reopened(raw)
+            assert all(model.to_sql() for model in models.values())
+        except core.InputError:
+            refused += 1
+    assert 60 < refused < 220

@@ -1,0 +1,113 @@
+"""The picture and tabs of the AdaBoost page."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from core import wording
+from core.explain.plane import Plane
+from core.methods.adaboost import diagnostics
+from core.methods.adaboost.diagnostics import Curve
+from ui.ensembles import members
+from ui.shell import flow
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, table, text
+from views.charts import surface
+from views.ensembles import adaboost
+
+
+def curves(fit: Fit) -> tuple[Curve, Curve | None]:
+    """The error by round on the training rows, and on the held-out rows if there are any."""
+    study, model = fit.study, fit.model
+    return fit.result(
+        ("curves",),
+        lambda _: (
+            diagnostics.curve(model, study.train),
+            diagnostics.curve(model, study.judged) if study.test else None,
+        ),
+        "Scoring each round",
+    )
+
+
+def picture(fit: Fit, plane: Plane) -> None:
+    train = fit.study.train
+    film = fit.result(
+        ("film", plane.columns),
+        lambda _: diagnostics.film(fit.model, train, plane, surface.MOST_DOTS),
+        "Drawing",
+    )
+    caption = "Larger dots weigh more: earlier trees got them wrong."
+    if train.outcome.is_class:
+        caption += " The left side shows the class that one tree leans to."
+    figure = adaboost.film_figure(fit.model, plane, film)
+    title = "AdaBoost: the last tree, and the trees together"
+    charts.show(figure, "adaboost", title, f"{caption} {flow.slice_caption(fit, plane)}")
+
+
+def tabs(fit: Fit) -> dict[str, Callable[[], None]]:
+    panels = {"By round": by_round, "Margins": margins, "Hardest rows": hardest_rows, "Single trees": trees}
+    if not fit.study.outcome.is_class:
+        del panels["Margins"]
+    return {label: partial(panel, fit) for label, panel in panels.items()}
+
+
+def by_round(fit: Fit) -> None:
+    (train, held_out), outcome = curves(fit), fit.study.outcome
+    rows = wording.count(train.n_rows, "training row")
+    rows += f" and {wording.count(held_out.n_rows, 'held-out row')}" if held_out else ""
+    left, right = st.columns(2, gap="medium") if outcome.is_class else [st.container()] * 2
+    with left:
+        figure = adaboost.error_figure(outcome, train, held_out)
+        charts.show(figure, "errors", "AdaBoost: the error by round", f"Measured on {rows}.")
+    if outcome.is_class:
+        with right:
+            caption = "Each round lowers it on the training rows. A few sure mistakes can send it soaring."
+            charts.show(
+                adaboost.loss_figure(train, held_out), "loss", "AdaBoost: the exponential loss", caption
+            )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        caption = "The weights move to the rows that are hard, so later trees come closer to chance."
+        charts.show(adaboost.learners_figure(fit.model), "learners", "AdaBoost: each tree's error", caption)
+    with right:
+        caption = "A tree's weight in the result. The fewer its errors, the greater its say."
+        charts.show(adaboost.says_figure(fit.model), "says", "AdaBoost: each tree's say", caption)
+
+
+def margins(fit: Fit) -> None:
+    found = fit.result(
+        ("margins",), lambda _: diagnostics.margins(fit.model, fit.study.train), "Counting votes"
+    )
+    last = found[fit.model.n_rounds]
+    text.write(
+        "A row's margin is how clearly its own class wins the vote, from −1 (every tree against it) to 1. "
+        f"After {wording.count(fit.model.n_rounds, 'round')}, {wording.percent((last > 0).mean(), 1)} of "
+        f"{wording.count(len(last), 'training row')} have a margin above 0."
+    )
+    caption = "More rounds give up some of the widest margins to lift the lowest ones."
+    charts.show(
+        adaboost.margins_figure(found), "margins", "AdaBoost: the margins of the training rows", caption
+    )
+
+
+def hardest_rows(fit: Fit) -> None:
+    study = fit.study
+    text.write(
+        "These training rows ended with the most weight, because tree after tree got them wrong. "
+        "They are unusual cases, or errors in the table."
+    )
+    rows = adaboost.hardest_table(fit.model, study.train, study.train_rows, fit.leading_columns)
+    table.show(rows, "hardest", words=["Actual", "Predicted", *rows.columns[4:]], height=420, compact=True)
+
+
+def trees(fit: Fit) -> None:
+    history = fit.model.history
+    with controls.row():
+        place = members.pick("Round", fit.model.n_rounds, "adaboost")
+    members.show(fit, place, lambda: fit.model.learners[place], "adaboost")
+    text.caption(
+        f"Tree {place + 1:,} has a weighted error of {wording.percent(history.errors[place], 1)} and a say of "
+        f"{wording.number(history.says[place], 2)}. Its figures count each row by its weight in that round, so "
+        "they are not the table's own."
+    )

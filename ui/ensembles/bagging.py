@@ -1,0 +1,114 @@
+"""The picture and tabs of the Bagging page. The Random forest page shares some."""
+
+from functools import partial
+
+from core import wording
+from core.explain.plane import Plane
+from core.methods.forest import averaging, diagnostics
+from core.methods.forest.averaging import Averaging
+from ui.ensembles import members
+from ui.shell import flow
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, text
+from ui.widgets.row_picker import pick_row
+from views.charts import surface
+from views.ensembles import bagging, curves
+from views.explain import contributions
+
+
+def out_of_bag(fit: Fit) -> Averaging:
+    work = partial(averaging.out_of_bag, fit.model, fit.study.train)
+    return fit.result(("out of bag",), work, "Scoring the left-out rows")
+
+
+def held_out(fit: Fit) -> Averaging | None:
+    if fit.study.test is None:
+        return None
+    work = partial(averaging.on_new_rows, fit.model, fit.study.judged)
+    return fit.result(("held out",), work, "Scoring each tree")
+
+
+def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
+    """The error of the trees together, against a named one, or else that of one of them."""
+    found = held_out(fit) or out_of_bag(fit)
+    rows = (
+        flow.judged_rows(fit.study, found.n_rows)
+        if fit.study.test
+        else wording.count(found.n_rows, "left-out row")
+    )
+    flow.finding(
+        fit, bagging.gain_sentence(fit.model, found, rows, alone or ("one tree", found.tree_miss)), rest
+    )
+
+
+def picture(fit: Fit, plane: Plane) -> None:
+    train = fit.study.train
+    film = fit.result(
+        ("film", plane.columns),
+        lambda _: diagnostics.film(fit.model, train, plane, surface.MOST_DOTS),
+        "Drawing",
+    )
+    caption = "Larger dots were drawn twice or more for the tree on the left, and rings were left out."
+    title = f"{fit.method.title}: one tree, and the trees together"
+    figure = bagging.film_figure(fit.model, plane, film)
+    charts.show(figure, "bagging", title, f"{caption} {flow.slice_caption(fit, plane)}")
+
+
+def adding_trees(fit: Fit) -> None:
+    found, outcome = out_of_bag(fit), fit.study.outcome
+    caption = (
+        "Each tree leaves some of the training rows out of its sample, and so can be checked on them. "
+        "A row counts from the first tree that leaves it out. Only those trees judge it, so that line "
+        "tends to settle later."
+    )
+    if found.n_rows:
+        miss = curves.miss_words(outcome, found.misses[-1])
+        rows = wording.count(found.n_rows, "training row")
+        verdict = f"{miss} are predicted wrong" if outcome.is_class else f"the average miss is {miss}"
+        text.write(f"Of {rows}, each judged only by the trees that left it out, {verdict}.")
+    figure = bagging.adding_figure(outcome, found, held_out(fit))
+    charts.show(figure, "adding", f"{fit.method.title}: the error as trees are added", caption)
+
+
+def vote(fit: Fit) -> None:
+    study, model = fit.study, fit.model
+    row = pick_row(fit, diagnostics.rows_by_agreement, "vote")
+    said = model.grove.values(row.X)[:, 0]
+    text.write(bagging.vote_sentence(model, said))
+    shown = [study.schema[j] for j in fit.leading_columns[:4]]
+    values = wording.listing([f"{column.name} is {column.show(row.X[0, column.index])}" for column in shown])
+    caption = f"{row.words}: {values}. {contributions.actual_sentence(row.actual, study.outcome)}"
+    title = f"{fit.method.title}: what the trees say for row {row.place + 1:,}"
+    charts.show(bagging.vote_figure(study.outcome, said, row.actual), "vote", title, caption)
+
+
+def disagreement(fit: Fit, plane: Plane) -> None:
+    outcome = fit.study.outcome
+    amounts = fit.result(
+        ("disagreement", plane.columns), lambda _: plane.surface(partial(diagnostics.disagreement, fit.model))
+    )
+    measure = (
+        "share of trees that vote against the winner" if outcome.is_class else "trees' standard deviation"
+    )
+    text.write(
+        f"Where the trees disagree, the prediction depends on which rows happened to be drawn. "
+        f"This shows the {measure}."
+    )
+    dots = surface.row_traces(plane, fit.study.train.sample(surface.MOST_DOTS))
+    caption = (
+        flow.slice_caption(fit, plane) if len(plane.axes) == 2 else plane.caption(fit.study.schema.columns)
+    )
+    figure = bagging.disagreement_figure(outcome, plane, amounts, dots)
+    charts.show(figure, "disagreement", f"{fit.method.title}: where the trees disagree", caption)
+
+
+def trees(fit: Fit) -> None:
+    key, train = fit.method.name, fit.study.train
+    with controls.row():
+        place = members.pick("Tree", fit.model.n_trees, key)
+    tree = members.show(fit, place, lambda: fit.model.tree(place, train), key)
+    text.caption(
+        f"Tree {place + 1:,} has {wording.count(tree.n_leaves, 'leaf', 'leaves')}. Its sample holds "
+        f"{tree.n_rows[0]:,} of the {len(train):,} training rows. A row that was drawn twice counts once in a "
+        "box's rows, and twice in its figure."
+    )

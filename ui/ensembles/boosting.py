@@ -1,0 +1,147 @@
+"""The finding, picture and tabs of the Gradient boosting page."""
+
+from collections.abc import Callable
+from functools import partial
+
+from core import wording
+from core.data.outcome import Outcome
+from core.explain.plane import Plane
+from core.methods.boosting import diagnostics
+from ui.ensembles import members
+from ui.explain import panels
+from ui.report import exports
+from ui.shell import fits, flow
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, text
+from views.charts import surface
+from views.ensembles import boosting
+from views.explain.importance import importance_sentence
+
+
+def finding(fit: Fit) -> None:
+    model, study = fit.model, fit.study
+    built = boosting.build_sentence(model)
+    if model.n_stages == 0:
+        flow.finding(fit, flow.NO_PATTERN, built)
+    elif model.loss.name == "quantile":
+        estimates = fit.estimates
+        check = fit.result(
+            ("quantile",), lambda _: diagnostics.check_quantile(model, study.train, study.judged, estimates)
+        )
+        lead = boosting.quantile_sentence(model, check, study.judged_name)
+        if check.beats_guessing:
+            rest = (
+                f"Its quantile loss is {wording.percent(check.saved)} below that of one value for all rows."
+            )
+        else:
+            lead, rest = flow.NO_PATTERN, f"{lead} One value for all rows does about as well."
+        text.finding(lead, f"{rest} The scores below judge it as an average, which it is not meant to be.")
+    elif len(study.schema) == 1:
+        flow.finding(fit, built, flow.headline(fit))
+    else:
+        flow.finding(fit, importance_sentence(panels.importance_of(fit)), f"{built} {flow.headline(fit)}")
+
+
+def picture(fit: Fit, plane: Plane) -> None:
+    if fit.model.n_stages == 0:
+        flow.picture(fit, plane, "boosting")
+        return
+    model, train = fit.model, fit.study.train
+    figure = fit.shared(
+        ("film", plane.columns),
+        lambda _: boosting.film_figure(
+            model, plane, diagnostics.film(model, train, plane, surface.MOST_DOTS)
+        ),
+        "Drawing",
+    )
+    caption = flow.slice_caption(fit, plane)
+    charts.show(figure, "boosting", "Gradient boosting: one correction, and the fit so far", caption)
+
+
+def tabs(fit: Fit, plane: Plane) -> dict[str, Callable[[], None]]:
+    own: dict[str, Callable[[], None]] = {
+        "Loss": partial(loss, fit),
+        "Stages": partial(stages, fit, plane.columns[0]),
+        "Learning rates": partial(rates, fit),
+    }
+    return own | ({"Single trees": partial(trees, fit)} if fit.model.n_stages else {})
+
+
+def loss(fit: Fit) -> None:
+    study, model = fit.study, fit.model
+    held_out = None
+    caption = (
+        "Lower is better. Where the training loss falls alone, trees are learning accidents of their rows."
+    )
+    if study.test:
+        held_out = fit.result(
+            ("curve",), lambda _: diagnostics.curve(model, study.judged), "Scoring each stage"
+        )
+        caption += (
+            f" The curve of {wording.count(held_out.n_rows, 'held-out row')} had no part in the choice."
+        )
+    text.write(boosting.stopping_sentence(model))
+    charts.show(
+        boosting.loss_figure(model, held_out), "loss", "Gradient boosting: the loss by stage", caption
+    )
+
+
+def stages(fit: Fit, column: int) -> None:
+    study, model, last = fit.study, fit.model, diagnostics.OVERLAID[-1]
+    words = "The first stages catch the broad shape, and later ones add the detail."
+    longer = model
+    if model.n_stages < last:
+        unstopped = {**fit.settings, "early_stopping": False, "n_estimators": last}
+        longer = fits.fit("boosting", study, unstopped).model
+        words += f" This model stops after {model.n_stages:,}; the later curves show what going on would do."
+    plane = flow.plane_along(study, [column])
+    overlaid = longer.estimates_at(plane.grid(), diagnostics.OVERLAID)[..., study.outcome.positive]
+    by_stage = dict(zip(diagnostics.OVERLAID, overlaid, strict=True))
+    figure = boosting.overlay_figure(
+        plane, study.train, by_stage, plane.surface(model.interest), model.n_stages
+    )
+    text.write(words)
+    charts.show(figure, "stages", "Gradient boosting: early and late stages", flow.slice_caption(fit, plane))
+
+
+def rates(fit: Fit) -> None:
+    train = fit.study.train
+    trials, n_rows = fit.result(
+        ("rates",),
+        lambda progress: diagnostics.rate_trials(train, fit.settings, fit.model.rate, progress),
+        "Trying other learning rates",
+    )
+    if not trials:
+        text.info("There are too few rows to set any aside, so learning rates cannot be compared.")
+        return
+    text.write(boosting.rates_sentence(trials))
+    sample = f"a sample of {n_rows:,} of the" if n_rows < len(train) else "the"
+    caption = (
+        "A dot marks each rate's best stage. Small steps take longer and usually end lower. "
+        f"Fitted and checked within {sample} training rows."
+    )
+    charts.show(
+        boosting.rates_figure(fit.model, trials), "rates", "Gradient boosting: learning rates", caption
+    )
+
+
+def trees(fit: Fit) -> None:
+    model, outcome = fit.model, fit.study.outcome
+    with controls.row():
+        stage, place = members.pick("Stage", model.n_stages, "boosting") + 1, outcome.positive
+        if len(model.groves) > 1:
+            label = controls.pick(
+                "Tree for", outcome.labels, "boosting.class", outcome.labels[place], width=190
+            )
+            place = outcome.labels.index(label)
+        exports.sql(fit)
+    build = partial(diagnostics.corrections, model, stage, place)
+    members.show(fit, (stage, place), build, "boosting", Outcome("correction", "regression"))
+    what = (
+        f"score for {outcome.name} = {outcome.labels[place]}"
+        if outcome.is_class
+        else f"predicted {outcome.name}"
+    )
+    text.caption(
+        f"A leaf's correction, times the learning rate of {wording.exact(model.rate)}, is added to the {what}."
+    )

@@ -1,0 +1,159 @@
+"""The picture and tabs of the Random forest page. Comparisons refit smaller forests, once each."""
+
+from functools import partial
+
+import streamlit as st
+
+from core import wording
+from core.analysis import digest
+from core.arrays import Floats
+from core.explain.importance import Importance, permutation_importance
+from core.explain.plane import Plane
+from core.methods.forest import diagnostics, trials
+from core.methods.forest.trials import Trial
+from core.runtime.threads import Progress, part_of
+from core.tree.ensemble import Grove
+from ui.ensembles import bagging
+from ui.explain import panels
+from ui.shell import cache, flow
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, text
+from views.ensembles import forest
+
+_ONE_COLUMN = "With only one column there is nothing to draw from, so this forest is the same as bagging."
+
+
+def _deep_tree(fit: Fit) -> Grove:
+    work = partial(trials.deep_tree, fit.study.train)
+    return cache.shared((fit.study.key, "deep tree"), work, "Growing one deep tree")
+
+
+def finding(fit: Fit) -> None:
+    study, n_tried, n_columns = fit.study, fit.model.max_features, len(fit.study.schema)
+    rest = "Each split tries every column, as in bagging."
+    if n_tried < n_columns:
+        rest = f"To make the trees differ, each split may use only a random {n_tried:,} of the {n_columns:,} columns."
+    alone = None
+    if study.test:
+        deep = _deep_tree(fit)
+        alone = (
+            "one deep tree",
+            fit.result(("deep tree's miss",), lambda _: trials.mean_miss(deep, study.judged)),
+        )
+    bagging.finding(fit, rest, alone)
+
+
+def picture(fit: Fit, plane: Plane) -> None:
+    study, model, deep = fit.study, fit.model, _deep_tree(fit)
+    alone, together = fit.result(
+        ("beside one tree", plane.columns),
+        lambda _: (plane.surface(deep.total), plane.surface(model.estimate)),
+    )
+    caption = "The tree on the left sees every row and column, and is not pruned."
+    figure = forest.beside_one_tree(plane, alone, together, model.n_trees, study.train)
+    title = f"One deep tree and a random forest: {study.outcome.subject}"
+    charts.show(figure, "forest", title, f"{caption} {flow.slice_caption(fit, plane)}")
+
+
+def _trial(fit: Fit, n_tried: int) -> Trial:
+    others = {name: value for name, value in fit.settings.items() if name != "max_features"}
+    return cache.result(
+        (digest(fit.study.key, "forest trial", others), n_tried),
+        partial(Trial.of, fit.study.train, fit.study.test, others, n_tried),
+        f"Growing a forest that tries {wording.count(n_tried, 'column')}",
+    )
+
+
+def _basis(fit: Fit, trial: Trial) -> str:
+    rows = "the training rows"
+    if trial.n_rows < len(fit.study.train):
+        rows = f"a sample of {trial.n_rows:,} training rows"
+    return f"Each forest here has {wording.count(trial.n_trees, 'tree')}, grown on {rows}."
+
+
+def _contrast(fit: Fit) -> tuple[Trial, Trial] | None:
+    """A forest and bagging on the same samples, unless they cannot differ."""
+    n_columns = len(fit.study.schema)
+    if n_columns == 1:
+        text.info(_ONE_COLUMN)
+        return None
+    n_tried = trials.contrasting_count(fit.model, fit.study.train)
+    if n_tried != fit.model.max_features:
+        text.caption(f"The forest above tries every column, as bagging does, so this one tries {n_tried:,}.")
+    return _trial(fit, n_tried), _trial(fit, n_columns)
+
+
+def first_splits(fit: Fit) -> None:
+    if both := _contrast(fit):
+        text.write(forest.first_splits_sentence(fit.study.schema, *both))
+        caption = f"Drawing columns at random gives the weaker ones a turn. {_basis(fit, both[0])}"
+        figure = forest.first_splits_figure(fit.study.schema, *both)
+        charts.show(figure, "first-splits", "The column that each tree starts with", caption)
+
+
+def variance(fit: Fit) -> None:
+    if both := _contrast(fit):
+        found = [trial.held_out or trial.out_of_bag for trial in both]
+        text.write(forest.variance_sentence(*found))
+        st.markdown(
+            "**Error of B trees = ρ s² + (1 − ρ) s² / B**, for correlation ρ and one tree's error s²."
+        )
+        rows = wording.count(found[0].n_rows, "held-out row" if fit.study.test else "left-out row")
+        dots = " Dots are the measured error of the first B trees." if fit.study.test else ""
+        caption = (
+            f"Lines are the formula, with ρ and s² measured on {rows}. Dashes are its floor, ρ s², which includes "
+            f"the noise that no model can predict.{dots} {_basis(fit, both[0])}"
+        )
+        figure = forest.variance_figure(both, found, fit.study.test is not None)
+        charts.show(figure, "variance", "Why less alike trees average better", caption)
+
+
+def columns_tried(fit: Fit) -> None:
+    if len(fit.study.schema) == 1:
+        text.info(_ONE_COLUMN)
+        return
+    outcome, in_use = fit.study.outcome, fit.model.max_features
+    found = [_trial(fit, count) for count in trials.counts_to_try(fit.model)]
+    text.write(forest.counts_sentence(outcome, found, in_use))
+    caption = (
+        "Measured on the rows that each tree left out (out of bag); small differences are chance. At the right "
+        f"end the forest is bagging. {_basis(fit, found[0])}"
+    )
+    figure = forest.counts_figure(outcome, found, in_use)
+    charts.show(figure, "columns-tried", "Random forest: the error by columns tried", caption)
+
+
+def importances(fit: Fit) -> None:
+    study = fit.study
+    has_noise = controls.toggle(
+        "Add a column of pure noise",
+        "forest.noise",
+        help="Refits the forest with one more column, of random numbers. A fair measure gives it nothing.",
+    )
+    if has_noise:
+        shares, found, basis = fit.result(("noise",), partial(_with_noise, fit), "Refitting with noise")
+        text.write(forest.noise_sentence(shares, found))
+    else:
+        work = partial(diagnostics.impurity_importance, fit.model, study.train)
+        (shares, n_trees), found = (
+            fit.result(("impurity",), work, "Adding up the splits"),
+            panels.importance_of(fit),
+        )
+        basis = f"Impurity is summed over {wording.count(n_trees, 'tree')}."
+        text.write("Impurity importance favours columns with many possible cuts, even if they mean nothing.")
+    caption = (
+        f"{basis} {found.note('held-out row' if study.test else 'training row')} Whiskers are 95% intervals."
+    )
+    if not study.test:
+        caption += " With no rows held out, shuffling credits chance patterns too."
+    figure = forest.importances_figure(shares, found, has_noise)
+    charts.show(figure, "importances", "Random forest: two measures of importance", caption)
+
+
+def _with_noise(fit: Fit, progress: Progress) -> tuple[Floats, Importance, str]:
+    rows = trials.with_noise(trials.trial_rows(fit.study.train), 1)
+    model = trials.refit(rows, fit.settings, fit.model.max_features, part_of(progress, 0, 0.6))
+    judged = trials.with_noise(fit.study.judged, 2) if fit.study.test else rows
+    shares, n_trees = diagnostics.impurity_importance(model, rows)
+    basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(len(rows), 'training row')}."
+    return shares, permutation_importance(model, judged, 0, part_of(progress, 0.6, 1)), basis

@@ -1,0 +1,192 @@
+"""The parts of the mixture of experts page."""
+
+from functools import partial
+
+import streamlit as st
+
+from core import wording
+from core.explain.plane import Plane
+from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
+from core.methods.hme.model import MixtureModel
+from core.methods.linear import LINEAR
+from core.validation import metrics
+from ui.shell import cache, flow
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, table, text, viewer
+from views import diagram
+from views.cards import Card
+from views.experts import pictures, words
+
+_MOST_ROWS = 30
+
+
+def equations_of(fit: Fit) -> list[Equation]:
+    return fit.shared(("equations",), lambda _: equations(fit.model, fit.study.train))
+
+
+def plane(fit: Fit) -> Plane:
+    """Pickers that open on the columns that the gates lean on. Call it within a row."""
+    found = equations_of(fit)
+    columns = deciding_columns(found) if fit.model.size[0] > 1 else []
+    columns += [part.column for part in found[len(found) // 2].parts]
+    return flow.plane(fit, "experts", list(dict.fromkeys(column.index for column in columns))[:2])
+
+
+def hardened(fit: Fit) -> MixtureModel:
+    """The model in view, with a slider for its gates. Call it within a row."""
+    if fit.model.size[0] == 1:
+        return fit.model
+    help = (
+        "At 100% each gate is an ordinary split, and each row goes to one expert. This changes only the view."
+    )
+    percent = controls.slide(
+        "Harden the gates", 0, 100, "experts.hardness", 0, step=5, format="%d%%", width=170, help=help
+    )
+    return fit.model.hardened(percent / 100)
+
+
+def offers(fit: Fit) -> None:
+    """Says where the fit did less than was asked, with a button to do it after all."""
+    model, n_rows = fit.model, len(fit.study.train)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if model.ridge is None:
+            text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")
+            st.button("Fit all the experts anyway", on_click=controls.set_setting, args=("hme", "ridge", 3))
+        elif model.n_rows < n_rows:
+            text.caption(
+                f"Fitted to a random {model.n_rows:,} of the {n_rows:,} training rows, to keep it quick."
+            )
+            st.button("Fit every row", on_click=controls.set_setting, args=("hme", "all_rows", True))
+
+
+def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -> None:
+    caption = flow.slice_caption(fit, plane)
+    if len(plane.axes) == 1 and model.ridge is not None:
+        caption = f"An expert's line is thick where it has a large say. {caption}"
+    title = f"Mixture of experts: {model.outcome.subject}"
+    if model.hardness:
+        title += f", gates hardened to {wording.percent(model.hardness)}"
+    charts.show(pictures.picture(model, plane, fit.study.train), key, title, caption)
+
+
+def rivals(fit: Fit, model: MixtureModel) -> list[Card]:
+    """The headline score of one linear model, and of the hardened gates."""
+    train, judged = fit.study.train, fit.study.judged
+    linear = cache.result(
+        (fit.study.key, "linear score"),
+        lambda progress: metrics.evaluate(
+            judged, LINEAR.fit(train, progress=progress).estimate(judged.X), train.baseline
+        ),
+        "Fitting one linear model",
+    ).scores[0]
+    cards = [
+        Card("One formula alone", linear.show(linear.value), f"{linear.label.lower()} by a linear model")
+    ]
+    if model.hardness:
+        hard = fit.result(
+            ("hardened", model.hardness),
+            lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline),
+        ).scores[0]
+        cards.append(Card("With hardened gates", hard.show(hard.value), hard.label.lower()))
+    return cards
+
+
+def gate_tree(fit: Fit, model: MixtureModel) -> None:
+    found, outcome = equations_of(fit), model.outcome
+    drawing = fit.result(("gate tree",), lambda _: diagram.draw(words.cards(found, outcome)))
+    node = viewer.show_diagram(
+        drawing, "experts", "The gates and the experts. Click one to see its formula.", 620
+    )
+    n_gates = len(found) // 2
+    node = n_gates if model.ridge is None else node  # The gates of a lone expert have nothing to show.
+    equation = found[node]
+    name = words.node_name(node, n_gates)
+    left, right = st.columns(2, gap="large")
+    with left:
+        if node < n_gates:
+            toward = words.node_name(2 * node + 2, n_gates)
+            text.write(
+                f"{name} adds up these terms. The higher the sum, the more of a row goes to {toward}; at 0, half."
+            )
+        else:
+            text.write(f"{name} adds up these terms to get the {words.left_side(outcome)}.")
+        terms = words.equation_table(equation)
+        table.show(terms, "equation", words=["Column", "When"], height=400, compact=True)
+    with right:
+        columns = [part.column.index for part in equation.parts[:2]]
+        if node < n_gates:
+            plane = flow.plane_along(
+                fit.study, columns if equation.turning_point is None else columns[:1], flat=True
+            )
+            title = f"Mixture of experts: how {name} divides the rows"
+            caption = plane.caption([part.column for part in equation.parts])
+            charts.show(pictures.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
+        else:
+            share, mean = wording.percent(equation.share), outcome.show(equation.mean)
+            remark = f"{outcome.subject}, over its {share} of the rows"
+            flow.figures([Card(f"{name}'s average prediction", mean, remark)])
+
+
+def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:
+    """Each expert's line along any one column."""
+    names = fit.study.schema.names
+    column = controls.pick(
+        "Column", range(len(names)), "experts.lines", plane.columns[0], names.__getitem__, width=220
+    )
+    picture(fit, model, flow.plane_along(fit.study, [column], flat=True), "experts-lines")
+
+
+def rounds(fit: Fit, plane: Plane) -> None:
+    model = fit.model
+    if model.ridge is None:
+        return text.write("One formula is fitted in a single step, so there are no rounds to play.")
+    coarse = flow.plane_along(fit.study, plane.columns, pictures.FILM_STEPS if len(plane.axes) == 2 else 120)
+    left, right = st.columns([2.2, 1], gap="medium")
+    with left:
+        caption = (
+            "Round 0 is the start: a small tree's splits, softened. Press Play to watch the experts settle."
+        )
+        charts.show(pictures.film(model, coarse, fit.study.train), "experts-film", caption=caption)
+    with right:
+        caption = f"The fit to the training rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
+        caption += f"penalty for a caution of {wording.exact(model.ridge)}. It never falls."
+        charts.show(
+            pictures.likelihood_figure(model),
+            "experts-likelihood",
+            "Mixture of experts: the likelihood",
+            caption,
+        )
+    return None
+
+
+def rows(fit: Fit, model: MixtureModel) -> None:
+    study = fit.study
+    data, places = study.checked, study.checked_rows
+    numbers = controls.view("experts.rows")
+    if not isinstance(numbers, list):
+        numbers = (
+            places[fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))] + 1
+        ).tolist()
+    typed = (str(number).strip().replace(",", "") for number in numbers)
+    numbers = list(
+        dict.fromkeys(
+            int(n) for n in typed if n.isdecimal() and len(n) < 12 and 0 < int(n) <= len(study.frame)
+        )
+    )
+    shown = [str(number) for number in numbers[:_MOST_ROWS]]
+    st.multiselect(
+        f"Rows, by their number in your table (1 to {len(study.frame):,})",
+        shown,
+        accept_new_options=True,
+        max_selections=_MOST_ROWS,
+        placeholder="Type a row number",
+        help="It opens on a typical row for each expert, and the row on which they are most divided.",
+        **controls.bound("view.experts.rows", shown, partial(controls.set_view, "experts.rows")),
+    )
+    if shown:
+        X, y = study.encoded([number - 1 for number in numbers[:_MOST_ROWS]])
+        cells, says = words.rows_table(model, X, y, numbers[:_MOST_ROWS])
+        table.show(cells, "says", words=["Actual"], bars=says)
+        text.caption(
+            f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say."
+        )

@@ -1,0 +1,92 @@
+"""The Quality tab: how any model's predictions compare with rows that it has not seen."""
+
+import streamlit as st
+
+from core import wording
+from core.explain.quality import ClassQuality, class_quality, number_quality
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, text
+from views.charts.figure import Figure
+from views.explain import quality as views
+
+
+def show(fit: Fit) -> None:
+    (_classes if fit.study.outcome.is_class else _numbers)(fit)
+    study = fit.study
+    n_rows = len(study.checked)
+    sample = f"a sample of {len(study.judged):,} of the " if len(study.judged) < n_rows else ""
+    flatter = "" if study.test else " The model learned from them, so this flatters it."
+    text.caption(f"Measured on {sample}{n_rows:,} {study.judged_name}.{flatter}")
+
+
+def _classes(fit: Fit) -> None:
+    outcome, estimates = fit.study.outcome, fit.estimates
+    quality = fit.result(("quality",), lambda _: class_quality(fit.study.judged, estimates))
+    if outcome.width > 2:
+        text.write(views.confusion_sentence(quality.confusion, outcome))
+        caption = "Each row is given its most likely class. Right answers lie on the diagonal."
+        _chart(fit, "Classes mixed up", views.confusion_figure(quality.confusion, outcome), caption)
+        text.write(f"Below, {outcome.subject} is set against all the other classes.")
+    with controls.row():
+        percent = controls.slide(
+            "Threshold for flagging a row",
+            0,
+            100,
+            "quality.threshold",
+            50,
+            format="%d%%",
+            width=280,
+            help="A lower threshold catches more cases and raises more false alarms. "
+            "It changes these pictures only, not the model.",
+        )
+        text.write(views.flagged_sentence(quality, percent, outcome))
+    _class_charts(fit, quality, percent)
+
+
+def _class_charts(fit: Fit, quality: ClassQuality, percent: int) -> None:
+    outcome, flagged, ranking = fit.study.outcome, quality.by_percent[percent], quality.ranking
+    left, right = st.columns(2, gap="large")
+    with left:
+        caption = f"Rows by actual and predicted class, at a threshold of {percent}% (confusion matrix)."
+        _chart(fit, "Right and wrong", views.flagged_figure(flagged, outcome), caption)
+    with right:
+        caption = "Near the dashed line, the chances can be taken at face value (calibration)."
+        _chart(fit, "Do the chances come true?", views.calibration_figure(quality.calibration), caption)
+    if ranking is None:
+        text.info(f"The ROC and gains curves need rows both with and without {outcome.subject}.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        caption = (
+            f"The most likely 20% of the rows hold {wording.percent(ranking.gain(0.2))} of all those with "
+            f"{outcome.subject} (gains curve)."
+        )
+        _chart(fit, "Working down the list", views.gains_figure(ranking, flagged), caption)
+    with right:
+        area = wording.percent(ranking.area, 1)
+        caption = f"The nearer to the top left corner, the better. The area below it is {area} (ROC curve)."
+        _chart(fit, "Catches against false alarms", views.roc_figure(ranking, flagged), caption)
+
+
+def _numbers(fit: Fit) -> None:
+    outcome, estimates = fit.study.outcome, fit.estimates
+    quality = fit.result(("quality",), lambda _: number_quality(fit.study.judged, estimates))
+    text.write(views.misses_sentence(quality, outcome))
+    sampled = len(quality.actual) < quality.n_rows
+    dots = f"The dots are a sample of {len(quality.actual):,} rows" if sampled else "Each dot is a row"
+    left, middle, right = st.columns(3, gap="medium")
+    with left:
+        caption = f"{dots}. The nearer to the dashed line, the better."
+        _chart(fit, "Actual against predicted", views.predicted_figure(quality, outcome), caption)
+    with middle:
+        caption = "A bend in the average means a pattern that the model has missed (residuals)."
+        _chart(fit, "Where it misses", views.residual_figure(quality, outcome), caption)
+    with right:
+        caption = "Right of zero, the prediction was too low. The outer bars include the rows beyond them."
+        _chart(fit, "How large the misses are", views.miss_histogram(quality), caption)
+
+
+def _chart(fit: Fit, heading: str, figure: Figure, caption: str) -> None:
+    with st.container(gap=None):
+        st.markdown(f"**{heading}**")
+        charts.show(figure, f"quality {heading}", f"{fit.method.title}: {heading}", caption)

@@ -1,0 +1,126 @@
+"""Predicting every row of a second file."""
+
+from functools import partial
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import wording
+from core.analysis import Source
+from core.data.date_parts import with_date_parts
+from core.data.reading import ENCODINGS, EncodingError, Table, read_like
+from core.errors import InputError
+from core.export import predictions
+from core.export.predictions import Scored
+from ui.shell import cache, loading, state
+from ui.shell.fits import Fit
+from ui.widgets import controls, downloads, text
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 200, 40
+_MOST_REMARKS = 6
+
+
+def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
+    source, outcome = _second_file(), fit.study.outcome
+    if source is None:
+        with top:
+            text.finding(
+                f"Predict {outcome.name} for new rows.", "Every row comes back with its prediction and rule."
+            )
+        text.caption(
+            f"The file needs these columns, in any order: {wording.listing(fit.study.schema.names, most=30)}."
+        )
+        return
+    try:
+        table, cells, key = _read(source)
+        frame = with_date_parts(table.frame, state.analysis().choices.date_parts)
+        work = partial(predictions.score, fit.model, tree.model, frame, fit.study.train.baseline)
+        scored = fit.shared(("scored", tree.key, key), work, "Predicting")
+    except InputError as error:
+        text.error(f"{source.name} was not predicted. {error}")
+        if isinstance(error, EncodingError):
+            kept = controls.bound("second.encoding", None, partial(_choose, "encoding"))
+            st.selectbox(
+                "The file's encoding", list(ENCODINGS), format_func=ENCODINGS.__getitem__, width=320, **kept
+            )
+        return
+    what = f"chance of {outcome.subject}" if outcome.is_class else f"predicted {outcome.name}"
+    with top:
+        lead = f"{wording.count(len(cells), 'row')} of {source.name} predicted."
+        text.finding(lead, f"On average, the {what} is {outcome.show(scored.average)}.")
+    with controls.row():
+        name = f"predictions for {PurePath(source.name).stem[:20]}.csv"
+        downloads.button("Download with predictions", name, lambda: scored.beside(cells), type="primary")
+        if len(table.sheets) > 1:
+            sheet = st.session_state["second.reading"].get("sheet", table.chosen.get("sheet"))
+            st.selectbox(
+                "Sheet",
+                table.sheets,
+                width=200,
+                **controls.bound("second.sheet", sheet, partial(_choose, "sheet")),
+            )
+    _remarks(scored, table)
+    _preview(scored, cells)
+
+
+def _second_file() -> Source | None:
+    """It is kept in the session, since an uploader forgets its file on a change of page."""
+
+    def store(source: Source) -> None:
+        st.session_state.update({"second": source, "second.reading": {}})
+
+    loading.uploader("A file with the rows to predict", store)
+    return st.session_state.get("second")
+
+
+def _choose(name: str, value: str) -> None:
+    st.session_state["second.reading"][name] = value
+
+
+def _read(source: Source) -> tuple[Table, pd.DataFrame, tuple[object, ...]]:
+    first, earlier, reading = state.analysis(), state.table(), dict(st.session_state["second.reading"])
+    key = ("second file", first.source.key, first.choices.reading, source.key, reading)
+    table, cells = cache.shared(
+        key, lambda _: read_like(earlier, source.raw, source.name, **reading), "Reading the file"
+    )
+    return table, cells, key
+
+
+def _remarks(scored: Scored, table: Table) -> None:
+    if scored.evaluation:
+        score = scored.evaluation.scores[0]
+        text.info(
+            f"This file has the outcome too, in {scored.evaluation.n_rows:,} rows. {score.label}: "
+            f"{score.show(score.value)}, against {score.show(score.baseline)} by guessing. "
+            "Any rows that the model learned from flatter it."
+        )
+    if scored.remarks:
+        more = len(scored.remarks) - _MOST_REMARKS
+        rest = [f"And {wording.count(more, 'more remark')} like these."] if more > 0 else []
+        closing = "Such rows are still predicted: a tree sends them the way most training rows went."
+        text.warning(" ".join([*scored.remarks[:_MOST_REMARKS], *rest, closing]))
+    for place, doubt in enumerate(table.doubts[:_MOST_REMARKS]):
+        with st.container(key=f"question-second-{place}", horizontal=True, vertical_alignment="center"):
+            st.markdown(text.plain(doubt.note), width="stretch")
+            reread = {"on_click": st.session_state["second.reading"].update, "args": (doubt.overrides,)}
+            st.button(text.plain(doubt.offer), f"second.doubt.{place}", **reread)
+    if table.notes:
+        with st.expander(f"How the file was read: {wording.count(len(table.notes), 'note')}"):
+            for note in table.notes[:50]:
+                text.write(note)
+
+
+def _preview(scored: Scored, cells: pd.DataFrame) -> None:
+    shown = scored.beside(cells).head(_PREVIEW_ROWS)
+    added = list(shown.columns[cells.shape[1] :])
+    chance = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")
+    numbers = st.column_config.NumberColumn(format="localized")
+    formats = dict.fromkeys(added[1:-1], chance) if added[1:-1] else {added[0]: numbers}
+    shown = shown[[*added, *cells.columns[:_PREVIEW_COLUMNS]]].astype({added[-1]: str})
+    st.dataframe(shown, hide_index=True, column_config=formats)
+    part = f"The first {_PREVIEW_ROWS} rows. " if len(cells) > _PREVIEW_ROWS else ""
+    text.caption(
+        f"{part}The download has the file's own cells first, as they were written, then the new columns."
+    )

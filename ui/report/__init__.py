@@ -1,0 +1,1 @@
+"""The Report page and the downloads of a model."""

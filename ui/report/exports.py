@@ -1,0 +1,54 @@
+"""Buttons that download a model: as a picture, as rules, as SQL."""
+
+import pandas as pd
+
+from core.export.query import scoring_query
+from core.model import HasRules, HasSql
+from ui.shell import state
+from ui.shell.fits import Fit
+from ui.widgets import downloads
+from views import diagram
+from views.charts import palette
+from views.tree.diagram import TreeDiagram
+
+_MOST_PIXELS = 8_000
+_DOTS_PER_INCH = 160
+
+
+def tree_files(fit: Fit) -> None:
+    """The tree as SVG, PNG and DOT. Call it within a `controls.row()`, as the others."""
+    tree = TreeDiagram(fit.model.tree, fit.study.schema, fit.study.outcome)
+    paper = f"-Gbgcolor={palette.PAPER} -Gpad=0.2"
+    bounded = f"-Gdpi={_DOTS_PER_INCH} -Gsize={_MOST_PIXELS // _DOTS_PER_INCH}"
+
+    def source() -> str:
+        return diagram.dot(tree.unfolded())
+
+    downloads.button(
+        "SVG", "tree.svg", lambda: diagram.render(source(), "svg", paper), help="For slides and print"
+    )
+    downloads.button("PNG", "tree.png", lambda: diagram.render(source(), "png", f"{paper} {bounded}"))
+    downloads.button("DOT", "tree.dot", source, help="For Graphviz")
+
+
+def rules(fit: Fit) -> None:
+    """Nothing for a model that is not a list of rules."""
+
+    def table() -> pd.DataFrame:
+        rows = [(rule.text, rule.n_rows, rule.prediction, rule.sql) for rule in fit.model.rules()]
+        return pd.DataFrame(rows, columns=["Rule", "Training rows", "Prediction", "SQL"])
+
+    if isinstance(fit.model, HasRules):
+        downloads.button("Rules as CSV", f"{fit.method.name} rules.csv", table)
+
+
+def sql(fit: Fit) -> None:
+    """Nothing for a model that has no SQL."""
+    date_parts = state.analysis().choices.date_parts
+    if isinstance(fit.model, HasSql):
+        downloads.button(
+            "SQL",
+            f"{fit.method.name}.sql",
+            lambda: scoring_query(fit.model, fit.method.title, date_parts),
+            help="A query that gives this model's prediction for every row of a table in your database",
+        )

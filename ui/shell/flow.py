@@ -1,0 +1,136 @@
+"""The steps that every method's page takes, top down: header, finding, controls, picture, scores, tabs."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import wording
+from core.analysis.study import Study
+from core.explain.plane import Plane
+from core.runtime.threads import Progress
+from ui.explain import panels
+from ui.shell import cache, fits, header
+from ui.shell.fits import Fit
+from ui.widgets import charts, controls, text
+from views import cards
+from views.cards import Card
+from views.charts import surface
+
+NO_PATTERN = "No reliable pattern."
+
+
+def begin() -> Study:
+    """Draw the header and return the current study."""
+    return header.show(st.session_state["page"])
+
+
+def finding(fit: Fit, lead: str, rest: str = "") -> None:
+    """The page's opening sentence, unless the model does no better than guessing."""
+    study = fit.study
+    if study.test and not fit.evaluation.beats_guessing:
+        rows = wording.count(fit.evaluation.n_rows, "held-out row")
+        lead = NO_PATTERN
+        rest = f"On {rows}, this model does not predict {study.outcome.name} clearly better than guessing."
+    if fit.first_look:
+        rest += f" (A first look, from {len(study.train):,} of the rows. The full fit is on its way.)"
+    text.finding(lead, rest)
+
+
+def headline(fit: Fit) -> str:
+    """The score as a sentence, for a finding."""
+    score, rows = fit.evaluation.scores[0], fit.study.judged_name
+    if fit.study.outcome.is_class:
+        right, guessed = wording.percent(score.value), wording.percent(score.baseline)
+        return f"It gets {right} of {rows} right, against {guessed} by guessing."
+    if not score.is_share:
+        return f"It misses by {score.show(score.value)} on average, on {rows}."
+    return f"It explains {wording.percent(max(score.value, 0))} of the variation in {rows}."
+
+
+def judged_rows(study: Study, n_rows: int) -> str:
+    """ "500 held-out rows". A sample is called one, since its figures differ a little from the scores'."""
+    rows = wording.count(n_rows, "held-out row" if study.test else "training row")
+    return f"a sample of {rows}" if n_rows < len(study.judged) else rows
+
+
+def scores(fit: Fit, extra: Sequence[Card] = ()) -> None:
+    """The scores against guessing, then the model's size and any `extra` cards."""
+    evaluation = fit.evaluation
+    number, parts = fit.model.size
+    words = f"Scored on {evaluation.n_rows:,} {fit.study.judged_name}"
+    if fit.study.test is None:
+        words += ", which the model learned from, so the scores flatter."
+    elif fit.may_flatter:
+        words += ". You have tuned or edited the model with them in view, so the scores may flatter."
+    else:
+        words += ", which the model never saw."
+    figures([*map(cards.of_score, evaluation.scores), Card("Size", f"{number:,}", parts), *extra])
+    text.caption(words)
+
+
+def figures(shown: Sequence[Card]) -> None:
+    st.html(cards.row(shown))
+
+
+def plane(
+    fit: Fit, key: str, opening: Sequence[int] | None = None, steps: int | None = None, flat: bool = False
+) -> Plane:
+    """Pickers for a picture's axes, which open on the columns that matter most. Call it within a row."""
+    study = fit.study
+    names = study.schema.names
+    ranked = [names[j] for j in (fit.leading_columns if opening is None else opening)]
+    ranked += [name for name in names if name not in set(ranked[:2])][:2]
+    chosen = ranked[:1]
+    if len(names) > 1:
+        chosen = [controls.pick("Across", names, f"{key}.across", ranked[0], width=170)]
+        others = [name for name in names if name != chosen[0]]
+        alone = "(the outcome)"
+        default = next(name for name in ranked if name != chosen[0])
+        up = controls.pick("Up", [*others, alone], f"{key}.up", default, width=170)
+        chosen += [up] if up in others else []
+    return plane_along(study, [names.index(name) for name in chosen], steps, flat)
+
+
+def plane_along(study: Study, columns: list[int], steps: int | None = None, flat: bool = False) -> Plane:
+    """The other columns follow the rows, or on a `flat` plane stay at their typical values."""
+
+    def work(_: Progress) -> Plane:
+        through = Plane.through(study.train, columns, steps)
+        return through if flat else through.following(study.train)
+
+    return cache.result((study.key, "plane", columns, steps, flat), work)
+
+
+def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:
+    """What a picture on `plane` holds fixed, and which rows its dots are."""
+    held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
+    return f"{held} {surface.dots_caption(len(fit.study.train), most_dots)}".strip()
+
+
+def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
+    """The model's fit over `plane`, with the rows on top."""
+    drawn = surface.fit_figure(plane, fit.surface(plane), fit.study.train, height)
+    charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
+
+
+def fit_with_controls(
+    name: str, study: Study, shown: Sequence[str] | None = None
+) -> tuple[Fit, DeltaGenerator, DeltaGenerator]:
+    """Draw a method's settings and fit it. Also returns the place for the finding, and the row of controls."""
+    top, line = st.container(), controls.row()
+    with line:
+        controls.settings(name, study.outcome.task, shown)
+    with top:
+        return fits.fit(name, study, first_look=True), top, line
+
+
+def finish(fit: Fit, page: str, own: Mapping[str, Callable[[], None]]) -> None:
+    """The page's own tabs, the tabs that every model gets, and "How it works"."""
+    controls.tabs({**own, **panels.shared(fit)}, page)
+    how_it_works(page)
+
+
+def how_it_works(page: str) -> None:
+    with st.expander("How it works", icon=":material/school:"):
+        st.markdown(text.asset(f"texts/{page}.md"))

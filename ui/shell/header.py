@@ -1,0 +1,109 @@
+"""The top of every page: the outcome and predictors in plain view, and questions that need an answer."""
+
+from typing import Any
+
+import streamlit as st
+
+from core import wording
+from core.analysis.study import Study
+from core.data.schema import kind_of
+from core.errors import InputError
+from ui.shell import state
+from ui.widgets import controls, text
+from ui.widgets.text import plain
+
+_TASKS = {"classification": "Classes", "regression": "A number"}
+_MOST_QUESTIONS = 2
+
+
+def show(title: str) -> Study:
+    """Draw the header and return the study. If there is none, the outcome can still be changed."""
+    study, refusal = None, None
+    try:
+        study = state.study()
+    except InputError as error:
+        refusal = error
+    with st.container(gap="xsmall"):
+        with st.container(key="header", horizontal=True, vertical_alignment="bottom"):
+            with st.container(gap=None):
+                st.title(title, anchor=False)
+            _outcome_controls(study)
+        if study:
+            with st.container(key="summary", horizontal=True, wrap=False):
+                st.caption(plain(_summary(study)), wrap=True)
+                doubts = state.table().doubts
+                if doubts and title != "Data":
+                    label = f"Check {wording.count(len(doubts), 'assumption')}"
+                    st.page_link(
+                        "pages/data.py", label=label, icon=":material/rule:", help=plain(doubts[0].note)
+                    )
+        if message := st.session_state.pop("message", None):
+            text.error(message)
+        if study:
+            _questions(study)
+    if study is None:
+        raise refusal or InputError("There is no table.")
+    return study
+
+
+def _outcome_controls(study: Study | None) -> None:
+    frame = state.table().frame
+    names = list(frame.columns)
+    if study and study.target not in names:
+        names.append(study.target)
+    target = controls.bound("target", study and study.target, lambda name: state.choose(target=name), names)
+    st.selectbox("Outcome to explain", names, width=190, **target)
+    if study is None:
+        return
+    outcome = study.outcome
+    if kind_of(study.frame[outcome.name]) == "number":
+        task = controls.bound(
+            "task", outcome.task, lambda task: state.choose(task=task, positive=None), _TASKS
+        )
+        st.selectbox("Treat it as", list(_TASKS), format_func=_TASKS.__getitem__, width=120, **task)
+    if outcome.is_class:
+        label = outcome.labels[outcome.positive]
+        positive = controls.bound(
+            "positive", label, lambda label: state.choose(positive=label), outcome.labels
+        )
+        st.selectbox("Class of interest", outcome.labels, width=130, **positive)
+    _predictors(study)
+
+
+def _predictors(study: Study) -> None:
+    label = wording.count(len(study.schema), "predictor")
+    folded = st.popover(label, icon=":material/view_column:", key="predictors.open", on_change="rerun")
+    if not folded.open:
+        return
+    used = study.schema.names
+    options = [name for name in study.frame if name != study.outcome.name]
+
+    def store(names: list[str]) -> None:
+        changed = {name: name in names for name in set(names) ^ set(used)}
+        state.choose(use=state.analysis().choices.use | dict(sorted(changed.items())))
+
+    with folded, st.container(width=480):
+        st.multiselect("Columns that may explain it", options, **controls.bound("predictors", used, store))
+        for flag in [flag for flag in study.flags if flag.column in study.left_out][:8]:
+            text.caption(flag.message)
+
+
+def _summary(study: Study) -> str:
+    parts = [state.analysis().source.title, wording.count(len(study.frame), "row")]
+    if study.test:
+        parts[-1] += f", {len(study.test):,} held out to check the results"
+    if study.left_out:
+        names = [f"{wording.shorten(name, 24) or 'unnamed'} ({why})" for name, why in study.left_out.items()]
+        parts.append(f"Not used: {wording.listing(names, most=3)}")
+    return " · ".join(parts + [caution.removesuffix(".") for caution in study.cautions])
+
+
+def _questions(study: Study) -> None:
+    for place, flag in enumerate(study.questions[:_MOST_QUESTIONS]):
+        with st.container(key=f"question-{place}", horizontal=True, wrap=False, vertical_alignment="center"):
+            st.markdown(f":orange[:material/help:] {plain(flag.message)}", width="stretch", wrap=True)
+            answer: dict[str, Any] = {"on_click": state.use_column}
+            st.button(
+                "Leave it out", f"leak.out.{place}", args=(flag.column, False), type="primary", **answer
+            )
+            st.button("Keep it", f"leak.keep.{place}", args=(flag.column, True), **answer)

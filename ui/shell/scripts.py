@@ -1,0 +1,34 @@
+"""Serves plotly.js and the chart's own modules, which Streamlit would send again with every chart."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import plotly
+import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from core.analysis import digest
+from ui.widgets import text
+
+# The addresses change with the contents, so a browser never uses an older release's copy.
+_PLOTLY = f"scripts/plotly-{plotly.__version__}"
+_OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSETS.glob('chart*.js'))))[:12]}"
+
+_LOAD = f'Promise.all(["{_PLOTLY}/plotly.min.js", "{_OWN}/chart.js"].map((path) => import(new URL(path, location))))'
+
+# Streamlit takes code of one line for a file's name.
+CHART = f"const [, chart] = await {_LOAD};\nexport default chart.default;"
+"""A component's code that stands for the chart's."""
+
+
+def preload() -> None:
+    """Have the browser fetch them now, so that the first chart need not wait."""
+    code = f"setTimeout(() => {_LOAD}, 100);\nexport default () => undefined;"
+    st.components.v2.component("preload", js=code)(key="preload")
+
+
+def routes() -> list[Mount]:
+    base = Path("/", st.get_option("server.baseUrlPath")).as_posix().rstrip("/")
+    folders = {_PLOTLY: str(files("plotly") / "package_data"), _OWN: str(text.ASSETS)}
+    return [Mount(f"{base}/{path}", StaticFiles(directory=folder)) for path, folder in folders.items()]

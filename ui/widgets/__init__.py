@@ -1,0 +1,1 @@
+"""Controls and components that any page may use."""

@@ -1,0 +1,35 @@
+"""Download buttons. A file is made only when its button is clicked."""
+
+import mimetypes
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.export import spreadsheet
+from ui.shell import state
+from ui.widgets import text
+
+
+def button(label: str, name: str, make: Callable[[], pd.DataFrame | bytes | str], **more: Any) -> None:
+    """Offer what `make` returns, a DataFrame as CSV. For the `name` "rules.csv", sales.xlsx gives sales-rules.csv.
+
+    `make` runs off the page's thread, so it calls nothing in Streamlit or `ui`. `more` goes to Streamlit.
+    """
+
+    def contents() -> bytes | str:
+        made = make()
+        return spreadsheet.to_csv(made) if isinstance(made, pd.DataFrame) else made
+
+    stem, _, extension = name.rpartition(".")
+    source = PurePath(state.analysis().source.name.removesuffix(".gz")).stem[:30]
+    st.download_button(
+        text.plain(label),
+        contents,
+        spreadsheet.file_name(f"{source} {stem}", extension),
+        mimetypes.guess_type(name)[0] or "application/octet-stream",
+        on_click="ignore",
+        **{"icon": ":material/download:", "key": f"download.{name}.{label}", **more},
+    )

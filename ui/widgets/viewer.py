@@ -1,0 +1,143 @@
+"""The clickable, zoomable diagram, and any tree shown in it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from core.tree.edit import operations
+from core.tree.tree import Tree
+from ui.shell import cache
+from ui.widgets import controls, text
+from views import diagram
+from views.diagram import Drawing
+from views.tree.diagram import TreeDiagram
+
+HEIGHT = 600
+_MARGINS = 24
+
+
+def selected(key: str, n_nodes: int) -> int:
+    """The node that is selected in a viewer; the root at first."""
+    return _stored_node(f"{key}.node", n_nodes)
+
+
+def select(key: str, node: int) -> None:
+    """Select a node, unfolding the way to it if need be. Safe in a callback."""
+    controls.set_view(f"{key}.node", int(node))
+    st.session_state.pop(f"place.{key}", None)
+
+
+def show_tree(
+    tree: TreeDiagram,
+    tree_key: str,
+    key: str,
+    width: int = 1150,
+    height: int = HEIGHT,
+    marked: Sequence[int] = (),
+    steady: bool = False,
+) -> int:
+    """Draw a tree, folded to fit, and return the selected node.
+
+    `tree_key` differs whenever the tree does. `width` is a first guess, for a 1440 px window: the browser
+    corrects it. `marked` nodes get a dashed outline. A `steady` frame keeps its height as the tree changes.
+    """
+    width = st.session_state.get(f"width.{key}", width)
+    is_new = _keep_place(tree.tree, tree_key, key)
+    node, focus = selected(key, len(tree.tree)), _stored_node(f"{key}.focus", len(tree.tree))
+
+    def fitted(focus: int) -> Drawing:
+        room = (width - _MARGINS, height - _MARGINS)
+        featured = tuple(int(each) for each in marked[:1])
+        return cache.result(
+            (tree_key, "drawing", room, focus, featured),
+            lambda _: replace(tree, featured=featured).fitted(*room, focus),
+        )
+
+    if not focus and tree.is_too_deep(node, height - _MARGINS):
+        focus = node
+    drawing = fitted(focus)
+    # After an edit, the splits that it made have to be in view.
+    if all(card.id != node or not card.title or (is_new and card.folded) for card in drawing.cards):
+        focus, drawing = node, fitted(node)
+    if focus:
+        controls.set_view(f"{key}.focus", focus)
+
+    def on_event(name: str, value: int) -> None:
+        if name == "width":
+            st.session_state[f"width.{key}"] = min(max(value, 300), 4000)
+            return
+        select(key, value)
+        if name == "open":
+            controls.set_view(f"{key}.focus", value)
+
+    options = {
+        "width": width,
+        "marked": [int(each) for each in marked],
+        "focused": focus > 0,
+        "steady": steady,
+    }
+    _mount(drawing, key, node, height, tree.legend, on_event, options)
+    return node
+
+
+def show_diagram(drawing: Drawing, key: str, description: str, height: int = HEIGHT) -> int:
+    """Draw any cards whole, and return the selected one's id."""
+    ids = [card.id for card in drawing.cards]
+    node = selected(key, max(ids) + 1)
+    node = node if node in ids else ids[0]
+    _mount(drawing, key, node, height, description, lambda _, value: select(key, value), {"marked": []})
+    return node
+
+
+def _keep_place(tree: Tree, tree_key: str, key: str) -> bool:
+    """Whether the tree has changed. That renumbers its nodes, so the selected one is found by the way to it."""
+    is_new = st.session_state.get(f"drawn.{key}", tree_key) != tree_key
+    if is_new:
+        controls.set_view(f"{key}.focus", 0)
+        last, turns = st.session_state.get(f"place.{key}", (None, []))
+        if last and controls.view(f"{key}.node") == last:
+            controls.set_view(f"{key}.node", operations.follow(tree, turns))
+    node = selected(key, len(tree))
+    st.session_state.update(
+        {f"drawn.{key}": tree_key, f"place.{key}": (node, operations.turns_to(tree, node))}
+    )
+    return is_new
+
+
+def _stored_node(key: str, n_nodes: int) -> int:
+    node = controls.view(key, 0)
+    return node if type(node) is int and 0 <= node < n_nodes else 0
+
+
+def _mount(
+    drawing: Drawing,
+    key: str,
+    node: int,
+    height: int,
+    description: str,
+    on_event: Callable[[str, int], None],
+    options: dict[str, object],
+) -> None:
+    def handle() -> None:
+        if event := st.session_state[f"viewer-{key}"].get("event"):
+            on_event(event["name"], int(event["value"]))
+
+    files = {kind: text.asset(f"viewer.{kind}") for kind in ("html", "css", "js")}
+    component = st.components.v2.component("viewer", html=files["html"], css=files["css"], js=files["js"])
+    nodes = {
+        str(card.id): {"parent": card.parent, "words": card.words, "folded": bool(card.folded)}
+        for card in drawing.cards
+    }
+    data = {
+        "svg": drawing.svg,
+        "nodes": nodes,
+        "selected": node,
+        "height": height,
+        "description": description,
+    }
+    component(
+        key=f"viewer-{key}",
+        data=data | options | {"least_scale": diagram.LEAST_SCALE},
+        on_event_change=handle,
+    )

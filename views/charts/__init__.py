@@ -1,0 +1,1 @@
+"""What all charts share: the figure, axes, margins and palette."""

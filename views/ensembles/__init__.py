@@ -1,0 +1,1 @@
+"""Bagging, forests, AdaBoost and gradient boosting in pictures."""

@@ -1,0 +1,172 @@
+"""A mixture's gates and experts in words, as a diagram and as tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import wording
+from core.arrays import Floats
+from core.data.outcome import Outcome
+from core.data.schema import DAY
+from core.methods.hme.equations import Equation, Shifts, Slope, deciding_columns
+from core.methods.hme.model import LEAST_SHARE, MixtureModel
+from views.charts import palette
+from views.diagram import Card
+
+_MOST_TERMS = 3
+_MOST_LEVELS = 60
+
+
+def expert_colour(place: int) -> str:
+    """It starts past the colours that the first classes and the blend take."""
+    return palette.series(place + 3)
+
+
+def node_name(node: int, n_gates: int) -> str:
+    return f"Gate {node + 1}" if node < n_gates else f"Expert {node - n_gates + 1}"
+
+
+def finding(model: MixtureModel, found: list[Equation]) -> str:
+    subject = model.outcome.subject
+    if model.size[0] == 1:
+        return f"One straight-line formula predicts {subject} about as well as a mixture of them."
+    names = wording.listing([column.name for column in deciding_columns(found)[:3]])
+    return f"A blend of {model.size[0]} formulas predicts {subject}; which one leads depends most on {names}."
+
+
+def _main_parts(equation: Equation) -> list[Slope | Shifts]:
+    return [
+        part for part in equation.parts[:_MOST_TERMS] if part.strength > 0.25 * equation.parts[0].strength
+    ]
+
+
+def _top_level(part: Shifts, sign: int) -> int:
+    """The level that pushes most in the direction of `sign`, counting how common it is."""
+    return int((sign * (part.shifts - part.shares @ part.shifts) * part.shares**0.5).argmax())
+
+
+def _level_name(part: Shifts, code: int) -> str:
+    return part.column.show(code if code <= len(part.column.levels) else np.nan)
+
+
+def _edge(gate: Equation, sign: int) -> tuple[str, str]:
+    """What tends to send a row to the gate's second child if `sign` is 1, and to its first if -1."""
+    part = gate.parts[0]
+    if not part.strength:
+        return "", ""
+    name = wording.shorten(part.column.name, 30)
+    if isinstance(part, Shifts):
+        return name, f"more if {wording.shorten(_level_name(part, _top_level(part, sign)), 30)}"
+    is_high, is_date = sign * part.slope > 0, part.column.kind == "date"
+    if (point := gate.turning_point) is None:
+        return name, f"more if {(('low', 'high'), ('early', 'late'))[is_date][is_high]}"
+    # A gate is soft, so digits much finer than its slope would be false precision.
+    decimals = int(np.ceil(np.log10(abs(part.slope))))
+    at = part.column.show(round(point)) if is_date else wording.number(round(point, decimals) + 0.0, 12)
+    return name, f"{(('under', 'over'), ('before', 'after'))[is_date][is_high]} {at}"
+
+
+def left_side(outcome: Outcome) -> str:
+    """What an expert's equation gives."""
+    if not outcome.is_class:
+        return outcome.name
+    return f"{'log-odds of' if outcome.width == 2 else 'score for'} {outcome.labels[outcome.positive]}"
+
+
+def _signed(value: float) -> str:
+    return f"{'−' if value < 0 else '+'} {wording.number(abs(value))}"
+
+
+def _unit(part: Slope) -> str:
+    column = part.column
+    if column.kind != "date":
+        return column.name
+    return f"{'days' if column.unit == DAY else 'seconds'} from {column.show(part.origin)} to {column.name}"
+
+
+def _term(part: Slope | Shifts) -> str:
+    if isinstance(part, Slope):
+        return f"{_signed(part.slope)} × {_unit(part)}"
+    code = max((_top_level(part, sign) for sign in (1, -1)), key=lambda code: abs(part.shifts[code]))
+    return f"{_signed(part.shifts[code])} if {part.column.name} is {_level_name(part, code)}"
+
+
+def _equation_lines(equation: Equation) -> list[str]:
+    """The intercept and the strongest terms, with a mark if anything is left out."""
+    parts = [part for part in equation.parts if part.strength]
+    is_whole = len(parts) <= _MOST_TERMS and not any(
+        isinstance(p, Shifts) or p.column.has_missing for p in parts
+    )
+    return [
+        wording.number(equation.intercept).replace("-", "−"),
+        *map(_term, parts[:_MOST_TERMS]),
+        *([] if is_whole else ["+ …"]),
+    ]
+
+
+def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
+    n_gates, made = len(found) // 2, []
+    for node, equation in enumerate(found):
+        parent = (node - 1) // 2 if node else None
+        subject, condition = ("", "") if parent is None else _edge(found[parent], 1 if node % 2 == 0 else -1)
+        share, fill = f"{wording.percent(round(equation.share, 9))} of rows", (palette.GREY, 0.08)
+        if equation.share < LEAST_SHARE:
+            lines, subject, condition = ["unused"], "", ""
+        elif node < n_gates:
+            names = [wording.shorten(part.column.name, 26) for part in _main_parts(equation)]
+            lines = [share, f"looks at {wording.listing(names)}" if names else "does not split"]
+        else:
+            first, *terms = _equation_lines(equation)
+            lines = [
+                share,
+                f"{wording.shorten(left_side(outcome), 26)} = {first}",
+                *(wording.shorten(t, 56) for t in terms),
+            ]
+            fill = (expert_colour(node - n_gates), 0.25)
+        name = node_name(node, n_gates)
+        words = f"{name}: {subject} {condition}. {' '.join(lines)}"
+        made.append(Card(node, parent, name, lines, words, subject, condition, equation.share, fill))
+    return made
+
+
+def equation_table(equation: Equation) -> pd.DataFrame:
+    """Every term, the strongest column first. Of a very large category, its most common levels."""
+    rows = [("Start from", "", equation.intercept)]
+    for part in equation.parts:
+        name = part.column.name
+        if isinstance(part, Slope):
+            when = f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit"
+            rows.append((name, when, part.slope))
+            rows += [(name, "if it is missing", part.if_missing)] if part.column.has_missing else []
+        else:
+            n_levels = min(_MOST_LEVELS, np.count_nonzero(part.shares))
+            common = np.argsort(-part.shares, kind="stable")[:n_levels]
+            rows += [
+                (name, f"if it is {_level_name(part, code)}", part.shifts[code]) for code in np.sort(common)
+            ]
+    return pd.DataFrame(
+        [(*words, _signed(value)) for *words, value in rows], columns=["Column", "When", "Add"]
+    )
+
+
+def rows_table(
+    model: MixtureModel, X: Floats, y: Floats, numbers: Sequence[int]
+) -> tuple[pd.DataFrame, dict[str, list[float]]]:
+    """For each row: its outcome, the blend, and each expert's say and prediction. Also the says as numbers."""
+    outcome, weights, opinions = model.outcome, model.weights(X), model.opinions(X)
+    actual = [
+        "" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y
+    ]
+    table: dict[str, Any] = {
+        "Row": [f"{number:,}" for number in numbers],
+        "Actual": actual,
+        "Blend": list(map(outcome.show, model.interest(X))),
+    }
+    says = {}
+    for place in np.flatnonzero(model.used):
+        heading = f"Expert {place + 1}: say"
+        says[heading], table[heading] = weights[:, place].tolist(), [f"{w:.0%}" for w in weights[:, place]]
+        table[f"Expert {place + 1} predicts"] = list(map(outcome.show, opinions[:, place, outcome.positive]))
+    return pd.DataFrame(table), says

@@ -1,0 +1,1 @@
+"""Quality, importance, effects and contributions of any model."""

@@ -1,0 +1,1 @@
+"""MARS in pictures and words."""

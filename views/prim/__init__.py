@@ -1,0 +1,1 @@
+"""PRIM in pictures and words."""

@@ -1,0 +1,73 @@
+"""Tables that read a tree: its prominent paths, its columns and the stability of its splits."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from core import wording
+from core.data.schema import Schema
+from core.methods.cart import TreeModel
+from core.methods.cart.stability import RESAMPLES, Stability
+from core.tree.grow.grower import Candidate
+from core.tree.inspect.nodes import ColumnUse
+from core.tree.inspect.paths import Path
+from core.tree.inspect.segments import Segments
+from views import phrases
+from views.tree import words as tree_words
+
+Heading = tuple[str, Callable[[float], str]]
+"""A column's title, and how its numbers are worded."""
+
+
+def paths(found: Sequence[Path], segments: Segments, figure: Heading, check: Heading) -> pd.DataFrame:
+    outcome, rows = segments.outcome, []
+    for path in found:
+        segment = segments[path.leaf]
+        row = {"Path": segment.rule.brief, figure[0]: figure[1](path.figure), check[0]: check[1](path.check)}
+        row["Training rows"] = f"{segment.n_rows:,}"
+        rows.append(row | {phrases.rate_title(outcome): outcome.show(segment.rate)})
+    table = pd.DataFrame(rows)
+    return table if pd.notna([path.check for path in found]).any() else table.drop(columns=check[0])
+
+
+def candidates(found: Sequence[Candidate], schema: Schema) -> pd.DataFrame:
+    rows = [(tree_words.split_words(each.split, schema), wording.percent(each.gain, 1)) for each in found]
+    return pd.DataFrame(rows, columns=["Each column's best split", "Impurity removed"])
+
+
+def columns(uses: Sequence[ColumnUse]) -> pd.DataFrame:
+    rows = [
+        (use.column.name, f"{use.depth + 1:,}", f"{use.n_splits:,}", wording.percent(use.gain_share))
+        for use in uses
+    ]
+    return pd.DataFrame(rows, columns=["Column", "First asked at level", "Times used", "Share of the gain"])
+
+
+def stability_sentence(root: Stability, model: TreeModel) -> str:
+    name = model.schema[model.tree.column[root.node]].name
+    times = round(root.same_column * RESAMPLES)
+    words = f"{name} makes the first split in {times} of {RESAMPLES} resamples of the rows."
+    if root.rival and root.same_column < 0.8:
+        wins = round(root.rival_share * RESAMPLES)
+        words += f" {root.rival.name} takes its place in {wins}, so do not read much into which comes first."
+    return words
+
+
+def stability(found: Sequence[Stability], model: TreeModel) -> pd.DataFrame:
+    rows = []
+    for each in found:
+        split = model.tree.split(each.node)
+        cuts = dict.fromkeys(model.schema[split.column].show(cut) for cut in each.cuts or ())
+        rows.append(
+            {
+                "Split": tree_words.split_words(split, model.schema),
+                "Within": model.tree.rule(each.node, model.schema).brief,
+                "Same column": wording.percent(each.same_column, 0),
+                "Same split": wording.percent(each.same_split, 0),
+                "Usual cut": " to ".join(cuts),
+                "Closest rival": f"{each.rival.name} ({wording.percent(each.rival_share, 0)})"
+                if each.rival
+                else "",
+            }
+        )
+    return pd.DataFrame(rows)

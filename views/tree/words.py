@@ -1,0 +1,75 @@
+"""Sentences about a tree model: its size, its leaves and its splits."""
+
+from core import wording
+from core.data.schema import Schema
+from core.methods.cart import TreeModel
+from core.methods.cart.leaves import Lines
+from core.tree.split import Split
+from core.validation import metrics
+
+
+def size_note(shown: TreeModel, chosen: TreeModel) -> str:
+    """What the tree that cross-validation chose would gain over the smaller one in view."""
+    path = chosen.path
+    if path.cv is None or shown.step is None or chosen.step is None or shown.step <= chosen.step:
+        return ""
+    loss = path.cv[0]
+    gain = wording.percent(1 - loss[chosen.step] / loss[shown.step])
+    return (
+        f"Cut back to {shown.tree.n_leaves:,} groups for reading. The fuller tree, with {chosen.tree.n_leaves:,}, "
+        f"has {gain} less error on rows set aside."
+    )
+
+
+def sketch_note(model: TreeModel) -> str:
+    rows = wording.count(model.tree.n_rows[0], "row")
+    return f"The tree shows the best splits of these {rows}, but with so few they could be chance."
+
+
+def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str, by_hand: bool) -> str:
+    """An edited tree's scores beside the automatic tree's."""
+    pairs = [
+        f"{mine.label.lower()} {mine.show(mine.value)} (automatic: {theirs.show(theirs.value)})"
+        for mine, theirs in zip(own.scores, automatic.scores, strict=True)
+    ]
+    return f"{'Your tree' if by_hand else 'At the size that you chose'}, on {rows}: {', '.join(pairs)}."
+
+
+def leaf_note(model: TreeModel) -> str:
+    """How the figures in the boxes differ from plain averages, if they do."""
+    return {
+        "average": "",
+        "smoothed": "Shares are smoothed, as if each group had one more row of each class.",
+        "mode": "Here that figure is the group's most common value instead.",
+        "linear": "Within a group the prediction follows a line: select a box to see it.",
+    }[model.recipe.leaf]
+
+
+def prediction(model: TreeModel, node: int) -> str:
+    """What a node predicts as a leaf, where that is not its rate or mean."""
+    outcome, value = model.outcome, model.tree.value[node]
+    if model.lines:
+        return _line(model, model.lines, node)
+    if model.recipe.leaf == "mode":
+        return f"Predicts its most common value, {wording.number(value[0], 4)}."
+    if model.recipe.leaf == "smoothed":
+        return f"Predicts a smoothed {wording.percent(value[outcome.positive])}."
+    if outcome.width > 2:
+        return f"Most common: {outcome.labels[value.argmax()]}, {wording.percent(value.max())}."
+    return ""
+
+
+def _line(model: TreeModel, lines: Lines, node: int) -> str:
+    slopes = lines.slopes[node]
+    words = f"Predicts {wording.number(model.tree.value[node, 0] - slopes @ lines.centres[node], 4)}"
+    for column, slope in zip(lines.columns[slopes != 0], slopes[slopes != 0], strict=True):
+        words += f" {'+' if slope > 0 else '−'} {wording.number(abs(slope), 4)} × {model.schema[column].name}"
+    return words
+
+
+def split_words(split: Split, schema: Schema) -> str:
+    """A split by its first child: "age is 9 or less"."""
+    column = schema[split.column]
+    if split.n_children > 2:
+        return f"{column.name}, in {split.n_children:,} branches"
+    return split.condition(0, column).brief
