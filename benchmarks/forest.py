@@ -105,7 +105,7 @@ def compare(case: Case, method: str) -> dict[str, float]:
         "fit, times scikit-learn's speed": peer_seconds / seconds,
         "fit, times the faster peer's speed": min(peer_seconds, ranger_seconds) / seconds,
         "prediction, times scikit-learn's speed": peer_predicting / predicting,
-        "scikit-learn's memory over ours": peer_bytes / model.grove.nbytes,
+        "scikit-learn's memory over ours": peer_bytes / model.ensemble.nbytes,
         "scikit-learn's loss over ours": peer_loss / loss,
     }
     shown = [round(ratio, 2) for ratio in ratios.values()][:-1]

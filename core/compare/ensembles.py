@@ -54,7 +54,7 @@ class Contestant:
         """By count, the estimates from that many of the first trees, or of the last."""
         stops = np.append(N_TREES - counts[::-1], N_TREES) if from_the_end else counts
         averages = self.name == "forest"
-        sums = model.grove.staged(X, stops) if averages else model.scores_at(X, stops) - model.start
+        sums = model.ensemble.staged(X, stops) if averages else model.scores_at(X, stops) - model.start
         sums = (sums[-1] - sums[:-1])[::-1] if from_the_end else sums
         return sums / counts[:, None, None] if averages else model.loss.estimates(model.start + sums)
 

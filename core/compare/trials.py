@@ -131,7 +131,7 @@ def parts_of(model: Model) -> tuple[int, str]:
     if isinstance(model, HasParts):
         return model.parts
     trees = tree_sum_of(model)
-    n_leaves = sum(int(grove.n_leaves.sum()) for grove in trees.groves) if trees else 0
+    n_leaves = sum(int(ensemble.n_leaves.sum()) for ensemble in trees.ensembles) if trees else 0
     return (n_leaves, "leaves") if n_leaves > 1 else model.size
 
 

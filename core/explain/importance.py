@@ -138,7 +138,7 @@ def shuffled(model: Model, X: Floats, donors: Ints, progress: Progress = quiet) 
 def _n_trees(model: Model) -> int:
     """At least 1, whatever the model."""
     trees = tree_sum_of(model)
-    return max(sum(map(len, trees.groves)), 1) if trees else 1
+    return max(sum(map(len, trees.ensembles)), 1) if trees else 1
 
 
 def _mean_rise(rises: Floats, donors: Ints, n_tried: int) -> tuple[float, float, float, bool]:

@@ -18,7 +18,7 @@ _DETOURS = 1024
 
 
 def shuffled_totals(trees: TreeSum, X: Floats, donors: Ints, progress: Progress) -> Iterator[Floats]:
-    """The groves' totals for `X`; then for each column, with it taken from each shuffle of `donors`."""
+    """The ensembles' totals for `X`; then for each column, with it taken from each shuffle of `donors`."""
     rows = np.array(X, order="C")
     n_swaps = X.shape[1] * len(donors)
     changes = np.zeros((len(X), n_swaps + 1, trees.width))
@@ -26,8 +26,8 @@ def shuffled_totals(trees: TreeSum, X: Floats, donors: Ints, progress: Progress)
     def work(some: slice) -> None:
         swapped = np.ascontiguousarray(rows[donors[:, some]].transpose(1, 2, 0))
         parted, detours = np.empty(n_swaps, np.int64), np.empty((5, _DETOURS + n_swaps), np.uint32)
-        for grove, scales, first in trees.parts():
-            _add_shuffled(grove.packed, scales, first, rows[some], swapped, changes[some], parted, detours)
+        for ensemble, scales, first in trees.parts():
+            _add_shuffled(ensemble.packed, scales, first, rows[some], swapped, changes[some], parted, detours)
 
     parallel_map(work, _tasks(len(X)), progress)
     yield changes[:, -1]
@@ -37,7 +37,7 @@ def shuffled_totals(trees: TreeSum, X: Floats, donors: Ints, progress: Progress)
 
 
 def grid_totals(trees: TreeSum, X: Floats, columns: Sequence[int], grids: Sequence[Floats]) -> Floats:
-    """Rows by y by x by scores: the groves' totals with one or two `columns` set to each cell of `grids`."""
+    """Rows by y by x by scores: the ensembles' totals with one or two `columns` set to each cell of `grids`."""
     rows = np.array(X, order="C")
     values = np.zeros((2, max(map(len, grids))))
     axes = np.array([[-2, 1], [-2, 1]])
@@ -48,8 +48,8 @@ def grid_totals(trees: TreeSum, X: Floats, columns: Sequence[int], grids: Sequen
 
     def work(some: slice) -> None:
         blocks = np.empty((n_x * n_y, 5), np.int64)
-        for grove, scales, first in trees.parts():
-            _add_blocks(grove.packed, scales, first, rows[some], axes, values, corners[some], blocks)
+        for ensemble, scales, first in trees.parts():
+            _add_blocks(ensemble.packed, scales, first, rows[some], axes, values, corners[some], blocks)
 
     parallel_map(work, _tasks(len(X)))
     return corners[:, :-1, :-1].cumsum(axis=1).cumsum(axis=2)
@@ -62,7 +62,7 @@ def _tasks(n_rows: int) -> list[slice]:
 
 @entry
 def _add_shuffled(
-    grove: Packed,
+    ensemble: Packed,
     scales: Floats,
     first: int,
     rows: Floats,
@@ -76,7 +76,7 @@ def _add_shuffled(
     for swap in range(len(parted)):
         parted[swap] = 0
     for tree in range(len(scales)):
-        (nodes, routes, outputs), scale, count = arrays_of(grove, tree), scales[tree], 0
+        (nodes, routes, outputs), scale, count = arrays_of(ensemble, tree), scales[tree], 0
         for i in range(len(rows)):
             visit += 1
             node, first_detour = unsigned(0), count
@@ -128,7 +128,7 @@ def _finish_detours(
 
 @entry
 def _add_blocks(
-    grove: Packed,
+    ensemble: Packed,
     scales: Floats,
     first: int,
     rows: Floats,
@@ -143,7 +143,7 @@ def _add_blocks(
     block's four corners, with signs such that running sums along both axes fill the block.
     """
     for tree in range(len(scales)):
-        (nodes, routes, outputs), scale = arrays_of(grove, tree), scales[tree]
+        (nodes, routes, outputs), scale = arrays_of(ensemble, tree), scales[tree]
         for i in range(len(rows)):
             blocks[0, 0] = blocks[0, 1] = blocks[0, 3] = 0
             blocks[0, 2], blocks[0, 4] = axes[0, 1], axes[1, 1]

@@ -19,7 +19,7 @@ from core.explain.tree_sum import TreeSum, leaf_output
 from core.runtime.compiling import inlined, signed
 from core.runtime.jit import kernel
 from core.runtime.threads import Progress, parallel_map, quiet, steps_of
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.routing import LEAF, LIST, child_of
 
 _MOST_POINTS = 64
@@ -34,23 +34,25 @@ def tree_shap(
     pushes = np.zeros((len(row) + 1, trees.width))
     wanted = range(trees.width) if score is None else [score]
     for k, step in zip(wanted, steps_of(progress, len(wanted)), strict=True):
-        grove, scales, first = list(trees.parts())[k // trees.groves[0].width]
-        pushes[:, k] = _of_grove(grove, scales, k - first, np.array(row), step)
+        ensemble, scales, first = list(trees.parts())[k // trees.ensembles[0].width]
+        pushes[:, k] = _of_ensemble(ensemble, scales, k - first, np.array(row), step)
     return trees.base + pushes[-1], pushes[:-1]
 
 
-def _of_grove(grove: Grove, scales: Floats, output: int, row: Floats, progress: Progress) -> Floats:
+def _of_ensemble(
+    ensemble: TreeEnsemble, scales: Floats, output: int, row: Floats, progress: Progress
+) -> Floats:
     """Each column's push, and last the mean."""
     rules = _quadrature(min((len(row) + 1) // 2, _MOST_POINTS))
-    step = max(_NODES_PER_TASK * len(grove) // max(len(grove.nodes), 1), 1)
+    step = max(_NODES_PER_TASK * len(ensemble) // max(len(ensemble.nodes), 1), 1)
 
     def work(start: int) -> Floats:
-        some = (grove.starts[start : start + step + 1], scales[start : start + step])
+        some = (ensemble.starts[start : start + step + 1], scales[start : start + step])
         return _add_trees(
-            grove.nodes, grove.routes, grove.outputs, grove.leaf_rows, *some, output, row, rules
+            ensemble.nodes, ensemble.routes, ensemble.outputs, ensemble.leaf_rows, *some, output, row, rules
         )
 
-    return sum(parallel_map(work, range(0, len(grove), step), progress), np.zeros(len(row) + 1))
+    return sum(parallel_map(work, range(0, len(ensemble), step), progress), np.zeros(len(row) + 1))
 
 
 @cache

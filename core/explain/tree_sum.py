@@ -9,33 +9,33 @@ import numpy as np
 from core.arrays import Floats
 from core.model import Model
 from core.runtime.compiling import inlined, unsigned
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 
 
 @dataclass(frozen=True, eq=False)
 class TreeSum:
-    """A model's estimates as `link(base + the groves' totals, side by side)`."""
+    """A model's estimates as `link(base + the ensembles' totals, side by side)`."""
 
-    groves: Sequence[Grove]
+    ensembles: Sequence[TreeEnsemble]
     """One, as wide as the scores; or one for each column of the scores."""
     scales: Floats | None = None
-    """What each tree of a grove is multiplied by, if not 1."""
+    """What each tree of an ensemble is multiplied by, if not 1."""
     base: Floats | float = 0.0
     link: Callable[[Floats], Floats] | None = None
     """A smooth map from rows by scores to rows by estimates. None where the scores are the estimates."""
 
     @property
     def width(self) -> int:
-        return sum(grove.width for grove in self.groves)
+        return sum(ensemble.width for ensemble in self.ensembles)
 
-    def parts(self) -> Iterator[tuple[Grove, Floats, int]]:
-        """Each grove, with its trees' scales and the first column of the scores that it adds to."""
-        for place, grove in enumerate(self.groves):
-            scales = np.ones(len(grove)) if self.scales is None else np.array(self.scales, np.float64)
-            yield grove, scales, place * grove.width
+    def parts(self) -> Iterator[tuple[TreeEnsemble, Floats, int]]:
+        """Each ensemble, with its trees' scales and the first column of the scores that it adds to."""
+        for place, ensemble in enumerate(self.ensembles):
+            scales = np.ones(len(ensemble)) if self.scales is None else np.array(self.scales, np.float64)
+            yield ensemble, scales, place * ensemble.width
 
     def estimates(self, totals: Floats) -> Floats:
-        """From the groves' totals, rows by `width`."""
+        """From the ensembles' totals, rows by `width`."""
         return totals + self.base if self.link is None else self.link(totals + self.base)
 
 
@@ -51,7 +51,7 @@ def tree_sum_of(model: Model) -> TreeSum | None:
 
 @inlined
 def leaf_output(cut: float, outputs: Floats, output: int) -> float:
-    """One of the values of a grove's leaf, from its `cut` and its own tree's `outputs`."""
+    """One of the values of an ensemble's leaf, from its `cut` and its own tree's `outputs`."""
     if outputs.shape[1] == 1:
         return cut
     return (1.0 if -1 - cut == output else 0.0) if cut < 0 else outputs[unsigned(cut), output]
@@ -59,6 +59,6 @@ def leaf_output(cut: float, outputs: Floats, output: int) -> float:
 
 @inlined
 def add_leaf(scores: Floats, first: int, cut: float, outputs: Floats, scale: float) -> None:
-    """Add all the values of a grove's leaf, times `scale`, to `scores` from `first` on."""
+    """Add all the values of an ensemble's leaf, times `scale`, to `scores` from `first` on."""
     for output in range(outputs.shape[1]):
         scores[unsigned(first + output)] += scale * leaf_output(cut, outputs, output)

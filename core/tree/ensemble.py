@@ -16,13 +16,13 @@ _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
 _DESCENTS_FOR_THREADS = 20_000
 
 Packed = tuple[Array, Array, Floats, Array]
-"""A grove as kernels take it: its nodes, routes, outputs and starts."""
+"""An ensemble as kernels take it: its nodes, routes, outputs and starts."""
 
 
 @inlined
-def arrays_of(grove: Packed, tree: int) -> tuple[Array, Array, Floats]:
+def arrays_of(ensemble: Packed, tree: int) -> tuple[Array, Array, Floats]:
     """The nodes, routes and outputs from one tree's own on."""
-    nodes, routes, outputs, starts = grove
+    nodes, routes, outputs, starts = ensemble
     return nodes[starts[tree, _NODES] :], routes[starts[tree, _ROUTES] :], outputs[starts[tree, _OUTPUTS] :]
 
 
@@ -49,7 +49,7 @@ def _add_leaves(
 
 @entry
 def _add_trees(
-    grove: Packed,
+    ensemble: Packed,
     scales: Floats,
     stages: Array,
     cells: Floats,
@@ -68,7 +68,7 @@ def _add_trees(
                 for k in range(width):
                     total[i, k] = totals[stage - 1, first + i, k]
             for tree in range(stages[stage], stages[stage + 1]):
-                nodes, routes, outputs = arrays_of(grove, tree)
+                nodes, routes, outputs = arrays_of(ensemble, tree)
                 descend(nodes, routes, cells, first, reached, scratch[1])
                 _add_leaves(nodes, reached, outputs, scales[tree], total, scratch[1])
 
@@ -111,7 +111,7 @@ def _pack(
 
 
 @dataclass(frozen=True, eq=False)
-class Grove:
+class TreeEnsemble:
     """The trees' nodes end to end, without the figures that follow from their leaves.
 
     A leaf's unused `cut` holds its value if that is one number. Otherwise it holds -1 - k where the value
@@ -128,7 +128,7 @@ class Grove:
     """For each tree, and one past the last: where its nodes, routes, leaves and outputs start."""
 
     @classmethod
-    def of(cls, trees: Iterable[Tree]) -> "Grove":
+    def of(cls, trees: Iterable[Tree]) -> "TreeEnsemble":
         trees = list(trees)
         n_nodes, width = sum(map(len, trees)), trees[0].value.shape[1]
         nodes, starts = np.empty(n_nodes, NODE), np.zeros((len(trees) + 1, 4), np.int64)
@@ -156,20 +156,20 @@ class Grove:
     @classmethod
     def of_numbers(
         cls, nodes: Array, routes: Array, impurity: Floats, leaf_rows: Ints, leaf_weights: Floats, sizes: Ints
-    ) -> "Grove":
+    ) -> "TreeEnsemble":
         """From trees that are already end to end, with `sizes` nodes, routes and leaves each."""
         starts = np.zeros((len(sizes) + 1, 4), np.int64)
         starts[1:, :_OUTPUTS] = sizes.cumsum(axis=0)
         return cls(nodes, routes, impurity, leaf_rows, leaf_weights, np.empty((0, 1)), starts)
 
     @classmethod
-    def joined(cls, groves: Sequence["Grove"]) -> "Grove":
-        """The trees of all the groves. Packing each tree as it is grown, and joining last, saves memory."""
-        if len(groves) == 1:
-            return groves[0]
-        nodes = np.concatenate([grove.nodes.view(PLAIN_NODE) for grove in groves]).view(NODE)
-        parts = {f.name: np.concatenate([getattr(g, f.name) for g in groves]) for f in fields(cls)[1:-1]}
-        sizes = np.concatenate([groves[0].starts[:1], *(g.starts[1:] - g.starts[:-1] for g in groves)])
+    def joined(cls, ensembles: Sequence["TreeEnsemble"]) -> "TreeEnsemble":
+        """The trees of all the ensembles. Packing each tree as it is grown, and joining last, saves memory."""
+        if len(ensembles) == 1:
+            return ensembles[0]
+        nodes = np.concatenate([ensemble.nodes.view(PLAIN_NODE) for ensemble in ensembles]).view(NODE)
+        parts = {f.name: np.concatenate([getattr(g, f.name) for g in ensembles]) for f in fields(cls)[1:-1]}
+        sizes = np.concatenate([ensembles[0].starts[:1], *(g.starts[1:] - g.starts[:-1] for g in ensembles)])
         return cls(nodes, **parts, starts=sizes.cumsum(axis=0))
 
     def __len__(self) -> int:
@@ -196,8 +196,8 @@ class Grove:
             value[leaves] = values
         return Tree(nodes, routes, n_rows, weight, value, self.impurity[in_nodes])
 
-    def first(self, n_trees: int) -> "Grove":
-        """The first trees, sharing this grove's memory."""
+    def first(self, n_trees: int) -> "TreeEnsemble":
+        """The first trees, sharing this ensemble's memory."""
         nodes, routes, leaves, outputs = map(slice, self.starts[n_trees])
         by_leaf = (self.leaf_rows[leaves], self.leaf_weights[leaves])
         parts = (
@@ -207,7 +207,7 @@ class Grove:
             *by_leaf,
             self.outputs[outputs],
         )
-        return Grove(*parts, self.starts[: n_trees + 1])
+        return TreeEnsemble(*parts, self.starts[: n_trees + 1])
 
     @property
     def packed(self) -> Packed:

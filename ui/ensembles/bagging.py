@@ -73,7 +73,7 @@ def adding_trees(fit: Fit) -> None:
 def vote(fit: Fit) -> None:
     study, model = fit.study, fit.model
     row = pick_row(fit, diagnostics.rows_by_agreement, "vote")
-    said = model.grove.values(row.X)[:, 0]
+    said = model.ensemble.values(row.X)[:, 0]
     text.write(bagging.vote_sentence(model, said))
     shown = [study.schema[j] for j in fit.leading_columns[:4]]
     values = wording.listing([f"{column.name} is {column.show(row.X[0, column.index])}" for column in shown])

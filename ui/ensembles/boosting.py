@@ -129,7 +129,7 @@ def trees(fit: Fit) -> None:
     model, outcome = fit.model, fit.study.outcome
     with controls.row():
         stage, place = members.pick("Stage", model.n_stages, "boosting") + 1, outcome.positive
-        if len(model.groves) > 1:
+        if len(model.ensembles) > 1:
             label = controls.pick(
                 "Tree for", outcome.labels, "boosting.class", outcome.labels[place], width=190
             )

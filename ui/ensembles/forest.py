@@ -12,7 +12,7 @@ from core.explain.plane import Plane
 from core.methods.forest import diagnostics, trials
 from core.methods.forest.trials import Trial
 from core.runtime.threads import Progress, part_of
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from ui.ensembles import bagging
 from ui.explain import panels
 from ui.shell import cache, flow
@@ -23,7 +23,7 @@ from views.ensembles import forest
 _ONE_COLUMN = "With only one column there is nothing to draw from, so this forest is the same as bagging."
 
 
-def _deep_tree(fit: Fit) -> Grove:
+def _deep_tree(fit: Fit) -> TreeEnsemble:
     work = partial(trials.deep_tree, fit.study.train)
     return cache.shared((fit.study.key, "deep tree"), work, "Growing one deep tree")
 

@@ -10,7 +10,7 @@ from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.model import Model
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.tree import Tree
 
 Ending = Literal["all rounds", "no error", "chance"]
@@ -41,7 +41,7 @@ class History:
 
 @dataclass(frozen=True, eq=False)
 class AdaBoostModel(Model):
-    learners: Grove
+    learners: TreeEnsemble
     """The trees as they were grown, with weighted class shares or means."""
     history: History
 

@@ -19,10 +19,10 @@ from core.methods.adaboost.model import (
 from core.params import Settings
 from core.runtime.jit import kernel
 from core.runtime.threads import Progress, parallel_map
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Grower
-from core.tree.grow.memory_estimate import require_room_for
+from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
@@ -124,7 +124,7 @@ def boost_numbers(
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < len(seeds):
         tree = grower.grow(_resample(weights, int(seeds[len(learners)])))
-        require_room_for(len(seeds), tree_bytes(tree))
+        require_memory_for(len(seeds), tree_bytes(tree))
         misses = np.abs(tree.value[:, 0].take(tree.apply(data.X)) - data.y)
         worst = misses.max()
         row_errors = _errors(misses, worst, loss)
@@ -145,4 +145,4 @@ def boost_numbers(
         largest.append(worst)
         progress(len(learners) / len(seeds))
     history = History.of(errors, says, ending, weights)
-    return NumberBoost(data.schema, data.outcome, Grove.of(learners), history, loss, np.array(largest))
+    return NumberBoost(data.schema, data.outcome, TreeEnsemble.of(learners), history, loss, np.array(largest))

@@ -27,10 +27,10 @@ from core.methods.adaboost.model import (
 from core.params import Settings
 from core.runtime.jit import kernel
 from core.runtime.threads import Progress
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Grower
-from core.tree.grow.memory_estimate import require_room_for
+from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
@@ -40,7 +40,7 @@ SMOOTHING = 0.5
 
 @dataclass(frozen=True, eq=False)
 class ClassBoost(AdaBoostModel):
-    steps: Grove
+    steps: TreeEnsemble
     """The same trees, whose leaves hold what they add to each class's score."""
 
     def staged(self, X: Floats, rounds: Ints) -> Floats:
@@ -96,7 +96,7 @@ def boost_classes(
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < n_rounds:
         tree = grower.grow(weights, leaves=leaves)
-        require_room_for(n_rounds, tree_bytes(tree))
+        require_memory_for(n_rounds, tree_bytes(tree))
         masses = tree.value * (tree.weight * tree.is_leaf)[:, None]
         error = max(1 - masses.max(axis=1).sum() / tree.weight[0], 0.0)
         if error > 1 - 1 / n_classes - NEGLIGIBLE:
@@ -122,4 +122,6 @@ def boost_classes(
         says.append(say)
         progress(len(learners) / n_rounds)
     history = History.of(errors, says, ending, weights)
-    return ClassBoost(data.schema, data.outcome, Grove.of(learners), history, Grove.of(steppers))
+    return ClassBoost(
+        data.schema, data.outcome, TreeEnsemble.of(learners), history, TreeEnsemble.of(steppers)
+    )

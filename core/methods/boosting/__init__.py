@@ -4,7 +4,7 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.methods.boosting.model import BoostingModel
-from core.methods.boosting.run import Recipe, Run, require_room_for_stages
+from core.methods.boosting.run import Recipe, Run, require_memory_for_stages
 from core.methods.boosting.settings import PARAMS, recipe_for
 from core.methods.boosting.stopping import Stopping, search
 from core.model import FirstLook, Method
@@ -18,7 +18,7 @@ _USUAL_STAGES = 100
 
 
 def _run_for(data: Dataset, recipe: Recipe, n_stages: int, progress: Progress) -> Run:
-    require_room_for_stages(data, recipe, n_stages)
+    require_memory_for_stages(data, recipe, n_stages)
     run = Run(data, recipe, lambda _: progress(0))
     reserve("the run", run.nbytes)
     for done in range(0, max(n_stages, 1), run.batch_size):
@@ -35,7 +35,7 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
         n_stages, progress = stopping.best, part_of(progress, stopping.share_of_work, 1)
     if run is None or (stopping and stopping.refitted):
         run = _run_for(data, recipe, n_stages, progress)
-    fitted = (run.start, recipe.rate, run.groves(n_stages), np.array(run.training_losses[: n_stages + 1]))
+    fitted = (run.start, recipe.rate, run.ensembles(n_stages), np.array(run.training_losses[: n_stages + 1]))
     return BoostingModel(data.schema, data.outcome, recipe.loss, *fitted, stopping)
 
 

@@ -82,7 +82,7 @@ def film(model: BoostingModel, data: Dataset, plane: Plane, most_rows: int) -> F
 
 def corrections(model: BoostingModel, stage: int, place: int) -> Tree:
     """A stage's tree for reading: its values count toward the class at `place`, or toward the number."""
-    tree = model.member(stage, place if len(model.groves) > 1 else 0)
+    tree = model.member(stage, place if len(model.ensembles) > 1 else 0)
     # Two classes share one score, which counts toward the second.
     values = -tree.value if model.outcome.width == 2 and place == 0 else tree.value
     # At the root the corrections often cancel, all but for rounding.
@@ -92,7 +92,7 @@ def corrections(model: BoostingModel, stage: int, place: int) -> Tree:
 def curve(model: BoostingModel, data: Dataset) -> Curve:
     """The model's own loss from stage 0, on as many rows of `data` as the curve can afford."""
     stages = np.append(0, spread(model.n_stages, _MOST_CURVE_POINTS)[: model.n_stages])
-    rows = data.sample(_MOST_CURVE_SCORES // (_MOST_CURVE_POINTS * len(model.groves)))
+    rows = data.sample(_MOST_CURVE_SCORES // (_MOST_CURVE_POINTS * len(model.ensembles)))
     return Curve(stages, model.losses_at(rows, stages), len(rows))
 
 

@@ -12,7 +12,7 @@ from core.export import sql
 from core.methods.boosting.losses import Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.rules import case_sql
 from core.tree.tree import Tree
 
@@ -24,7 +24,7 @@ class BoostingModel(Model):
     loss: Loss
     start: Floats
     rate: float
-    groves: Sequence[Grove]
+    ensembles: Sequence[TreeEnsemble]
     """For each score, its tree of every stage."""
     training_losses: Floats
     """The mean loss of the rows that these trees were fitted to, from stage 0."""
@@ -32,17 +32,19 @@ class BoostingModel(Model):
 
     @property
     def n_stages(self) -> int:
-        return len(self.groves[0])
+        return len(self.ensembles[0])
 
     @property
     def size(self) -> tuple[int, str]:
-        n_trees = self.n_stages * len(self.groves)
+        n_trees = self.n_stages * len(self.ensembles)
         return n_trees, "tree" if n_trees == 1 else "trees"
 
     def scores_at(self, X: Floats, stages: Sequence[int] | Ints) -> Floats:
         """Stages by rows by scores, after each of the rising `stages`. Stage 0 is the start."""
         scales = np.full(self.n_stages, self.rate)
-        return self.start + np.concatenate([grove.staged(X, stages, scales) for grove in self.groves], axis=2)
+        return self.start + np.concatenate(
+            [ensemble.staged(X, stages, scales) for ensemble in self.ensembles], axis=2
+        )
 
     def estimates_at(self, X: Floats, stages: Sequence[int] | Ints) -> Floats:
         return self.loss.estimates(self.scores_at(X, stages))
@@ -59,16 +61,16 @@ class BoostingModel(Model):
 
     def member(self, stage: int, score: int = 0) -> Tree:
         """The tree of a stage, counted from 1. Its values are the steps before the learning rate."""
-        return self.groves[score][stage - 1]
+        return self.ensembles[score][stage - 1]
 
     def tree_sum(self) -> TreeSum:
         link = self.loss.estimates if self.outcome.is_class else None
-        return TreeSum(self.groves, np.full(self.n_stages, self.rate), self.start, link)
+        return TreeSum(self.ensembles, np.full(self.n_stages, self.rate), self.start, link)
 
     def to_sql(self) -> str:
         scores = [
-            sql.total([sql.real(start), *map(self._tree_sql, grove)])
-            for start, grove in zip(self.start, self.groves, strict=True)
+            sql.total([sql.real(start), *map(self._tree_sql, ensemble)])
+            for start, ensemble in zip(self.start, self.ensembles, strict=True)
         ]
         if len(scores) > 1:
             return sql.highest(self.classes, scores)

@@ -15,10 +15,10 @@ from core.runtime.intrinsics import BIN_STRIDE, aligned
 from core.runtime.memory import MOST_BYTES
 from core.runtime.spin_pool import new_board
 from core.runtime.threads import Progress, parallel_map, thread_count
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.frontier import DRAFT
-from core.tree.grow.memory_estimate import require_room_for
+from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth, checked_outcome
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
 from core.tree.search.gain import NARROW, SEARCH
@@ -49,8 +49,8 @@ def n_scores(data: Dataset) -> int:
     return data.outcome.width if data.outcome.width > 2 else 1
 
 
-def require_room_for_stages(data: Dataset, recipe: Recipe, n_stages: int) -> None:
-    require_room_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_A_LEAF)
+def require_memory_for_stages(data: Dataset, recipe: Recipe, n_stages: int) -> None:
+    require_memory_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_A_LEAF)
 
 
 @entry
@@ -146,7 +146,7 @@ class Run:
         self.recipe, self.watched = recipe, watched
         self.start = recipe.loss.best_constant(data) * (not recipe.from_zero) + 0.0
         self._state = _new_state(data, recipe, self.start, progress)
-        self._batches: list[list[Grove]] = []
+        self._batches: list[list[TreeEnsemble]] = []
         self.training_losses: list[float] = []
         self.watched_losses: list[float] = []
         if watched:
@@ -179,24 +179,26 @@ class Run:
         if not np.isfinite(losses[-1]):
             raise InputError("The fit has run away. Lower the learning rate, or give each tree more rows.")
         self.training_losses += losses[1 if self._batches else 0 :].tolist()
-        groves = [_packed(*parts) for parts in zip(nodes, routes, *figures, sizes, strict=True)]
-        self._batches.append(groves)
+        ensembles = [_packed(*parts) for parts in zip(nodes, routes, *figures, sizes, strict=True)]
+        self._batches.append(ensembles)
         if self.watched and n_stages:
             stages, scales = np.arange(n_stages) + 1, np.full(n_stages, self.recipe.rate)
-            steps = np.concatenate([grove.staged(self.watched.X, stages, scales) for grove in groves], axis=2)
+            steps = np.concatenate(
+                [ensemble.staged(self.watched.X, stages, scales) for ensemble in ensembles], axis=2
+            )
             self._watched_scores = self._watched_scores[-1] + steps
             self.watched_losses += self.recipe.loss.means(self.watched.y, self._watched_scores).tolist()
 
-    def groves(self, n_stages: int) -> list[Grove]:
-        return [Grove.joined(parts).first(n_stages) for parts in zip(*self._batches, strict=True)]
+    def ensembles(self, n_stages: int) -> list[TreeEnsemble]:
+        return [TreeEnsemble.joined(parts).first(n_stages) for parts in zip(*self._batches, strict=True)]
 
 
-def _packed(nodes: Array, routes: Array, n_rows: Floats, impurity: Floats, sizes: Array) -> Grove:
-    """A grove from arrays that have a row of fixed length for each tree."""
+def _packed(nodes: Array, routes: Array, n_rows: Floats, impurity: Floats, sizes: Array) -> TreeEnsemble:
+    """An ensemble from arrays that have a row of fixed length for each tree."""
     is_node, is_route = np.arange(nodes.shape[1]) < sizes[:, :1], np.arange(routes.shape[1]) < sizes[:, 1:]
     nodes = nodes.view(PLAIN_NODE)[is_node].view(NODE)
     leaf_rows = n_rows[is_node][nodes["kind"] == LEAF]
     sizes = np.column_stack([sizes, (sizes[:, 0] + 1) // 2])
-    return Grove.of_numbers(
+    return TreeEnsemble.of_numbers(
         nodes, routes[is_route], impurity[is_node], leaf_rows.astype(np.int32), leaf_rows, sizes
     )

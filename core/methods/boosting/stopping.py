@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.methods.boosting.run import Recipe, Run, n_scores, require_room_for_stages
+from core.methods.boosting.run import Recipe, Run, n_scores, require_memory_for_stages
 from core.methods.boosting.settings import FEWEST_FOR_VALIDATION
 from core.params import Settings
 from core.runtime.memory import MOST_BYTES, reserve
@@ -52,7 +52,7 @@ def search(
     if not early or not (parts := _set_aside(data, by_folds, recipe.seed)):
         return None
     most, refit = _MOST_STAGES if most == "auto" else most, by_folds or len(data) <= MOST_FOR_REFIT
-    require_room_for_stages(data, recipe, len(parts) * most)
+    require_memory_for_stages(data, recipe, len(parts) * most)
     if by_folds and N_FOLDS * len(data) * (16 * n_scores(data) + 5 * len(data.schema)) > MOST_BYTES:
         raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
     reserve("parts of the table", len(parts) * data.X.nbytes)

@@ -16,7 +16,7 @@ from core.methods.cart.path import PruningPath
 from core.methods.cart.settings import Recipe
 from core.model import Model
 from core.tree.edit import records as edits_format
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.node_statistics import measured
 from core.tree.pruning import node_risks
 from core.tree.rules import case_sql, leaf_conditions
@@ -47,7 +47,7 @@ class TreeModel(Model):
         return values + self.lines.rise(X, leaves)[:, None] if self.lines else values
 
     def tree_sum(self) -> TreeSum | None:
-        return None if self.lines else TreeSum([Grove.of([self.tree])])
+        return None if self.lines else TreeSum([TreeEnsemble.of([self.tree])])
 
     @property
     def size(self) -> tuple[int, str]:

@@ -35,7 +35,7 @@ def film(model: ForestModel, train: Dataset, plane: Plane, most_rows: int) -> Fi
     rows, bootstrap = stages.some_rows(train, most_rows), Bootstrap(train, model.subsample)
     draws = np.array([bootstrap.counts(model.seeds[stage - 1])[rows] for stage in shown])
     singles = np.array([model.tree_estimate(stage - 1, grid) for stage in shown])
-    averages = model.grove.staged(grid, shown) / shown[:, None, None]
+    averages = model.ensemble.staged(grid, shown) / shown[:, None, None]
     shape = (len(shown), *plane.shape, -1)
     return Film(shown, train.take(rows), draws, singles.reshape(shape), averages.reshape(shape))
 

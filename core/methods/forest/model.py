@@ -9,7 +9,7 @@ from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.methods.forest.bootstrap import Bootstrap
 from core.model import Model
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.options import Growth
 from core.tree.node_statistics import tallied
 from core.tree.tree import Tree
@@ -17,27 +17,27 @@ from core.tree.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class ForestModel(Model):
-    grove: Grove
+    ensemble: TreeEnsemble
     growth: Growth
     seeds: Ints
     """One a tree. They give back its bootstrap sample."""
     subsample: float
     votes: bool
-    """Whether the grove's leaves hold a vote for one class, in place of the class shares."""
+    """Whether the ensemble's leaves hold a vote for one class, in place of the class shares."""
 
     def estimate(self, X: Floats) -> Floats:
-        return self.grove.total(X) / len(self.grove)
+        return self.ensemble.total(X) / len(self.ensemble)
 
     def tree_sum(self) -> TreeSum:
-        return TreeSum([self.grove], np.full(self.n_trees, 1 / self.n_trees))
+        return TreeSum([self.ensemble], np.full(self.n_trees, 1 / self.n_trees))
 
     @property
     def size(self) -> tuple[int, str]:
-        return int(self.grove.n_leaves.sum()), "leaves"
+        return int(self.ensemble.n_leaves.sum()), "leaves"
 
     @property
     def n_trees(self) -> int:
-        return len(self.grove)
+        return len(self.ensemble)
 
     @property
     def max_features(self) -> int:
@@ -47,15 +47,15 @@ class ForestModel(Model):
     @property
     def first_columns(self) -> Ints:
         """The column of each tree's first split, or -1 where it has none."""
-        return self.grove.nodes["column"][self.grove.starts[:-1, 0]]
+        return self.ensemble.nodes["column"][self.ensemble.starts[:-1, 0]]
 
     def tree_estimate(self, place: int, X: Floats) -> Floats:
         """What one tree says on its own."""
-        return self.grove.total(X, None, place, place + 1)
+        return self.ensemble.total(X, None, place, place + 1)
 
     def tree(self, place: int, train: Dataset) -> Tree:
         """One tree, with the figures of its bootstrap sample of `train`."""
-        tree = self.grove[place]
+        tree = self.ensemble[place]
         if not self.votes:
             return tree
         counts = Bootstrap(train, self.subsample).counts(self.seeds[place])

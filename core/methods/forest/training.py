@@ -12,10 +12,10 @@ from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import growth_of
 from core.params import Settings
 from core.runtime.threads import Progress, parallel_map, part_of, quiet, thread_count
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Grower
-from core.tree.grow.memory_estimate import require_room_for, require_room_to_grow
+from core.tree.grow.memory_estimate import require_memory_for, require_room_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.tree import Tree
 
@@ -45,19 +45,19 @@ def plant(
         tree = grower.grow(bootstrap.counts(seed), int(seed), columns=order, ordered=False)
         return replace(tree, value=_as_votes(tree.value)) if votes else tree
 
-    def one_batch(batch: Ints) -> Grove:
+    def one_batch(batch: Ints) -> TreeEnsemble:
         grower = idle.get()
         try:
-            grove = Grove.of(one_tree(grower, seed) for seed in batch)
+            ensemble = TreeEnsemble.of(one_tree(grower, seed) for seed in batch)
         finally:
             idle.put(grower)
-        require_room_for(len(seeds), grove.nbytes / len(grove), n_copies=2)  # Joining copies them.
-        return grove
+        require_memory_for(len(seeds), ensemble.nbytes / len(ensemble), n_copies=2)  # Joining copies them.
+        return ensemble
 
     n_batches = min(max(len(seeds) * len(data) * n_tried // _CELLS_A_TASK, 2 * thread_count()), len(seeds))
-    groves = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
+    ensembles = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
     return ForestModel(
-        data.schema, data.outcome, Grove.joined(groves), growth, seeds, settings["subsample"], votes
+        data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, settings["subsample"], votes
     )
 
 

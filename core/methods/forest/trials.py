@@ -16,7 +16,7 @@ from core.methods.forest.training import plant
 from core.params import Settings
 from core.runtime.memory import within_budget
 from core.runtime.threads import Progress, part_of, quiet
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import grow
 from core.validation import staged_error
@@ -78,15 +78,15 @@ class Trial:
         return cls(n_tried, model.n_trees, len(rows), firsts, left_out, held_out)
 
 
-def deep_tree(train: Dataset, progress: Progress = quiet) -> Grove:
+def deep_tree(train: Dataset, progress: Progress = quiet) -> TreeEnsemble:
     """One tree on every row and column, grown as far as a default forest's are."""
     growth = growth_of(train, params.resolve(FOREST_PARAMS, {}, train.outcome.task), len(train.schema))
     table = CodedTable.of(train.X, train.schema, progress=part_of(progress, 0, 0.3))
     rest = part_of(progress, 0.3, 1)
-    return Grove.of([grow(table, train.y, train.outcome.width, growth, progress=rest, ordered=False)])
+    return TreeEnsemble.of([grow(table, train.y, train.outcome.width, growth, progress=rest, ordered=False)])
 
 
-def mean_miss(tree: Grove, data: Dataset) -> float:
+def mean_miss(tree: TreeEnsemble, data: Dataset) -> float:
     """On the same rows that a forest's curves are measured on."""
     rows = data.take(staged_error.curve_rows(data))
     return float(staged_error.misses(rows.outcome, rows.y, tree.total(rows.X)).mean())

@@ -62,7 +62,7 @@ class Peeler:
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
-        _require_room_for_levels(data, settings["peel_alpha"])
+        _require_memory_for_levels(data, settings["peel_alpha"])
         aim = Aim.of(data, settings["direction"])
         return cls(Cells.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
 
@@ -136,7 +136,7 @@ class Peeler:
         return Condition(column, high=self.cells.cut(j, kept, last), missing=column.has_missing)
 
 
-def _require_room_for_levels(data: Dataset, alpha: float) -> None:
+def _require_memory_for_levels(data: Dataset, alpha: float) -> None:
     """Each peel of a category lists the levels that stay, and takes off about `alpha` of them."""
     column = max(data.schema, key=lambda column: len(column.levels))
     n_listed = len(column.levels) / alpha

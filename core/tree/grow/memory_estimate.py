@@ -20,7 +20,7 @@ def require_room_to_grow(n_rows: int, width: int, growth: Growth, n_at_once: int
     reserve("growing", n_at_once * (size + n_nodes * _BYTES_A_NODE + n_rows * _GROWER_BYTES_A_ROW))
 
 
-def require_room_for(n_trees: int, bytes_each: float, n_copies: int = 1) -> None:
+def require_memory_for(n_trees: int, bytes_each: float, n_copies: int = 1) -> None:
     """Trees vary little in size, so the first ones tell what all would take."""
     if (size := n_trees * bytes_each) > MOST_BYTES:
         raise InputError(f"{n_trees:,} such trees would take about {_gigabytes(size)} of memory. {_ADVICE}")

@@ -19,7 +19,7 @@ from core.explain.tree_shap import tree_shap
 from core.explain.tree_sum import TreeSum
 from core.model import Model
 from core.runtime.threads import single_thread
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Growth, grow
 from tests.formula_model import FormulaModel
@@ -31,7 +31,7 @@ class SumModel(Model):
     size = (1, "sum")
 
     def estimate(self, X):
-        totals = [grove.total(X, self.trees.scales) for grove in self.trees.groves]
+        totals = [ensemble.total(X, self.trees.scales) for ensemble in self.trees.ensembles]
         return self.trees.estimates(np.hstack(totals))
 
     def tree_sum(self):
@@ -49,22 +49,24 @@ def untidy_rows(task, n_rows=600):
     )
 
 
-def grove_on(data, y, width, **growth):
+def ensemble_on(data, y, width, **growth):
     table = CodedTable.of(data.X, data.schema)
     growth = Growth(max_depth=6, max_features=2, correct_levels=False, **growth)
-    return Grove.of(grow(table, y, width, growth, seed=seed) for seed in range(3))
+    return TreeEnsemble.of(grow(table, y, width, growth, seed=seed) for seed in range(3))
 
 
-@pytest.fixture(scope="module", params=["numbers", "a child per level", "classes", "a grove per class"])
+@pytest.fixture(scope="module", params=["numbers", "a child per level", "classes", "an ensemble per class"])
 def fitted(request):
     data = untidy_rows("classification" if "class" in request.param else "regression")
-    if request.param == "a grove per class":
-        groves = [grove_on(data, (data.y == k) * 1.0, 1) for k in range(3)]
-        trees = TreeSum(groves, np.array([2, 1, 0.5]), np.array([0.3, 0, -1]), lambda s: softmax(s, axis=1))
+    if request.param == "an ensemble per class":
+        ensembles = [ensemble_on(data, (data.y == k) * 1.0, 1) for k in range(3)]
+        trees = TreeSum(
+            ensembles, np.array([2, 1, 0.5]), np.array([0.3, 0, -1]), lambda s: softmax(s, axis=1)
+        )
     else:
         categories = "each" if "level" in request.param else "subset"
         trees = TreeSum(
-            [grove_on(data, data.y, data.outcome.width, categories=categories)], np.full(3, 1 / 3)
+            [ensemble_on(data, data.y, data.outcome.width, categories=categories)], np.full(3, 1 / 3)
         )
     return SumModel(data.schema, data.outcome, trees), data
 
@@ -92,11 +94,13 @@ def enumerated_shapley(worth, n):
 
 def test_tree_shap_equals_enumerating_every_subset(fitted):
     model, data = fitted
-    groves = [list(grove) for grove in model.trees.groves]
+    ensembles = [list(ensemble) for ensemble in model.trees.ensembles]
     for row in [*data.X[:2], np.array([np.nan, 0.5, 4, 60, 1]), np.full(5, np.nan)]:
 
         def worth(known, row=row):
-            values = [[expected_value(tree, data.schema, row, known) for tree in trees] for trees in groves]
+            values = [
+                [expected_value(tree, data.schema, row, known) for tree in trees] for trees in ensembles
+            ]
             return model.trees.base + np.hstack([model.trees.scales @ np.array(each) for each in values])
 
         for found, expected in zip(tree_shap(model.trees, row), enumerated_shapley(worth, 5), strict=True):
@@ -109,7 +113,7 @@ def test_a_path_through_nine_columns_is_still_exact():
     tree = grow(CodedTable.of(data.X, data.schema), data.y, 1, Growth())
     assert tree.depths.max() == 9
     _, expected = enumerated_shapley(lambda known: expected_value(tree, data.schema, x[-1], known), 9)
-    assert tree_shap(TreeSum([Grove.of([tree])]), x[-1])[1] == pytest.approx(expected, abs=1e-14)
+    assert tree_shap(TreeSum([TreeEnsemble.of([tree])]), x[-1])[1] == pytest.approx(expected, abs=1e-14)
 
 
 def test_a_branch_that_no_training_row_reached_still_adds_up():
@@ -117,7 +121,7 @@ def test_a_branch_that_no_training_row_reached_still_adds_up():
     tree = grow(CodedTable.of(data.X, data.schema), data.y, 1, Growth(max_depth=3))
     emptied = replace(tree, n_rows=np.where(tree.branch(1), 0, tree.n_rows).astype(np.int32))
     for row in data.X[:20]:
-        start, pushes = tree_shap(TreeSum([Grove.of([emptied])]), row)
+        start, pushes = tree_shap(TreeSum([TreeEnsemble.of([emptied])]), row)
         assert start + pushes.sum(axis=0) == pytest.approx(tree.value[tree.apply(row[None])[0]])
 
 
@@ -135,7 +139,7 @@ def test_with_one_score_the_pushes_keep_their_ratios_as_chances():
     data = replace(
         numbers, outcome=replace(numbers.outcome, task="classification", classes=(0, 1), positive=1)
     )
-    trees = TreeSum([grove_on(data, data.y, 1)], None, -6.0, lambda s: expit(np.hstack([-s, s])))
+    trees = TreeSum([ensemble_on(data, data.y, 1)], None, -6.0, lambda s: expit(np.hstack([-s, s])))
     start, scores = tree_shap(trees, data.X[0])
     found = contributions(SumModel(data.schema, data.outcome, trees), data, data.X[0])
     slope = (found.prediction - expit(start[0])) / scores.sum()

@@ -55,7 +55,7 @@ def test_real_rounds_match_the_textbook_loop(n_classes):
     np.testing.assert_allclose(model.estimate(data.X), odds / odds.sum(axis=1, keepdims=True))
     np.testing.assert_allclose(model.weights(data, np.array([12]))[0], weights)
     offered = model.tree_sum()
-    np.testing.assert_allclose(offered.estimates(offered.groves[0].total(data.X)), model.estimate(data.X))
+    np.testing.assert_allclose(offered.estimates(offered.ensembles[0].total(data.X)), model.estimate(data.X))
 
 
 def test_the_exponential_loss_is_the_product_of_the_rounds_and_bounds_the_error():

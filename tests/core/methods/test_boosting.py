@@ -106,7 +106,7 @@ def test_squared_error_predicts_as_scikit_learn_does_where_bins_lose_nothing():
 
 def test_a_subsample_sets_the_leaves_and_every_row_is_updated():
     data, model = fitted(1, 4000, subsample=0.3)
-    sizes = [tree.n_rows[0] for tree in model.groves[0]]
+    sizes = [tree.n_rows[0] for tree in model.ensembles[0]]
     assert sizes == pytest.approx([1200] * 6, rel=0.1)
     assert len(set(sizes)) > 1
     assert model.training_losses == pytest.approx(model.losses_at(data, range(7)))
@@ -193,7 +193,9 @@ def test_threads_that_count_by_column_find_the_same_splits_of_a_large_category()
     settings = {"early_stopping": False, "n_estimators": 5, "max_leaf_nodes": 25}
     shared = core.fit("boosting", frame, "y", **settings)
     with single_thread():
-        assert (core.fit("boosting", frame, "y", **settings).groves[0].nodes == shared.groves[0].nodes).all()
+        assert (
+            core.fit("boosting", frame, "y", **settings).ensembles[0].nodes == shared.ensembles[0].nodes
+        ).all()
 
 
 def test_xor_is_learnt_though_the_first_split_gains_nothing():

@@ -122,7 +122,7 @@ def test_many_levels_do_not_win_by_chance(method, seed):
         {"code": rng.integers(0, 500, 2000).astype(str), "flag": y ^ (rng.random(2000) > 0.65), "y": y}
     )
     model = core.fit(method, frame, "y")
-    trees = [model.tree] if method == "tree" else list(model.groves[0])
+    trees = [model.tree] if method == "tree" else list(model.ensembles[0])
     assert {column for tree in trees for column in tree.column.tolist()} == {-1, 1}
     assert core.fit("tree", frame, "y", prune=None, correct_levels=False).tree.column[0] == 0
 

@@ -73,14 +73,14 @@ def test_the_estimate_is_the_mean_of_trees_fitted_to_their_own_samples(task):
         together = (leaves[:, None] == leaves) * counts
         expected.append(together @ targets / together.sum(axis=1, keepdims=True))
     np.testing.assert_allclose(model.estimate(data.X), np.mean(expected, axis=0), atol=1e-12)
-    ((grove, scales, _),) = model.tree_sum().parts()
-    np.testing.assert_allclose(grove.total(data.X, scales), model.estimate(data.X), atol=1e-12)
+    ((ensemble, scales, _),) = model.tree_sum().parts()
+    np.testing.assert_allclose(ensemble.total(data.X, scales), model.estimate(data.X), atol=1e-12)
 
 
 def test_a_majority_vote_counts_each_tree_once_and_divides_ties():
     data, settings = mixed(), {"n_estimators": 15, "min_samples_leaf": 8}
     averaged, voted = (BAGGING.fit(data, settings | {"voting": way}) for way in ("average", "majority"))
-    shares = averaged.grove.values(data.X)
+    shares = averaged.ensemble.values(data.X)
     winners = shares == shares.max(axis=2, keepdims=True)
     np.testing.assert_allclose(voted.estimate(data.X), (winners / winners.sum(2, keepdims=True)).mean(0))
     assert not np.allclose(voted.estimate(data.X), averaged.estimate(data.X))
@@ -96,15 +96,17 @@ def test_the_number_of_threads_changes_nothing(method, task, n_rows, n_trees):
     with single_thread():
         alone = method.fit(data, {"n_estimators": n_trees}, seed=5)
         estimates = alone.estimate(data.X)
-    for field in fields(shared.grove):
-        np.testing.assert_array_equal(getattr(shared.grove, field.name), getattr(alone.grove, field.name))
+    for field in fields(shared.ensemble):
+        np.testing.assert_array_equal(
+            getattr(shared.ensemble, field.name), getattr(alone.ensemble, field.name)
+        )
     np.testing.assert_array_equal(shared.estimate(data.X), estimates)
 
 
 def test_more_trees_keep_the_first_ones_and_another_seed_does_not():
     data = mixed()
     few, many, other = (FOREST.fit(data, {"n_estimators": n}, seed) for n, seed in ((3, 0), (9, 0), (3, 1)))
-    np.testing.assert_array_equal(few.grove.values(data.X), many.grove.values(data.X)[:3])
+    np.testing.assert_array_equal(few.ensemble.values(data.X), many.ensemble.values(data.X)[:3])
     assert not np.array_equal(few.estimate(data.X), other.estimate(data.X))
 
 
@@ -195,7 +197,7 @@ def test_out_of_bag_figures_match_brute_force(task):
     data = mixed(120, task)
     model = FOREST.fit(data, {"n_estimators": 9})
     targets = np.eye(3)[data.codes] if task == "classification" else data.y[:, None]
-    errors, left_out = model.grove.values(data.X) - targets, draws(model, data) == 0
+    errors, left_out = model.ensemble.values(data.X) - targets, draws(model, data) == 0
     found = averaging.out_of_bag(model, data)
     for count in (1, 4, 9):
         rows = np.flatnonzero(left_out[:count].any(axis=0))
@@ -222,7 +224,7 @@ def test_the_variance_formula_gives_the_measured_error():
     found = averaging.on_new_rows(model, test)
     assert found.expected_loss(40) == pytest.approx(np.mean((model.estimate(test.X)[:, 0] - test.y) ** 2))
     assert found.expected_loss(1) == pytest.approx(
-        np.mean((model.grove.values(test.X)[..., 0] - test.y) ** 2)
+        np.mean((model.ensemble.values(test.X)[..., 0] - test.y) ** 2)
     )
     assert found.misses[-1] == pytest.approx(np.abs(model.estimate(test.X)[:, 0] - test.y).mean())
 
@@ -269,7 +271,7 @@ def test_no_split_gives_the_baseline_and_no_importance():
 def test_disagreement_matches_the_single_trees(task):
     data = mixed(task=task)
     model = FOREST.fit(data, {"n_estimators": 11})
-    said = model.grove.values(data.X)
+    said = model.ensemble.values(data.X)
     dissent = [1 - np.bincount(votes).max() / 11 for votes in said.argmax(axis=2).T]
     expected = dissent if task == "classification" else said[..., 0].std(axis=0)
     np.testing.assert_allclose(diagnostics.disagreement(model, data.X), expected, atol=1e-12)
@@ -282,7 +284,7 @@ def test_the_film_ends_on_the_model_and_shows_each_trees_own_sample():
     np.testing.assert_allclose(film.averages[-1], plane.surface(model.estimate))
     np.testing.assert_array_equal(film.averages[0], film.singles[0])
     assert [np.count_nonzero(each) for each in film.draws] == [
-        model.grove[s - 1].n_rows[0] for s in film.stages
+        model.ensemble[s - 1].n_rows[0] for s in film.stages
     ]
 
 
@@ -379,4 +381,4 @@ def test_a_forest_takes_half_of_scikit_learns_memory():
     peer = RandomForestRegressor(10, random_state=0).fit(data.X, data.y)
     states = [tree.tree_.__getstate__() for tree in peer.estimators_]
     theirs = sum(state["nodes"].nbytes + state["values"].nbytes for state in states)
-    assert BAGGING.fit(data, {"n_estimators": 10}).grove.nbytes <= theirs / 2
+    assert BAGGING.fit(data, {"n_estimators": 10}).ensemble.nbytes <= theirs / 2

@@ -8,7 +8,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from core.data.dataset import Dataset
-from core.tree.ensemble import Grove
+from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Growth, grow
 from core.tree.node_statistics import measured
@@ -94,23 +94,26 @@ def test_a_node_that_no_row_reaches_predicts_as_its_parent():
 
 
 @pytest.mark.parametrize("width", [1, 2, 6])
-def test_a_grove_gives_back_its_trees_and_their_sums(width):
+def test_an_ensemble_gives_back_its_trees_and_their_sums(width):
     data = grown(width)[0]
     trees = [grown(width, seed, max_features=2, min_samples_leaf=1 + seed % 2)[1] for seed in range(4)]
     trees += [replace(trees[0], value=np.log(trees[0].value + 9)), trees[1].after(0)]
-    grove, scales = Grove.joined([Grove.of(trees[:1]), Grove.of(trees[1:])]), np.arange(1.0, 7)
+    ensemble, scales = (
+        TreeEnsemble.joined([TreeEnsemble.of(trees[:1]), TreeEnsemble.of(trees[1:])]),
+        np.arange(1.0, 7),
+    )
     X = np.tile(with_strangers(data), (9, 1))
     values = np.array([tree.value[tree.apply(X)] for tree in trees])
     sums = (values * scales[:, None, None]).cumsum(axis=0)
-    assert np.allclose(grove.staged(X, [0, 2, 2, 6], scales), [0 * sums[0], sums[1], sums[1], sums[5]])
-    assert np.allclose(grove.first(3).total(X), values[:3].sum(axis=0))
-    assert np.allclose(grove.total(X, None, 2, 4), values[2:4].sum(axis=0))
-    assert (grove.leaves(X) == [tree.apply(X) for tree in trees]).all()
-    for tree, unpacked in zip(trees[:4], grove, strict=False):
+    assert np.allclose(ensemble.staged(X, [0, 2, 2, 6], scales), [0 * sums[0], sums[1], sums[1], sums[5]])
+    assert np.allclose(ensemble.first(3).total(X), values[:3].sum(axis=0))
+    assert np.allclose(ensemble.total(X, None, 2, 4), values[2:4].sum(axis=0))
+    assert (ensemble.leaves(X) == [tree.apply(X) for tree in trees]).all()
+    for tree, unpacked in zip(trees[:4], ensemble, strict=False):
         assert (tree.nodes == unpacked.nodes).all()
         assert all(np.allclose(getattr(tree, name), getattr(unpacked, name)) for name in FIGURES)
     with pytest.raises(IndexError):
-        grove.total(X, stop=7)
+        ensemble.total(X, stop=7)
 
 
 @pytest.mark.parametrize("width", [1, 2, 26])
@@ -118,8 +121,8 @@ def test_a_packed_tree_takes_under_half_of_scikit_learns_memory(width):
     rng = np.random.default_rng(0)
     X, y = rng.random((3000, 4)), rng.random(3000) if width == 1 else rng.integers(0, width, 3000)
     data = Dataset.from_frame(pd.DataFrame(X).assign(y=y), "y", "classification" if width > 1 else None)
-    grove = Grove.of([grow(CodedTable.of(data.X, data.schema), data.y, width, Growth())])
+    ensemble = TreeEnsemble.of([grow(CodedTable.of(data.X, data.schema), data.y, width, Growth())])
     peer = (
         (DecisionTreeRegressor() if width == 1 else DecisionTreeClassifier()).fit(X, y).tree_.__getstate__()
     )
-    assert grove.nbytes < (peer["nodes"].nbytes + peer["values"].nbytes) / 2
+    assert ensemble.nbytes < (peer["nodes"].nbytes + peer["values"].nbytes) / 2
