@@ -11,6 +11,7 @@ from core.errors import InputError
 from ui.shell import state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
+from views.names import SHOWN, told_apart
 
 _TASKS = {"classification": "Classes", "regression": "A number"}
 _MOST_QUESTIONS = 2
@@ -52,7 +53,10 @@ def _outcome_controls(study: Study | None) -> None:
     if study and study.target not in names:
         names.append(study.target)
     target = controls.bound("target", study and study.target, lambda name: state.choose(target=name), names)
-    st.selectbox("Outcome to explain", names, width=190, **target)
+    width = 250 if study and len(study.target) > SHOWN else 190
+    st.selectbox(
+        "Outcome to explain", names, format_func=told_apart(names).__getitem__, width=width, **target
+    )
     if study is None:
         return
     outcome = study.outcome
@@ -71,19 +75,29 @@ def _outcome_controls(study: Study | None) -> None:
 
 
 def _predictors(study: Study) -> None:
-    label = wording.count(len(study.schema), "predictor")
+    session, label = st.session_state, wording.count(len(study.schema), "predictor")
+    # A new label makes a new popover, which would be shut.
+    session["predictors.open"] = session.get("predictors.open", False)
     folded = st.popover(label, icon=":material/view_column:", key="predictors.open", on_change="rerun")
     if not folded.open:
+        session["predictors.cleared"] = False
         return
     used = study.schema.names
-    options = [name for name in study.frame if name != study.outcome.name]
+    labels = told_apart([name for name in study.frame if name != study.outcome.name])
 
     def store(names: list[str]) -> None:
-        changed = {name: name in names for name in set(names) ^ set(used)}
-        state.choose(use=state.analysis().choices.use | dict(sorted(changed.items())))
+        """An empty list is a step on the way to a short one, and changes nothing yet."""
+        session["predictors.cleared"] = not names
+        if names:
+            changed = {name: name in names for name in set(names) ^ set(used)}
+            state.choose(use=state.analysis().choices.use | dict(sorted(changed.items())))
 
+    is_cleared = session.get("predictors.cleared")
     with folded, st.container(width=480):
-        st.multiselect("Columns that may explain it", options, **controls.bound("predictors", used, store))
+        shown = controls.bound("predictors", [] if is_cleared else used, store)
+        st.multiselect("Columns that may explain it", list(labels), format_func=labels.__getitem__, **shown)
+        if is_cleared:
+            text.caption(f"Pick the columns to use. Until you do, the results are for the earlier {label}.")
         for flag in [flag for flag in study.flags if flag.column in study.left_out][:8]:
             text.caption(flag.message)
 

@@ -136,3 +136,23 @@ def test_mangled_parameters_in_a_link_fall_back_to_the_defaults():
         "x": "1",
     }
     assert finding(open_app("tree", "penguins", **mangled)) == finding(open_app("tree", "penguins"))
+
+
+def test_all_predictors_can_be_cleared_on_the_way_to_picking_one():
+    def picked(names):
+        at.session_state["predictors.open"] = True
+        box = at.run().multiselect("predictors")
+        at.session_state["predictors.open"] = True
+        return checked(box.set_value(names).run()).multiselect("predictors").value
+
+    at = open_app("tree", frame=shop())
+    assert picked([]) == [] and not at.error
+    assert "plan" in finding(at)
+    assert picked(["age"]) == ["age"]
+    assert "plan (your choice)" in words(at)
+
+
+def test_long_names_that_begin_alike_are_told_apart_in_the_picker():
+    ask = "How satisfied are you with the"
+    at = open_app("data", frame=shop().rename(columns={"age": f"{ask} price", "spend": f"{ask} service"}))
+    assert len({label[:20] for label in at.selectbox(key="target").options}) == 6
