@@ -11,6 +11,7 @@ import streamlit as st
 from core.analysis import digest
 from ui.shell import scripts, state
 from ui.widgets import text
+from ui.widgets.events import reported
 from views.charts.figure import Figure
 
 MOST_PINS = 24
@@ -34,7 +35,7 @@ def show(
     """
 
     def handle() -> None:
-        if (handler := on_click or on_drag) and (event := st.session_state[f"figure-{key}"].get("event")):
+        if (handler := on_click or on_drag) and (event := reported(f"figure-{key}", "event")):
             handler(event)
 
     data = {

@@ -14,6 +14,7 @@ import streamlit as st
 from core import methods, params, wording
 from core.params import Param
 from ui.shell import state
+from ui.widgets.events import reported
 from ui.widgets.text import asset, plain
 
 Option = TypeVar("Option")
@@ -38,7 +39,15 @@ def bound(key: str, value: Any, store: Callable[[Any], None], looks: object = No
     session["drawn"][key] = drawn = (session["page"], value, looks)
     if looks is None or session["drawn_before"].get(key) != drawn or session.get(key) != value:
         session[key] = value
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+    def on_change() -> None:
+        # Streamlit also calls this for a widget that has just left the page, though nobody changed it.
+        nonlocal value
+        if (new := st.session_state.get(key, value)) != value:
+            value = new
+            store(new)
+
+    return {"key": key, "on_change": on_change}
 
 
 def view(key: str, default: Any = None) -> Any:
@@ -117,7 +126,7 @@ def tabs(panels: Mapping[str, Callable[[], object]], key: str) -> None:
         key=f"tabs-{key}",
         data={"labels": labels, "open": label},
         height=38,
-        on_pick_change=lambda: set_view(stored, st.session_state[f"tabs-{key}"].get("pick") or label),
+        on_pick_change=lambda: set_view(stored, reported(f"tabs-{key}", "pick") or label),
     )
     with st.container(key=f"panel-{key}-{labels.index(label)}"):
         panels[label]()

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from ui.widgets import text
+from ui.widgets.events import reported
 
 
 def show(
@@ -27,7 +28,7 @@ def show(
     """
 
     def handle() -> None:
-        place = st.session_state[f"table-{key}"].get("pick")
+        place = reported(f"table-{key}", "pick")
         if on_pick and place in range(len(table)):
             on_pick(place)
 

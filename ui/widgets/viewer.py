@@ -9,6 +9,7 @@ from core.tree.edit import operations
 from core.tree.tree import Tree
 from ui.shell import cache
 from ui.widgets import controls, text
+from ui.widgets.events import reported
 from views import diagram
 from views.diagram import Drawing
 from views.tree.diagram import TreeDiagram
@@ -120,7 +121,7 @@ def _mount(
     options: dict[str, object],
 ) -> None:
     def handle() -> None:
-        if event := st.session_state[f"viewer-{key}"].get("event"):
+        if event := reported(f"viewer-{key}", "event"):
             on_event(event["name"], int(event["value"]))
 
     files = {kind: text.asset(f"viewer.{kind}") for kind in ("html", "css", "js")}
