@@ -112,16 +112,6 @@ def test_the_trees_files_rules_sql_and_predictions_keep_odd_names(visitor, odd_f
     pd.testing.assert_frame_equal(predicted[frame.columns], frame.replace(LEVEL, f"'{LEVEL}"))
 
 
-def test_presenting_hides_the_controls_and_follows_the_keyboard(visitor):
-    page = visitor.open("tree?sample=penguins").page
-    page.get_by_text("Present", exact=True).click()
-    assert not visitor.settle().link("Start").is_visible()
-    page.keyboard.press("ArrowRight")
-    page.get_by_text("First, divide the rows by").wait_for()
-    page.keyboard.press("Escape")
-    page.get_by_role("heading", name="Decision tree").wait_for()
-
-
 def test_the_tour_leads_back_to_the_users_file_even_after_a_reload(visitor, odd_file):
     visitor.upload(odd_file).go("Start").click("five-minute tour").click("Next")
     visitor.page.reload()

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui.findings import results
+from ui.findings import navigation, results
 from ui.findings.results import Findings
 from ui.report import assembly
 from ui.shell import fits, state
@@ -16,12 +16,15 @@ from views.findings import sections as views
 from views.findings import story
 from views.markup import Html, Section
 
-_ON, _STEP = "present", "present.step"
+_ON = "present"
 
 
 def switch() -> bool:
     help = "Hides the controls, and steps through the findings in large pictures"
-    return controls.toggle("Present", _ON, help=help)
+    is_on = controls.toggle("Present", _ON, help=help)
+    if not is_on:
+        navigation.rewind()
+    return is_on
 
 
 def button() -> None:
@@ -36,20 +39,8 @@ def show() -> None:
         place = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
     st.html(f"<style>{text.asset('present.css')}</style>")
     steps = _steps(Findings(fits.fit("tree", state.study())))
-    step = controls.view(_STEP)
-    step = step if type(step) is int and 0 <= step < len(steps) else 0
     with place:
-        st.caption(
-            text.plain(f"{state.analysis().source.title} · {step + 1} of {len(steps)}"), width="content"
-        )
-        back: dict[str, Any] = {"args": (_STEP, step - 1), "shortcut": "Left", "disabled": step == 0}
-        onward: dict[str, Any] = {
-            "args": (_STEP, step + 1),
-            "shortcut": "Right",
-            "disabled": step == len(steps) - 1,
-        }
-        st.button("Back", "present.back", on_click=controls.set_view, **back)
-        st.button("Next", "present.next", on_click=controls.set_view, type="primary", **onward)
+        step = navigation.current_step(len(steps))
     with st.container(key="slide"):
         steps[step]()
 
