@@ -8,7 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from core.analysis.choices import Choices
+from core.analysis.stored_table import StoredTable
+from core.data.reading import Table, read_table
 from core.data.samples import SAMPLES, sample_bytes
+from core.runtime.threads import Progress, quiet
 
 
 def digest(*parts: Any) -> str:
@@ -22,6 +25,8 @@ class Source:
     raw: bytes = field(repr=False)
     sample: str | None = None
     """Its name in the gallery, if it came from there."""
+    stored: StoredTable | None = field(default=None, repr=False)
+    """The table that came with it in a saved analysis."""
 
     @classmethod
     def from_sample(cls, sample: str) -> "Source":
@@ -34,7 +39,8 @@ class Source:
     @cached_property
     def key(self) -> str:
         """Covers every byte: Streamlit's own hashing looks at only a sample of a large value."""
-        return digest(self.name, hashlib.sha256(self.raw).hexdigest())
+        stored = [self.stored.key] if self.stored else []
+        return digest(self.name, hashlib.sha256(self.raw).hexdigest(), *stored)
 
 
 @dataclass(eq=False)
@@ -57,3 +63,11 @@ class Analysis:
     def copy(self) -> "Analysis":
         """It shares only the file, which never changes."""
         return deepcopy(self, {id(self.source): self.source})
+
+
+def table_of(analysis: Analysis, progress: Progress = quiet) -> Table:
+    """The table that was saved with it, while the reading choices are the saved ones; else the file, read now."""
+    source, reading = analysis.source, analysis.choices.reading
+    if source.stored and source.stored.reading == reading:
+        return source.stored.table
+    return read_table(source.raw, source.name, progress=progress, **reading)

@@ -7,14 +7,15 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
-from core.analysis import Analysis, Source
+from core.analysis import Analysis, Source, migration, stored_table, table_of
 from core.analysis.choices import Choices
 from core.analysis.untrusted_json import members, parse_json
+from core.data.reading import Table
 from core.errors import InputError
 
 EXTENSION = "splitwood"
-VERSION = 2
-MOST_BYTES = {"splitwood.json": 50 * 2**20, "data": 500 * 2**20}
+VERSION = 3
+MOST_BYTES = {"splitwood.json": 50 * 2**20, "data": 500 * 2**20, "table.arrow": 2000 * 2**20}
 """The archive's members, each with its limit once unpacked."""
 
 _DAMAGED = "This saved analysis is damaged, or was not saved by Splitwood"
@@ -26,9 +27,9 @@ def is_saved(source: Source) -> bool:
     return source.name.lower().endswith(f".{EXTENSION}") or source.raw.startswith(b"splitwood.json", 30)
 
 
-def save(analysis: Analysis) -> bytes:
-    """The same analysis always gives the same bytes. What is merely in view is not saved."""
-    described = {
+def describe(analysis: Analysis) -> dict[str, Any]:
+    """All that the user chose, edited and pinned, as JSON. What is merely in view is left out."""
+    return {
         "version": VERSION,
         "name": analysis.source.name,
         "choices": analysis.choices.changed(),
@@ -36,10 +37,26 @@ def save(analysis: Analysis) -> bytes:
         "edits": analysis.edits,
         "pins": analysis.pins,
     }
+
+
+def restore(described: dict[str, Any], source: Source) -> Analysis:
+    """The analysis of `source` that `describe` gave, now or in an earlier format."""
+    _check_description(described)
+    if described["version"] < 3:
+        return migration.to_format_3(described, source)
+    choices = Choices.parse(described["choices"])
+    return Analysis(source, choices, described["settings"], described["edits"], described["pins"])
+
+
+def save(analysis: Analysis, table: Table | None = None) -> bytes:
+    """The same analysis always gives the same bytes. Pass its `table` if that is at hand, to spare reading it."""
+    table = table or table_of(analysis)
+    described = describe(analysis) | {"table": stored_table.describe(table)}
     contents = json.dumps(described, indent=1, ensure_ascii=False, allow_nan=False).encode()
+    parts = contents, analysis.source.raw, stored_table.as_arrow(table)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for member, raw in zip(MOST_BYTES, (contents, analysis.source.raw), strict=True):
+        for member, raw in zip(MOST_BYTES, parts, strict=True):
             _check_size(member, len(raw))
             archive.writestr(zipfile.ZipInfo(member), raw, zipfile.ZIP_DEFLATED, compresslevel=1)
     return file.getvalue()
@@ -47,6 +64,20 @@ def save(analysis: Analysis) -> bytes:
 
 def load(raw: bytes) -> Analysis:
     described = _parsed(_member(raw, "splitwood.json"))
+    _check_description(described)
+    analysis = restore(described, Source(described["name"], _member(raw, "data")))
+    if described["version"] >= 3:
+        arrow = _member(raw, "table.arrow")
+        try:
+            table = stored_table.parse(described["name"], described.get("table"), arrow)
+        except ValueError as error:
+            raise InputError(f'{_DAMAGED}: its "table" cannot be read.') from error
+        stored = stored_table.StoredTable.of(table, analysis.choices.reading)
+        analysis.source = replace(analysis.source, stored=stored)
+    return analysis
+
+
+def _check_description(described: dict[str, Any]) -> None:
     version = described.get("version")
     if type(version) is not int or version < 1:
         raise InputError(f"{_DAMAGED}: it has no format version.")
@@ -58,16 +89,11 @@ def load(raw: bytes) -> Analysis:
     for part, is_valid in _VALID.items():
         if not is_valid(described.get(part)):
             raise InputError(f'{_DAMAGED}: its "{part}" cannot be read.')
-    source = Source(described["name"], _member(raw, "data"))
-    choices = Choices.parse(described["choices"])
-    if version == 1:
-        choices = replace(choices, reading=choices.reading | {"edition": 1})
-    return Analysis(source, choices, described["settings"], described["edits"], described["pins"])
 
 
 def _check_size(member: str, size: int) -> None:
     if size > MOST_BYTES[member]:
-        what = "data" if member == "data" else "edits and pinned charts"
+        what = "edits and pinned charts" if member == "splitwood.json" else "data"
         raise InputError(f"A saved analysis can hold at most {MOST_BYTES[member] >> 20} MB of {what}.")
 
 

@@ -78,14 +78,14 @@ def download(gathered: Report) -> None:
 
 def save_button(study: Study) -> None:
     current = state.analysis()
-    snapshot = current.copy()
+    snapshot, table = current.copy(), state.table()
     # Named outright: a later Splitwood might suggest another outcome.
     snapshot.choices = replace(current.choices, target=study.target)
     help = "One file with the data and all your choices, edits and pins. Drop it on the Start page to go on."
     downloads.button(
         "Save the analysis",
         f"analysis.{saved.EXTENSION}",
-        lambda: saved.save(snapshot),
+        lambda: saved.save(snapshot, table),
         icon=":material/save:",
         help=help,
     )

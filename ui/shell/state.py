@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-import core
 from core.analysis import Analysis, digest
+from core.analysis import table_of as read
 from core.analysis.choices import Choices
 from core.analysis.study import Study, prepare
 from core.data.reading import Table
@@ -45,7 +45,7 @@ def table_of(of: Analysis) -> Table:
     source, reading = of.source, of.choices.reading
     return cache.shared(
         ("table", source.key, reading),
-        lambda progress: core.read_table(source.raw, source.name, progress=progress, **reading),
+        lambda progress: read(of, progress),
         "Reading the file",
     )
 

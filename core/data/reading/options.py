@@ -64,8 +64,6 @@ class Options:
     types: dict[str, Kind] = field(default_factory=dict)
     missing: dict[str, list[str]] = field(default_factory=dict)
     """For each column, further values that mean "missing"."""
-    edition: int = 2
-    """1 reads a file by the rules under which analyses of format 1 were saved, so that their edits still fit."""
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "Options":
@@ -116,6 +114,5 @@ _VALID: dict[str, Check] = {
     "na_is_missing": lambda value: isinstance(value, bool),
     "merge_case": lambda value: isinstance(value, bool),
     "types": _by_column(_one_of("number", "date", "category")),
-    "edition": lambda value: type(value) is int and value in (1, 2),
     "missing": _by_column(_list_of(lambda value: type(value) in (str, int, float))),
 }

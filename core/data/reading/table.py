@@ -39,7 +39,8 @@ class Table:
     styles: dict[str, Style]
     first_rows: list[Row]
     """The top left of the file, split into cells but otherwise as it stands."""
-    edition: int
+    labels: dict[str, str] = field(default_factory=dict)
+    """For some columns, what the file says they hold: a variable label, or a survey question's wording."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def read_like(earlier: Table, raw: bytes, name: str, **overrides: Any) -> tuple[
     Also gives the same rows and columns as the file's own text. Its layout is found afresh, and so is its
     decimal mark or date order where it plainly differs.
     """
-    options, log = Options.parse({"edition": earlier.edition} | overrides), Log()
+    options, log = Options.parse(overrides), Log()
     cells = _find_cells(raw, options, log, list(earlier.frame))
     texts = [pd.array(as_texts(column), dtype="str") for column in cells.written]
     as_written = pd.DataFrame(dict(zip(cells.names, texts, strict=True)))
@@ -77,7 +78,7 @@ def read_like(earlier: Table, raw: bytes, name: str, **overrides: Any) -> tuple[
 
 
 def _find_cells(raw: bytes, options: Options, log: Log, expected: list[str]) -> _Cells:
-    raw, form = unpack(raw, log)
+    raw, form = unpack(raw, log, is_text=bool(options.encoding))
     if form == "parquet":
         names, written = parquet.read_columns(raw, log)
         trimmed = [trim(column) if pa.types.is_string(column.type) else column for column in written]
@@ -136,9 +137,7 @@ def _typed(
     frame = pd.DataFrame({column: typed.values for column, typed in columns.items()}, copy=len(columns) > 90)
     styles = {column: typed.style for column, typed in columns.items()}
     chosen = {choice: value for choice, value in log.chosen.items() if value is not None}
-    return Table(
-        name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows, options.edition
-    )
+    return Table(name, frame, log.notes, log.doubts, chosen, cells.sheets, styles, cells.first_rows)
 
 
 def _as_earlier(earlier: Table | None, column: str) -> tuple[Style | None, pa.Array | None]:

@@ -12,11 +12,10 @@ import pytest
 
 import core
 from core import methods, params
-from core.analysis import saved
+from core.analysis import saved, table_of
 from core.analysis.study import prepare
-from tests.reading_helpers import contents
 from tests.saved_files import VERSION_1, VERSION_2, places
-from tests.workbook_files import Percent, xlsx, zipped
+from tests.workbook_files import zipped
 from views.report import pinned
 
 ARCHIVE = zipfile.ZipFile(io.BytesIO(VERSION_1))
@@ -25,7 +24,7 @@ ARCHIVE = zipfile.ZipFile(io.BytesIO(VERSION_1))
 def reopened(raw):
     """The study, the edited models and the pinned figures, by the steps that the app takes."""
     analysis = saved.load(raw)
-    table = core.read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading)
+    table = table_of(analysis)
     study, models = prepare(table.frame, analysis.choices), {}
     for method in map(methods.get, ("tree", "prim")):
         settings = params.usable(method.params, analysis.settings.get(method.name, {}), study.outcome.task)
@@ -72,31 +71,6 @@ def test_version_2_reopens_to_the_same_rows_and_leaves():
         ("discount is 15 or less", 29),
         ("discount is over 15", 61),
     ]
-
-
-FIRST_EDITION = {
-    "percentages": (xlsx([["share"], [Percent(0.12)], [Percent(0.5)]]), {"share": [0.12, 0.5]}),
-    "typed thousands": (
-        xlsx([["a", "b"], ["1,5", "3.145"], ["2,25", 870]]),
-        {"a": [1.5, 2.25], "b": [3.145, 870]},
-    ),
-    "Cyrillic": ("town,n\nСамара и Казань,1\n".encode("cp1251"), {"town": ["Ñàìàðà è Êàçàíü"], "n": [1]}),
-    "single quotes": (b"town,n\n'Ayr',1\n'Ely',2\n", {"town": ["'Ayr'", "'Ely'"], "n": [1, 2]}),
-    "no header": (b"Ann,K-17\nBo,K-05\nCy,M-40\n", {"Ann": ["Bo", "Cy"], "K-17": ["K-05", "M-40"]}),
-    "blank cells": (
-        b"id  a  b\n" + b"1   2  3\n" * 19 + b"4      5\n",
-        {"id": [1] * 19 + [4], "a": [2] * 19 + [5], "b": [3] * 19 + [None]},
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", FIRST_EDITION)
-def test_version_1_keeps_the_table_that_its_edits_were_made_on(kind):
-    raw, expected = FIRST_EDITION[kind]
-    described = json.loads(ARCHIVE.read("splitwood.json")) | {"choices": {}}
-    opened = saved.load(zipped({"splitwood.json": json.dumps(described), "data": raw}))
-    for analysis in (opened, saved.load(saved.save(opened))):
-        assert contents(core.read_table(raw, "t", **analysis.choices.reading)) == expected
 
 
 def test_any_value_in_any_place_gives_a_result_or_a_refusal():

@@ -9,6 +9,7 @@ import pytest
 from core import methods
 from core.analysis import Source, saved
 from core.analysis.choices import Choices
+from core.analysis.untrusted_json import parse_json
 from core.data.reading import Options
 from tests.app_driver import charts, checked, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
@@ -70,7 +71,8 @@ def test_a_link_with_odd_choices_reading_and_settings_opens_and_saves(seed):
         go(at, page)
         assert page == "start" or at.error or at.get("html")[1:]
     analysis = at.session_state["analysis"]
-    assert saved.load(saved.save(analysis)).settings == analysis.settings
+    described = parse_json(json.dumps(saved.describe(analysis)))
+    assert saved.restore(described, analysis.source).settings == analysis.settings
 
 
 @pytest.mark.parametrize("seed", range(60 if FULL_SWEEP else 6))

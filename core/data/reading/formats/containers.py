@@ -12,12 +12,13 @@ from collections.abc import Callable
 from typing import IO, Any, Literal
 
 from core.data.reading import limits
+from core.data.reading.formats.decoding import EncodingError
 from core.data.reading.log import Log, quoted
 from core.errors import InputError
 
 Format = Literal["text", "workbook", "parquet"]
 ZIP = b"PK\x03\x04"
-UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _FAULTS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _WAY_OUT = "Splitwood reads CSV and other delimited text, Excel workbooks and Parquet."
@@ -41,8 +42,8 @@ _OTHER_FILES = {
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19\x1c\x1d]")
 
 
-def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
-    """The file without its compression, and its format."""
+def unpack(raw: bytes, log: Log, *, is_text: bool = False) -> tuple[bytes, Format]:
+    """The file without its compression, and its format. `is_text`: the user has picked an encoding."""
     limits.check_file(len(raw))
     try:
         for signature, opener in _STREAMS.items():
@@ -65,14 +66,11 @@ def unpack(raw: bytes, log: Log) -> tuple[bytes, Format]:
             raise InputError(f"The file is {what}, not a table. {_WAY_OUT}")
     if not re.search(rb'[^\s,;|"]', raw):
         raise InputError("The file is empty.")
-    return raw, "text"
-
-
-def refuse_binary(raw: bytes) -> None:
     start = raw[:20_000]
-    is_binary = len(_CONTROLS.findall(start)) > len(start) / 40 or start.count(0) > 0.9 * len(start)
-    if is_binary and not start.startswith(UTF_16_MARKS):
-        raise InputError(f"The file holds binary data, not a table. {_WAY_OUT}")
+    is_binary = len(_CONTROLS.findall(start)) > len(start) / 40 or start.count(0) > len(start) / 3
+    if is_binary and not is_text and not raw.startswith(_UTF_16_MARKS):
+        raise EncodingError(f"The file holds binary data, or text whose encoding you must pick. {_WAY_OUT}")
+    return raw, "text"
 
 
 def _read_within_limit(stream: IO[bytes]) -> bytes:

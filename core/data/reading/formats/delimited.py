@@ -38,13 +38,12 @@ def read_grid(text: bytes, options: Options, log: Log) -> Grid:
         text = text[stated.end() :]
         log.note("The first line only names the separator, and was skipped.")
     separator = find_separator(text) if asked is None else asked
-    if options.edition > 1:
-        if asked is None and has_double_colons(text, separator):
-            separator = "::"
-        if asked is None and separator in ("", " ", "  ") and (cut := fixed_width.with_tabs(text, separator)):
-            log.note("The columns are lined up with spaces, and were split by position.")
-            return replace(_checked_split(cut, "\t", log), separator="  ")
-        text = quotes.single_as_double(text, separator, log)
+    if asked is None and has_double_colons(text, separator):
+        separator = "::"
+    if asked is None and separator in ("", " ", "  ") and (cut := fixed_width.with_tabs(text, separator)):
+        log.note("The columns are lined up with spaces, and were split by position.")
+        return replace(_checked_split(cut, "\t", log), separator="  ")
+    text = quotes.single_as_double(text, separator, log)
     log.chosen["separator"] = separator
     if separator not in (",", ";", "\t", ""):
         log.note(f"The separator is: {SEPARATORS.get(separator, separator).lower()}.")

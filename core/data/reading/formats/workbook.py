@@ -3,8 +3,8 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -18,15 +18,19 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from core import wording
 from core.data.reading import limits
-from core.data.reading.formats import ods, percentages, xlsx
+from core.data.reading.formats import ods, xlsb, xlsx
 from core.data.reading.formats.containers import ZIP
+from core.data.reading.formats.sheet_details import Range, SheetDetails
 from core.data.reading.grid import Grid
 from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.options import Options
 from core.errors import InputError
 
 Rows = list[list[Any]]
+Sheet = tuple[CalamineSheet, SheetDetails | None]
+"""The binary formats have no details."""
 
 
 def read_grid(raw: bytes, options: Options, log: Log) -> tuple[Grid, list[str]]:
@@ -45,7 +49,7 @@ def read_grid(raw: bytes, options: Options, log: Log) -> tuple[Grid, list[str]]:
     stored = frozenset(
         place
         for place, column in enumerate(cells)
-        if any(type(cell) is float and (options.edition == 1 or cell % 1) for cell in column)
+        if any(type(cell) is float and cell % 1 for cell in column)
     )
     columns = [pa.array(map(_as_text, column), pa.string(), size=len(rows)) for column in cells]
     widths = np.full(len(rows), len(columns))
@@ -53,51 +57,67 @@ def read_grid(raw: bytes, options: Options, log: Log) -> tuple[Grid, list[str]]:
 
 
 def _read_rows(raw: bytes, options: Options, log: Log) -> tuple[Rows, list[str]]:
-    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(ZIP) else None
-    members, ods_merges = archive.namelist() if archive else [], None
-    if archive:
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        xlsx.check_reach(archive)
-        if "content.xml" in members:
-            ods_merges, raw = ods.survey(archive), percentages.shown_in_ods(raw, archive)
-    page, names = _open(raw, options.sheet, log, with_merges=ods_merges is None)
+    (page, details), names = _pick_sheet(*_open(raw), options.sheet, log)
     if not (rows := page.to_python(skip_empty_area=False, preserve_errors=True)):
         raise InputError(f"The sheet {quoted([page.name])} is empty.")
-    if archive and "xl/workbook.xml" in members:
-        xml = xlsx.sheet_xml(archive, page.name)
-        xlsx.note_formulas_without_result(xml, log)
-        if options.edition > 1:
-            percentages.show_in_xlsx(rows, archive, xml)
-    elif ods_merges is None:
-        percentages.note_unseen(rows, log)
-    _fill_merged(rows, page.merged_cell_ranges if ods_merges is None else ods_merges[page.name], log)
+    if details:
+        _apply_details(rows, details, log)
+    elif any(type(cell) is float and 0 < abs(cell) < 1 for row in rows for cell in row):
+        log.note(
+            "In .xls and .xlsb files a cell that is shown as 12% is read as 0.12. "
+            "Saved as .xlsx or CSV, it is read as 12."
+        )
+    _fill_merged(rows, details.merged if details else page.merged_cell_ranges, log)
     return rows, names
 
 
-def _open(raw: bytes, sheet: str | None, log: Log, *, with_merges: bool) -> tuple[CalamineSheet, list[str]]:
+def _open(raw: bytes) -> tuple[CalamineWorkbook, Callable[[str], Sheet]]:
+    """The workbook, and a function that loads one of its sheets by name."""
+    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(ZIP) else None
+    members, ods_details = archive.namelist() if archive else [], {}
+    if archive:
+        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
+        xlsb.check_reach(archive)
+        if "content.xml" in members:
+            ods_details = ods.details(archive)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-    load = partial(book.get_sheet_by_name, load_merged_cells=with_merges)
+
+    def load(name: str) -> Sheet:
+        if ods_details:
+            return book.get_sheet_by_name(name, load_merged_cells=False), ods_details[name]
+        details = xlsx.details(archive, name) if archive and "xl/workbook.xml" in members else None
+        page = book.get_sheet_by_name(name, load_merged_cells=True)
+        if details:
+            details.merged = page.merged_cell_ranges
+        return page, details
+
+    return book, load
+
+
+def _pick_sheet(
+    book: CalamineWorkbook, load: Callable[[str], Sheet], asked: str | None, log: Log
+) -> tuple[Sheet, list[str]]:
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = [each.name for each in sheets]
-    if sheet is not None and sheet not in names:
-        raise InputError(f"The workbook has no sheet {quoted([sheet])}; it has {quoted(names, most=8)}.")
+    if asked is not None and asked not in names:
+        raise InputError(f"The workbook has no sheet {quoted([asked])}; it has {quoted(names, most=8)}.")
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-    page = _first_table(map(load, visible or names)) if sheet is None else load(sheet)
+    page, details = _first_table(map(load, visible or names)) if asked is None else load(asked)
     last_row, last_column = page.end or (0, 0)
     limits.check_sheet(last_row + 1, last_column + 1)
     limits.check_shape(last_row + 1, last_column + 1)
     log.chosen["sheet"] = page.name
     if others := [name for name in names if name != page.name]:
         log.note(f"Read the sheet {quoted([page.name])}. The workbook also has {quoted(others, most=8)}.")
-    return page, names
+    return (page, details), names
 
 
-def _first_table(pages: Iterator[CalamineSheet]) -> CalamineSheet:
+def _first_table(sheets: Iterator[Sheet]) -> Sheet:
     """The first sheet, unless it is empty, a cover or a page of notes, and a larger one follows."""
-    best = next(pages)
-    while (lead := _lead_needed(best)) and (page := next(pages, None)):
-        if page.width * page.height > lead * best.width * best.height:
-            best = page
+    best = next(sheets)
+    while (lead := _lead_needed(best[0])) and (sheet := next(sheets, None)):
+        if sheet[0].width * sheet[0].height > lead * best[0].width * best[0].height:
+            best = sheet
     return best
 
 
@@ -112,7 +132,43 @@ def _lead_needed(page: CalamineSheet) -> int:
     return 0 if is_table else 10
 
 
-def _fill_merged(rows: Rows, merged: list[ods.Range], log: Log) -> None:
+def _apply_details(rows: Rows, details: SheetDetails, log: Log) -> None:
+    """Makes the cells what a spreadsheet shows, so that they agree with the same sheet saved as CSV."""
+
+    def value_at(row: int, column: int) -> Any:
+        return rows[row][column] if row < len(rows) and column < len(rows[row]) else ""
+
+    # XlsxWriter and its like store 0 as the result of every formula, and openpyxl stores nothing.
+    results = {address: value_at(*address) for address in details.formulas}
+    all_zero = details.recalculates_on_load and all(result in (0, "") for result in results.values())
+    if uncalculated := [address for address, result in results.items() if all_zero or result == ""]:
+        for row, column in uncalculated:
+            if value_at(row, column) != "":
+                rows[row][column] = ""
+        where = wording.listing([details.formulas[address] for address in uncalculated], most=6)
+        log.note(
+            f"Read as missing, for holding a formula that was never calculated: {where}. "
+            "To get the values, recalculate the workbook in a spreadsheet program and save it."
+        )
+    for row, column in details.percentages:
+        if type(fraction := value_at(row, column)) in (int, float):
+            rows[row][column] = _as_percentage(fraction)
+    for (row, column), date in details.early_dates.items():
+        rows[row][column] = date
+    if hidden := [
+        row + 1 for row in details.hidden_rows if row < len(rows) and any(c != "" for c in rows[row])
+    ]:
+        text = f"The sheet hides {rows_named(hidden)}. Hidden rows were read like any other."
+        log.note(text, "Skip the hidden rows", skip_rows=hidden)
+
+
+def _as_percentage(fraction: float) -> str:
+    digits = f"{Decimal(repr(fraction)).scaleb(2):f}"
+    could_be_thousands = len(digits.partition(".")[2]) == 3  # As 1.234 could.
+    return f"{digits}0%" if could_be_thousands else f"{digits}%"
+
+
+def _fill_merged(rows: Rows, merged: list[Range], log: Log) -> None:
     """A cell that is merged down over several rows belongs to each of them."""
     filled = set()
     for (top, left), (bottom, right) in merged:

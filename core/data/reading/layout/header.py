@@ -37,7 +37,7 @@ def find_header(grid: Grid, options: Options, log: Log, expected: list[str]) -> 
         raise InputError("The file is empty.")
     asked, profile = options.header_row, Profile(grid)
     if asked is None:
-        header = _expected(profile, expected) or _found(grid, profile, options.edition)
+        header = _expected(profile, expected) or _found(grid, profile)
     elif asked == 0:
         header = Header([""] * len(grid.columns), None, int(profile.places[_first_wide(profile)]))
     elif asked > len(grid) or not grid.filled[asked - 1]:
@@ -88,11 +88,11 @@ def _expected(profile: Profile, expected: list[str]) -> Header | None:
     return None
 
 
-def _found(grid: Grid, profile: Profile, edition: int) -> Header:
+def _found(grid: Grid, profile: Profile) -> Header:
     if start := _after_details(profile):
         profile = Profile(grid, start)
     rows, places = profile.rows, profile.places.tolist()
-    index = _over_values(profile) if profile.typed else _over_texts(profile, edition)
+    index = _over_values(profile) if profile.typed else _over_texts(profile)
     if index is None:
         return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
     names = rows[index]
@@ -204,7 +204,7 @@ def _names_as_much(profile: Profile, upper: Row, lower: Row) -> bool:
     return all(upper[place] or not lower[place] for place in used) and len(above) >= len(below)
 
 
-def _over_texts(profile: Profile, edition: int) -> int | None:
+def _over_texts(profile: Profile) -> int | None:
     """The header's index where all is text: the first full row, unless its cells recur below it."""
     rows = profile.rows
 
@@ -220,7 +220,7 @@ def _over_texts(profile: Profile, edition: int) -> int | None:
     # In a table of few levels a first row may have copies, which `recurring` takes for repeated headers.
     is_common = rows.count(rows[index]) > 2 + len(rows) / 20
     is_data = _is_data(profile, rows[index])
-    if edition > 1 and len(rows) > 2:
+    if len(rows) > 2:
         is_data |= len(profile.recurring(rows[index])) > 1 or bool(profile.patterned(rows[index]))
     return None if is_common or (is_data and not profile.novel(rows[index])) else index
 

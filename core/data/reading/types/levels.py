@@ -56,8 +56,7 @@ def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Arr
         level_of, labels = np.argsort(order)[level_of], labels.take(order)
     codes = np.full(len(gaps), -1, np.min_scalar_type(-len(labels) - 2))
     codes[~gaps] = level_of
-    # The labels are distinct. The public constructor would check that again, through a Python object for each.
-    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(pd.array(labels, dtype="str")), ordered=False)
+    dtype = pd.CategoricalDtype(pd.Index(pd.array(labels, dtype="str")))
     values = pd.Categorical.from_codes(codes.take(cells.codes), dtype=dtype, validate=False)
     return Levels(values, remarks, merge_case)
 

@@ -59,8 +59,7 @@ def test_a_word_that_may_be_central_european_is_offered_the_other_reading():
     [
         ("cp932", "東京、大阪"),
         ("utf_16_le", "Paris"),
-        ("cp1251", "Самара и Казань"),
-        ("cp1253", "Αθήνα και Πάτρα"),
+        ("cp1251", "Ђаково и Ќафа"),
     ],
 )
 def test_where_text_is_neither_unicode_nor_western_the_user_picks_the_encoding(encoding, city):

@@ -4,7 +4,6 @@ import openpyxl
 import pytest
 
 import core
-from core.data.reading import read_like
 from tests.reading_helpers import contents, noted, read
 from tests.workbook_files import ERROR, WRITERS, Percent, ods, ods_of, saved, xlsx
 
@@ -74,11 +73,6 @@ def test_where_formats_cannot_be_seen_a_note_says_so(form):
     table = core.read_table(WRITERS[form](SHARES), "t")
     assert contents(table)["share"][0] == 0.12
     assert noted(table, "12% is read as 0.12")
-
-
-def test_a_second_workbook_is_read_on_the_scale_of_the_first():
-    first = core.read_table(xlsx(SHARES), "t", edition=1)
-    assert contents(read_like(first, xlsx(SHARES), "t")[0])["share"] == contents(first)["plain"]
 
 
 def test_thousands_typed_among_stored_whole_numbers_follow_the_other_columns():

@@ -1,0 +1,260 @@
+"""Opening saved analyses of formats 1 and 2, which hold the file but not the table that was read from it.
+
+Today's reader may give another table for that file. So the reading choices are set to give the columns and rows
+that the analysis was made on, and the analysis is restated in today's units and spellings.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from core import wording
+from core.analysis import Analysis, Source
+from core.analysis.choices import Choices
+from core.analysis.stored_table import StoredTable
+from core.analysis.untrusted_json import members
+from core.data.date_parts import with_date_parts
+from core.data.outcome import infer_task
+from core.data.reading import Table, read_table
+from core.data.reading.formats import xlsx
+from core.data.reading.formats.containers import ZIP, unpack
+from core.data.reading.log import Log, quoted
+from core.data.schema import kind_of
+from core.data.screening.unusable import why_unusable
+from core.errors import InputError
+
+Reading = dict[str, Any]
+_TASKS = ("classification", "regression")
+
+
+def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
+    given = dict(described["choices"])
+    first_rules = described["version"] == 1
+    if isinstance(reading := given.get("reading"), dict):
+        first_rules |= reading.get("edition") == 1  # A file of format 1 that was saved again in format 2.
+        given["reading"] = {choice: value for choice, value in reading.items() if choice != "edition"}
+    if "holdout_share" in given:  # Defaults are not written, and a random hold-out was the default.
+        given.setdefault("holdout", "random")
+    edits = deepcopy(described["edits"])
+    analysis = Analysis(source, Choices.parse(given), described["settings"], edits, described["pins"])
+    table = _find_columns(analysis)
+    _respell(analysis, table)
+    table = _keep_rows_and_types(analysis, table)
+    table = _rescale_percentages(analysis, table, first_rules)
+    _keep_question(analysis, table)
+    analysis.source = replace(source, stored=StoredTable.of(table, analysis.choices.reading))
+    return analysis
+
+
+def _read(analysis: Analysis, **more: Any) -> Table:
+    return read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading | more)
+
+
+def _choose(analysis: Analysis, **changes: Any) -> None:
+    analysis.choices = replace(analysis.choices, **changes)
+
+
+def _conditions(edits: Any) -> Iterator[dict[str, Any]]:
+    """The splits of trees and the limits of boxes, wherever they stand in some edits."""
+    if isinstance(edits, dict) and isinstance(edits.get("column"), str):
+        yield edits
+    else:
+        for member in members(edits):
+            yield from _conditions(member)
+
+
+def _level_lists(condition: dict[str, Any]) -> list[list[Any]]:
+    lists = (condition.get("levels"), *members(condition.get("groups")))
+    return [levels for levels in lists if isinstance(levels, list) and levels]
+
+
+def _open_questions(analysis: Analysis) -> dict[str, Any]:
+    """The edits that were made for the saved outcome, by task."""
+    name, above = analysis.choices.target, analysis.choices.above
+    outcome = name if above is None else f"{name} above {wording.exact(above)}"
+    return {task: edits for task in _TASKS if (edits := analysis.edits.get(f"{task}: {outcome}"))}
+
+
+def _unquoted(text: Any) -> Any:
+    is_quoted = isinstance(text, str) and len(text) > 1 and text[0] == text[-1] == "'"
+    return text[1:-1].replace("''", "'").replace("\\'", "'").strip() if is_quoted else text
+
+
+def _find_columns(analysis: Analysis) -> Table:
+    """The table that has the outcome and the edited columns, though it may take another header or separator."""
+    choices = analysis.choices
+    needed = {condition["column"] for condition in _conditions(_open_questions(analysis))}
+    needed |= {choices.target} - {None}
+    tables: list[tuple[Reading, Table]] = []
+    candidates: list[Reading] = [{}, {"header_row": 1}, *({"separator": each} for each in ("  ", " ", ":"))]
+    for more in candidates:
+        if more.keys() & choices.reading.keys():
+            continue
+        with suppress(InputError):
+            table = _read(analysis, **more)
+            tables.append((more, table))
+            names = with_date_parts(table.frame.head(1), choices.date_parts)
+            if all(name in names or _unquoted(name) in names for name in needed):
+                _choose(analysis, reading=choices.reading | more)
+                return table
+    return tables[0][1] if tables and not tables[0][0] else _read(analysis)
+
+
+def _respell(analysis: Analysis, table: Table) -> None:
+    """Format 1 took single quotes for part of a name or a level."""
+    frame, choices = table.frame, analysis.choices
+
+    def name(old: Any) -> Any:
+        return _unquoted(old) if old not in frame and _unquoted(old) in frame else old
+
+    def level(column: Any, old: Any) -> Any:
+        has_changed = column in frame and _unquoted(old) != old and not frame[column].isin([old]).any()
+        return _unquoted(old) if has_changed else old
+
+    for condition in _conditions(analysis.edits):
+        condition["column"] = name(condition["column"])
+        for levels in _level_lists(condition):
+            levels[:] = [level(condition["column"], old) for old in levels]
+    questions = ((question.partition(": "), edits) for question, edits in analysis.edits.items())
+    analysis.edits = {task + colon + name(outcome): edits for (task, colon, outcome), edits in questions}
+    _choose(
+        analysis,
+        target=name(choices.target),
+        positive=level(name(choices.target), choices.positive),
+        use={name(column): use for column, use in choices.use.items()},
+        holdout_column=name(choices.holdout_column),
+        holdout_value=level(name(choices.holdout_column), choices.holdout_value),
+    )
+
+
+def _keep_rows_and_types(analysis: Analysis, table: Table) -> Table:
+    """A column stays categories if edits name its levels."""
+    reading = analysis.choices.reading
+    by_levels = {each["column"] for each in _conditions(_open_questions(analysis)) if _level_lists(each)}
+    if retyped := [
+        name for name in table.frame if name in by_levels and kind_of(table.frame[name]) != "category"
+    ]:
+        reading = reading | {"types": reading.get("types", {}) | dict.fromkeys(retyped, "category")}
+    if reading == analysis.choices.reading:
+        return table
+    _choose(analysis, reading=reading)
+    return _read(analysis)
+
+
+def _rescale_percentages(analysis: Analysis, table: Table, first_rules: bool) -> Table:
+    """Where a cell shown as 12% was read as 0.12, cuts, thresholds and levels are restated on the scale of 12."""
+    plain = _without_percent_formats(analysis.source.raw, table, first_rules)
+    if plain is None:
+        return table
+    reading = analysis.choices.reading
+    same_place = {choice: table.chosen[choice] for choice in ("sheet", "header_row")}
+    before = read_table(plain, table.name, **reading | same_place).frame
+    if before.shape != table.frame.shape:
+        return table
+    before.columns = table.frame.columns
+    changed = [name for name in before if not before[name].equals(table.frame[name])]
+    if declared := {name: values for name, values in reading.get("missing", {}).items() if name in changed}:
+        restated = {
+            name: [f"{_hundredfold(value)}%" for value in values] for name, values in declared.items()
+        }
+        _choose(analysis, reading=reading | {"missing": reading["missing"] | restated})
+        table = _read(analysis)
+    frame, rescaled = table.frame.copy(), []
+    for name in changed:
+        if kind_of(before[name]) == kind_of(frame[name]) == "number":
+            # From the old values, so that cells of the column that lack the format keep their order.
+            scaled = before[name].map(_hundredfold, na_action="ignore").astype(float)
+            frame[name] = frame[name] if scaled.equals(frame[name].astype(float)) else scaled
+            _rescale_cuts(analysis, before[name])
+            rescaled.append(name)
+        _relabel(analysis, before[name], frame[name])
+    note = f"{quoted(rescaled, most=8)}: when this analysis was saved, 12% was 0.12. Its cuts were rescaled."
+    return replace(table, frame=frame, notes=table.notes + [note] * bool(rescaled))
+
+
+def _without_percent_formats(raw: bytes, table: Table, first_rules: bool) -> bytes | None:
+    """The workbook with plain numbers for its percentages, if that is how they were read."""
+    if "sheet" not in table.chosen or not (raw := unpack(raw, Log())[0]).startswith(ZIP):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    if xlsx.STYLES not in archive.namelist():
+        return None
+    book, styles = (ElementTree.fromstring(archive.read(name)) for name in ("xl/workbook.xml", xlsx.STYLES))
+    percent_styles = [style for style, code in xlsx.cell_formats(styles) if "%" in code]
+    # Format 2 saw a cell's format only if the cell's address was its first attribute.
+    were_seen = not first_rules and b'c r="' in archive.read(
+        xlsx.sheet_path(archive, book, table.chosen["sheet"])
+    )
+    if were_seen or not percent_styles:
+        return None
+    for style in percent_styles:
+        style.set("numFmtId", "0")
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, ElementTree.tostring(styles) if name == xlsx.STYLES else archive.read(name))
+    return file.getvalue()
+
+
+def _hundredfold(value: Any) -> Any:
+    """In decimal, as the reader scales: 0.07 * 100 is not 7. What is no number stays as it is."""
+    with suppress(ArithmeticError):
+        return float(Decimal(str(value)).scaleb(2))
+    return value
+
+
+def _rescale_cuts(analysis: Analysis, before: pd.Series) -> None:
+    for condition in _conditions(analysis.edits):
+        for end in ("cut", "over", "at most"):
+            if condition["column"] == before.name and type(condition.get(end)) in (int, float):
+                condition[end] = _hundredfold(condition[end])
+    threshold = f"classification: {before.name} above "
+
+    def restated(question: str) -> str:
+        above = _hundredfold(question.removeprefix(threshold).replace(",", ""))
+        return (
+            threshold + wording.exact(above)
+            if question.startswith(threshold) and type(above) is float
+            else question
+        )
+
+    analysis.edits = {restated(question): edits for question, edits in analysis.edits.items()}
+    choices = analysis.choices
+    if choices.target == before.name and choices.above is not None:
+        _choose(analysis, above=_hundredfold(choices.above))
+    elif choices.target == before.name:  # As whole numbers, a few percentages could pass for classes.
+        _choose(analysis, task=choices.task or infer_task(before))
+
+
+def _relabel(analysis: Analysis, before: pd.Series, after: pd.Series) -> None:
+    pairs = pd.DataFrame({"old": before, "new": after}).dropna().drop_duplicates("old")
+    labels = dict(zip(*(map(wording.label, pairs[side].tolist()) for side in pairs), strict=True))
+    for condition in _conditions(analysis.edits):
+        for levels in _level_lists(condition) if condition["column"] == before.name else ():
+            levels[:] = [labels.get(str(old), old) for old in levels]
+    choices = analysis.choices
+    if choices.target == before.name and choices.positive in labels:
+        _choose(analysis, positive=labels[choices.positive])
+    if choices.holdout_column == before.name and choices.holdout_value in labels:
+        _choose(analysis, holdout_value=labels[choices.holdout_value])
+
+
+def _keep_question(analysis: Analysis, table: Table) -> None:
+    """Today's guesses must not set edits aside, by picking another task or leaving out a column that they name."""
+    frame, choices, questions = table.frame, analysis.choices, _open_questions(analysis)
+    edited = {condition["column"] for condition in _conditions(questions)}
+    flagged = [name for name in frame if name in edited and why_unusable(frame[name])]
+    _choose(analysis, use=dict.fromkeys(flagged, True) | choices.use)
+    if len(questions) == 1 and choices.target in frame and choices.task is None and choices.above is None:
+        (task,) = questions
+        is_possible = task == "classification" or kind_of(frame[choices.target]) == "number"
+        if is_possible and task != infer_task(frame[choices.target]):
+            _choose(analysis, task=task)

@@ -1,0 +1,64 @@
+"""Analyses that earlier releases saved, in tests/data/saved. Never write them again.
+
+Commit 53c6e79 saved those of format 1, and 38b6d47 those of format 2. expected.json has what that commit
+itself showed: the task, the held-out rows, and for each edited leaf or box a 0 or a 1 for every row.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from core import methods, params
+from core.analysis import saved, table_of
+from core.analysis.study import prepare
+from tests.reading_helpers import noted
+
+FOLDER = Path(__file__).parents[2] / "data" / "saved"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+
+
+def opened(name):
+    return saved.load((FOLDER / f"{name}.splitwood").read_bytes())
+
+
+def shown(analysis):
+    study = prepare(table_of(analysis).frame, analysis.choices)
+    found = {"task": study.outcome.task, "rows": len(study.frame), "held out": study.test_rows.tolist()}
+    X = study.schema.encode(study.frame)
+    for name, edits in analysis.edits[study.question].items():
+        method = methods.get(name)
+        model = method.fit(study.train, params.usable(method.params, {}, study.outcome.task))
+        rules = model.revised(study.train, edits).rules()
+        found[name] = ["".join(map(str, rule.mask(X).astype(int))) for rule in rules]
+    return found
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_edits_select_the_rows_that_they_did_when_saved(name):
+    first = opened(name)
+    for analysis in (first, saved.load(saved.save(first))):
+        found = shown(analysis)
+        assert {part: found[part] for part in EXPECTED[name]} == EXPECTED[name]
+        assert analysis.settings == {"tree": {"min_samples_leaf": 1}}
+        assert analysis.pins["p"]["title"] == "Leaving by town"
+
+
+@pytest.mark.parametrize("name", ["1-percentages", "2-resaved", "2-style-first"])
+def test_cuts_on_a_percentage_are_rescaled_exactly(name):
+    analysis = opened(name)
+    edits = analysis.edits["classification: left"]
+    assert [split["cut"] for split in edits["tree"]["splits"]] == [28, 7]
+    assert (edits["prim"][0][0]["over"], edits["prim"][0][0]["at most"]) == (7, 55)
+    assert table_of(analysis).frame["discount"].min() == 3
+    assert noted(table_of(analysis), "discount", "rescaled")
+    assert "edition" not in analysis.choices.reading
+
+
+def test_a_threshold_on_a_percentage_is_rescaled_with_its_question():
+    analysis = opened("1-percent-threshold")
+    assert (analysis.choices.above, list(analysis.edits)) == (10, ["classification: margin above 10"])
+
+
+def test_a_share_without_a_kind_of_hold_out_meant_a_random_one():
+    assert opened("1-percentages").choices.holdout == "random"
