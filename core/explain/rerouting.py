@@ -1,4 +1,4 @@
-"""A sum of trees on rows with one or two columns changed. A path is only redone from where it parts."""
+"""A sum of trees on rows with one or two columns changed. A path is only redone from where it diverges."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -25,9 +25,11 @@ def shuffled_totals(trees: TreeSum, X: Floats, donors: Ints, progress: Progress)
 
     def work(some: slice) -> None:
         swapped = np.ascontiguousarray(rows[donors[:, some]].transpose(1, 2, 0))
-        parted, detours = np.empty(n_swaps, np.int64), np.empty((5, _DETOURS + n_swaps), np.uint32)
+        diverged_at, detours = np.empty(n_swaps, np.int64), np.empty((5, _DETOURS + n_swaps), np.uint32)
         for ensemble, scales, first in trees.parts():
-            _add_shuffled(ensemble.packed, scales, first, rows[some], swapped, changes[some], parted, detours)
+            _add_shuffled(
+                ensemble.packed, scales, first, rows[some], swapped, changes[some], diverged_at, detours
+            )
 
     parallel_map(work, _tasks(len(X)), progress)
     yield changes[:, -1]
@@ -68,15 +70,15 @@ def _add_shuffled(
     rows: Floats,
     swapped: Floats,
     changes: Floats,
-    parted: Array,
+    diverged_at: Array,
     detours: Array,
 ) -> None:
     """Add each row's own total to its last `changes`, and to the others how each swap alters that."""
     n_shuffles, visit = swapped.shape[2], 0
-    for swap in range(len(parted)):
-        parted[swap] = 0
+    for swap in range(len(diverged_at)):
+        diverged_at[swap] = 0
     for tree in range(len(scales)):
-        (nodes, routes, outputs), scale, count = arrays_of(ensemble, tree), scales[tree], 0
+        (nodes, routes, outputs), scale, count = arrays_of(ensemble, tree), scales[tree], signed(0)
         for i in range(len(rows)):
             visit += 1
             node, first_detour = unsigned(0), count
@@ -87,13 +89,13 @@ def _add_shuffled(
                 for shuffle in range(n_shuffles):
                     swap = unsigned(signed(j) * n_shuffles + shuffle)
                     other = child_of(test, routes, swapped[i, j, shuffle])
-                    parts = signed(other != node) & signed(parted[swap] != visit)
-                    parted[swap] += parts * (visit - parted[swap])
+                    diverges = signed(other != node) & signed(diverged_at[swap] != visit)
+                    diverged_at[swap] += diverges * (visit - diverged_at[swap])
                     at = unsigned(count)
                     detours[0, at], detours[1, at], detours[2, at], detours[3, at] = other, i, j, shuffle
-                    count += parts
+                    count += diverges
             own = nodes[node].cut
-            add_leaf(changes[i, len(parted)], first, own, outputs, scale)
+            add_leaf(changes[i, len(diverged_at)], first, own, outputs, scale)
             for at in range(first_detour, count):
                 swap = unsigned(signed(detours[2, at]) * n_shuffles + detours[3, at])
                 add_leaf(changes[i, swap], first, own, outputs, -scale)
@@ -102,7 +104,7 @@ def _add_shuffled(
                 for at in range(count):
                     swap = unsigned(signed(detours[2, at]) * n_shuffles + detours[3, at])
                     add_leaf(changes[detours[1, at], swap], first, nodes[detours[0, at]].cut, outputs, scale)
-                count = 0
+                count = signed(0)
 
 
 @inlined

@@ -16,8 +16,7 @@ import numpy as np
 
 from core.arrays import Array, Floats
 from core.explain.tree_sum import TreeSum, leaf_output
-from core.runtime.compiling import inlined, signed
-from core.runtime.jit import kernel
+from core.runtime.compiling import inlined, kernel, signed
 from core.runtime.threads import Progress, parallel_map, quiet, steps_of
 from core.tree.ensemble import TreeEnsemble
 from core.tree.routing import LEAF, LIST, child_of
@@ -30,26 +29,34 @@ _NODES_PER_TASK = 100_000
 def tree_shap(
     trees: TreeSum, row: Floats, score: int | None = None, progress: Progress = quiet
 ) -> tuple[Floats, Floats]:
-    """The scores with nothing known, and columns by scores of pushes. Given `score`, only that one is set."""
-    pushes = np.zeros((len(row) + 1, trees.width))
+    """The scores with nothing known, and columns by scores of SHAP values. Given `score`, only that one is set."""
+    shap_values = np.zeros((len(row) + 1, trees.width))
     wanted = range(trees.width) if score is None else [score]
     for k, step in zip(wanted, steps_of(progress, len(wanted)), strict=True):
         ensemble, scales, first = list(trees.parts())[k // trees.ensembles[0].width]
-        pushes[:, k] = _of_ensemble(ensemble, scales, k - first, np.array(row), step)
-    return trees.base + pushes[-1], pushes[:-1]
+        shap_values[:, k] = _of_ensemble(ensemble, scales, k - first, np.array(row), step)
+    return trees.base + shap_values[-1], shap_values[:-1]
 
 
 def _of_ensemble(
     ensemble: TreeEnsemble, scales: Floats, output: int, row: Floats, progress: Progress
 ) -> Floats:
-    """Each column's push, and last the mean."""
+    """Each column's SHAP value, and last the mean."""
     rules = _quadrature(min((len(row) + 1) // 2, _MOST_POINTS))
     step = max(_NODES_PER_TASK * len(ensemble) // max(len(ensemble.nodes), 1), 1)
 
     def work(start: int) -> Floats:
-        some = (ensemble.starts[start : start + step + 1], scales[start : start + step])
+        starts, own_scales = ensemble.starts[start : start + step + 1], scales[start : start + step]
         return _add_trees(
-            ensemble.nodes, ensemble.routes, ensemble.outputs, ensemble.leaf_rows, *some, output, row, rules
+            ensemble.nodes,
+            ensemble.routes,
+            ensemble.outputs,
+            ensemble.leaf_rows,
+            starts,
+            own_scales,
+            output,
+            row,
+            rules,
         )
 
     return sum(parallel_map(work, range(0, len(ensemble), step), progress), np.zeros(len(row) + 1))
@@ -98,7 +105,7 @@ def _add_trees(
     row: Floats,
     rules: Floats,
 ) -> Floats:
-    pushes = np.zeros(len(row) + 1)
+    shap_values = np.zeros(len(row) + 1)
     for tree in range(len(scales)):
         start, stop = starts[tree], starts[tree + 1]
         nodes, routes, outputs = (
@@ -114,8 +121,8 @@ def _add_trees(
         before = np.empty((heights[0] + 1, 3))
         columns = np.empty((len(row), 2))
         value = (outputs, output, scales[tree])
-        _walk(nodes, routes, rows, value, row, rules[n_points], (path, along, before, columns), pushes)
-    return pushes
+        _walk(nodes, routes, rows, value, row, rules[n_points], (path, along, before, columns), shap_values)
+    return shap_values
 
 
 @inlined
@@ -127,7 +134,7 @@ def _walk(
     row: Floats,
     rule: Floats,
     scratch: tuple[Array, Floats, Floats, Floats],
-    pushes: Floats,
+    shap_values: Floats,
 ) -> None:
     """Depth first through one tree.
 
@@ -148,7 +155,7 @@ def _walk(
         node, child = path[depth, 0], path[depth, 1]
         if nodes[node].kind == LEAF:
             amount = scale * leaf_output(nodes[node].cut, outputs, output)
-            pushes[len(row)] += amount * before[depth, 2]
+            shap_values[len(row)] += amount * before[depth, 2]
             for q in range(n_points):
                 along[depth, 1, q] = amount * along[depth, 0, q]
         elif child < _past_children(nodes, routes, node):
@@ -173,10 +180,10 @@ def _walk(
             continue
         if depth == 0:
             return
-        j, push = nodes[path[depth - 1, 0]].column, 0.0
+        j, contribution = nodes[path[depth - 1, 0]].column, 0.0
         for q in range(n_points):
-            push += rule[1, q] * along[depth, 1, q] * along[depth, 2, q]
+            contribution += rule[1, q] * along[depth, 1, q] * along[depth, 2, q]
             along[depth - 1, 1, q] += along[depth, 1, q]
-        pushes[j] += push
+        shap_values[j] += contribution
         columns[j, 0], columns[j, 1] = before[depth, 0], before[depth, 1]
         depth -= 1

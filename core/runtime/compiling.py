@@ -1,78 +1,64 @@
-"""The decorators for the tree's kernels.
+"""The decorators for every numba kernel.
 
-These kernels allocate nothing: their callers hand them every array. That lets numba leave out
-reference counting, whose atomic updates would make threads that share a table wait on each other.
-Indices in hot loops are unsigned, which spares the test for a negative one.
+`kernel` is the general one. Kernels under `entry`, `inner` and `inlined` allocate nothing: their callers hand
+them every array. That lets numba leave out reference counting, whose atomic updates would make threads that
+share a table wait on each other.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
-from llvmlite.binding import parse_assembly
-from numba import njit, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 
-from core.runtime.jit import Function, kernel_with
+from core.runtime.kernel_cache import keep_on_disk
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 signed = cast(Callable[[Any], int], np.int64)
+"""A cast inside kernels. numba compiles a callee again for each integer type and each literal that it is given,
+so a constant argument, or the first value of a variable that becomes one, is written `signed(0)`."""
 unsigned = cast(Callable[[Any], int], np.uint64)
-"""Casts inside kernels. Arithmetic that mixes the two gives a signed number."""
+"""For indices in hot loops: it spares the test for a negative one. Mixed with `signed`, it gives `signed`."""
+boolean = cast(Callable[[Any], bool], np.bool_)
+"""As `signed`, for a constant `True` or `False`."""
 
-_BARE = {"_nrt": False, "no_cfunc_wrapper": True}
-
-
-def _widened(argument: Any) -> Any:
-    plain = types.unliteral(argument)
-    return types.int64 if isinstance(plain, types.Integer) else plain
+_NO_ALLOCATION: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 
 
-class _LinkedOnly(JITCodeLibrary):
-    """Code that is optimised as part of its callers. numba would also do that at every level of calls."""
+def kernel_with(**options: Any) -> Callable[[Function], Function]:
+    """`kernel`, with further options for `numba.njit`.
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        # All that is made into machine code is the slot in which numba keeps the function's environment.
-        code: Any = vars(self)["_final_module"]
-        slots = [str(each) for each in code.global_variables if "NumbaEnv" in each.name]
-        self._final_module = parse_assembly("\n".join(slots))
-        super()._finalize_final_module()
-        self._final_module = code
-
-
-class _CalleeCompiler(Compiler):
-    def __init__(self, typing_context: Any, target_context: Any, library: Any, *rest: Any) -> None:
-        super().__init__(
-            typing_context, target_context, _LinkedOnly(target_context.codegen(), "callee"), *rest
-        )
-
-
-def _for_kernels(**options: Any) -> Callable[[Function], Function]:
-    options |= {
-        **_BARE,
-        "no_cpython_wrapper": True,
-        "error_model": "numpy",
-        "pipeline_class": _CalleeCompiler,
-    }
+    Never pass `parallel` (it can abort the process when two sessions call it at once), nor
+    `fastmath=True` where a value may be missing (it makes `isnan` false).
+    """
 
     def decorate(function: Function) -> Function:
-        compiled: Any = njit(**options)(function)
-        # Otherwise numba compiles a callee again for each constant and each size of integer that it is given.
-        resolve = compiled.get_call_template
-        compiled.get_call_template = lambda args, names: resolve([_widened(each) for each in args], names)
-        return compiled
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        keep_on_disk(dispatcher, function)
+        return cast(Function, dispatcher)
 
     return decorate
 
 
-entry = kernel_with(**_BARE)
+def _callee_with(**options: Any) -> Callable[[Function], Function]:
+    """Callees are cached as part of their callers."""
+    options |= {**_NO_ALLOCATION, "no_cpython_wrapper": True}
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+    return decorate
+
+
+kernel = kernel_with()
+"""For a kernel that may allocate. Both Python and kernels can call it."""
+
+entry = kernel_with(**_NO_ALLOCATION)
 """For a kernel that Python calls."""
 
-inner = _for_kernels()
+inner = _callee_with()
 """For a kernel that only kernels call. It compiles faster without a wrapper, so Python must not call it."""
 
-inlined = _for_kernels(forceinline=True)
+inlined = _callee_with(forceinline=True)
 """As `inner`, for a kernel that is small or has one caller: passing arrays would cost more than its work."""

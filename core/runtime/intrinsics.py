@@ -1,4 +1,4 @@
-"""Vector instructions that the compiler does not find by itself. LLVM fits them to any processor."""
+"""Single-purpose instructions that the compiler does not find by itself. None checks its bounds."""
 
 import sys
 from typing import Any
@@ -17,7 +17,7 @@ BIN_STRIDE = 260
 
 
 def aligned(size: int) -> Floats:
-    """An empty array that starts at a cache line, so that no vector of lanes straddles two."""
+    """An empty array that starts at a cache line, so that no SIMD load straddles two."""
     padded = np.empty(size + 8)
     start = -padded.__array_interface__["data"][0] % 64 // 8
     return padded[start : start + size]
@@ -38,6 +38,22 @@ def _adder(lanes: int) -> Any:
 add_four = _adder(4)
 """`add_four(target, at, source, start)` is `target[at : at + 4] += source[start : start + 4]`."""
 add_two = _adder(2)
+
+
+def _multiply_add_four(typing: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        into, out_of = (pointer(context, builder, signature, args, place, 4) for place in (0, 2))
+        factors = ir.Constant(into.type.pointee, ir.Undefined)
+        for lane in range(4):
+            factors = builder.insert_element(factors, args[4], ir.IntType(32)(lane))
+        added = builder.fmul(factors, builder.load(out_of, align=8))
+        builder.store(builder.fadd(builder.load(into, align=8), added), into, align=8)
+
+    return types.void(target, types.intp, source, types.intp, types.float64), generate
+
+
+multiply_add_four: Any = intrinsic(_multiply_add_four)
+"""`multiply_add_four(target, at, source, start, factor)` is `add_four` of the source times `factor`."""
 
 
 def _clear_four(typing: Any, array: Any, at: Any) -> Any:
@@ -93,7 +109,7 @@ def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any,
             pointer(context, builder, signature, args, 1, 1),
             pointer(context, builder, signature, args, 4, 2),
         )
-        row, cells = builder.bitcast(row, cgutils.voidptr_t), builder.bitcast(sums.data, pair.type)
+        row, all_bins = builder.bitcast(row, cgutils.voidptr_t), builder.bitcast(sums.data, pair.type)
         pair, n_columns, whole = builder.load(pair, align=8), args[3], args[3].type
 
         def add(first: Any, size: int) -> None:
@@ -103,9 +119,9 @@ def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any,
             for offset in range(size):
                 byte = offset if sys.byteorder == "little" else size - 1 - offset
                 code = builder.and_(builder.lshr(codes, whole(8 * byte)), whole(255))
-                column = builder.gep(cells, [builder.mul(first, whole(BIN_STRIDE))])
-                cell = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
-                builder.store(builder.add(builder.load(cell, align=8), pair), cell, align=8)
+                column = builder.gep(all_bins, [builder.mul(first, whole(BIN_STRIDE))])
+                own_bin = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
+                builder.store(builder.add(builder.load(own_bin, align=8), pair), own_bin, align=8)
 
         fours = builder.and_(n_columns, whole(-4))
         with cgutils.for_range_slice(builder, whole(0), fours, whole(4)) as (first, _):

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
+from core.runtime.blas import one_blas_thread
+from core.runtime.forking import renew_after_fork
 from core.runtime.threads import Progress, Result
 
 MOST_BYTES = 3_000_000_000
@@ -31,7 +33,7 @@ class _Claim:
         return total if total > _SMALL_SHARE * MOST_BYTES else 0
 
 
-class _NoRoom(Exception):
+class _OverBudget(Exception):
     pass
 
 
@@ -41,6 +43,18 @@ _waiting: list[_Claim] = []
 _current: ContextVar[_Claim | None] = ContextVar("claim", default=None)
 
 
+def _forget_other_fits() -> None:
+    """Their threads are not in the forked process, and would never release what they hold."""
+    global _changed
+    _changed = threading.Condition()
+    _running.intersection_update({_current.get()})
+    _waiting.clear()
+
+
+renew_after_fork(_forget_other_fits)
+
+
+@one_blas_thread()
 def within_budget(fit: Callable[[], Result], progress: Progress) -> Result:
     """Run `fit`, which may be started more than once. While it waits, `progress` is called and may stop it."""
     claim = _Claim()
@@ -48,9 +62,9 @@ def within_budget(fit: Callable[[], Result], progress: Progress) -> Result:
     try:
         while True:
             try:
-                _await_room(claim, progress)
+                _await_budget(claim, progress)
                 return fit()
-            except _NoRoom as error:
+            except _OverBudget as error:
                 traceback.clear_frames(error.__traceback__)  # They hold the abandoned attempt's arrays.
             finally:
                 _release(claim)
@@ -65,11 +79,11 @@ def reserve(part: str, n_bytes: float) -> None:
         # There is no claim outside a fit, and a pooled task may outlive the attempt that began it.
         if claim is not None and claim in _running:
             claim.parts[part] = max(n_bytes, claim.parts.get(part, 0))
-            if not _take_room(claim):
-                raise _NoRoom
+            if not _try_to_hold(claim):
+                raise _OverBudget
 
 
-def _take_room(claim: _Claim) -> bool:
+def _try_to_hold(claim: _Claim) -> bool:
     """Unless it already holds some, a claim lets those that have waited longer go first."""
     if claim.wanted > claim.held:
         is_its_turn = claim.held or not _waiting or _waiting[0] is claim
@@ -79,13 +93,13 @@ def _take_room(claim: _Claim) -> bool:
     return True
 
 
-def _await_room(claim: _Claim, progress: Progress) -> None:
+def _await_budget(claim: _Claim, progress: Progress) -> None:
     with _changed:
         claim.held = 0
         _waiting.append(claim)
     while True:
         with _changed:
-            if _changed.wait_for(lambda: _take_room(claim), _REPORT_SECONDS):
+            if _changed.wait_for(lambda: _try_to_hold(claim), _REPORT_SECONDS):
                 _waiting.remove(claim)
                 _running.add(claim)
                 _changed.notify_all()

@@ -9,8 +9,8 @@ from contextvars import ContextVar, copy_context
 from itertools import islice
 from typing import TypeVar
 
-import scipy.linalg  # noqa: F401  Loads numpy's and scipy's BLAS, so that the limit below finds both.
-from threadpoolctl import threadpool_limits
+from core.runtime.blas import one_blas_thread
+from core.runtime.forking import renew_after_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,11 +21,16 @@ Progress = Callable[[float], None]
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _POOL_SIZE = min(_CORES, 16)
 _POOL_NAME = "splitwood-pool"
-_POOL = ThreadPoolExecutor(_POOL_SIZE, _POOL_NAME)
+_pool = ThreadPoolExecutor(_POOL_SIZE, _POOL_NAME)
 _ALONE = ContextVar("alone", default=False)
 
-# BLAS's own threads spin while they wait. With the cores busy, that makes small products 20 to 200 times slower.
-threadpool_limits(1, "blas")
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(_POOL_SIZE, _POOL_NAME)
+
+
+renew_after_fork(_renew_pool)
 
 
 def quiet(share: float) -> None:
@@ -66,9 +71,10 @@ def _take_turn(work: Callable[[Item], Result], waiting: Iterator[tuple[Item, Fut
             except BaseException as error:
                 future.set_exception(error)
             else:
-                _POOL.submit(_take_turn, work, waiting)
+                _pool.submit(_take_turn, work, waiting)
 
 
+@one_blas_thread()
 def parallel_map(
     work: Callable[[Item], Result], items: Iterable[Item], progress: Progress = quiet
 ) -> list[Result]:
@@ -79,7 +85,7 @@ def parallel_map(
     waiting = zip(items, futures, strict=False)
     context = copy_context()  # It tells `core.runtime.memory` which fit an item belongs to.
     for _ in futures[:_POOL_SIZE]:
-        _POOL.submit(_take_turn, lambda item: context.copy().run(work, item), waiting)
+        _pool.submit(_take_turn, lambda item: context.copy().run(work, item), waiting)
     results = []
     try:
         for place, item in enumerate(items):

@@ -9,7 +9,7 @@ from core.arrays import Array, Floats, Ints
 from core.runtime.compiling import entry, inlined, signed, unsigned
 from core.runtime.threads import parallel_map, thread_count
 from core.tree.node_statistics import measure_branches
-from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, cells_of, descend, find_leaves
+from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, column_major, descend, find_leaves
 from core.tree.tree import Tree
 
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
@@ -34,7 +34,7 @@ def _add_leaves(
         for i in range(len(reached)):
             total[i, 0] += scale * nodes[reached[i]].cut
         return
-    # Pure and mixed leaves come in no order that could be guessed, so the mixed ones are put by for later.
+    # Pure and mixed leaves alternate unpredictably, so the mixed ones are listed and added afterwards.
     n_mixed = 0
     for i in range(len(reached)):
         code = signed(nodes[reached[i]].cut)
@@ -52,7 +52,7 @@ def _add_trees(
     ensemble: Packed,
     scales: Floats,
     stages: Array,
-    cells: Floats,
+    features: Floats,
     first_row: int,
     past_row: int,
     totals: Floats,
@@ -69,7 +69,7 @@ def _add_trees(
                     total[i, k] = totals[stage - 1, first + i, k]
             for tree in range(stages[stage], stages[stage + 1]):
                 nodes, routes, outputs = arrays_of(ensemble, tree)
-                descend(nodes, routes, cells, first, reached, scratch[1])
+                descend(nodes, routes, features, first, reached, scratch[1])
                 _add_leaves(nodes, reached, outputs, scales[tree], total, scratch[1])
 
 
@@ -135,11 +135,13 @@ class TreeEnsemble:
         leaf_rows, leaf_weights = np.empty(n_nodes, np.int32), np.empty(n_nodes)
         outputs = np.empty((n_nodes * (width > 1), width))
         for place, tree in enumerate(trees):
-            figures = (tree.n_rows, tree.weight, np.require(tree.value, np.float64, ["C", "W"]))
+            value = np.require(tree.value, np.float64, ["C", "W"])
             _pack(
                 tree.nodes,
                 len(tree.routes),
-                *figures,
+                tree.n_rows,
+                tree.weight,
+                value,
                 nodes,
                 leaf_rows,
                 leaf_weights,
@@ -199,15 +201,15 @@ class TreeEnsemble:
     def first(self, n_trees: int) -> "TreeEnsemble":
         """The first trees, sharing this ensemble's memory."""
         nodes, routes, leaves, outputs = map(slice, self.starts[n_trees])
-        by_leaf = (self.leaf_rows[leaves], self.leaf_weights[leaves])
-        parts = (
+        return TreeEnsemble(
             self.nodes[nodes],
             self.routes[routes],
             self.impurity[nodes],
-            *by_leaf,
+            self.leaf_rows[leaves],
+            self.leaf_weights[leaves],
             self.outputs[outputs],
+            self.starts[: n_trees + 1],
         )
-        return TreeEnsemble(*parts, self.starts[: n_trees + 1])
 
     @property
     def packed(self) -> Packed:
@@ -236,7 +238,7 @@ class TreeEnsemble:
         self, X: Floats, stages: Sequence[int] | Ints, scales: Floats | None = None, start: int = 0
     ) -> Floats:
         """Stages by rows by `width`: `total` with each of the rising `stages` as its stop."""
-        stops, cells = np.array([start, *stages], np.int64), cells_of(X)
+        stops, features = np.array([start, *stages], np.int64), column_major(X)
         if start < 0 or stops[-1] > len(self) or (stops[1:] < stops[:-1]).any():
             raise IndexError(f"Stages must rise from {start} to at most {len(self)}.")
         factors = np.ones(len(self)) if scales is None else np.array(scales, np.float64)
@@ -244,19 +246,21 @@ class TreeEnsemble:
         n_tasks = thread_count() if len(X) * (stops[-1] - start) > _DESCENTS_FOR_THREADS else 1
 
         def add(task: int) -> None:
-            rows = (len(X) * task // n_tasks, len(X) * (task + 1) // n_tasks)
-            _add_trees(self.packed, factors, stops, cells, *rows, totals, np.empty((2, BLOCK), np.uint32))
+            first, past = len(X) * task // n_tasks, len(X) * (task + 1) // n_tasks
+            _add_trees(
+                self.packed, factors, stops, features, first, past, totals, np.empty((2, BLOCK), np.uint32)
+            )
 
         parallel_map(add, range(n_tasks))
         return totals
 
     def leaves(self, X: Floats) -> Ints:
         """Trees by rows: the leaf that each row reaches, numbered as in `self[tree]`."""
-        cells, leaves = cells_of(X), np.empty((len(self), len(X)), np.uint32)
+        features, leaves = column_major(X), np.empty((len(self), len(X)), np.uint32)
 
         def route(tree: int) -> None:
             nodes, routes = self.nodes[self.starts[tree, _NODES] :], self.routes[self.starts[tree, _ROUTES] :]
-            find_leaves(nodes, routes, cells, leaves[tree], np.empty(BLOCK, np.uint32))
+            find_leaves(nodes, routes, features, leaves[tree], np.empty(BLOCK, np.uint32))
 
         parallel_map(route, range(len(self)))
         return leaves.view(np.int32)

@@ -55,7 +55,7 @@ def _measure_leaf(rows: Array, y: Floats, weights: Floats, value: Floats) -> tup
 
 @entry
 def _measure_leaves(
-    stretches: Array,
+    row_ranges: Array,
     rows: Array,
     y: Floats,
     weights: Floats,
@@ -64,8 +64,8 @@ def _measure_leaves(
     value: Floats,
     variance: Floats,
 ) -> None:
-    for at in range(len(stretches)):
-        leaf, own = stretches[at, 0], rows[stretches[at, 1] : stretches[at, 2]]
+    for at in range(len(row_ranges)):
+        leaf, own = row_ranges[at, 0], rows[row_ranges[at, 1] : row_ranges[at, 2]]
         n_rows[leaf] = len(own)
         weight[leaf], variance[leaf] = _measure_leaf(own, y, weights, value[leaf])
 
@@ -106,21 +106,22 @@ def measure_branches(
 def with_figures(
     nodes: Array,
     routes: Array,
-    stretches: Array,
+    row_ranges: Array,
     rows: Array,
     y: Floats,
     weights: Floats,
     width: int,
     criterion: str,
 ) -> Tree:
-    """The tree with these tests. Each of `stretches` is a leaf, and where its `rows` start and end."""
+    """The tree with these tests. Each of `row_ranges` is a leaf, and where its `rows` start and end."""
     size = len(nodes)
-    figures = (np.zeros(size, np.int32), np.zeros(size), np.zeros((size, width)), np.zeros(size))
-    _measure_leaves(stretches, rows, y, weights, *figures)
-    measure_branches(nodes, routes, *figures)
+    n_rows, weight = np.zeros(size, np.int32), np.zeros(size)
+    value, impurity = np.zeros((size, width)), np.zeros(size)
+    _measure_leaves(row_ranges, rows, y, weights, n_rows, weight, value, impurity)
+    measure_branches(nodes, routes, n_rows, weight, value, impurity)
     if width > 1:
-        _fill_impurities(figures[2], criterion_code(criterion), figures[3])
-    return Tree(nodes, routes, *figures)
+        _fill_impurities(value, criterion_code(criterion), impurity)
+    return Tree(nodes, routes, n_rows, weight, value, impurity)
 
 
 def tallied(
@@ -130,17 +131,17 @@ def tallied(
     rows = np.flatnonzero(weights > 0).astype(np.uint32)
     leaves = leaves[rows].astype(np.min_scalar_type(len(nodes)))  # Short integers sort in linear time.
     counts = np.bincount(leaves, minlength=len(nodes))
-    stretches = np.column_stack([np.arange(len(nodes)), counts.cumsum() - counts, counts.cumsum()])[
+    row_ranges = np.column_stack([np.arange(len(nodes)), counts.cumsum() - counts, counts.cumsum()])[
         counts > 0
     ]
-    sample = (rows[leaves.argsort(kind="stable")], np.require(y, np.float64, ["C", "W"]), weights)
-    return with_figures(nodes, routes, stretches.astype(np.uint32), *sample, width, criterion)
+    rows, y = rows[leaves.argsort(kind="stable")], np.require(y, np.float64, ["C", "W"])
+    return with_figures(nodes, routes, row_ranges.astype(np.uint32), rows, y, weights, width, criterion)
 
 
 def measured(tree: Tree, data: Dataset, criterion: str = "gini") -> Tree:
     """The same tests, with the figures of `data`. A node that no row reaches gets its parent's value."""
-    rows = (tree.apply(data.X), data.y, np.ones(len(data)))
-    tree = tallied(tree.nodes, tree.routes, *rows, data.outcome.width, criterion)
+    leaves, weights = tree.apply(data.X), np.ones(len(data))
+    tree = tallied(tree.nodes, tree.routes, leaves, data.y, weights, data.outcome.width, criterion)
     for node in np.flatnonzero(tree.n_rows[1:] == 0) + 1:
         tree.value[node], tree.impurity[node] = tree.value[tree.parents[node]], 0
     return tree

@@ -22,11 +22,12 @@ PLAIN_NODE = np.dtype("V16")
 LEAF, CUT, MASK, LIST = range(4)
 LIST_HEADER = 4
 MASK_LEVELS = 51
-"""A whole number below `_WHOLE` fills the low 52 bits of its sum with that. One stands for unseen levels."""
+"""A float holds 52 bits of a mask exactly, and one of them stands for unseen levels."""
 _WHOLE = 2.0**52
+"""Adding this to a smaller whole number puts that number in the float's low bits, with no conversion."""
 MAX_COLUMNS = 2**15 - 1
 BLOCK = 2048
-"""Rows that go down together. Their cells stay in the cache from one tree to the next."""
+"""Rows that go down together. Their values stay in the cache from one tree to the next."""
 
 
 @inlined
@@ -49,17 +50,17 @@ def child_of(node: Any, routes: Array, value: float) -> int:
         return unsigned(node.child + _listed_child(routes, int(node.cut), value))
     if np.isnan(value):
         return unsigned(node.child + node.missing)
-    # Both kinds of test are worked out, since which one a row meets next cannot be guessed.
+    # Both kinds of test are worked out, since which one a row meets next is unpredictable.
     answers = 2 * (float_order(node.cut + _WHOLE) >> (float_order(value + _WHOLE) & 63)) + (value > node.cut)
     return unsigned(node.child + ((answers >> ((node.kind - CUT) & 1)) & 1))
 
 
 @inlined
-def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Array, moving: Array) -> None:
-    """Set `reached` to the leaves of the rows from `first` on. `cells` is columns by rows.
+def descend(nodes: Array, routes: Array, features: Floats, first: int, reached: Array, moving: Array) -> None:
+    """Set `reached` to the leaves of the rows from `first` on. `features` is columns by rows.
 
     All rows take one step before any takes the next. The steps are then independent and free of
-    branches, so the processor overlaps them, where row by row it would guess wrong at every other node.
+    branches, so the processor overlaps them, where row by row it would mispredict every other branch.
     """
     count = len(reached)
     for i in range(count):
@@ -72,7 +73,7 @@ def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Arr
         for place in range(count):
             i = moving[place]
             node = nodes[reached[i]]
-            child = child_of(node, routes, cells[unsigned(node.column), unsigned(first + i)])
+            child = child_of(node, routes, features[unsigned(node.column), unsigned(first + i)])
             reached[i] = child
             moving[kept] = i
             kept += unsigned(nodes[child].kind != LEAF)
@@ -80,11 +81,11 @@ def descend(nodes: Array, routes: Array, cells: Floats, first: int, reached: Arr
 
 
 @entry
-def find_leaves(nodes: Array, routes: Array, cells: Floats, leaves: Array, moving: Array) -> None:
+def find_leaves(nodes: Array, routes: Array, features: Floats, leaves: Array, moving: Array) -> None:
     for first in range(0, len(leaves), BLOCK):
-        descend(nodes, routes, cells, first, leaves[first : first + BLOCK], moving)
+        descend(nodes, routes, features, first, leaves[first : first + BLOCK], moving)
 
 
-def cells_of(X: Floats) -> Floats:
+def column_major(X: Floats) -> Floats:
     """`X` as the kernels read it: columns by rows. The usual, column-major `X` is not copied."""
     return np.require(X.T, np.float64, ["C", "W"])

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Array, Floats, Ints, Mask
 from core.conditions import Condition, Rule, merged
 from core.data.schema import Schema
-from core.tree.routing import BLOCK, LEAF, LIST, NODE, cells_of, find_leaves
+from core.tree.routing import BLOCK, LEAF, LIST, NODE, column_major, find_leaves
 from core.tree.split import Split
 
 _LEAF_NODE = np.array((0, 0, -1, LEAF, 0), NODE)
@@ -100,7 +100,7 @@ class Tree:
 
     def sum_down(self, amounts: Array) -> Array:
         """For each node, the sum of `amounts` over it and its ancestors."""
-        # Each pass doubles the stretch of ancestors that a node has summed; past the root lies a zero.
+        # Each pass doubles the range of ancestors that a node has summed; past the root lies a zero.
         sums, above = np.append(amounts, 0), np.append(self.parents, -1)
         while (above >= 0).any():
             sums, above = sums + sums[above], above[above]
@@ -132,7 +132,7 @@ class Tree:
     def apply(self, X: Floats) -> Ints:
         """The leaf of each encoded row."""
         leaves = np.empty(len(X), np.uint32)
-        find_leaves(self.nodes, self.routes, cells_of(X), leaves, np.empty(BLOCK, np.uint32))
+        find_leaves(self.nodes, self.routes, column_major(X), leaves, np.empty(BLOCK, np.uint32))
         return leaves.view(np.int32)
 
     def split(self, node: int) -> Split:
@@ -167,7 +167,8 @@ class Tree:
         nodes = self.nodes.take(source)
         nodes["child"] = (np.cumsum(kept) - 1)[nodes["child"]]
         nodes[collapse[source]] = _LEAF_NODE
-        return Tree(nodes, self.routes, *(getattr(self, name)[source] for name in _FIGURES)), source
+        n_rows, weight, value, impurity = (getattr(self, name)[source] for name in _FIGURES)
+        return Tree(nodes, self.routes, n_rows, weight, value, impurity), source
 
     def after(self, n_splits: int) -> "Tree":
         """The tree as it stood after its first `n_splits` splits. Its nodes keep their numbers."""
@@ -183,6 +184,8 @@ class Tree:
         scion["cut"][scion["kind"] == LIST] += len(stock.routes)
         nodes = np.concatenate([stock.nodes, scion[1:]])
         nodes[np.searchsorted(source, node)] = scion[0]
-        figures = (np.concatenate([getattr(stock, name), getattr(branch, name)[1:]]) for name in _FIGURES)
-        tree = Tree(nodes, np.concatenate([stock.routes, branch.routes]), *figures)
+        n_rows, weight, value, impurity = (
+            np.concatenate([getattr(stock, name), getattr(branch, name)[1:]]) for name in _FIGURES
+        )
+        tree = Tree(nodes, np.concatenate([stock.routes, branch.routes]), n_rows, weight, value, impurity)
         return tree, np.append(source, np.full(len(branch) - 1, -1))

@@ -12,7 +12,7 @@ from core.model import FirstLook, Method
 from core.params import Settings
 from core.runtime.threads import Progress, part_of
 from core.tree.grow.coded_table import CodedTable
-from core.tree.grow.memory_estimate import require_room_to_grow
+from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.options import Growth
 from core.validation import resampling
 from core.validation.metrics import mean_interval, row_losses
@@ -37,7 +37,7 @@ def _boost(
     data: Dataset, settings: Settings, depth: int | None, seed: int, progress: Progress
 ) -> AdaBoostModel:
     growth = Growth("gini", depth, settings["max_leaf_nodes"], settings["min_samples_leaf"])
-    require_room_to_grow(len(data), data.outcome.width, growth)
+    require_memory_to_grow(len(data), data.outcome.width, growth)
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.05))
     progress = part_of(progress, 0.05, 1)
     if data.outcome.is_class:

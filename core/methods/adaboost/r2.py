@@ -17,7 +17,7 @@ from core.methods.adaboost.model import (
     tree_bytes,
 )
 from core.params import Settings
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel
 from core.runtime.threads import Progress, parallel_map
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
@@ -26,7 +26,7 @@ from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
-_VALUES_A_TASK = 400_000
+_VALUES_PER_TASK = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class NumberBoost(AdaBoostModel):
     """Each round's largest miss on a training row, by which its errors were scaled."""
 
     def staged(self, X: Floats, rounds: Ints) -> Floats:
-        medians, size = np.empty((len(rounds), len(X), 1)), _VALUES_A_TASK // self.n_rounds
+        medians, size = np.empty((len(rounds), len(X), 1)), _VALUES_PER_TASK // self.n_rounds
 
         def fill(first: int) -> None:
             values = self._values(take_rows(X, np.arange(first, min(first + size, len(X)))))
@@ -88,9 +88,9 @@ def weighted_medians(values: Floats, says: Floats) -> Floats:
     return medians
 
 
-def _errors(misses: Floats, largest: Array | float, loss: str) -> Floats:
+def _errors(residuals: Floats, largest: Array | float, loss: str) -> Floats:
     """Misses on a scale from 0 to 1."""
-    shares = misses / np.maximum(largest, np.finfo(np.float64).tiny)
+    shares = residuals / np.maximum(largest, np.finfo(np.float64).tiny)
     return shares if loss == "linear" else shares**2 if loss == "square" else -np.expm1(-shares)
 
 
@@ -125,9 +125,9 @@ def boost_numbers(
     while ending == "all rounds" and len(learners) < len(seeds):
         tree = grower.grow(_resample(weights, int(seeds[len(learners)])))
         require_memory_for(len(seeds), tree_bytes(tree))
-        misses = np.abs(tree.value[:, 0].take(tree.apply(data.X)) - data.y)
-        worst = misses.max()
-        row_errors = _errors(misses, worst, loss)
+        residuals = np.abs(tree.value[:, 0].take(tree.apply(data.X)) - data.y)
+        worst = residuals.max()
+        row_errors = _errors(residuals, worst, loss)
         error = float((row_errors * weights).sum() / weights.sum())
         if error > 0.5 - NEGLIGIBLE:
             ending, say = "chance", 1.0  # A lone tree is the median whatever its say.

@@ -25,7 +25,7 @@ from core.methods.adaboost.model import (
     tree_bytes,
 )
 from core.params import Settings
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel
 from core.runtime.threads import Progress
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
@@ -71,14 +71,14 @@ class ClassBoost(AdaBoostModel):
 
 
 @kernel
-def _reweigh(weights: Floats, leaves: Array, codes: Array, steps: Floats, masses: Floats) -> None:
-    """Multiply each weight by exp(-its step), and keep the mean at 1. `masses` is the weight in each step."""
+def _reweigh(weights: Floats, leaves: Array, codes: Array, steps: Floats, class_weights: Floats) -> None:
+    """Multiply each weight by exp(-its step), and keep the mean at 1. `class_weights` is the weight in each step."""
     factors = np.empty(steps.shape)
     total = 0.0
     for node in range(len(steps)):
         for k in range(steps.shape[1]):
             factors[node, k] = math.exp(min(-steps[node, k], 300.0))
-            total += factors[node, k] * masses[node, k]
+            total += factors[node, k] * class_weights[node, k]
     scale = len(weights) / total
     for row in range(len(weights)):
         factor = factors[np.uintp(leaves[row]), np.uintp(codes[row])]
@@ -90,15 +90,15 @@ def boost_classes(
 ) -> ClassBoost:
     n_classes, rate = data.outcome.width, settings["learning_rate"]
     is_real, n_rounds = settings["algorithm"] == "real", settings["n_estimators"]
-    weights, ballots = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
+    weights, class_codings = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
     grower, leaves = Grower(table, data.y, n_classes, growth), np.empty(len(data), np.uint32)
-    learners, steppers, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
+    learners, step_trees, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < n_rounds:
         tree = grower.grow(weights, leaves=leaves)
         require_memory_for(n_rounds, tree_bytes(tree))
-        masses = tree.value * (tree.weight * tree.is_leaf)[:, None]
-        error = max(1 - masses.max(axis=1).sum() / tree.weight[0], 0.0)
+        class_weights = tree.value * (tree.weight * tree.is_leaf)[:, None]
+        error = max(1 - class_weights.max(axis=1).sum() / tree.weight[0], 0.0)
         if error > 1 - 1 / n_classes - NEGLIGIBLE:
             ending = "chance"
             if learners:
@@ -106,7 +106,7 @@ def boost_classes(
         elif not tree.impurity[tree.is_leaf].any():
             ending = "no error"
         if ending == "all rounds" and is_real:
-            logs = np.log(masses + SMOOTHING)
+            logs = np.log(class_weights + SMOOTHING)
             steps = rate * (logs - logs.mean(axis=1, keepdims=True))
             say = np.ptp(steps, axis=1) @ tree.weight / tree.weight[0]
         else:
@@ -114,14 +114,14 @@ def boost_classes(
                 say = deciding_say(says, len(data), rate)
             else:
                 say = rate * max(math.log((1 - error) / max(error, NEGLIGIBLE) * (n_classes - 1)), 0)
-            steps = say * ballots[tree.value.argmax(axis=1)]
-        _reweigh(weights, leaves, data.codes, steps, masses)
+            steps = say * class_codings[tree.value.argmax(axis=1)]
+        _reweigh(weights, leaves, data.codes, steps, class_weights)
         learners.append(tree)
-        steppers.append(replace(tree, value=steps))
+        step_trees.append(replace(tree, value=steps))
         errors.append(error)
         says.append(say)
         progress(len(learners) / n_rounds)
     history = History.of(errors, says, ending, weights)
     return ClassBoost(
-        data.schema, data.outcome, TreeEnsemble.of(learners), history, TreeEnsemble.of(steppers)
+        data.schema, data.outcome, TreeEnsemble.of(learners), history, TreeEnsemble.of(step_trees)
     )

@@ -17,15 +17,15 @@ NAMES = ("squared_error", "absolute_error", "huber", "quantile", "log_loss", "ex
 SQUARED_ERROR, ABSOLUTE_ERROR, HUBER, QUANTILE, LOG_LOSS, EXPONENTIAL = range(len(NAMES))
 BLOCK = 256
 """Rows whose losses are summed together, whatever the number of threads."""
-_SURE = 30.0
-"""Scores count as no surer than this, which keeps every probability above zero."""
+_MAX_SCORE = 30.0
+"""Scores are clipped to this, which keeps every probability above zero."""
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 
 @inlined
 def _exp(x: float) -> float:
     """Good to 11 digits, and plain arithmetic, so that the compiler can do many rows at once."""
-    small, result = min(max(x, -_SURE), _SURE) / 64, 0.0
+    small, result = min(max(x, -_MAX_SCORE), _MAX_SCORE) / 64, 0.0
     for coefficient in _TAYLOR:
         result = result * small + coefficient
     for _ in range(6):
@@ -34,9 +34,9 @@ def _exp(x: float) -> float:
 
 
 @inlined
-def _log_loss(y: Floats, scores: Floats, gradients: Floats, first: int, spare: Floats) -> float:
+def _log_loss(y: Floats, scores: Floats, gradients: Floats, first: int, scratch: Floats) -> float:
     count, width = len(y), len(scores)
-    own = spare[:count]
+    own = scratch[:count]
     if width == 1:
         score, gradient = scores[0, first:], gradients[0, first:]
         for i in range(count):
@@ -44,7 +44,7 @@ def _log_loss(y: Floats, scores: Floats, gradients: Floats, first: int, spare: F
             wrong = 1 / (1 + _exp(sign * score[i]))
             gradient[i], own[i] = sign * wrong, 1 - wrong
     else:
-        top = spare[BLOCK:]
+        top = scratch[BLOCK:]
         for i in range(count):
             top[i], own[i] = -np.inf, 0.0
         for k in range(width):
@@ -81,7 +81,7 @@ def block_loss(
     scores: Floats,
     gradients: Floats,
     first: int,
-    spare: Floats,
+    scratch: Floats,
 ) -> float:
     """Write the negative gradients of one block of rows, and give the sum of their losses.
 
@@ -89,8 +89,8 @@ def block_loss(
     """
     y = y[first : first + BLOCK]
     if kind == LOG_LOSS:
-        return _log_loss(y, scores, gradients, first, spare)
-    losses = spare[:BLOCK]
+        return _log_loss(y, scores, gradients, first, scratch)
+    losses = scratch[:BLOCK]
     for i in range(BLOCK):
         losses[i] = 0.0
     for k in range(len(scores)):
@@ -106,15 +106,15 @@ def block_loss(
                 losses[i] = gradient[i] * gradient[i]
         elif kind == HUBER:
             for i in range(len(y)):
-                miss = y[i] - score[i]
-                near = min(abs(miss), shape)
-                gradient[i], losses[i] = min(max(miss, -clip), clip), near * (abs(miss) - near / 2)
+                residual = y[i] - score[i]
+                near = min(abs(residual), shape)
+                gradient[i], losses[i] = min(max(residual, -clip), clip), near * (abs(residual) - near / 2)
         else:
             up, down = (shape, shape - 1) if kind == QUANTILE else (1.0, -1.0)
             for i in range(len(y)):
-                miss = y[i] - score[i]
-                gradient[i] = up if miss > 0 else down if miss < 0 else 0.0
-                losses[i] = gradient[i] * miss
+                residual = y[i] - score[i]
+                gradient[i] = up if residual > 0 else down if residual < 0 else 0.0
+                losses[i] = gradient[i] * residual
     half = BLOCK // 2
     while half:
         upper = losses[half:]
@@ -132,12 +132,12 @@ def _evaluate(
     y: Floats,
     scores: Floats,
     gradients: Floats,
-    spare: Floats,
+    scratch: Floats,
     sums: Floats,
 ) -> None:
     for stage in range(len(scores)):
         for first in range(0, len(y), BLOCK):
-            sums[stage] += block_loss(kind, shape, clip, y, scores[stage], gradients, first, spare)
+            sums[stage] += block_loss(kind, shape, clip, y, scores[stage], gradients, first, scratch)
 
 
 def quantile(values: Floats, level: float) -> float:
@@ -158,8 +158,8 @@ class Loss:
         if name == "auto":
             return cls("log_loss" if data.outcome.is_class else "squared_error")
         if name == "huber":
-            misses = np.abs(data.y - np.median(data.y))
-            return cls(name, level, quantile(misses, level) or float(misses.max()))
+            residuals = np.abs(data.y - np.median(data.y))
+            return cls(name, level, quantile(residuals, level) or float(residuals.max()))
         return cls(name, level, level) if name == "quantile" else cls(name)
 
     @property
@@ -193,13 +193,13 @@ class Loss:
 
     def negative_gradient(self, y: Floats, scores: Floats) -> Floats:
         """The pseudo-residuals, rows by scores. Huber's delta is taken from these rows."""
-        misses = np.abs(y - scores[:, 0])
-        clip = (quantile(misses, self.level) or np.inf) if self.kind == HUBER else np.inf
+        residuals = np.abs(y - scores[:, 0])
+        clip = (quantile(residuals, self.level) or np.inf) if self.kind == HUBER else np.inf
         return self._evaluate(y, scores[None], clip)[1].T
 
     def _evaluate(self, y: Floats, staged_scores: Floats, clip: float) -> tuple[Floats, Floats]:
         scores = np.require(staged_scores.transpose(0, 2, 1), np.float64, ["C", "W"])
         sums, gradients = np.zeros(len(scores)), np.empty(scores.shape[1:])
-        y, spare = np.require(y, np.float64, ["C", "W"]), np.empty(2 * BLOCK)
-        _evaluate(self.kind, float(self.shape), clip, y, scores, gradients, spare, sums)
+        y, scratch = np.require(y, np.float64, ["C", "W"]), np.empty(2 * BLOCK)
+        _evaluate(self.kind, float(self.shape), clip, y, scores, gradients, scratch, sums)
         return sums, gradients

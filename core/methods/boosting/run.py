@@ -13,23 +13,23 @@ from core.methods.boosting.state import PLAN, State
 from core.runtime.compiling import entry
 from core.runtime.intrinsics import BIN_STRIDE, aligned
 from core.runtime.memory import MOST_BYTES
-from core.runtime.spin_pool import new_board
+from core.runtime.spin_pool import new_counters
 from core.runtime.threads import Progress, parallel_map, thread_count
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
-from core.tree.grow.frontier import DRAFT
+from core.tree.grow.frontier import NODE_RECORD
 from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth, checked_outcome
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
-from core.tree.search.gain import NARROW, SEARCH
-from core.tree.search.histograms import AHEAD
+from core.tree.search.gain import BASE_WIDTH, SEARCH
+from core.tree.search.histograms import PREFETCH_ROWS
 from core.tree.search.sorting import PADDING
 
-_CELLS_A_TASK = 12_000
+_VALUES_PER_TASK = 12_000
 """Of one split's work. With less, threads spend longer passing it between their cores than they save."""
 _MAX_TASKS = 8
-_CELLS_A_BATCH = 60_000_000
-_BYTES_A_LEAF = 120
+_VALUES_PER_BATCH = 60_000_000
+_BYTES_PER_LEAF = 120
 """Two nodes, and their copy when the batches are joined."""
 
 
@@ -50,7 +50,7 @@ def n_scores(data: Dataset) -> int:
 
 
 def require_memory_for_stages(data: Dataset, recipe: Recipe, n_stages: int) -> None:
-    require_memory_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_A_LEAF)
+    require_memory_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_PER_LEAF)
 
 
 @entry
@@ -63,7 +63,7 @@ def _gather_bins(codes: Array, columns: Array, bins: Array) -> None:
                 block[i, place] = column[i]
 
 
-def _table_of_sums(n_rows: int, n_bins: int) -> Array:
+def _aligned_histograms(n_rows: int, n_bins: int) -> Array:
     """Rows of two numbers a bin, each starting at a cache line."""
     size = (2 * n_bins + 7) // 8 * 8
     return aligned(n_rows * size).view(np.int64).reshape(n_rows, size)
@@ -73,10 +73,10 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     table = CodedTable.of(data.X, data.schema, "quantile", recipe.n_bins, progress)
     n_rows, max_leaves = len(data), recipe.growth.most_leaves(len(data))
     n_codes = table.codes.max(axis=1).astype(np.int64) + 1
-    places, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
-    cells_a_split = n_rows * (len(data.schema) + 5) // max_leaves + int(places[-1]) // 2
-    n_tasks = max(min(thread_count(), _MAX_TASKS, cells_a_split // _CELLS_A_TASK), 1)
-    if 16 * places[-1] * max_leaves > MOST_BYTES / 4:
+    offsets, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
+    values_per_split = n_rows * (len(data.schema) + 5) // max_leaves + int(offsets[-1]) // 2
+    n_tasks = max(min(thread_count(), _MAX_TASKS, values_per_split // _VALUES_PER_TASK), 1)
+    if 16 * offsets[-1] * max_leaves > MOST_BYTES / 4:
         raise InputError(
             f"Trees of {max_leaves:,} leaves would take too much memory on this table. "
             "Ask for fewer leaves a tree, or leave out columns with very many levels."
@@ -84,21 +84,21 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
 
     narrow = np.flatnonzero(n_codes <= 256)
     wide_ends = BIN_STRIDE * len(narrow) + (n_codes * (n_codes > 256)).cumsum()
-    tally_places = np.append(wide_ends - n_codes, wide_ends[-1])
-    tally_places[narrow] = BIN_STRIDE * np.arange(len(narrow))
+    partial_offsets = np.append(wide_ends - n_codes, wide_ends[-1])
+    partial_offsets[narrow] = BIN_STRIDE * np.arange(len(narrow))
     bins = np.empty((n_rows, len(narrow)), np.uint8)
     _gather_bins(table.codes, narrow, bins)
-    shares = np.arange(n_tasks + 1) / n_tasks
-    row_borders = np.minimum(np.ceil(shares * n_rows / BLOCK) * BLOCK, n_rows)
+    fractions = np.arange(n_tasks + 1) / n_tasks
+    row_starts = np.minimum(np.ceil(fractions * n_rows / BLOCK) * BLOCK, n_rows)
     effort = np.append(0, (20 + n_codes * np.where(table.kinds > 2, 10, 1)).cumsum())
-    column_borders = np.searchsorted(effort, shares * effort[-1])
-    borders = np.array([row_borders, column_borders, np.searchsorted(narrow, column_borders)], np.int64)
+    column_starts = np.searchsorted(effort, fractions * effort[-1])
+    task_starts = np.array([row_starts, column_starts, np.searchsorted(narrow, column_starts)], np.int64)
 
     plans, searches = np.zeros(1, PLAN), np.zeros(n_tasks + 1, SEARCH)
     loss, bits = recipe.loss, n_rows.bit_length()
     settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
     settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
-    settings["few_rows"] = int(places[-1]) // 4 * (n_tasks > 1)
+    settings["max_rows_by_column"] = int(offsets[-1]) // 4 * (n_tasks > 1)
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
     recipe.growth.write(searches, 1)
     searches["max_leaves"] = max_leaves
@@ -106,33 +106,33 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
     return State(
         plans=plans,
-        board=new_board(n_tasks),
-        cells=table.cells if recipe.subsample < 1 else np.empty((0, 0)),
+        counters=new_counters(n_tasks),
+        features=table.features if recipe.subsample < 1 else np.empty((0, 0)),
         codes=table.codes,
         kinds=table.kinds,
         bounds=table.bounds,
         bins=bins,
-        places=places,
-        tally_places=tally_places,
+        offsets=offsets,
+        partial_offsets=partial_offsets,
         y=checked_outcome(data.y),
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
         pairs=aligned(2 * n_rows).view(np.int64),
-        rows=np.zeros((2, n_rows + AHEAD), np.uint32),
+        rows=np.zeros((2, n_rows + PREFETCH_ROWS), np.uint32),
         residuals=np.empty(n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
-        borders=borders,
-        stretches=np.empty((n_tasks, n_nodes + 4, 3), np.int64),
-        tallies=_table_of_sums(n_tasks, int(tally_places[-1])),
-        peaks=np.empty((n_tasks, len(start) + 8)),
+        task_starts=task_starts,
+        row_ranges=np.empty((n_tasks, n_nodes + 4, 3), np.int64),
+        partials=_aligned_histograms(n_tasks, int(partial_offsets[-1])),
+        max_gradients=np.empty((n_tasks, len(start) + 8)),
         searches=searches,
-        groups=np.zeros((n_tasks + 1, NARROW * most_codes)),
-        spare=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
-        histograms=_table_of_sums(max_leaves, int(places[-1])),
+        groups=np.zeros((n_tasks + 1, BASE_WIDTH * most_codes)),
+        scratch=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
+        histograms=_aligned_histograms(max_leaves, int(offsets[-1])),
         gains=np.empty((2, len(data.schema))),
         sides=np.empty(most_codes, np.uint8),
         totals=np.empty((n_nodes, 4), np.int64),
-        drafts=np.empty(n_nodes, DRAFT),
+        records=np.empty(n_nodes, NODE_RECORD),
         queue=np.empty(n_nodes, np.uint32),
         nodes=np.empty(n_nodes, NODE),
         routes=np.empty(route_size, np.int32),
@@ -140,7 +140,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
 
 
 class Run:
-    """Boosting on `data`, with an eye on the loss of the `watched` rows if there are any."""
+    """Boosting on `data`, tracking the loss of the `watched` rows if there are any."""
 
     def __init__(self, data: Dataset, recipe: Recipe, progress: Progress, watched: Dataset | None = None):
         self.recipe, self.watched = recipe, watched
@@ -162,8 +162,8 @@ class Run:
     def batch_size(self) -> int:
         """As many stages as take up to about a tenth of a second."""
         state = self._state
-        cells = state.codes.size + 20 * len(state.y) + state.histograms.size + len(state.routes)
-        return max(_CELLS_A_BATCH // (cells * len(self.start)), 1)
+        features = state.codes.size + 20 * len(state.y) + state.histograms.size + len(state.routes)
+        return max(_VALUES_PER_BATCH // (features * len(self.start)), 1)
 
     def advance(self, n_stages: int) -> None:
         state, shape = self._state, (len(self.start), n_stages)
@@ -172,14 +172,19 @@ class Run:
             np.empty((*shape, len(state.nodes)), NODE),
             np.empty((*shape, len(state.routes)), np.int32),
         )
-        figures = np.empty((2, *nodes.shape))
-        state.board[:] = 0
-        members = range(len(state.tallies))
-        parallel_map(lambda member: run_stages(state, member, losses, nodes, routes, figures, sizes), members)
+        node_stats = np.empty((2, *nodes.shape))
+        state.counters[:] = 0
+        workers = range(len(state.partials))
+        parallel_map(
+            lambda worker: run_stages(state, worker, losses, nodes, routes, node_stats, sizes), workers
+        )
         if not np.isfinite(losses[-1]):
             raise InputError("The fit has run away. Lower the learning rate, or give each tree more rows.")
         self.training_losses += losses[1 if self._batches else 0 :].tolist()
-        ensembles = [_packed(*parts) for parts in zip(nodes, routes, *figures, sizes, strict=True)]
+        ensembles = [
+            _packed(nodes[k], routes[k], node_stats[0, k], node_stats[1, k], sizes[k])
+            for k in range(len(self.start))
+        ]
         self._batches.append(ensembles)
         if self.watched and n_stages:
             stages, scales = np.arange(n_stages) + 1, np.full(n_stages, self.recipe.rate)

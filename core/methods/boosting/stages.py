@@ -5,14 +5,14 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.methods.boosting.jobs import select_quantile, take_task
 from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, QUANTILE
-from core.methods.boosting.state import GRADIENTS, PART, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
-from core.runtime.compiling import entry, inlined, inner, unsigned
+from core.methods.boosting.state import GRADIENTS, PARTITION, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
+from core.runtime.compiling import entry, inlined, inner, signed, unsigned
 from core.runtime.spin_pool import announce, await_job, await_tasks, dismiss, is_soon_done
 from core.tree.grow.assembly import write_levels
 from core.tree.grow.frontier import pop, push
 from core.tree.routing import CUT, LEAF
 from core.tree.search.gain import TIE, may_split
-from core.tree.search.histograms import GRADIENT, PACKED, SQUARES, describe, search_bins
+from core.tree.search.histograms import GRADIENT, PACKED, SQUARES, begin_histogram_search, search_bins
 from core.tree.search.thresholds import cut_between
 
 MAX_LOG_ODDS_STEP = 10.0
@@ -22,24 +22,29 @@ MAX_LOG_ODDS_STEP = 10.0
 @inner
 def _run(state: State, job: int) -> None:
     state.plans[0].job = job
-    number = announce(state.board)
-    for task in range(len(state.tallies)):
-        if task == 0 or not is_soon_done(state.board, number, len(state.tallies)):
+    number = announce(state.counters)
+    for task in range(len(state.partials)):
+        if task == 0 or not is_soon_done(state.counters, number, len(state.partials)):
             take_task(state, number, task)
-    await_tasks(state.board, number, len(state.tallies))
+    await_tasks(state.counters, number, len(state.partials))
 
 
 @inlined
 def _write_split(state: State, parent: int, used: int) -> int:
     """Settle the parent's split, and its children's sums. Gives how much of the routes is then used."""
-    plan, lead = state.plans[0], len(state.tallies)
-    search, spare, totals, node = state.searches[lead], state.spare[lead], state.totals, state.nodes[parent]
-    column, first = state.drafts[parent].column, plan.n_nodes
-    kind, sides, keys = state.kinds[column], spare[0], spare[2]
-    sums = state.histograms[totals[parent, SLOT], 2 * state.places[column] : 2 * state.places[column + 1]]
-    describe(search, totals[parent], plan.count_bits, plan.square_shift)
-    search_bins(search, sums, kind > 0, plan.count_bits, state.groups[lead], spare)
-    gradient = packed = second_gradient = second_packed = n_listed = below = above = 0
+    plan, leader = state.plans[0], len(state.partials)
+    search, scratch, totals, node = (
+        state.searches[leader],
+        state.scratch[leader],
+        state.totals,
+        state.nodes[parent],
+    )
+    column, first = state.records[parent].column, plan.n_nodes
+    kind, sides, keys = state.kinds[column], scratch[0], scratch[2]
+    sums = state.histograms[totals[parent, SLOT], 2 * state.offsets[column] : 2 * state.offsets[column + 1]]
+    begin_histogram_search(search, totals[parent], plan.count_bits, plan.square_shift)
+    search_bins(search, sums, kind > 0, plan.count_bits, state.groups[leader], scratch)
+    gradient = packed = second_gradient = second_packed = n_listed = below = above = signed(0)
     for code in range(len(sums) >> 1):
         own_gradient, own_packed = sums[unsigned(2 * code)] - gradient, sums[unsigned(2 * code + 1)] - packed
         gradient, packed, side = gradient + own_gradient, packed + own_packed, sides[code] & 1
@@ -57,7 +62,7 @@ def _write_split(state: State, parent: int, used: int) -> int:
     totals[first + 1, GRADIENT], totals[first + 1, PACKED] = second_gradient, second_packed
     node.column, node.child, node.kind, node.missing = column, first, CUT, search.missing
     if kind > 0:
-        return write_levels(node, kind, 2, search.missing, keys, n_listed, spare[3], state.routes, used)
+        return write_levels(node, kind, 2, search.missing, keys, n_listed, scratch[3], state.routes, used)
     node.cut = (
         cut_between(state.bounds[column, below, 1], state.bounds[column, above, 0], kind) if above else np.inf
     )
@@ -66,13 +71,13 @@ def _write_split(state: State, parent: int, used: int) -> int:
 
 @inlined
 def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) -> int:
-    draft, best = state.drafts[node], 0
+    record, best = state.records[node], 0
     for column in range(len(gains)):
         best = column if gains[column] > gains[best] + TIE * abs(gains[best]) else best
-    draft.start, draft.column, draft.score = node, best, gains[best]
+    record.start, record.column, record.score = node, best, gains[best]
     # At the root a split may gain nothing, so that the next can gain much, as on XOR.
     if gains[best] > 0 or (node == 0 and gains[best] == 0 and state.totals[0, SQUARES] > 0):
-        push(state.queue, n_queued, node, state.drafts, True)
+        push(state.queue, n_queued, node, state.records, True)
         return n_queued + 1
     return n_queued
 
@@ -80,19 +85,19 @@ def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) 
 @inlined
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
-    plan, totals, drafts, tallies = state.plans[0], state.totals, state.drafts, state.tallies
+    plan, totals, records, partials = state.plans[0], state.totals, state.records, state.partials
     limits, mask = state.searches[0], (1 << plan.count_bits) - 1
-    plan.n_nodes, plan.smaller, plan.larger, plan.counts_by_shard, is_searched = 1, 0, 0, True, True
-    totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = drafts[0].depth = n_queued = used = 0
+    plan.n_nodes, plan.smaller, plan.larger, plan.builds_by_shard, is_searched = 1, 0, 0, True, True
+    totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = records[0].depth = n_queued = used = signed(0)
     state.nodes[0].kind = LEAF
     while True:
-        _run(state, PART if plan.larger else ROOT)
+        _run(state, PARTITION if plan.larger else ROOT)
         smaller, larger = plan.smaller, plan.larger
         totals[smaller, SQUARES] = 0
-        for task in range(len(tallies)):
-            totals[smaller, SQUARES] += state.stretches[task, smaller, 2]
-            for at in range(0 if larger else 2 * state.places[1]):
-                totals[0, at & 1] += tallies[task, 2 * state.tally_places[0] + at]
+        for task in range(len(partials)):
+            totals[smaller, SQUARES] += state.row_ranges[task, smaller, 2]
+            for at in range(0 if larger else 2 * state.offsets[1]):
+                totals[0, at & 1] += partials[task, 2 * state.partial_offsets[0] + at]
         if larger:
             totals[larger, SQUARES] = totals[plan.parent, SQUARES] - totals[smaller, SQUARES]
         if is_searched and totals[0, PACKED]:
@@ -104,16 +109,16 @@ def _grow(state: State) -> int:
         n_leaves, first = (plan.n_nodes + 1) // 2, plan.n_nodes
         if n_queued == 0 or n_leaves >= limits.max_leaves:
             return used
-        parent = plan.parent = pop(state.queue, n_queued, drafts, True)
+        parent = plan.parent = pop(state.queue, n_queued, records, True)
         n_queued, used = n_queued - 1, _write_split(state, parent, used)
         is_second_smaller = totals[first + 1, PACKED] & mask < totals[first, PACKED] & mask
         plan.smaller, plan.larger = first + is_second_smaller, first + 1 - is_second_smaller
         totals[plan.smaller, SLOT], totals[plan.larger, SLOT] = n_leaves, totals[parent, SLOT]
-        drafts[first].depth = drafts[first + 1].depth = drafts[parent].depth + 1
+        records[first].depth = records[first + 1].depth = records[parent].depth + 1
         state.nodes[first].kind = state.nodes[first + 1].kind = LEAF
-        may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, drafts[first].depth)
+        may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, records[first].depth)
         plan.n_nodes, is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
-        plan.counts_by_shard = is_searched and totals[plan.smaller, PACKED] & mask > plan.few_rows
+        plan.builds_by_shard = is_searched and totals[plan.smaller, PACKED] & mask > plan.max_rows_by_column
 
 
 @inlined
@@ -133,7 +138,7 @@ def _set_leaves(state: State) -> None:
 
 
 @inlined
-def _take_gradients(state: State) -> float:
+def _compute_gradients(state: State) -> float:
     """Gives the mean loss, which comes with them."""
     plan, total = state.plans[0], 0.0
     if plan.loss == HUBER:
@@ -149,25 +154,27 @@ def _take_gradients(state: State) -> float:
 
 @entry
 def run_stages(
-    state: State, member: int, losses: Floats, nodes: Array, routes: Array, figures: Floats, sizes: Array
+    state: State, worker: int, losses: Floats, nodes: Array, routes: Array, node_stats: Floats, sizes: Array
 ) -> None:
-    """Lead as member 0, or else assist. The outputs are by score and stage; `losses` has one stage more."""
-    if member:
-        job = await_job(state.board, 0)
+    """Lead as worker 0, or else assist. The outputs are by score and stage; `losses` has one stage more."""
+    if worker:
+        job = await_job(state.counters, 0)
         while job > 0:
-            take_task(state, job, member)
-            job = await_job(state.board, job)
+            take_task(state, job, worker)
+            job = await_job(state.counters, job)
         return
     plan = state.plans[0]
     for stage in range(len(losses)):
         if stage or plan.stage == 0:
-            losses[stage] = _take_gradients(state)
+            losses[stage] = _compute_gradients(state)
         for score in range(len(state.scores) if stage < len(losses) - 1 else 0):
-            peak = 1e-280
-            for task in range(len(state.tallies)):
-                peak = max(peak, state.peaks[task, score])
-            plan.score, plan.gradient_scale = score, (1 << (61 - plan.count_bits)) / peak
-            plan.weight_scale = (1 << (62 - 2 * plan.count_bits)) / peak if plan.loss >= LOG_LOSS else 1.0
+            max_gradient = 1e-280
+            for task in range(len(state.partials)):
+                max_gradient = max(max_gradient, state.max_gradients[task, score])
+            plan.score, plan.gradient_scale = score, (1 << (61 - plan.count_bits)) / max_gradient
+            plan.weight_scale = (
+                (1 << (62 - 2 * plan.count_bits)) / max_gradient if plan.loss >= LOG_LOSS else 1.0
+            )
             used = _grow(state)
             _set_leaves(state)
             _run(state, UPDATE)
@@ -180,6 +187,9 @@ def run_stages(
                 mean = state.totals[node, GRADIENT] / plan.gradient_scale / max(count, 1)
                 variance = state.totals[node, SQUARES] * unit * unit / max(count, 1) - mean * mean
                 nodes[score, stage, node] = state.nodes[node]
-                figures[0, score, stage, node], figures[1, score, stage, node] = count, max(variance, 0.0)
+                node_stats[0, score, stage, node], node_stats[1, score, stage, node] = (
+                    count,
+                    max(variance, 0.0),
+                )
         plan.stage += stage < len(losses) - 1
-    dismiss(state.board)
+    dismiss(state.counters)

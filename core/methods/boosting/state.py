@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Array, Floats
+from core.runtime.compiling import signed
 
 PLAN = np.dtype(
     [
@@ -13,16 +14,16 @@ PLAN = np.dtype(
         # The job in hand, and what it is about.
         *((name, "f8") for name in ("clip", "gradient_scale", "weight_scale")),
         *((name, "i8") for name in ("job", "score", "n_nodes", "parent", "smaller", "larger")),
-        # Many rows are counted by shard, and the tallies then added up. For few, passing the tallies between
-        # cores would take longer than the counting, so each task counts them all, in its own columns.
-        ("counts_by_shard", "i8"),
-        ("few_rows", "i8"),
+        # In a large node each task sums its shard of the rows, and these partial histograms are then added. In a
+        # small one, moving them between cores would cost more, so each task sums all rows in its own columns.
+        ("builds_by_shard", "i8"),
+        ("max_rows_by_column", "i8"),
     ]
 )
-GRADIENTS, ROOT, PART, SEARCH, QUANTILES, UPDATE = range(6)
+GRADIENTS, ROOT, PARTITION, SEARCH, QUANTILES, UPDATE = map(signed, range(6))
 """The jobs."""
 ROWS, COLUMNS, BINS = range(3)
-"""The borders."""
+"""The rows of `task_starts`."""
 SLOT = 3
 """Where a node's totals are followed by the place of its histogram."""
 
@@ -31,46 +32,46 @@ class State(NamedTuple):
     """Each task has a shard of the rows, which only it reorders, and a share of the columns to search."""
 
     plans: Array
-    board: Array
+    counters: Array
     # The table.
-    cells: Floats
+    features: Floats
     codes: Array
     kinds: Array
     bounds: Floats
     bins: Array
     """Rows by columns: the codes again, for the columns whose codes fit a byte."""
-    places: Array
+    offsets: Array
     """Where each column starts in a histogram, and where the last ends."""
-    tally_places: Array
-    """The same in a tally, where the columns of `bins` come first, at a fixed stride."""
+    partial_offsets: Array
+    """The same in a partial histogram, where the columns of `bins` come first, at a fixed stride."""
     y: Floats
     # By row.
     scores: Floats
     gradients: Floats
     pairs: Array
-    """Each row's two numbers for the histogram."""
+    """Each row's gradient, and its Hessian packed with a count of 1, in fixed point."""
     rows: Array
-    """The rows in the order of the leaves, and room to reorder them."""
+    """The rows in the order of the leaves, and a buffer for reordering them."""
     residuals: Floats
     block_losses: Floats
     # By task.
-    borders: Array
+    task_starts: Array
     """Where each task's rows, columns, and columns of `bins` start."""
-    stretches: Array
+    row_ranges: Array
     """For each task and node, where its rows start and end, and the sum of their squares."""
-    tallies: Array
-    """What each task counted."""
-    peaks: Floats
+    partials: Array
+    """Each task's partial histogram."""
+    max_gradients: Floats
     searches: Array
     groups: Floats
-    spare: Array
+    scratch: Array
     # The tree in hand.
     histograms: Array
     gains: Floats
     sides: Array
     """Each code's child in the split being made."""
     totals: Array
-    drafts: Array
+    records: Array
     queue: Array
     nodes: Array
     routes: Array

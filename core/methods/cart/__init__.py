@@ -15,7 +15,7 @@ from core.params import Settings
 from core.runtime.threads import Progress, parallel_map, part_of, quiet, steps_of, thread_count
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import grow
-from core.tree.grow.memory_estimate import require_room_to_grow
+from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.pruning import collapse_points, node_risks
 from core.validation import resampling
@@ -61,7 +61,7 @@ def _cross_validate(
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
     recipe, prune = Recipe.of(data, settings), settings["prune"]
-    require_room_to_grow(len(data), data.outcome.width, recipe.growth, thread_count() if prune else 1)
+    require_memory_to_grow(len(data), data.outcome.width, recipe.growth, thread_count() if prune else 1)
     grown = 1 / (1 + settings["n_folds"]) if prune else 1.0
     table = recipe.code(data, part_of(progress, 0, grown / 4))
     if prune:

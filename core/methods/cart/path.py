@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.methods.cart.leaves import Lines
 from core.runtime.compiling import entry
 from core.tree.pruning import Subtrees
-from core.tree.routing import cells_of
+from core.tree.routing import column_major
 from core.tree.tree import Tree
 
 
@@ -67,7 +67,7 @@ def loss_sums(
         np.searchsorted(alphas, collapse),
         (tree.value, lines.columns, lines.centres, lines.slopes),
     )
-    routed = (cells_of(rows.X), y, tree.apply(rows.X))
+    routed = (column_major(rows.X), y, tree.apply(rows.X))
     _add_losses(tree.parents, steps, *values, *routed, risk == "misclassification", unit, changes)
     return changes.cumsum(axis=1)[:, :-1]
 

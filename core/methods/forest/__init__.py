@@ -3,7 +3,7 @@
 from core.data.dataset import Dataset
 from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import BAGGING_PARAMS, FOREST_PARAMS, columns_tried
-from core.methods.forest.training import plant
+from core.methods.forest.training import grow_forest
 from core.methods.forest.tuning import best_column_count
 from core.model import FirstLook, Method
 from core.params import Settings
@@ -16,11 +16,11 @@ def _train_forest(data: Dataset, settings: Settings, seed: int, progress: Progre
         progress = part_of(progress, 0.1, 1)
     else:
         count = columns_tried(settings["max_features"], data)
-    return plant(data, settings, count, seed, progress)
+    return grow_forest(data, settings, count, seed, progress)
 
 
 def _train_bagging(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
-    return plant(data, settings, len(data.schema), seed, progress)
+    return grow_forest(data, settings, len(data.schema), seed, progress)
 
 
 FOREST = Method("forest", "Random forest", FOREST_PARAMS, _train_forest, FirstLook(2_000))

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel
 
 
 @kernel

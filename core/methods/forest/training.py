@@ -15,19 +15,19 @@ from core.runtime.threads import Progress, parallel_map, part_of, quiet, thread_
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Grower
-from core.tree.grow.memory_estimate import require_memory_for, require_room_to_grow
+from core.tree.grow.memory_estimate import require_memory_for, require_memory_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.tree import Tree
 
-_CELLS_A_TASK = 1_000_000
+_VALUES_PER_TASK = 1_000_000
 
 
-def plant(
+def grow_forest(
     data: Dataset, settings: Settings, n_tried: int, seed: int = 0, progress: Progress = quiet
 ) -> ForestModel:
     """A forest in which each split tries `n_tried` columns. `settings` has every other parameter."""
     growth, width = growth_of(data, settings, n_tried), data.outcome.width
-    require_room_to_grow(len(data), width, growth, thread_count())
+    require_memory_to_grow(len(data), width, growth, thread_count())
     votes = settings["voting"] == "majority" and data.outcome.is_class
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
     table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
@@ -54,7 +54,7 @@ def plant(
         require_memory_for(len(seeds), ensemble.nbytes / len(ensemble), n_copies=2)  # Joining copies them.
         return ensemble
 
-    n_batches = min(max(len(seeds) * len(data) * n_tried // _CELLS_A_TASK, 2 * thread_count()), len(seeds))
+    n_batches = min(max(len(seeds) * len(data) * n_tried // _VALUES_PER_TASK, 2 * thread_count()), len(seeds))
     ensembles = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
     return ForestModel(
         data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, settings["subsample"], votes

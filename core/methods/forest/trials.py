@@ -12,7 +12,7 @@ from core.data.schema import Column, Schema
 from core.methods.forest.averaging import Averaging, on_new_rows, out_of_bag
 from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import FOREST_PARAMS, columns_tried, growth_of
-from core.methods.forest.training import plant
+from core.methods.forest.training import grow_forest
 from core.params import Settings
 from core.runtime.memory import within_budget
 from core.runtime.threads import Progress, part_of, quiet
@@ -46,7 +46,7 @@ def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = 
     """A forest with the user's `settings`, but trying `n_tried` columns, and not too large for a comparison."""
     settings = params.resolve(FOREST_PARAMS, settings, rows.outcome.task)
     settings["n_estimators"] = min(settings["n_estimators"], _TRIAL_TREES)
-    return within_budget(partial(plant, rows, settings, n_tried, progress=progress), progress)
+    return within_budget(partial(grow_forest, rows, settings, n_tried, progress=progress), progress)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ squared error of trying them all.
 from core.data.dataset import Dataset
 from core.methods.forest.averaging import out_of_bag
 from core.methods.forest.settings import columns_tried
-from core.methods.forest.training import plant
+from core.methods.forest.training import grow_forest
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
 
@@ -28,7 +28,7 @@ def best_column_count(data: Dataset, settings: Settings, seed: int, progress: Pr
 
     def loss(count: int) -> float:
         # The variance formula says what the full number of trees would reach.
-        found = out_of_bag(plant(sample, trial, count, seed, next(steps)), sample)
+        found = out_of_bag(grow_forest(sample, trial, count, seed, next(steps)), sample)
         return float(found.expected_loss(settings["n_estimators"]))
 
     return min(counts, key=loss)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.runtime.jit import kernel, kernel_with
+from core.runtime.compiling import kernel, kernel_with
 
 _summing = kernel_with(fastmath={"reassoc", "contract"})
 

@@ -12,7 +12,7 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.methods.mars import search, sums
 from core.methods.mars.basis import extend_basis, invert
-from core.methods.mars.knot_grid import cut_into_cells
+from core.methods.mars.knot_grid import knot_grid_of
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Factor, Hinge, Switch, Term, columns_of
 from core.runtime import threads
@@ -30,7 +30,7 @@ class _Parent:
     term: int
     sums: sums.Sums
     columns: Ints
-    offers: Floats
+    candidates: Floats
     chosen: Mask
     n_read: int = 0
     best_column: int = 0
@@ -63,15 +63,15 @@ class ForwardPass:
                 f"{max_terms:,} terms on {len(data):,} rows would need too much memory. "
                 f"At most {max(terms_that_fit(data), 0):,} fit: allow fewer terms, or use fewer rows."
             )
-        self.cells = cut_into_cells(data, knot_spacing(len(data), len(data.schema)))
+        self.grid = knot_grid_of(data, knot_spacing(len(data), len(data.schema)))
         targets = targets_of(data)
-        parent_bytes = sums.bytes_of_sums(self.cells, len(targets), self.max_terms)
-        room = _PARENT_BYTES // parent_bytes
-        if room == 0:
+        parent_bytes = sums.bytes_of_sums(self.grid, len(targets), self.max_terms)
+        parents_that_fit = _PARENT_BYTES // parent_bytes
+        if parents_that_fit == 0:
             raise InputError(
                 "So many columns, levels and classes would need too much memory. Leave some columns out."
             )
-        self.most_parents = min(room, MOST_PARENTS)
+        self.most_parents = min(parents_that_fit, MOST_PARENTS)
         reserve("parents", parent_bytes * (self.most_parents if degree > 1 else 1))
         reserve("basis", 8 * (2 * len(targets) + self.max_terms) * len(data))
         self.vectors = np.empty((len(targets) + self.max_terms, len(data)))
@@ -88,14 +88,14 @@ class ForwardPass:
     def run(self, min_gain: float, progress: Progress) -> Path:
         sizes, weak_steps = [1], 0
         while not (reason := self._exhausted()):
-            self._collect_offers(lambda _: progress(len(self.terms) / self.max_terms))
+            self._update_candidates(lambda _: progress(len(self.terms) / self.max_terms))
             parent = max(self.parents, key=lambda each: each.score)
             column = parent.best_column
             if parent.score == -math.inf:
                 reason = "no further term could be formed"
                 break
             # A product may gain much where neither factor gains alone, so its first factors get a chance.
-            weak_steps = weak_steps + 1 if parent.offers[column, search.GAIN] < min_gain else 0
+            weak_steps = weak_steps + 1 if parent.candidates[column, search.GAIN] < min_gain else 0
             if weak_steps >= self.degree:
                 reason = f"the next would explain less than {wording.exact(round(100 * min_gain, 9))}% more"
                 break
@@ -129,19 +129,27 @@ class ForwardPass:
         price = 2 * self.error / (n_rows - sum(self.costs))
         return search.Limits(end_rows, set_rows, self.max_terms - n_terms, n_terms, price, self.term_cost)
 
-    def _collect_offers(self, progress: Progress) -> None:
-        # As in Friedman's Fast MARS, only the most promising parents stay. A new one gets one hearing.
+    def _update_candidates(self, progress: Progress) -> None:
+        # As in Friedman's Fast MARS, only the most promising parents stay. A new one is searched at least once.
         if len(self.parents) > self.most_parents:
             self.parents[1:] = sorted(self.parents[1:], key=lambda each: -each.score)[: self.most_parents - 1]
         limits = [self._limits(in_product) for in_product in (False, True)[: self.degree]]
 
         def update(job: tuple[_Parent, Ints]) -> None:
             parent, columns = job
-            basis = (self.vectors, parent.n_read, self.shares)
-            found = (parent.offers, parent.chosen)
-            search.make_offers(self.cells, parent.sums, columns, *basis, limits[parent.term > 0], *found)
+            search.find_candidates(
+                self.grid,
+                parent.sums,
+                columns,
+                self.vectors,
+                parent.n_read,
+                self.shares,
+                limits[parent.term > 0],
+                parent.candidates,
+                parent.chosen,
+            )
 
-        if self.cells.values.size * len(self.parents) < _WORK_FOR_THREADS:
+        if self.grid.values.size * len(self.parents) < _WORK_FOR_THREADS:
             for parent in self.parents:
                 update((parent, parent.columns))
             progress(1)
@@ -153,41 +161,43 @@ class ForwardPass:
             threads.parallel_map(update, jobs, progress)
         for parent in self.parents:
             parent.n_read = len(self.means) + len(self.terms)
-            parent.best_column = int(parent.offers[:, search.SCORE].argmax())
-            parent.score = parent.offers[parent.best_column, search.SCORE]
+            parent.best_column = int(parent.candidates[:, search.SCORE].argmax())
+            parent.score = parent.candidates[parent.best_column, search.SCORE]
 
     def _accept(self, parent: _Parent, j: int) -> None:
-        cost = self.term_cost + float(parent.offers[j, search.SEARCH_COST])
+        cost = self.term_cost + float(parent.candidates[j, search.SEARCH_COST])
         weights = np.zeros(len(self.data))
         weights[parent.sums.rows] = parent.sums.weights
         for factor in self._factors(parent, j):
-            scale = self.cells.scales[j] if isinstance(factor, Hinge) else 1.0
-            values = factor.evaluate(self.cells.values[j]) * scale * weights
+            scale = self.grid.scales[j] if isinstance(factor, Hinge) else 1.0
+            values = factor.evaluate(self.grid.values[j]) * scale * weights
             self._add((*self.terms[parent.term], factor), values, cost, self.units[parent.term] * scale)
 
     def _factors(self, parent: _Parent, j: int) -> list[Factor]:
-        """The factors that `parent` offers in column `j`. A knot closes its neighbours to that parent."""
-        column, span = self.data.schema[j], slice(self.cells.starts[j], self.cells.starts[j + 1])
+        """The factors that `parent` proposes in column `j`. A knot closes its neighbours to that parent."""
+        column, span = self.data.schema[j], slice(self.grid.starts[j], self.grid.starts[j + 1])
         if column.is_category:
             chosen = parent.chosen[span]
-            levels = frozenset(map(int, self.cells.knots[span][:-1][chosen[:-1]]))
+            levels = frozenset(map(int, self.grid.knots[span][:-1][chosen[:-1]]))
             return [Switch(Condition(column, levels=levels, missing=bool(chosen[-1])))]
-        cell, parts = int(parent.offers[j, search.CELL]), int(parent.offers[j, search.PARTS])
-        knot = float(self.cells.knots[cell])
-        factors: list[Factor] = [Switch(Condition.only_missing(column))] if parts & search.WITH_GAP else []
+        bin_id, parts = int(parent.candidates[j, search.BIN]), int(parent.candidates[j, search.PARTS])
+        knot = float(self.grid.knots[bin_id])
+        factors: list[Factor] = (
+            [Switch(Condition.only_missing(column))] if parts & search.WITH_MISSING else []
+        )
         if parts & search.WITH_UP:
-            factors.append(Hinge(column, knot, int(cell > span.start)))
+            factors.append(Hinge(column, knot, int(bin_id > span.start)))
         if parts & search.WITH_DOWN:
             factors.append(Hinge(column, knot, -1))
-        if parts != search.WITH_GAP:
-            apart = np.abs(parent.sums.counts[span, sums.DOWN] - parent.sums.counts[cell, sums.DOWN])
+        if parts != search.WITH_MISSING:
+            apart = np.abs(parent.sums.counts[span, sums.DOWN] - parent.sums.counts[bin_id, sums.DOWN])
             parent.sums.blocked[span] |= apart < knot_spacing(len(parent.sums.rows), len(self.data.schema))
         return factors
 
     def _open_columns(self, term: Term, unit: float) -> Ints:
         """Those that `term` does not use, unless the product or its coefficient could overflow."""
         powers = (
-            np.abs(np.log10(self.cells.scales)) + abs(math.log10(unit)) + abs(math.log10(self.target_length))
+            np.abs(np.log10(self.grid.scales)) + abs(math.log10(unit)) + abs(math.log10(self.target_length))
         )
         is_open = powers < (280 if term else np.inf)
         is_open[list(columns_of(term))] = False
@@ -201,9 +211,11 @@ class ForwardPass:
         self.costs.append(cost)
         self.units.append(unit)
         if len(term) < self.degree and len(columns := self._open_columns(term, unit)):
-            blank = sums.blank_sums(self.cells, values, len(self.means), self.max_terms)
-            offers = np.full((n_columns, search.SEARCH_COST + 1), -np.inf)
-            self.parents.append(_Parent(place, blank, columns, offers, np.zeros(len(self.cells.knots), bool)))
+            blank = sums.blank_sums(self.grid, values, len(self.means), self.max_terms)
+            candidates = np.full((n_columns, search.SEARCH_COST + 1), -np.inf)
+            self.parents.append(
+                _Parent(place, blank, columns, candidates, np.zeros(len(self.grid.knots), bool))
+            )
 
 
 def _standardise(targets: Floats, standard: Floats) -> tuple[Floats, float]:

@@ -1,7 +1,7 @@
-"""Each column cut once into cells, so that the search for a knot never sorts.
+"""Each column cut once into bins, so that the search for a knot never sorts.
 
-A number's cell runs from one possible knot up to the next. A category has a cell for each of its most
-common levels and one for all others. Every column ends with a cell for missing values.
+A number's bin runs from one possible knot up to the next. A category has a bin for each of its most
+common levels and one for all others. Every column ends with a bin for missing values.
 """
 
 import math
@@ -11,31 +11,31 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
 from core.data.dataset import Dataset
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel
 
 MOST_KNOTS = 256
 MOST_LEVELS = 5_000
 _ROWS_SORTED = 50_000
 
 
-class Cells(NamedTuple):
+class KnotGrid(NamedTuple):
     values: Floats
     """Columns by rows."""
     codes: Array
-    """Columns by rows: each value's cell, counted from its column's first."""
+    """Columns by rows: each value's bin, counted from its column's first."""
     starts: Ints
-    """Each column's first cell, and then the number of cells."""
+    """Each column's first bin, and then the number of bins."""
     knots: Floats
-    """Each cell's lower edge, or its level."""
+    """Each bin's lower edge, or its level."""
     scales: Floats
     """A power of two that brings each column's range near 1. It rounds nothing, and squares stay finite."""
     is_category: Mask
     level_starts: Ints
-    """As `starts`, counting the cells of categories alone."""
+    """As `starts`, counting the bins of categories alone."""
 
 
-def cut_into_cells(data: Dataset, knot_spacing: float) -> Cells:
-    """The cells of `data`. In a column of many values, knots lie about `knot_spacing` rows apart, or more."""
+def knot_grid_of(data: Dataset, knot_spacing: float) -> KnotGrid:
+    """The bins of `data`. In a column of many values, knots lie about `knot_spacing` rows apart, or more."""
     values = np.ascontiguousarray(data.X.T)
     most_knots = int(min(max(len(data) / knot_spacing, 32, 128 / len(values)), MOST_KNOTS))
     sampled = data.sample(_ROWS_SORTED).X
@@ -50,7 +50,7 @@ def cut_into_cells(data: Dataset, knot_spacing: float) -> Cells:
     sizes = np.array([0, *map(len, edges)])
     is_category = np.array([column.is_category for column in data.schema])
     level_starts = np.append(0, np.cumsum(sizes[1:] * is_category))
-    return Cells(values, codes, np.cumsum(sizes), np.concatenate(edges), scales, is_category, level_starts)
+    return KnotGrid(values, codes, np.cumsum(sizes), np.concatenate(edges), scales, is_category, level_starts)
 
 
 def _code_levels(values: Floats, n_levels: int, codes: Array) -> Floats:
@@ -60,15 +60,15 @@ def _code_levels(values: Floats, n_levels: int, codes: Array) -> Floats:
         return np.arange(n_levels + 2.0)
     counts = np.bincount(places, minlength=n_levels)[:n_levels]
     kept = np.append(np.argsort(-counts, kind="stable")[:MOST_LEVELS], [n_levels, n_levels + 1])
-    cell_of = np.full(n_levels + 2, MOST_LEVELS)
-    cell_of[kept] = np.arange(len(kept))
-    codes[:] = cell_of[places]
+    bin_of = np.full(n_levels + 2, MOST_LEVELS)
+    bin_of[kept] = np.arange(len(kept))
+    codes[:] = bin_of[places]
     return kept.astype(np.float64)
 
 
 @kernel
 def _code_numbers(values: Floats, ordered: Floats, most_knots: int, codes: Array) -> tuple[Floats, float]:
-    """Fill `codes`, and return the knots (then infinity, for the missing cell) and the scale."""
+    """Fill `codes`, and return the knots (then infinity, for the missing bin) and the scale."""
     low, high = np.inf, -np.inf
     for value in values:
         low = value if value < low else low
@@ -76,14 +76,14 @@ def _code_numbers(values: Floats, ordered: Floats, most_knots: int, codes: Array
     knots = np.full(MOST_KNOTS + 1, np.inf)
     n_knots = _place_knots(ordered, low if low <= high else 0.0, most_knots, knots)
     for row in range(len(values)):
-        value, cell = values[row], np.uint64(0)
+        value, bin_id = values[row], np.uint64(0)
         # A fixed number of steps, so that the loop unrolls into moves without branches.
         for power in range(7, -1, -1):
             step = np.uint64(1 << power)
-            cell += step * np.uint64(knots[cell + step] <= value)
-        codes[row] = n_knots if np.isnan(value) else cell
-    reach = high / 2 - low / 2
-    return knots[: n_knots + 1], 2.0 ** -math.floor(math.log2(reach)) if reach > 1e-300 else 1.0
+            bin_id += step * np.uint64(knots[bin_id + step] <= value)
+        codes[row] = n_knots if np.isnan(value) else bin_id
+    half_range = high / 2 - low / 2
+    return knots[: n_knots + 1], 2.0 ** -math.floor(math.log2(half_range)) if half_range > 1e-300 else 1.0
 
 
 @kernel

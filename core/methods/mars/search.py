@@ -6,13 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.methods.mars.knot_grid import Cells
-from core.methods.mars.sums import DOWN, DOWN_GAP, UP, UP_DOWN, UP_GAP, Sums, measure_children, read_vectors
-from core.runtime.jit import kernel
+from core.methods.mars.knot_grid import KnotGrid
+from core.methods.mars.sums import (
+    DOWN,
+    DOWN_MISSING,
+    UP,
+    UP_DOWN,
+    UP_MISSING,
+    Sums,
+    initialise_sums,
+    project_out,
+)
+from core.runtime.compiling import kernel
 
-SCORE, GAIN, CELL, PARTS, SEARCH_COST = range(5)
-"""The columns of the table of offers, which has a row for each predictor."""
-WITH_UP, WITH_DOWN, WITH_GAP = 1, 2, 4
+SCORE, GAIN, BIN, PARTS, SEARCH_COST = range(5)
+"""The columns of the table of candidates, which has a row for each predictor."""
+WITH_UP, WITH_DOWN, WITH_MISSING = 1, 2, 4
 """The bits of `PARTS`."""
 
 COLLINEAR = 1e-7
@@ -26,7 +35,7 @@ class Limits(NamedTuple):
     """The least rows on each side of a knot."""
     set_rows: int
     """The least rows in a set of levels, among the missing, or on a straight line."""
-    room: int
+    terms_left: int
     """How many more terms fit."""
     n_terms: int
     price: float
@@ -36,95 +45,120 @@ class Limits(NamedTuple):
 
 
 @kernel
-def make_offers(
-    cells: Cells,
+def find_candidates(
+    grid: KnotGrid,
     sums: Sums,
     columns: Ints,
     vectors: Floats,
     n_read: int,
     shares: Floats,
     limits: Limits,
-    offers: Floats,
+    candidates: Floats,
     chosen: Mask,
 ) -> None:
-    """Bring `sums` up to date, write each column's best children into `offers`, and mark `chosen` levels."""
+    """Bring `sums` up to date, write each column's best children into `candidates`, and mark `chosen` levels."""
     if n_read == 0:
-        measure_children(cells, sums, columns)
-    read_vectors(cells, sums, columns, vectors, n_read, shares.shape[1] + limits.n_terms, shares)
+        initialise_sums(grid, sums, columns)
+    project_out(grid, sums, columns, vectors, n_read, shares.shape[1] + limits.n_terms, shares)
     for j in columns:
-        start, end = cells.starts[j], cells.starts[j + 1]
-        if cells.is_category[j]:
-            loadings = sums.loadings[cells.level_starts[j] : cells.level_starts[j + 1]]
-            _offer_levels(sums, start, loadings, limits, offers[j], chosen[start:end])
+        start, end = grid.starts[j], grid.starts[j + 1]
+        if grid.is_category[j]:
+            loadings = sums.loadings[grid.level_starts[j] : grid.level_starts[j + 1]]
+            _best_level_set(sums, start, loadings, limits, candidates[j], chosen[start:end])
         else:
-            _offer_knot(sums, start, end - 1, limits, offers[j])
+            _best_knot(sums, start, end - 1, limits, candidates[j])
 
 
 @kernel
-def _offer_knot(sums: Sums, start: int, gap: int, limits: Limits, offer: Floats) -> None:
-    counts, norms, gram, pulls, blocked = sums.counts, sums.norms, sums.gram, sums.pulls, sums.blocked
-    n_targets, charge, room = pulls.shape[2], limits.price * limits.term_cost, limits.room
-    best, best_gain, best_cell, best_parts = -np.inf, 0.0, gap, 0
-    gap_weight = gap_gain = 0.0
-    gap_part = 0
-    if counts[gap, UP] >= limits.set_rows and gram[gap, UP] > COLLINEAR * norms[gap, UP]:
-        gap_weight, gap_part, room = 1 / gram[gap, UP], WITH_GAP, room - 1
+def _best_knot(sums: Sums, start: int, missing_bin: int, limits: Limits, candidate: Floats) -> None:
+    counts, norms, gram, residual_dots, blocked = (
+        sums.counts,
+        sums.norms,
+        sums.gram,
+        sums.residual_dots,
+        sums.blocked,
+    )
+    n_targets, charge, terms_left = residual_dots.shape[2], limits.price * limits.term_cost, limits.terms_left
+    best, best_gain, best_bin, best_parts = -np.inf, 0.0, missing_bin, 0
+    missing_weight = missing_gain = 0.0
+    missing_part = 0
+    if (
+        counts[missing_bin, UP] >= limits.set_rows
+        and gram[missing_bin, UP] > COLLINEAR * norms[missing_bin, UP]
+    ):
+        missing_weight, missing_part, terms_left = 1 / gram[missing_bin, UP], WITH_MISSING, terms_left - 1
         for target in range(n_targets):
-            gap_gain += pulls[gap, UP, target] ** 2 * gap_weight
-        best, best_parts = 0.0, gap_part
-    for cell in range(np.uint64(start), np.uint64(gap if room else start)):
-        straight = cell == np.uint64(start)
-        if straight and counts[cell, UP] < limits.set_rows:
+            missing_gain += residual_dots[missing_bin, UP, target] ** 2 * missing_weight
+        best, best_parts = 0.0, missing_part
+    for bin_id in range(np.uint64(start), np.uint64(missing_bin if terms_left else start)):
+        straight = bin_id == np.uint64(start)
+        if straight and counts[bin_id, UP] < limits.set_rows:
             continue
-        if not straight and (min(counts[cell, UP], counts[cell, DOWN]) < limits.end_rows or blocked[cell]):
+        if not straight and (
+            min(counts[bin_id, UP], counts[bin_id, DOWN]) < limits.end_rows or blocked[bin_id]
+        ):
             continue
         # The missing indicator enters first, so it is projected out as the basis was.
-        up_slope, down_slope = gram[cell, UP_GAP] * gap_weight, gram[cell, DOWN_GAP] * gap_weight
-        up_up = gram[cell, UP] - up_slope * gram[cell, UP_GAP]
-        down_down = gram[cell, DOWN] - down_slope * gram[cell, DOWN_GAP]
-        up_down = gram[cell, UP_DOWN] - up_slope * gram[cell, DOWN_GAP]
-        up_pull = down_pull = both_pull = 0.0
+        up_slope, down_slope = (
+            gram[bin_id, UP_MISSING] * missing_weight,
+            gram[bin_id, DOWN_MISSING] * missing_weight,
+        )
+        up_up = gram[bin_id, UP] - up_slope * gram[bin_id, UP_MISSING]
+        down_down = gram[bin_id, DOWN] - down_slope * gram[bin_id, DOWN_MISSING]
+        up_down = gram[bin_id, UP_DOWN] - up_slope * gram[bin_id, DOWN_MISSING]
+        up_squares = down_squares = cross_products = 0.0
         for target in range(n_targets):
-            up = pulls[cell, UP, target] - up_slope * pulls[gap, UP, target]
-            down = pulls[cell, DOWN, target] - down_slope * pulls[gap, UP, target]
-            up_pull, down_pull, both_pull = up_pull + up * up, down_pull + down * down, both_pull + up * down
-        up_floor, down_floor = COLLINEAR * norms[cell, UP], COLLINEAR * norms[cell, DOWN]
+            up = residual_dots[bin_id, UP, target] - up_slope * residual_dots[missing_bin, UP, target]
+            down = residual_dots[bin_id, DOWN, target] - down_slope * residual_dots[missing_bin, UP, target]
+            up_squares, down_squares, cross_products = (
+                up_squares + up * up,
+                down_squares + down * down,
+                cross_products + up * down,
+            )
+        up_floor, down_floor = COLLINEAR * norms[bin_id, UP], COLLINEAR * norms[bin_id, DOWN]
         has_up, has_down = up_up > up_floor, down_down > down_floor
         determinant = up_up * down_down - up_down * up_down
-        if has_up and has_down and room > 1 and determinant > max(up_floor * down_down, down_floor * up_up):
-            gain = (up_pull * down_down - 2 * both_pull * up_down + down_pull * up_up) / determinant
+        if (
+            has_up
+            and has_down
+            and terms_left > 1
+            and determinant > max(up_floor * down_down, down_floor * up_up)
+        ):
+            gain = (
+                up_squares * down_down - 2 * cross_products * up_down + down_squares * up_up
+            ) / determinant
             score, parts = gain - 2 * charge, WITH_UP | WITH_DOWN
         elif has_up or has_down:
-            up_gain = up_pull / up_up if has_up else -1.0
-            down_gain = down_pull / down_down if has_down else -1.0
+            up_gain = up_squares / up_up if has_up else -1.0
+            down_gain = down_squares / down_down if has_down else -1.0
             # Once the column's straight line is in the model, either side gains the same.
             tied = has_up and has_down and abs(up_gain - down_gain) <= 1e-6 * up_gain
-            takes_up = counts[cell, UP] <= counts[cell, DOWN] if tied else up_gain > down_gain
+            takes_up = counts[bin_id, UP] <= counts[bin_id, DOWN] if tied else up_gain > down_gain
             gain, parts = (up_gain, WITH_UP) if takes_up else (down_gain, WITH_DOWN)
             score = gain - charge
         else:
             continue
         if score > best:
-            best, best_gain, best_cell, best_parts = score, gain, int(np.int64(cell)), parts | gap_part
-    offer[SCORE] = best + gap_gain - (charge if gap_part else 0.0)
-    offer[GAIN], offer[CELL], offer[PARTS], offer[SEARCH_COST] = (
-        best_gain + gap_gain,
-        best_cell,
+            best, best_gain, best_bin, best_parts = score, gain, int(np.int64(bin_id)), parts | missing_part
+    candidate[SCORE] = best + missing_gain - (charge if missing_part else 0.0)
+    candidate[GAIN], candidate[BIN], candidate[PARTS], candidate[SEARCH_COST] = (
+        best_gain + missing_gain,
+        best_bin,
         best_parts,
         0,
     )
 
 
 @kernel
-def _offer_levels(
-    sums: Sums, start: int, loadings: Floats, limits: Limits, offer: Floats, chosen: Mask
+def _best_level_set(
+    sums: Sums, start: int, loadings: Floats, limits: Limits, candidate: Floats, chosen: Mask
 ) -> None:
     """Try each level alone, and the levels of highest and of lowest residual, up to half of the rows.
 
-    Holding the smaller side leaves unseen levels, and those without a cell, with most of the rows.
+    Holding the smaller side leaves unseen levels, and those without a bin, with most of the rows.
     """
-    counts, norms, pulls = sums.counts[start:], sums.norms[start:], sums.pulls[start:]
-    n_targets, others = pulls.shape[2], len(chosen) - 2
+    counts, norms, residual_dots = sums.counts[start:], sums.norms[start:], sums.residual_dots[start:]
+    n_targets, others = residual_dots.shape[2], len(chosen) - 2
     levels, spreads = np.empty(len(chosen), np.int64), np.zeros(n_targets)
     n_levels = 0
     for level in range(len(chosen)):
@@ -132,17 +166,17 @@ def _offer_levels(
             levels[n_levels] = level
             n_levels += 1
             for target in range(n_targets):
-                spreads[target] += pulls[level, UP, target] ** 2 / norms[level, UP]
+                spreads[target] += residual_dots[level, UP, target] ** 2 / norms[level, UP]
     leading, means = spreads.argmax(), np.empty(n_levels)
     for place in range(n_levels):
-        means[place] = pulls[levels[place], UP, leading] / norms[levels[place], UP]
+        means[place] = residual_dots[levels[place], UP, leading] / norms[levels[place], UP]
     order = np.argsort(means)
-    offer[SCORE] = -np.inf
+    candidate[SCORE] = -np.inf
     best_first = best_size = best_step = 0
-    pull, loading = np.empty(n_targets), np.empty(limits.n_terms)
+    residual_dot, loading = np.empty(n_targets), np.empty(limits.n_terms)
     for first in range(n_levels):
         step = 1 if first == 0 else -1
-        pull[:] = 0
+        residual_dot[:] = 0
         loading[:] = 0
         norm = rows = 0.0
         for size in range(1, n_levels + 1 if first in (0, n_levels - 1) else 2):
@@ -150,18 +184,22 @@ def _offer_levels(
             norm, rows = norm + norms[level, UP], rows + counts[level, UP]
             if 2 * rows > len(sums.rows):
                 break
-            outside, pulled = norm, 0.0
+            outside, squared_dots = norm, 0.0
             for term in range(limits.n_terms):
                 loading[term] += loadings[level, term]
                 outside -= loading[term] ** 2
             for target in range(n_targets):
-                pull[target] += pulls[level, UP, target]
-                pulled += pull[target] ** 2
+                residual_dot[target] += residual_dots[level, UP, target]
+                squared_dots += residual_dot[target] ** 2
             if rows >= limits.set_rows and outside > COLLINEAR * norm:
                 cost = min(_COST_PER_LEVEL * max(n_levels - 2, 0), size * math.log(n_levels))
-                score = pulled / outside - limits.price * (limits.term_cost + cost)
-                if score > offer[SCORE]:
-                    offer[SCORE], offer[GAIN], offer[SEARCH_COST] = score, pulled / outside, cost
+                score = squared_dots / outside - limits.price * (limits.term_cost + cost)
+                if score > candidate[SCORE]:
+                    candidate[SCORE], candidate[GAIN], candidate[SEARCH_COST] = (
+                        score,
+                        squared_dots / outside,
+                        cost,
+                    )
                     best_first, best_size, best_step = first, size, step
     chosen[:] = False
     for place in range(best_size):

@@ -1,4 +1,4 @@
-"""The table as cells, which are what a peel removes: one value of a column, one level, or its gaps."""
+"""The table as bins, which are what a peel removes: one value of a column, one level, or its missing values."""
 
 from dataclasses import dataclass
 
@@ -13,38 +13,40 @@ from core.tree.grow.coded_table import CodedTable, kinds_of
 from core.tree.search.thresholds import round_cut
 
 MOST_VALUES = 4_096
-"""Past this many values, neighbours in a column share a cell, which keeps the counts in cache."""
+"""Past this many values, neighbours in a column share a bin, which keeps the counts in cache."""
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Bins:
     schema: Schema
     of_rows: Ints
-    """Rows by columns: each entry's cell."""
+    """Rows by columns: each entry's bin."""
     by_column: Ints
     """The same, columns by rows. Counting reads whole rows, while a peel reads down one column."""
     starts: Ints
-    """Column j has the cells from `starts[j]` to `starts[j + 1]`, in order. The last is for missing."""
+    """Column j has the bins from `starts[j]` to `starts[j + 1]`, in order. The last is for missing."""
     kinds: Ints
     """Of the columns, as `round_cut` takes them."""
     lowest: Floats
-    """The lowest value in each cell."""
+    """The lowest value in each bin."""
     highest: Floats
 
     @classmethod
-    def of(cls, data: Dataset, progress: Progress = quiet) -> "Cells":
+    def of(cls, data: Dataset, progress: Progress = quiet) -> "Bins":
         table = CodedTable.of(data.X, data.schema, progress=progress)
         is_category = table.kinds > 0
         n_values = np.where(is_category, table.kinds + 1, table.codes.max(axis=1))
-        shifts = np.where(is_category, 0, np.ceil(np.log2(np.maximum(n_values / MOST_VALUES, 1)))).astype(int)
-        starts = np.append(0, np.cumsum((n_values >> shifts) + 2))
+        dropped_bits = np.where(
+            is_category, 0, np.ceil(np.log2(np.maximum(n_values / MOST_VALUES, 1)))
+        ).astype(int)
+        starts = np.append(0, np.cumsum((n_values >> dropped_bits) + 2))
         of_rows = np.empty(data.X.shape, np.uint32)
         lowest, highest = np.full(starts[-1], np.inf), np.full(starts[-1], -np.inf)
-        _fill(table.codes, table.cells, shifts, starts, of_rows, lowest, highest)
+        _fill(table.codes, table.features, dropped_bits, starts, of_rows, lowest, highest)
         return cls(data.schema, of_rows, table.codes, starts, table.kinds, lowest, highest)
 
     def cut(self, j: int, below: int, above: int) -> float:
-        """The roundest limit between two cells of column j."""
+        """The roundest limit between two bins of column j."""
         return round_cut(self.highest[below], self.lowest[above], self.kinds[j])
 
 
@@ -55,16 +57,22 @@ def cut(column: Column, below: float, above: float) -> float:
 
 @entry
 def _fill(
-    codes: Ints, values: Floats, shifts: Ints, starts: Ints, of_rows: Ints, lowest: Floats, highest: Floats
+    codes: Ints,
+    values: Floats,
+    dropped_bits: Ints,
+    starts: Ints,
+    of_rows: Ints,
+    lowest: Floats,
+    highest: Floats,
 ) -> None:
-    """Turn `codes` into cells in place, and write their transpose and each cell's range."""
+    """Turn `codes` into bins in place, and write their transpose and each bin's range."""
     for block in range(0, len(of_rows), 4_096):  # Transposed in blocks that stay in cache.
         for j in range(len(codes)):
             for row in range(block, min(block + 4_096, len(of_rows))):
                 code = codes[j, row]
-                cell = np.uint32(starts[j] + ((code - 1) >> shifts[j]) if code else starts[j + 1] - 1)
-                of_rows[row, j] = codes[j, row] = cell
-                lowest[cell], highest[cell] = (
-                    min(lowest[cell], values[j, row]),
-                    max(highest[cell], values[j, row]),
+                bin_id = np.uint32(starts[j] + ((code - 1) >> dropped_bits[j]) if code else starts[j + 1] - 1)
+                of_rows[row, j] = codes[j, row] = bin_id
+                lowest[bin_id], highest[bin_id] = (
+                    min(lowest[bin_id], values[j, row]),
+                    max(highest[bin_id], values[j, row]),
                 )

@@ -1,21 +1,17 @@
-"""The peeling loop. It keeps each cell's count and sum over the box, so that a step sorts no rows."""
-
-from typing import Any
+"""The peeling loop. It keeps each bin's count and sum over the box, so that a step sorts no rows."""
 
 import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel, signed
 
 LOWER, UPPER, MISSING, PRESENT, LEVELS = range(5)
 """What a peel removes: a tail, the rows without a value or with one, or levels."""
 FEW_LEVELS = 12
 STAYS = 2**15 - 1
-"""In place of the step at which a row or a cell leaves, for one that never does."""
+"""In place of the step at which a row or a bin leaves, for one that never does."""
 State = tuple[int, float, int, int]
 """The box's rows and their mean, the rows `k` that a peel aims to remove, and the least that must stay."""
-_as_int64: Any = np.int64
-"""For arguments: numba would compile a callee again for each narrower type, and for each constant."""
 
 
 @kernel
@@ -25,53 +21,55 @@ def peel_size(n_rows: int, alpha: float) -> int:
 
 @kernel
 def peel(
-    cells: Ints,
+    bins: Ints,
     by_column: Ints,
     starts: Ints,
     is_category: Mask,
     y: Floats,
     rows: Ints,
-    learns: Mask,
+    in_training: Mask,
     alpha: float,
     least: int,
 ) -> tuple[Array, Array, Array]:
-    """Peel a box of `rows` towards a high mean of `y`, down to `least` of the rows that `learns` marks.
+    """Peel a box of `rows` towards a high mean of `y`, down to `least` of the rows that `in_training` marks.
 
-    Returns a line for each step (column, kind, the last cell removed and the first one kept), then the
-    step at which each row of the table and each cell leaves. The other rows leave with their cells.
+    Returns a line for each step (column, kind, the last bin removed and the first one kept), then the
+    step at which each row of the table and each bin leaves. The other rows leave with their bins.
     """
     n_columns = len(is_category)
     counts, sums = np.zeros(starts[-1], np.int32), np.zeros(starts[-1])
-    cell_steps, row_steps = np.full(starts[-1], STAYS, np.int16), np.full(len(y), STAYS, np.int16)
+    bin_steps, row_steps = np.full(starts[-1], STAYS, np.int16), np.full(len(y), STAYS, np.int16)
     peels = np.zeros((min(len(rows), STAYS - 1), 4), np.int64)
     used = np.zeros((n_columns, 5), np.bool_)
     firsts, lasts = starts[:-1].copy(), starts[1:] - 2
     box, leaving = rows.copy(), np.empty_like(rows)
-    size, step, up, down = len(box), _as_int64(0), _as_int64(1), _as_int64(-1)
-    n, total, squares = _tally(cells, y, box, learns, counts, sums, up)
+    size, step, up, down = len(box), signed(0), signed(1), signed(-1)
+    n, total, squares = _update_bins(bins, y, box, in_training, counts, sums, up)
 
     while step < len(peels) and n > least:
         k = peel_size(n, alpha)
-        if n - k < least or _is_pure(y, box[:size], learns):
+        if n - k < least or _is_pure(y, box[:size], in_training):
             break
         best, state = -np.inf, (n, total / n, k, least)
         for j in range(n_columns):
-            gap = starts[j + 1] - 1
+            missing_bin = starts[j + 1] - 1
             while firsts[j] <= lasts[j] and counts[firsts[j]] == 0:
                 firsts[j] += 1
             while firsts[j] <= lasts[j] and counts[lasts[j]] == 0:
                 lasts[j] -= 1
             for kind in range(LEVELS, LEVELS + 1) if is_category[j] else range(LEVELS):
-                last, kept = gap, gap
+                last, kept = missing_bin, missing_bin
                 if kind == LEVELS:
-                    score = _levels(counts[starts[j] : gap + 1], sums[starts[j] : gap + 1], squares, state)[0]
+                    score = _best_levels(
+                        counts[starts[j] : missing_bin + 1], sums[starts[j] : missing_bin + 1], squares, state
+                    )[0]
                 elif kind == MISSING:
-                    score = _score(_as_int64(counts[gap]), sums[gap], state)
+                    score = _score(signed(counts[missing_bin]), sums[missing_bin], state)
                 elif kind == PRESENT:
-                    score = _score(n - counts[gap], total - sums[gap], state)
+                    score = _score(n - counts[missing_bin], total - sums[missing_bin], state)
                 else:
                     ends = (firsts[j], lasts[j], up) if kind == LOWER else (lasts[j], firsts[j], down)
-                    score, last, kept = _tail(counts, sums, ends[0], ends[1], ends[2], state)
+                    score, last, kept = _best_tail(counts, sums, ends[0], ends[1], ends[2], state)
                 # Of equal peels, one that tightens a limit wins over one that adds a limit.
                 score += 2e-10 * used[j, kind]
                 if score > best + 1e-10:
@@ -83,54 +81,58 @@ def peel(
         j, kind, last, kept = peels[step, 0], peels[step, 1], peels[step, 2], peels[step, 3]
         used[j, kind] = True
         step += 1
-        low, gap, middle = starts[j], starts[j + 1] - 1, (last + kept + 1) // 2
+        low, missing_bin, middle = starts[j], starts[j + 1] - 1, (last + kept + 1) // 2
         if kind == LEVELS:
-            for level in _levels(counts[low : gap + 1], sums[low : gap + 1], squares, state)[1]:
-                cell_steps[low + level] = step
+            for level in _best_levels(
+                counts[low : missing_bin + 1], sums[low : missing_bin + 1], squares, state
+            )[1]:
+                bin_steps[low + level] = step
         else:
-            begin = middle if kind == UPPER else gap if kind == MISSING else low
-            for cell in range(begin, middle if kind == LOWER else gap + (kind == MISSING)):
-                cell_steps[cell] = min(cell_steps[cell], step)
-        gone = _move_out(box[:size], leaving, by_column[j], cell_steps, step)
+            begin = middle if kind == UPPER else missing_bin if kind == MISSING else low
+            for bin_id in range(begin, middle if kind == LOWER else missing_bin + (kind == MISSING)):
+                bin_steps[bin_id] = min(bin_steps[bin_id], step)
+        gone = _move_out(box[:size], leaving, by_column[j], bin_steps, step)
         for row in leaving[:gone]:
             row_steps[row] = step
-        lost, lost_total, lost_squares = _tally(cells, y, leaving[:gone], learns, counts, sums, down)
+        lost, lost_total, lost_squares = _update_bins(
+            bins, y, leaving[:gone], in_training, counts, sums, down
+        )
         n, total, squares, size = n - lost, total - lost_total, squares - lost_squares, size - gone
-    return peels[:step], row_steps, cell_steps
+    return peels[:step], row_steps, bin_steps
 
 
 @kernel
-def _move_out(box: Ints, leaving: Ints, cells: Ints, cell_steps: Ints, step: int) -> int:
-    """Move the rows whose cell leaves at `step` out of `box`, which closes up. Returns their number."""
+def _move_out(box: Ints, leaving: Ints, bins: Ints, bin_steps: Ints, step: int) -> int:
+    """Move the rows whose bin leaves at `step` out of `box`, which closes up. Returns their number."""
     gone = 0
     for place in range(len(box)):
         row = box[place]
         box[np.uint32(place - gone)] = leaving[np.uint32(gone)] = row
-        gone += cell_steps[cells[row]] == step
+        gone += bin_steps[bins[row]] == step
     return gone
 
 
 @kernel
-def _tally(
-    cells: Ints, y: Floats, rows: Ints, learns: Mask, counts: Ints, sums: Floats, sign: int
+def _update_bins(
+    bins: Ints, y: Floats, rows: Ints, in_training: Mask, counts: Ints, sums: Floats, sign: int
 ) -> tuple[int, float, float]:
-    """Add rows to their cells, or take them out. Returns their number, total and sum of squares."""
+    """Add rows to their bins, or take them out. Returns their number, total and sum of squares."""
     n, total, squares = 0, 0.0, 0.0
     for row in rows:
-        if learns[row]:
+        if in_training[row]:
             n, total, squares, value = n + 1, total + y[row], squares + y[row] ** 2, sign * y[row]
-            for j in range(cells.shape[1]):
-                cell = cells[row, j]
-                counts[cell] += sign
-                sums[cell] += value
+            for j in range(bins.shape[1]):
+                bin_id = bins[row, j]
+                counts[bin_id] += sign
+                sums[bin_id] += value
     return n, total, squares
 
 
 @kernel
-def _is_pure(y: Floats, rows: Ints, learns: Mask) -> bool:
+def _is_pure(y: Floats, rows: Ints, in_training: Mask) -> bool:
     first = np.nan
     for row in rows:
-        if learns[row]:
+        if in_training[row]:
             if np.isnan(first):
                 first = y[row]
             elif y[row] != first:
@@ -151,45 +153,45 @@ def _score(removed: int, removed_total: float, state: State) -> float:
 
 
 @kernel
-def _tail(
-    counts: Ints, sums: Floats, cell: int, end: int, stride: int, state: State
+def _best_tail(
+    counts: Ints, sums: Floats, bin_id: int, end: int, stride: int, state: State
 ) -> tuple[float, int, int]:
-    """The score of a peel from `cell` towards `end`, its last cell, and the first cell that it keeps."""
-    k, removed, total, score, last, kept = state[2], 0, 0.0, -np.inf, cell, cell
-    if (end - cell) * stride <= 0:
+    """The score of a peel from `bin_id` towards `end`, its last bin, and the first bin that it keeps."""
+    k, removed, total, score, last, kept = state[2], 0, 0.0, -np.inf, bin_id, bin_id
+    if (end - bin_id) * stride <= 0:
         return score, last, kept
     # Unsigned places spare a test for wrapping around.
-    while cell != end and removed + counts[np.uint32(cell)] < k:
-        removed, total = removed + counts[np.uint32(cell)], total + sums[np.uint32(cell)]
-        cell += stride
-    if removed and (cell == end or removed + counts[cell] > 2 * k):
+    while bin_id != end and removed + counts[np.uint32(bin_id)] < k:
+        removed, total = removed + counts[np.uint32(bin_id)], total + sums[np.uint32(bin_id)]
+        bin_id += stride
+    if removed and (bin_id == end or removed + counts[bin_id] > 2 * k):
         # Tied rows leave together. Where they are many, the peel may stop short of them.
-        score, last, kept = _score(removed, total, state), cell - stride, cell
+        score, last, kept = _score(removed, total, state), bin_id - stride, bin_id
         while counts[last] == 0:
             last -= stride
-    with_ties = _score(removed + counts[cell], total + sums[cell], state)
-    if cell != end and with_ties > score:
-        score, last, kept = with_ties, cell, cell + stride
+    with_ties = _score(removed + counts[bin_id], total + sums[bin_id], state)
+    if bin_id != end and with_ties > score:
+        score, last, kept = with_ties, bin_id, bin_id + stride
         while counts[kept] == 0:
             kept += stride
     return score, last, kept
 
 
 @kernel
-def _levels(counts: Ints, sums: Floats, squares: float, state: State) -> tuple[float, Ints]:
+def _best_levels(counts: Ints, sums: Floats, squares: float, state: State) -> tuple[float, Ints]:
     """The best peel of a category: its score and its levels.
 
-    Of few levels it is one. Of many, some are low by chance alone, so their means are first drawn to
-    the box's mean as far as the spread between them warrants; then the lowest `k` rows' worth leave.
+    Up to `FEW_LEVELS`, a peel removes one level. Of more, some are low by chance alone, so their means are
+    first shrunk towards the box's mean (empirical Bayes); then the lowest levels leave, until `k` rows have.
     """
     n, mean, k, least = state
     levels, n_levels, score, best = np.empty(len(counts), np.int64), 0, -np.inf, 0
-    explained = crowding = 0.0
+    explained = squared_counts = 0.0
     for level in range(len(counts)):
-        count = _as_int64(counts[level])
+        count = signed(counts[level])
         if count:
             explained += (sums[level] - count * mean) ** 2 / count
-            crowding += count * count / n
+            squared_counts += count * count / n
             own = _score(count, sums[level], state)
             if own > score:
                 score, best = own, n_levels
@@ -202,7 +204,7 @@ def _levels(counts: Ints, sums: Floats, squares: float, state: State) -> tuple[f
     by_chance = within * (n_levels - 1 + 2 * np.sqrt(2 * (n_levels - 1)))
     if n == n_levels or explained <= by_chance + 1e-12:
         return -np.inf, levels[:0]
-    prior_rows = within * (n - crowding) / (explained - by_chance)
+    prior_rows = within * (n - squared_counts) / (explained - by_chance)
     offsets, chosen = np.empty(n_levels), np.empty(n_levels, np.int64)
     for place, level in enumerate(levels[:n_levels]):
         offsets[place] = (sums[level] - counts[level] * mean) / (counts[level] + prior_rows)

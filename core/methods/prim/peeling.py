@@ -11,7 +11,7 @@ from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.methods.prim.bins import Cells
+from core.methods.prim.bins import Bins
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
 from core.methods.prim.limits import Box, with_levels
 from core.methods.prim.objective import Aim, least_rows
@@ -55,7 +55,7 @@ class Peeling:
 
 @dataclass(frozen=True, eq=False)
 class Peeler:
-    cells: Cells
+    bins: Bins
     aim: Aim
     alpha: float
     min_support: float
@@ -64,12 +64,15 @@ class Peeler:
     def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
         _require_memory_for_levels(data, settings["peel_alpha"])
         aim = Aim.of(data, settings["direction"])
-        return cls(Cells.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
+        return cls(Bins.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
 
     def peels(self, rows: Ints, share: float = 1.0) -> tuple[tuple[Condition, ...], Ints]:
         """The conditions that peel `rows`, a `share` of those on offer, and each row's last step in the box."""
-        peels, survived, cell_steps = self._run(rows, np.ones(len(self.aim.values), bool), share)
-        conditions = (self._condition(step, cell_steps, *line) for step, line in enumerate(peels.tolist(), 1))
+        peels, survived, bin_steps = self._run(rows, np.ones(len(self.aim.values), bool), share)
+        conditions = (
+            self._condition(step, bin_steps, j, kind, last, kept)
+            for step, (j, kind, last, kept) in enumerate(peels.tolist(), 1)
+        )
         return tuple(conditions), survived
 
     def search(self, rows: Ints, folds: Ints, progress: Progress = quiet) -> Peeling:
@@ -105,26 +108,26 @@ class Peeler:
             scarcest = min(scarcest, int(aim.values.sum()), int((1 - aim.values).sum()))
         return min(math.ceil(N_FOLDS * _PLENTY / max(scarcest, 1)), N_FOLDS)
 
-    def _run(self, rows: Ints, learns: Array, share: float) -> tuple[Array, Ints, Array]:
-        least = least_rows(share * len(learns), self.min_support)
-        is_category = np.array([column.is_category for column in self.cells.schema])
-        peels, row_steps, cell_steps = peel(
-            self.cells.of_rows,
-            self.cells.by_column,
-            self.cells.starts,
+    def _run(self, rows: Ints, in_training: Array, share: float) -> tuple[Array, Ints, Array]:
+        least = least_rows(share * len(in_training), self.min_support)
+        is_category = np.array([column.is_category for column in self.bins.schema])
+        peels, row_steps, bin_steps = peel(
+            self.bins.of_rows,
+            self.bins.by_column,
+            self.bins.starts,
             is_category,
             self.aim.values,
             rows.astype(np.uint32),
-            learns,
+            in_training,
             self.alpha,
             least,
         )
-        return peels, np.minimum(row_steps[rows] - 1, len(peels)), cell_steps
+        return peels, np.minimum(row_steps[rows] - 1, len(peels)), bin_steps
 
-    def _condition(self, step: int, cell_steps: Array, j: int, kind: int, last: int, kept: int) -> Condition:
-        column, start = self.cells.schema[j], self.cells.starts[j]
+    def _condition(self, step: int, bin_steps: Array, j: int, kind: int, last: int, kept: int) -> Condition:
+        column, start = self.bins.schema[j], self.bins.starts[j]
         if kind == LEVELS:
-            stays = cell_steps[start : self.cells.starts[j + 1]] > step
+            stays = bin_steps[start : self.bins.starts[j + 1]] > step
             levels = np.flatnonzero(stays[: len(column.levels)]).tolist()
             return with_levels(column, levels, column.has_missing and stays[-1])
         if kind == MISSING:
@@ -132,8 +135,8 @@ class Peeler:
         if kind == PRESENT:
             return Condition.only_missing(column)
         if kind == LOWER:
-            return Condition(column, low=self.cells.cut(j, last, kept), missing=column.has_missing)
-        return Condition(column, high=self.cells.cut(j, kept, last), missing=column.has_missing)
+            return Condition(column, low=self.bins.cut(j, last, kept), missing=column.has_missing)
+        return Condition(column, high=self.bins.cut(j, kept, last), missing=column.has_missing)
 
 
 def _require_memory_for_levels(data: Dataset, alpha: float) -> None:

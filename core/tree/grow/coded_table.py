@@ -11,19 +11,19 @@ from core.errors import InputError
 from core.runtime.compiling import entry, unsigned
 from core.runtime.intrinsics import float_order
 from core.runtime.threads import Progress, parallel_map, quiet, thread_count
-from core.tree.routing import MAX_COLUMNS, cells_of
+from core.tree.routing import MAX_COLUMNS, column_major
 
 NUMBER, DAYS, SECONDS = 0, -1, -2
 """The kinds of ordered column. A category's kind is its number of levels."""
 _QUANTILE_ROWS = 100_000
-_CELLS_FOR_THREADS = 300_000
-_CELLS_A_TASK = 500_000
+_VALUES_FOR_THREADS = 300_000
+_VALUES_PER_TASK = 500_000
 _MOST_HASHED = 8192
 
 
 @dataclass(frozen=True, eq=False)
 class CodedTable:
-    cells: Floats
+    features: Floats
     """The encoded values, columns by rows."""
     codes: Array
     """Columns by rows: 0 where missing, else from 1 up in the order of the values, bins or levels."""
@@ -31,25 +31,25 @@ class CodedTable:
     bounds: Floats
     """The least and greatest value in each bin of each column. It has no bins where cuts are exact."""
     order: Ints | None = None
-    """Where `codes` has the rows in another order than `cells`, the row at each of its places."""
+    """Where `codes` has the rows in another order than `features`, the row at each of its places."""
 
     @classmethod
     def of(
         cls, X: Floats, schema: Schema, cuts: str = "exact", n_bins: int = 32, progress: Progress = quiet
     ) -> "CodedTable":
         """`cuts` is "exact", or allows `n_bins` bins a column: "even" in width, or by "quantile"."""
-        cells, kinds = cells_of(X), kinds_of(schema)
-        codes = np.empty(cells.shape, np.uint32)
-        bounds = np.empty((len(cells), 0 if cuts == "exact" else n_bins + 1, 2))
+        features, kinds = column_major(X), kinds_of(schema)
+        codes = np.empty(features.shape, np.uint32)
+        bounds = np.empty((len(features), 0 if cuts == "exact" else n_bins + 1, 2))
 
         def code(j: int) -> None:
             if cuts != "exact" and kinds[j] <= 0:
-                bin_values(cells[j], bin_edges(cells[j], cuts, n_bins), codes[j], bounds[j])
-            elif not _code_whole_numbers(cells[j], kinds[j] > 0, codes[j]):
-                _code_by_rank(cells[j], codes[j])
+                bin_values(features[j], bin_edges(features[j], cuts, n_bins), codes[j], bounds[j])
+            elif not _code_whole_numbers(features[j], kinds[j] > 0, codes[j]):
+                _code_by_rank(features[j], codes[j])
 
-        for_each_column(code, cells, progress)
-        return cls(cells, codes, kinds, bounds)
+        for_each_column(code, features, progress)
+        return cls(features, codes, kinds, bounds)
 
 
 def kinds_of(schema: Schema) -> Array:
@@ -63,10 +63,12 @@ def kinds_of(schema: Schema) -> Array:
     return np.array([kind(column) for column in schema], np.int32)
 
 
-def for_each_column(work: Callable[[int], None], cells: Floats, progress: Progress) -> None:
+def for_each_column(work: Callable[[int], None], features: Floats, progress: Progress) -> None:
     """Run `work` on every column's place, on as many threads as the table's size repays."""
-    n_tasks = 1 if cells.size < _CELLS_FOR_THREADS else max(thread_count(), cells.size // _CELLS_A_TASK)
-    tasks = [range(first, len(cells), n_tasks) for first in range(min(n_tasks, len(cells)))]
+    n_tasks = (
+        1 if features.size < _VALUES_FOR_THREADS else max(thread_count(), features.size // _VALUES_PER_TASK)
+    )
+    tasks = [range(first, len(features), n_tasks) for first in range(min(n_tasks, len(features)))]
     parallel_map(lambda task: list(map(work, task)), tasks, progress)
 
 
@@ -106,7 +108,7 @@ def _quantile_edges(ordered: Floats, n_bins: int, edges: Floats) -> None:
 def bin_values(values: Floats, edges: Floats, codes: Array, bounds: Floats) -> None:
     for code in range(len(bounds)):
         bounds[code, 0], bounds[code, 1] = np.inf, -np.inf
-    # A binary search, one step for a whole block of rows at a time, has no branch to guess wrong.
+    # A binary search, one step for a whole block of rows at a time, has no branch to mispredict.
     for first in range(0, len(values), 512):
         block, places = values[first : first + 512], codes[first : first + 512]
         for i in range(len(block)):

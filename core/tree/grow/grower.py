@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from core.arrays import Array, Floats
 from core.runtime.threads import Progress, parallel_map, part_of, quiet, thread_count
 from core.tree.grow.assembly import assemble
 from core.tree.grow.coded_table import CodedTable
-from core.tree.grow.frontier import DRAFT, ROOT
-from core.tree.grow.node_loop import Scratch, grow_branch, plant_root
+from core.tree.grow.frontier import NODE_RECORD, ROOT
+from core.tree.grow.node_loop import Scratch, grow_branch, init_root
 from core.tree.grow.options import NO_LIMIT, Growth, checked_outcome
 from core.tree.node_statistics import with_figures
 from core.tree.routing import NODE
@@ -25,9 +24,9 @@ __all__ = ["Candidate", "Grower", "Growth", "candidates", "grow"]
 
 _USUAL_DEPTH = 25
 _VISITS_FOR_THREADS = 3_000_000
-_CELLS_A_TASK = 2_000_000
+_VALUES_PER_TASK = 2_000_000
 _MOST_WAVES = 200
-_NODES_WORTH_ROOM = 200_000
+_MAX_NODES_TO_KEEP_SCRATCH = 200_000
 """A larger tree needs the working memory for its own arrays, and is slow enough not to miss it."""
 _NO_LEAVES, _SAME_ORDER = np.empty(0, np.uint32), np.empty(0, np.intp)
 
@@ -43,7 +42,7 @@ class Grower:
         self._y = checked_outcome(self._as_coded(y))
         self._n_codes = max(int(table.kinds.max()), 0) + 2
         self._all_columns = np.arange(len(table.kinds))
-        self._rows, self._drafts = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y), DRAFT)
+        self._rows, self._records = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y), NODE_RECORD)
         self._level_keys = tuple(np.zeros((3, self._n_codes + PADDING), np.int64))
         self._idle: list[Scratch] = []
 
@@ -65,12 +64,27 @@ class Grower:
         weights = np.ones(len(self._y)) if weights is None else self._as_coded(weights)
         weights = np.require(weights, np.float64, ["C", "W"])
         searched = self._all_columns if columns is None else np.array(columns, np.int64)
-        all_weight, table, sizes = plant_root(weights, self._rows, self._drafts), self._table, [(1, 0)]
-        sample = (table.codes, table.kinds, table.bounds.size > 0, self._y, weights, self._rows, self._drafts)
+        all_weight, table, sizes = init_root(weights, self._rows, self._records), self._table, [(1, 0)]
 
         def extend(place: int, max_splits: int = NO_LIMIT) -> None:
             scratch = self._scratch(len(self._y) if place == ROOT else self._n_rows(place))
-            sizes.append(grow_branch(*sample, place, max_splits, searched, all_weight, seed % 2**63, scratch))
+            sizes.append(
+                grow_branch(
+                    table.codes,
+                    table.kinds,
+                    table.bounds.size > 0,
+                    self._y,
+                    weights,
+                    self._rows,
+                    self._records,
+                    place,
+                    max_splits,
+                    searched,
+                    all_weight,
+                    seed % 2**63,
+                    scratch,
+                )
+            )
             self._idle.append(scratch)
 
         if self._needs_tasks(len(searched), progress):
@@ -79,30 +93,47 @@ class Grower:
             extend(ROOT)
         progress(1)
         n_nodes, route_size = map(sum, zip(*sizes, strict=True))
-        if n_nodes > _NODES_WORTH_ROOM:
+        if n_nodes > _MAX_NODES_TO_KEEP_SCRATCH:
             self._idle.clear()
         nodes, routes = np.empty(n_nodes, NODE), np.empty(route_size, np.int32)
-        stretches = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
-        queues = np.empty((2, n_nodes // 2 + 1), np.uint32)
+        row_ranges = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
+        queue, cut_records = np.empty((2, n_nodes // 2 + 1), np.uint32)
         order = _SAME_ORDER if table.order is None else table.order
-        grown = (
-            table.cells,
+        keys, sorted_keys, seen = self._level_keys
+        n_leaves, used = assemble(
+            table.features,
             order,
             table.bounds,
             table.codes,
             table.kinds,
             self._rows,
-            self._drafts,
+            self._records,
             ordered,
+            nodes,
+            routes,
+            row_ranges,
+            leaves,
+            queue,
+            cut_records,
+            keys,
+            sorted_keys,
+            seen,
         )
-        n_leaves, used = assemble(*grown, nodes, routes, stretches, leaves, *queues, *self._level_keys)
-        rows = (stretches[:n_leaves], self._rows, self._y, weights)
-        return with_figures(nodes, routes[:used].copy(), *rows, self._width, self._growth.criterion)
+        return with_figures(
+            nodes,
+            routes[:used].copy(),
+            row_ranges[:n_leaves],
+            self._rows,
+            self._y,
+            weights,
+            self._width,
+            self._growth.criterion,
+        )
 
     @property
     def root_score(self) -> float:
         """What the last tree's first split was chosen by."""
-        return float(self._drafts["score"][ROOT])
+        return float(self._records["score"][ROOT])
 
     def _as_coded(self, by_row: Array) -> Array:
         return by_row if self._table.order is None else by_row.take(self._table.order)
@@ -120,13 +151,13 @@ class Grower:
         """Whether to grow in pieces, to share them among threads or to report between them."""
         if self._growth.max_leaf_nodes is not None or self._growth.max_depth in (0, 1, 2):
             return False
-        cells, levels = len(self._y) * n_columns, min(self._growth.max_depth or _USUAL_DEPTH, _USUAL_DEPTH)
-        is_shared = cells * levels > _VISITS_FOR_THREADS and thread_count() > 1
-        return is_shared or (cells > _CELLS_A_TASK and progress is not quiet)
+        n_values, levels = len(self._y) * n_columns, min(self._growth.max_depth or _USUAL_DEPTH, _USUAL_DEPTH)
+        is_shared = n_values * levels > _VISITS_FOR_THREADS and thread_count() > 1
+        return is_shared or (n_values > _VALUES_PER_TASK and progress is not quiet)
 
     def _extend_in_tasks(self, extend: Callable[..., None], n_columns: int, progress: Progress) -> None:
         """Split the large nodes one at a time, and then grow each small one's whole branch."""
-        most = min(self._n_rows(ROOT) // (2 * thread_count()), max(_CELLS_A_TASK // n_columns, 1000))
+        most = min(self._n_rows(ROOT) // (2 * thread_count()), max(_VALUES_PER_TASK // n_columns, 1000))
         large, small, waves = [ROOT], list[int](), 0
         while large and waves < _MOST_WAVES:
             parallel_map(lambda place: extend(place, 1), large)
@@ -140,20 +171,31 @@ class Grower:
         )
 
     def _n_rows(self, place: int) -> int:
-        return int(self._drafts["end"][place] - self._drafts["start"][place])
+        return int(self._records["end"][place] - self._records["start"][place])
 
     def _children(self, place: int) -> range:
-        """The children of a draft that was split alone. They divide what is left of its room."""
-        draft = self._drafts[place]
-        first, count = int(draft["child"]), int(draft["n_children"]) * bool(draft["is_split"])
-        children = self._drafts[first : first + count]
-        children["child"] = first + count + 2 * (children["start"] - draft["start"] - np.arange(count))
+        """The children of a record that was split alone. They share out the records reserved for its branch."""
+        record = self._records[place]
+        first, count = int(record["child"]), int(record["n_children"]) * bool(record["is_split"])
+        children = self._records[first : first + count]
+        children["child"] = first + count + 2 * (children["start"] - record["start"] - np.arange(count))
         return range(first, first + count)
 
 
-def grow(table: CodedTable, y: Floats, width: int, growth: Growth, *sample: Any, **options: Any) -> Tree:
-    """One tree. The further arguments are those of `Grower.grow`."""
-    return Grower(table, y, width, growth).grow(*sample, **options)
+def grow(
+    table: CodedTable,
+    y: Floats,
+    width: int,
+    growth: Growth,
+    weights: Array | None = None,
+    seed: int = 0,
+    progress: Progress = quiet,
+    columns: Sequence[int] | None = None,
+    ordered: bool = True,
+    leaves: Array = _NO_LEAVES,
+) -> Tree:
+    """One tree, with the arguments of `Grower` and `Grower.grow`."""
+    return Grower(table, y, width, growth).grow(weights, seed, progress, columns, ordered, leaves)
 
 
 @dataclass(frozen=True)

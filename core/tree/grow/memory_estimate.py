@@ -6,18 +6,18 @@ from core.runtime.memory import MOST_BYTES, reserve
 from core.tree.grow.options import Growth
 
 _ADVICE = "Use fewer trees, a lower depth or more rows in each leaf."
-_GROWER_BYTES_A_ROW = 150
-_BYTES_A_NODE = 80
+_GROWER_BYTES_PER_ROW = 150
+_BYTES_PER_NODE = 80
 
 
-def require_room_to_grow(n_rows: int, width: int, growth: Growth, n_at_once: int = 1) -> None:
+def require_memory_to_grow(n_rows: int, width: int, growth: Growth, n_at_once: int = 1) -> None:
     """While one tree is grown, every node holds a figure for each class."""
     n_nodes = 2 * growth.most_leaves(n_rows)
     if (size := n_nodes * 8 * width) > MOST_BYTES / 4:
         raise InputError(
             f"One tree could take {_gigabytes(size)} of memory. Use a lower depth or more rows in each leaf."
         )
-    reserve("growing", n_at_once * (size + n_nodes * _BYTES_A_NODE + n_rows * _GROWER_BYTES_A_ROW))
+    reserve("growing", n_at_once * (size + n_nodes * _BYTES_PER_NODE + n_rows * _GROWER_BYTES_PER_ROW))
 
 
 def require_memory_for(n_trees: int, bytes_each: float, n_copies: int = 1) -> None:

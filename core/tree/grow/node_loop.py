@@ -1,4 +1,4 @@
-"""The loop that grows a branch: search a node's columns, part its rows, and go on to its children."""
+"""The loop that grows a branch: search a node's columns, partition its rows, and go on to its children."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,14 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.runtime.compiling import entry, inlined, signed, unsigned
 from core.runtime.intrinsics import aligned
-from core.runtime.kernel_random import mixed
+from core.runtime.kernel_random import splitmix64
 from core.runtime.simd import LANES, filled, greatest, higher, least, load, lower, store
 from core.tree.grow.frontier import NONE_ABOVE, ROOT, add_child, pop, push
 from core.tree.routing import LIST_HEADER
 from core.tree.search.categorical import EACH, list_levels, search_levels
 from core.tree.search.gain import (
+    BASE_WIDTH,
     MAX_WIDTH,
-    NARROW,
     SEARCH,
     SQUARED,
     SUMS_SIZE,
@@ -23,24 +23,24 @@ from core.tree.search.gain import (
     larger_child,
     may_split,
 )
-from core.tree.search.node_sums import describe_node, tally
-from core.tree.search.numeric import BUCKETING, LAST_CODE, search_buckets, search_ordered
-from core.tree.search.small_nodes import are_few, search_few
-from core.tree.search.sorting import OWNER, PADDING, sort_keys
+from core.tree.search.node_sums import begin_node_search, sum_by_group
+from core.tree.search.numeric import BUCKETING, LAST_CODE, refine_buckets, search_numeric
+from core.tree.search.small_nodes import is_small_node, search_small_node
+from core.tree.search.sorting import PADDING, PAYLOAD, sort_keys
 
-_KEPT_SIZE = 8 * SUMS_SIZE
+_PREFIX_SUMS_SIZE = 8 * SUMS_SIZE
 
 
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
     searches: Array
-    lanes: Floats
+    row_stats: Floats
     node_codes: Array
     slots: Array
     keys: Array
     ordered: Array
-    kept: Floats
+    prefix_sums: Floats
     bucketings: Array
     groups: Floats
     present: Array
@@ -56,12 +56,12 @@ class Scratch(NamedTuple):
         groups[:] = 0
         return cls(
             aligned(SEARCH.itemsize // 8).view(SEARCH),
-            aligned(NARROW * n_rows),
+            aligned(BASE_WIDTH * n_rows),
             np.empty(n_rows + PADDING, np.uint32),
             np.empty(n_rows + PADDING, np.uint32),
             np.empty(n_rows + PADDING, np.int64),
             np.empty(n_rows + PADDING, np.int64),
-            aligned(_KEPT_SIZE + LANES * MAX_WIDTH),
+            aligned(_PREFIX_SUMS_SIZE + LANES * MAX_WIDTH),
             np.empty(n_columns + 1, BUCKETING),
             groups,
             np.empty(n_codes + 1, np.int64),
@@ -92,23 +92,23 @@ def _best_column(
     codes: Array,
     kinds: Array,
     rows: Array,
-    draft: Search,
+    record: Search,
     columns: Array,
     seed: int,
     scratch: Scratch,
 ) -> int:
     """Search the node, and give the column of its best split, which `search` then describes."""
-    _, lanes, node_codes, slots, keys, ordered, kept, bucketings, groups, present, sides, _, _, swaps = (
-        scratch
-    )
-    node_codes, is_small = node_codes[: len(rows)], are_few(search, len(rows))
+    row_stats, slots, keys, ordered = scratch.row_stats, scratch.slots, scratch.keys, scratch.ordered
+    prefix_sums, bucketings, groups = scratch.prefix_sums, scratch.bucketings, scratch.groups
+    present, sides, swaps = scratch.present, scratch.sides, scratch.swaps
+    node_codes, is_small = scratch.node_codes[: len(rows)], is_small_node(search, len(rows))
     # Each node has random numbers of its own, which makes the order of growth irrelevant.
-    random = signed(mixed(seed ^ signed(mixed((signed(draft.start) << 32) | signed(draft.end)))))
-    n_waiting = turn = bucketings[0].at = 0
+    random = signed(splitmix64(seed ^ signed(splitmix64((signed(record.start) << 32) | signed(record.end)))))
+    n_waiting = turn = bucketings[0].at = signed(0)
     while turn < len(columns):
         swap = turn
         if search.max_features < len(columns):
-            swap += (signed(mixed(random + turn) >> unsigned(32)) * (len(columns) - turn)) >> 32
+            swap += (signed(splitmix64(random + turn) >> unsigned(32)) * (len(columns) - turn)) >> 32
         swaps[turn], columns[turn], columns[swap] = swap, columns[swap], columns[turn]
         column, kind, bit = (
             codes[columns[turn]],
@@ -116,31 +116,34 @@ def _best_column(
             (columns[turn] < 64) << (columns[turn] & 63),
         )
         if not (
-            draft.constant & bit or (is_small and search_few(search, column, kind, rows, lanes, sides, turn))
+            record.constant & bit
+            or (is_small and search_small_node(search, column, kind, rows, row_stats, sides, turn))
         ):
             least_code, lowest, highest = _gather(column, rows, node_codes)
             if least_code == highest:
-                draft.constant |= bit
+                record.constant |= bit
             elif kind > 0 and highest > least_code + 1:
                 for first in range(0, len(rows), LANES):
                     store(slots, first, load(node_codes, first))
-                tally(search.width, slots[: len(rows)], highest + 1, lanes, groups)
+                sum_by_group(search.width, slots[: len(rows)], highest + 1, row_stats, groups)
                 count = list_levels(node_codes, highest + 1, groups, search.width, present)
                 search_levels(search, groups, present[:count], keys, ordered, sides, turn)
             else:
                 buckets = bucketings[n_waiting]
                 buckets.turn = turn
-                if search_ordered(search, node_codes, lowest, highest, lanes, slots, groups, kept, buckets):
+                if search_numeric(
+                    search, node_codes, lowest, highest, row_stats, slots, groups, prefix_sums, buckets
+                ):
                     n_waiting += 1
                     bucketings[n_waiting].at = buckets.at + buckets.count * search.width
         turn += 1
         is_perfect = search.criterion == SQUARED and search.score >= search.risk - search.tolerance
         is_enough = turn >= min(search.max_features, len(columns)) or is_perfect
-        if is_enough or bucketings[n_waiting].at + SUMS_SIZE > _KEPT_SIZE:
+        if is_enough or bucketings[n_waiting].at + SUMS_SIZE > _PREFIX_SUMS_SIZE:
             for waiting in range(n_waiting):
                 buckets = bucketings[waiting]
-                search_buckets(
-                    search, codes[columns[buckets.turn]], rows, lanes, keys, ordered, kept, buckets
+                refine_buckets(
+                    search, codes[columns[buckets.turn]], rows, row_stats, keys, ordered, prefix_sums, buckets
                 )
             n_waiting = 0
             if is_enough and search.turn >= 0:
@@ -152,17 +155,17 @@ def _best_column(
 
 
 @inlined
-def _part_in_two(
+def _partition_in_two(
     search: Search, column: Array, rows: Array, sides: Array, spare: Array
 ) -> tuple[int, int, int]:
     """Move the first child's rows to the front. Gives their count, and the keys on either side of the cut."""
-    mark, missing, is_by_level = search.mark, search.missing, search.is_by_level
+    split_code, missing, is_by_level = search.split_code, search.missing, search.is_by_level
     n_first, n_second, low, high = 0, 0, 0, unsigned(2**63)
     for i in range(len(rows)):
         row = rows[i]
         code = signed(column[row])
         key = (code << 32) | row
-        above = signed(code > mark)
+        above = signed(code > split_code)
         side = sides[code] if is_by_level else above | (missing & signed(code == 0))
         low, high = max(low, key & (above - 1)), min(high, unsigned(key | (above - 1)))
         rows[unsigned(n_first)] = spare[unsigned(n_second)] = row
@@ -173,29 +176,29 @@ def _part_in_two(
 
 
 @inlined
-def _part_by_level(column: Array, rows: Array, drafts: Array, draft: Search, scratch: Scratch) -> None:
+def _partition_by_level(column: Array, rows: Array, records: Array, record: Search, scratch: Scratch) -> None:
     keys, ordered = scratch.keys, scratch.ordered
     for i in range(len(rows)):
         keys[i] = (scratch.sides[column[rows[i]]] << 32) | rows[i]
     sort_keys(keys, len(rows), ordered)
     start = 0
     for i in range(len(rows)):
-        rows[i] = ordered[i] & OWNER
+        rows[i] = ordered[i] & PAYLOAD
         if i + 1 == len(rows) or ordered[i + 1] >> 32 != ordered[i] >> 32:
-            if ordered[i] >> 32 == scratch.searches[0].mark:
-                draft.below = draft.n_children
-            add_child(drafts, draft, draft.start + start, draft.start + i + 1)
+            if ordered[i] >> 32 == scratch.searches[0].split_code:
+                record.below = record.n_children
+            add_child(records, record, record.start + start, record.start + i + 1)
             start = i + 1
 
 
 @entry
-def plant_root(weights: Floats, rows: Array, drafts: Array) -> float:
+def init_root(weights: Floats, rows: Array, records: Array) -> float:
     """List the rows that have weight as the root's, and give their weight."""
     count, weight = 0, 0.0
     for row in range(len(weights)):
         rows[unsigned(count)] = row
         count, weight = count + (weights[row] > 0), weight + weights[row]
-    root = drafts[ROOT]
+    root = records[ROOT]
     root.start, root.end, root.depth, root.constant, root.is_split = 0, count, 0, 0, False
     root.child = ROOT + 1
     return weight
@@ -209,7 +212,7 @@ def grow_branch(
     y: Floats,
     weights: Floats,
     all_rows: Array,
-    drafts: Array,
+    records: Array,
     place: int,
     max_splits: int,
     columns: Array,
@@ -217,46 +220,47 @@ def grow_branch(
     seed: int,
     scratch: Scratch,
 ) -> tuple[int, int]:
-    """Grow from the draft at `place`. Gives the number of nodes added, and a bound on their routes' size."""
+    """Grow from the record at `place`. Gives the number of nodes added, and a bound on their routes' size."""
     search, queue = scratch.searches[0], scratch.queue
     order = scratch.columns[: len(columns)]
     for turn in range(len(columns)):
         order[turn] = columns[turn]
-    best_first = search.max_leaves < drafts[ROOT].end
-    n_siblings, n_queued, n_splits, n_nodes, route_size, free = 1, 0, 0, 0, 0, signed(drafts[place].child)
+    best_first = search.max_leaves < records[ROOT].end
+    n_siblings, free = 1, signed(records[place].child)
+    n_queued = n_splits = n_nodes = route_size = signed(0)
     while n_splits < max_splits and 1 + n_nodes - n_splits < search.max_leaves:
         for sibling in range(place, place + n_siblings):
-            draft = drafts[sibling]
-            rows = all_rows[draft.start : draft.end]
+            record = records[sibling]
+            rows = all_rows[record.start : record.end]
             if not (
-                may_split(search, len(rows), draft.depth)
-                and describe_node(search, rows, y, weights, scratch.lanes)
+                may_split(search, len(rows), record.depth)
+                and begin_node_search(search, rows, y, weights, scratch.row_stats)
             ):
                 continue
-            best = _best_column(search, codes, kinds, rows, draft, order, seed, scratch)
+            best = _best_column(search, codes, kinds, rows, record, order, seed, scratch)
             if not is_worthwhile(search, all_weight):
                 continue
-            draft.column, draft.score, draft.missing = best, search.score, search.missing
-            draft.child, draft.n_children = free, 0
+            record.column, record.score, record.missing = best, search.score, search.missing
+            record.child, record.n_children = free, 0
             if search.is_by_level and search.grouping == EACH:
-                _part_by_level(codes[best], rows, drafts, draft, scratch)
+                _partition_by_level(codes[best], rows, records, record, scratch)
             else:
-                n_first, low, high = _part_in_two(
+                n_first, low, high = _partition_in_two(
                     search, codes[best], rows, scratch.sides, scratch.node_codes
                 )
-                add_child(drafts, draft, draft.start, draft.start + n_first)
-                add_child(drafts, draft, draft.start + n_first, draft.end)
-                draft.below = larger_child(search) if kinds[best] > 0 else low >> (32 * is_binned)
-                draft.above = NONE_ABOVE if high < 0 else high >> (32 * is_binned)
-            free += draft.n_children
+                add_child(records, record, signed(record.start), record.start + n_first)
+                add_child(records, record, record.start + n_first, signed(record.end))
+                record.below = larger_child(search) if kinds[best] > 0 else low >> (32 * is_binned)
+                record.above = NONE_ABOVE if high < 0 else high >> (32 * is_binned)
+            free += record.n_children
             route_size += (kinds[best] > 0) * (LIST_HEADER + 2 * min(kinds[best], len(rows)))
-            push(queue, n_queued, sibling, drafts, best_first)
+            push(queue, n_queued, sibling, records, best_first)
             n_queued += 1
         if n_queued == 0:
             break
-        draft = drafts[pop(queue, n_queued, drafts, best_first)]
+        record = records[pop(queue, n_queued, records, best_first)]
         n_queued, n_siblings = n_queued - 1, 0
-        if n_nodes - n_splits + draft.n_children <= search.max_leaves:
-            draft.is_split, place, n_siblings = True, signed(draft.child), signed(draft.n_children)
+        if n_nodes - n_splits + record.n_children <= search.max_leaves:
+            record.is_split, place, n_siblings = True, signed(record.child), signed(record.n_children)
             n_splits, n_nodes = n_splits + 1, n_nodes + n_siblings
     return n_nodes, route_size

@@ -1,7 +1,7 @@
 """Ordering a large table's rows so that a node's rows lie close together in memory.
 
 Deep in a tree a node's rows are scattered, and once the table has outgrown the processor's cache, reading
-each of their cells is a wait for memory. Rows that share a leaf in one tree tend to stay together in others.
+each of their values is a wait for memory. Rows that share a leaf in one tree tend to stay together in others.
 """
 
 from dataclasses import replace
@@ -28,10 +28,10 @@ def clustered(table: CodedTable, y: Floats, width: int, progress: Progress = qui
     in_pilot = np.arange(len(y)) % (len(y) // _PILOT_ROWS) == 0
     pilot = grow(table, y, width, Growth(min_samples_leaf=_PILOT_LEAF), in_pilot, ordered=False)
     from_the_left = np.argsort(pilot.walk()).astype(np.uint16)  # Short integers sort in linear time.
-    order = from_the_left[pilot.apply(table.cells.T)].argsort(kind="stable")
+    order = from_the_left[pilot.apply(table.features.T)].argsort(kind="stable")
 
     def move(column: int) -> None:
         table.codes[column] = table.codes[column].take(order)
 
-    for_each_column(move, table.cells, progress)
+    for_each_column(move, table.features, progress)
     return replace(table, order=order)

@@ -1,8 +1,8 @@
 """Scoring candidate splits. Every way of searching ends here, so gains and ties are settled in one place.
 
-A set of rows is summed into `width` lanes: its count, its weight, and then the weight of each class.
-A number, or two classes, needs four lanes only. The third is then the weighted sum of the outcome's
-distance from the node's mean, and the fourth the positive part of that sum.
+A set of rows is summed into `width` sufficient statistics ("stats"): its count, its weight, and then the weight
+of each class. A number, or two classes, needs only four. The third is then the weighted sum of the outcome's
+deviations from the node's mean, and the fourth the sum of the positive ones. docs/engine.md has the formulas.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.outcome import MAX_CLASSES
-from core.runtime.compiling import inlined, inner
+from core.runtime.compiling import boolean, inlined, inner
 from core.runtime.simd import (
     LANES,
     Vector,
@@ -29,11 +29,13 @@ from core.runtime.simd import (
 
 SQUARED, ENTROPY, MISCLASSIFICATION = range(3)
 """Gini is the squared error of the classes' indicators."""
-ROWS, WEIGHT, SUM, RISE = range(4)
-NARROW = 4
+ROWS, WEIGHT, SUM, POSITIVE_SUM = range(4)
+BY_CUT, BY_LEVEL = boolean(False), boolean(True)
+"""The values of `is_by_level`."""
+BASE_WIDTH = 4
 MAX_WIDTH = MAX_CLASSES // 4 * 4 + 8
 MAX_GROUPS = 2048
-SUMS_SIZE = NARROW * MAX_GROUPS
+SUMS_SIZE = BASE_WIDTH * MAX_GROUPS
 TIE = 1e-11
 """Gains closer than this share of the node's risk are tied, so that rounding never picks the split."""
 
@@ -41,23 +43,25 @@ SEARCH = np.dtype(
     [
         # Candidates for `scan`: the sums of each one's first child, after those of the missing rows.
         ("sums", "f8", SUMS_SIZE),
-        ("marks", "i8", MAX_GROUPS),
+        # Each one's highest code in the first child or, for a category, which subset of its levels it is.
+        ("split_codes", "i8", MAX_GROUPS),
         ("gains", "f8", MAX_GROUPS + LANES),
         ("running", "f8", MAX_WIDTH),
         ("children", "f8", 2 * MAX_WIDTH),
-        # The node. `factors` weigh each lane's squared departure, to give the gain or a bound on it.
+        # The node. `factors` weigh each stat's squared deviation, to give the gain or a bound on it.
         ("total", "f8", MAX_WIDTH),
         ("shares", "f8", MAX_WIDTH),
         ("factors", "f8", MAX_WIDTH),
-        ("lane_of", "i8", MAX_WIDTH),
-        *((name, "f8") for name in ("mean", "risk", "reach", "noise", "tolerance")),
-        *((name, "i8") for name in ("width", "n_lanes")),
+        ("stat_of_class", "i8", MAX_WIDTH),
+        # `max_square` bounds one row's squared deviation; `null_gain` is what one level gains by chance.
+        *((name, "f8") for name in ("mean", "risk", "max_square", "null_gain", "tolerance")),
+        *((name, "i8") for name in ("width", "n_stats")),
         # The best of the last candidates.
         *((name, "f8") for name in ("found_score", "found_weight")),
         ("found_missing", "i8"),
         # The best split so far. `turn` is its column's place in the order of search.
         *((name, "f8") for name in ("score", "first_weight")),
-        *((name, "i8") for name in ("turn", "mark", "missing", "is_by_level")),
+        *((name, "i8") for name in ("turn", "split_code", "missing", "is_by_level")),
         # The settings.
         *((name, "f8") for name in ("min_gain", "chance")),
         *((name, "i8") for name in ("criterion", "n_classes", "grouping", "max_features")),
@@ -81,24 +85,24 @@ def is_worthwhile(search: Search, all_weight: float) -> bool:
 
 
 @inlined
-def begin(search: Search, risk: float) -> None:
+def begin_search(search: Search, risk: float) -> None:
     search.risk, search.tolerance = risk, TIE * risk
     search.score, search.turn = -np.inf, -1
 
 
 @inner
 def purity(search: Search, sums: Floats) -> float:
-    """Minus the risk of these rows, but for a term that adds up over rows and so cancels in a gain."""
+    """Minus the risk of these rows, leaving out a term that is a plain sum over rows and so cancels in a gain."""
     weight = sums[WEIGHT]
     if weight <= 0:
         return 0.0
-    narrow = search.width == NARROW
+    narrow = search.width == BASE_WIDTH
     if narrow and search.criterion == SQUARED:
         return search.factors[SUM] * sums[SUM] * sums[SUM] / weight
     ones = sums[SUM] + search.mean * weight
     squares = logs = most = 0.0
-    for lane in range(SUM, NARROW if narrow else search.n_lanes):
-        part = sums[lane] if not narrow else ones if lane == SUM else weight - ones
+    for stat in range(SUM, BASE_WIDTH if narrow else search.n_stats):
+        part = sums[stat] if not narrow else ones if stat == SUM else weight - ones
         squares, most = squares + part * part, max(most, part)
         if search.criterion == ENTROPY and part > 0:
             logs += part * math.log2(part / weight)
@@ -111,43 +115,46 @@ def purity(search: Search, sums: Floats) -> float:
 @inner
 def _gain(search: Search, sums: Floats, at: int, without_missing: int) -> float:
     first, second = search.children[:], search.children[MAX_WIDTH:]
-    for lane in range(search.n_lanes):
-        first[lane] = sums[at + lane] - without_missing * sums[lane]
-        second[lane] = search.total[lane] - first[lane]
+    for stat in range(search.n_stats):
+        first[stat] = sums[at + stat] - without_missing * sums[stat]
+        second[stat] = search.total[stat] - first[stat]
     return purity(search, first) + purity(search, second) - purity(search, search.total[:])
 
 
 @inlined
-def capacity(search: Search) -> int:
+def max_candidates(search: Search) -> int:
     """How many candidates can be scored at once."""
-    return MAX_GROUPS if search.width == NARROW else SUMS_SIZE // search.width
+    return MAX_GROUPS if search.width == BASE_WIDTH else SUMS_SIZE // search.width
 
 
 @inlined
-def squared_gains(search: Search, rows: Vector, weight: Vector, spread: Vector, is_real: Vector) -> Vector:
-    """From the first children's rows, weights and weighted squared departures; -inf where not allowed."""
+def squared_gains(search: Search, rows: Vector, weight: Vector, numerator: Vector, is_real: Vector) -> Vector:
+    """From the first children's rows, weights and weighted squared deviations; -inf where not allowed."""
     balance = weight * (search.total[WEIGHT] - weight)
     fits = (rows >= search.min_leaf) & (rows <= search.total[ROWS] - search.min_leaf)
-    return where(is_real & fits & (balance > 0), spread * search.total[WEIGHT] / balance, -np.inf)
+    return where(is_real & fits & (balance > 0), numerator * search.total[WEIGHT] / balance, -np.inf)
 
 
 @inlined
-def _bound_gains(search: Search, sums: Floats, count: int, side: int) -> float:
+def _bound_gains(search: Search, sums: Floats, count: int, without_missing: int) -> float:
     """Fill `search.gains` with each candidate's squared gain, and give the greatest."""
     width, top = search.width, filled(-1.0)
     for first in range(1, count, LANES):
         four = load_records(sums, first * width, width, 4)
-        rows, weight = four[ROWS] - side * sums[ROWS], four[WEIGHT] - side * sums[WEIGHT]
-        departure = four[SUM] - side * sums[SUM]
-        spread = search.factors[SUM] * departure * departure
-        if width > NARROW:
-            spread = filled(0.0)
-            for lane in range(SUM, search.n_lanes, 2):
-                two = load_records(sums, first * width + lane, width, 2)
+        rows, weight = (
+            four[ROWS] - without_missing * sums[ROWS],
+            four[WEIGHT] - without_missing * sums[WEIGHT],
+        )
+        deviation = four[SUM] - without_missing * sums[SUM]
+        numerator = search.factors[SUM] * deviation * deviation
+        if width > BASE_WIDTH:
+            numerator = filled(0.0)
+            for stat in range(SUM, search.n_stats, 2):
+                two = load_records(sums, first * width + stat, width, 2)
                 for k in range(2):
-                    departure = two[k] - side * sums[lane + k] - weight * search.shares[lane + k]
-                    spread = spread + search.factors[lane + k] * departure * departure
-        gains = squared_gains(search, rows, weight, spread, positions() < count - first)
+                    deviation = two[k] - without_missing * sums[stat + k] - weight * search.shares[stat + k]
+                    numerator = numerator + search.factors[stat + k] * deviation * deviation
+        gains = squared_gains(search, rows, weight, numerator, positions() < count - first)
         store(search.gains, first, gains)
         top = higher(top, gains)
     return greatest(top)
@@ -161,8 +168,8 @@ def best_candidate(search: Search, sums: Floats, count: int, penalty: float) -> 
     """
     tolerance, has_missing, best = search.tolerance, sums[ROWS] > 0, 0
     to_beat = max(search.score - tolerance + penalty, penalty if penalty > 0 else -0.5)
-    for side in range(1 + has_missing):
-        most, found, gain = _bound_gains(search, sums, count, side), 0, 0.0
+    for without_missing in range(1 + has_missing):
+        most, found, gain = _bound_gains(search, sums, count, without_missing), 0, 0.0
         if most > to_beat and search.criterion == SQUARED:
             found, gain, step = 1, most, LANES
             while step == LANES and found < count:
@@ -171,13 +178,13 @@ def best_candidate(search: Search, sums: Floats, count: int, penalty: float) -> 
         elif most > to_beat:
             for candidate in range(1, count):
                 if search.gains[candidate] > to_beat:
-                    exact = _gain(search, sums, candidate * search.width, side)
+                    exact = _gain(search, sums, candidate * search.width, without_missing)
                     if exact > to_beat:
                         found, gain, to_beat = candidate, exact, exact + tolerance
         if 0 < found < count:
             best, to_beat = found, gain + tolerance
-            search.found_score, search.found_missing = gain - penalty, side if has_missing else -1
-            search.found_weight = sums[found * search.width + WEIGHT] - side * sums[WEIGHT]
+            search.found_score, search.found_missing = gain - penalty, without_missing if has_missing else -1
+            search.found_weight = sums[found * search.width + WEIGHT] - without_missing * sums[WEIGHT]
     return best
 
 
@@ -188,13 +195,13 @@ def larger_child(search: Search) -> int:
 
 
 @inlined
-def offer(search: Search, turn: int, mark: int, is_by_level: bool) -> bool:
+def keep_if_best(search: Search, turn: int, split_code: int, is_by_level: bool) -> bool:
     """Keep the split just found if it is the best. Ties go to the column searched first, then the lower cut."""
-    earlier = (turn < search.turn) | ((turn == search.turn) & (mark < search.mark))
+    earlier = (turn < search.turn) | ((turn == search.turn) & (split_code < search.split_code))
     if search.found_score <= search.score + (-search.tolerance if earlier else search.tolerance):
         return False
     search.score, search.first_weight = search.found_score, search.found_weight
-    search.turn, search.mark, search.is_by_level = turn, mark, is_by_level
+    search.turn, search.split_code, search.is_by_level = turn, split_code, is_by_level
     search.missing = larger_child(search) if search.found_missing < 0 else search.found_missing
     return True
 
@@ -203,4 +210,4 @@ def offer(search: Search, turn: int, mark: int, is_by_level: bool) -> bool:
 def scan(search: Search, count: int, turn: int, penalty: float, is_by_level: bool) -> bool:
     """Offer the best of the candidates in `search.sums`, and say whether it was kept."""
     best = best_candidate(search, search.sums[:], count, penalty)
-    return best > 0 and offer(search, turn, search.marks[best], is_by_level)
+    return best > 0 and keep_if_best(search, turn, search.split_codes[best], is_by_level)

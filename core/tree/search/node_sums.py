@@ -1,4 +1,4 @@
-"""Summing a node's rows into the lanes that `core.tree.search.gain` describes."""
+"""Summing a node's rows into the sufficient statistics that `core.tree.search.gain` describes."""
 
 import math
 
@@ -7,112 +7,124 @@ from core.runtime.compiling import inlined, inner, unsigned
 from core.runtime.intrinsics import add_four, add_two
 from core.runtime.simd import LANES, filled, load, positions, store
 from core.tree.search.gain import (
+    BASE_WIDTH,
     ENTROPY,
     MISCLASSIFICATION,
-    NARROW,
-    RISE,
+    POSITIVE_SUM,
     ROWS,
     SUM,
     SUMS_SIZE,
     WEIGHT,
     Search,
-    begin,
+    begin_search,
 )
 
 _NO_BOUND = 1e100
 
 
 @inlined
-def _describe_classes(search: Search, lanes: Floats, count: int) -> None:
-    """Give each class that is present a lane. Two classes become a number, 0 or 1."""
-    total, lane_of = search.total, search.lane_of
+def _assign_class_stats(search: Search, row_stats: Floats, count: int) -> None:
+    """Give each class that is present a stat. Two classes become a number, 0 or 1."""
+    total, stat_of_class = search.total, search.stat_of_class
     for k in range(search.n_classes):
         search.running[k] = 0.0
     for i in range(count):
-        search.running[unsigned(lanes[NARROW * i + SUM])] += lanes[NARROW * i + WEIGHT]
-    n_lanes = SUM
+        search.running[unsigned(row_stats[BASE_WIDTH * i + SUM])] += row_stats[BASE_WIDTH * i + WEIGHT]
+    n_stats = SUM
     for k in range(search.n_classes):
-        lane_of[k], total[n_lanes] = n_lanes, search.running[k]
-        n_lanes += search.running[k] > 0
-    first_lane = SUM if n_lanes == NARROW else 0
+        stat_of_class[k], total[n_stats] = n_stats, search.running[k]
+        n_stats += search.running[k] > 0
+    first_stat = SUM if n_stats == BASE_WIDTH else 0
     for i in range(count):
-        lanes[NARROW * i + SUM] = lane_of[unsigned(lanes[NARROW * i + SUM])] - first_lane
-    search.n_lanes, search.width = n_lanes, (n_lanes + 3) & ~3
+        row_stats[BASE_WIDTH * i + SUM] = (
+            stat_of_class[unsigned(row_stats[BASE_WIDTH * i + SUM])] - first_stat
+        )
+    search.n_stats, search.width = n_stats, (n_stats + 3) & ~3
 
 
 @inlined
-def describe_node(search: Search, rows: Array, y: Floats, weights: Floats, lanes: Floats) -> bool:
-    """Fill `lanes` with four numbers a row and begin the node's search, unless its outcome is constant.
+def begin_node_search(search: Search, rows: Array, y: Floats, weights: Floats, row_stats: Floats) -> bool:
+    """Fill `row_stats` with four numbers a row and begin the node's search, unless its outcome is constant.
 
-    With more than two classes a row's third number is the lane of its class.
+    With more than two classes a row's third number is the index of its class's stat.
     """
     count, first = len(rows), y[rows[0]]
     weight = weighted = squared_weight = 0.0
     varies = False
     for i in range(count):
         value, w = y[rows[i]], weights[rows[i]]
-        lanes[NARROW * i + ROWS], lanes[NARROW * i + WEIGHT], lanes[NARROW * i + SUM] = 1.0, w, value
+        (
+            row_stats[BASE_WIDTH * i + ROWS],
+            row_stats[BASE_WIDTH * i + WEIGHT],
+            row_stats[BASE_WIDTH * i + SUM],
+        ) = 1.0, w, value
         weight, weighted, squared_weight = weight + w, weighted + w * (value - first), squared_weight + w * w
         varies |= value != first
     if not varies:
         return False
-    search.n_lanes = search.width = NARROW
+    search.n_stats = search.width = BASE_WIDTH
     # The mean is kept in two parts, as rounding their sum could matter for an outcome far from zero.
     origin, offset = first, weighted / weight
     if search.n_classes > 2:
-        _describe_classes(search, lanes, count)
+        _assign_class_stats(search, row_stats, count)
         origin, offset = 0.0, search.total[SUM + 1] / weight
     mean = origin + offset
     search.total[ROWS], search.total[WEIGHT], search.mean = count, weight, mean
-    risk = noise = reach = 0.0
-    if search.width == NARROW:
+    risk = null_gain = max_square = 0.0
+    if search.width == BASE_WIDTH:
         for i in range(count):
-            distance = (lanes[NARROW * i + SUM] - origin) - offset
-            part = distance * lanes[NARROW * i + WEIGHT]
-            lanes[NARROW * i + SUM], lanes[NARROW * i + RISE] = part, max(part, 0.0)
-            risk, noise, reach = risk + part * distance, noise + part * part, max(reach, distance * distance)
+            distance = (row_stats[BASE_WIDTH * i + SUM] - origin) - offset
+            part = distance * row_stats[BASE_WIDTH * i + WEIGHT]
+            row_stats[BASE_WIDTH * i + SUM], row_stats[BASE_WIDTH * i + POSITIVE_SUM] = part, max(part, 0.0)
+            risk, null_gain, max_square = (
+                risk + part * distance,
+                null_gain + part * part,
+                max(max_square, distance * distance),
+            )
         factor = 2.0 if search.n_classes else 1.0
-        risk, noise = factor * risk, factor * noise / weight
+        risk, null_gain = factor * risk, factor * null_gain / weight
         if search.criterion == ENTROPY:
             factor = 1 / (math.log(2) * max(mean * (1 - mean), 1 / _NO_BOUND))
-        search.total[SUM], search.total[RISE] = 0.0, 0.0
+        search.total[SUM], search.total[POSITIVE_SUM] = 0.0, 0.0
         search.factors[SUM] = _NO_BOUND if search.criterion == MISCLASSIFICATION else factor
-        reach *= search.factors[SUM]
+        max_square *= search.factors[SUM]
     else:
-        search.shares[search.n_lanes] = search.factors[search.n_lanes] = 0.0  # Lanes are read in pairs.
-        for lane in range(SUM, search.n_lanes):
-            share = search.shares[lane] = search.total[lane] / weight
+        search.shares[search.n_stats] = search.factors[search.n_stats] = 0.0  # Stats are read in pairs.
+        for stat in range(SUM, search.n_stats):
+            share = search.shares[stat] = search.total[stat] / weight
             # Pearson's chi-squared is never less than the entropy gained.
             factor = 1 / (math.log(2) * share) if search.criterion == ENTROPY else 1.0
-            search.factors[lane] = _NO_BOUND if search.criterion == MISCLASSIFICATION else factor
-            risk, reach = risk + weight * share * (1 - share), max(reach, 2 * search.factors[lane])
-            noise = max(noise, min(share, 2 * share * (1 - share)) * squared_weight / weight)
-    search.noise = squared_weight / weight if search.criterion == ENTROPY else noise
-    search.reach = reach
-    begin(search, risk)
+            search.factors[stat] = _NO_BOUND if search.criterion == MISCLASSIFICATION else factor
+            risk, max_square = risk + weight * share * (1 - share), max(max_square, 2 * search.factors[stat])
+            null_gain = max(null_gain, min(share, 2 * share * (1 - share)) * squared_weight / weight)
+    search.null_gain = squared_weight / weight if search.criterion == ENTROPY else null_gain
+    search.max_square = max_square
+    begin_search(search, risk)
     return True
 
 
 @inner
-def tally(width: int, slots: Array, n_groups: int, lanes: Floats, groups: Floats) -> None:
+def sum_by_group(width: int, slots: Array, n_groups: int, row_stats: Floats, groups: Floats) -> None:
     """Add each row to the group that `slots` names. `groups` must be clear, and `slots` is overwritten.
 
-    An addition must wait for the last one to the same group, and in real columns most rows share a few.
+    An addition must wait for the previous one to the same group, and in real columns most rows share a few.
     So neighbouring rows go to different copies of the groups, which are then added up.
     """
     count, size, copies = len(slots), (n_groups * width + LANES - 1) & -LANES, 1
-    while copies < 8 and 2 * copies * size <= min(NARROW * count, SUMS_SIZE // 2):
+    while copies < 8 and 2 * copies * size <= min(BASE_WIDTH * count, SUMS_SIZE // 2):
         copies *= 2
     starts = (positions() & (copies - 1)) * size
     for first in range(0, count, LANES):
         store(slots, first, load(slots, first) * width + starts)
-    if width == NARROW:
+    if width == BASE_WIDTH:
         for i in range(count):
-            add_four(groups, slots[i], lanes, NARROW * i)
+            add_four(groups, slots[i], row_stats, BASE_WIDTH * i)
     else:
         for i in range(count):
-            add_two(groups, slots[i], lanes, NARROW * i)
-            groups[unsigned(slots[i] + int(lanes[NARROW * i + SUM]))] += lanes[NARROW * i + WEIGHT]
+            add_two(groups, slots[i], row_stats, BASE_WIDTH * i)
+            groups[unsigned(slots[i] + int(row_stats[BASE_WIDTH * i + SUM]))] += row_stats[
+                BASE_WIDTH * i + WEIGHT
+            ]
     for at in range(0, size * (copies > 1), LANES):
         total = load(groups, at)
         for copy in range(1, copies):

@@ -28,19 +28,20 @@ from core.runtime.simd import (
     where,
 )
 from core.tree.search.gain import (
-    NARROW,
-    RISE,
+    BASE_WIDTH,
+    BY_CUT,
+    POSITIVE_SUM,
     ROWS,
     SUM,
     WEIGHT,
     Search,
     best_candidate,
-    capacity,
-    offer,
+    keep_if_best,
+    max_candidates,
     scan,
 )
-from core.tree.search.node_sums import tally
-from core.tree.search.sorting import OWNER, sort_keys
+from core.tree.search.node_sums import sum_by_group
+from core.tree.search.sorting import PAYLOAD, sort_keys
 
 RANKED_ROWS = 160
 """Up to here, comparing every pair of rows is quicker than buckets."""
@@ -50,38 +51,38 @@ BUCKETING = np.dtype([(name, "i8") for name in ("turn", "base", "shift", "count"
 
 
 @inner
-def _sweep(search: Search, keys: Array, lanes: Floats, turn: int) -> None:
+def _sweep(search: Search, keys: Array, row_stats: Floats, turn: int) -> None:
     """Score every cut between these sorted rows, adding them to `search.running` as it goes."""
-    sums, running, width, room = search.sums, search.running, search.width, capacity(search)
+    sums, running, width, limit = search.sums, search.running, search.width, max_candidates(search)
     rows, weight, total = running[ROWS], running[WEIGHT], running[SUM]
-    count, previous = 1, 0
+    count, previous = signed(1), 0
     for place in range(len(keys)):
-        code, row = keys[place] >> 32, NARROW * (keys[place] & OWNER)
-        if count == room and code != previous:
-            scan(search, count, turn, 0.0, False)
-            count = 1
+        code, row = keys[place] >> 32, BASE_WIDTH * (keys[place] & PAYLOAD)
+        if count == limit and code != previous:
+            scan(search, count, turn, 0.0, BY_CUT)
+            count = signed(1)
         # A tied row overwrites the last candidate, so missing rows, whose code is 0, gather in candidate 0.
         count -= code == previous
         at = unsigned(count * width)
-        rows, weight = rows + 1, weight + lanes[row + WEIGHT]
+        rows, weight = rows + 1, weight + row_stats[row + WEIGHT]
         sums[at], sums[at + unsigned(WEIGHT)] = rows, weight
-        if width == NARROW:
-            total += lanes[row + SUM]
+        if width == BASE_WIDTH:
+            total += row_stats[row + SUM]
             sums[at + unsigned(SUM)] = total
         else:
-            running[unsigned(lanes[row + SUM])] += lanes[row + WEIGHT]
-            for lane in range(SUM, width):
-                sums[at + unsigned(lane)] = running[lane]
-        search.marks[unsigned(count)] = previous = code
+            running[unsigned(row_stats[row + SUM])] += row_stats[row + WEIGHT]
+            for stat in range(SUM, width):
+                sums[at + unsigned(stat)] = running[stat]
+        search.split_codes[unsigned(count)] = previous = code
         count += 1
-    scan(search, count, turn, 0.0, False)
+    scan(search, count, turn, 0.0, BY_CUT)
 
 
 @inlined
 def _rank(codes: Array, slots: Array) -> None:
     """Each row's slot is one more than the number of rows with a lower value, or 0 if it is missing."""
     for first in range(0, len(codes), 2 * LANES):
-        # Less one, and without its sign, the code of a missing value is the last of all.
+        # Subtracting 1 and clearing the sign bit turns the missing code, 0, into the highest.
         one, two = load(codes, first) - 1, load(codes, first + LANES) - 1
         of_one = of_two = filled(np.int32(1))
         for i in range(len(codes)):
@@ -92,25 +93,25 @@ def _rank(codes: Array, slots: Array) -> None:
 
 
 @inlined
-def search_ordered(
+def search_numeric(
     search: Search,
     codes: Array,
     lowest: int,
     highest: int,
-    lanes: Floats,
+    row_stats: Floats,
     slots: Array,
     groups: Floats,
-    kept: Floats,
+    prefix_sums: Floats,
     buckets: Search,
 ) -> bool:
     """Search a column whose present codes run from `lowest` to `highest`.
 
-    True means that cuts inside buckets are still to be tried, by `search_buckets`.
+    True means that cuts inside buckets are still to be tried, by `refine_buckets`.
     """
     count, width, span = len(codes), search.width, highest - lowest + 1
-    is_ranked = count <= min(RANKED_ROWS, capacity(search) - 1) and span > count
-    most, shift = min(int(2 * math.sqrt(count)), capacity(search) // 2 - 1), 0
-    is_exact = is_ranked or span <= min(max(2 * most, min(count, 256)), capacity(search) - 1)
+    is_ranked = count <= min(RANKED_ROWS, max_candidates(search) - 1) and span > count
+    most, shift = min(int(2 * math.sqrt(count)), max_candidates(search) // 2 - 1), 0
+    is_exact = is_ranked or span <= min(max(2 * most, min(count, 256)), max_candidates(search) - 1)
     while not is_exact and span >> shift >= most:
         shift += 1
     base = lowest - (1 << shift)
@@ -120,74 +121,85 @@ def search_ordered(
     else:
         for first in range(0, count, LANES):
             store(slots, first, higher(load(codes, first) - base, 0) >> shift)
-    tally(width, slots[:count], n_buckets, lanes, groups)
-    sums = kept[buckets.at :]
+    sum_by_group(width, slots[:count], n_buckets, row_stats, groups)
+    sums = prefix_sums[buckets.at :]
     for quad in range(0, width, 4):
         accumulate(groups, sums, quad, n_buckets * width, width)
     best = best_candidate(search, sums, n_buckets, 0.0)
     if best:
-        mark = base + ((best + 1) << shift) - 1
+        split_code = base + ((best + 1) << shift) - 1
         if is_ranked:
             top = filled(np.int32(0))
             for first in range(0, count, LANES):
                 is_first = (load(slots, first) <= best * width) & (positions() < count - first)
                 top = where(is_first, higher(top, load(codes, first)), top)
-            mark = signed(greatest(top))
-        offer(search, buckets.turn, mark, False)
+            split_code = signed(greatest(top))
+        keep_if_best(search, buckets.turn, split_code, BY_CUT)
     buckets.base, buckets.shift, buckets.count = base, shift, n_buckets
     return shift > 0
 
 
 @inlined
-def _may_hold_best(search: Search, sums: Floats, first: int, side: int) -> Vector:
-    """For the buckets from `first` on, whether a cut inside could gain as much as the best so far."""
+def _may_hold_best(search: Search, sums: Floats, first: int, without_missing: int) -> Vector:
+    """For the buckets from `first` on, whether a cut inside could gain as much as the best so far.
+
+    docs/engine.md derives the bound.
+    """
     width, weight = search.width, search.total[WEIGHT]
     before = load_records(sums, (first - 1) * width, width, 4)
     after = load_records(sums, first * width, width, 4)
-    least, most = before[WEIGHT] - side * sums[WEIGHT], after[WEIGHT] - side * sums[WEIGHT]
-    # The first child departs furthest from the mean if it takes just the rows above it, or just those below.
-    rise = after[RISE] - before[RISE]
-    up, down = before[SUM] - side * sums[SUM] + rise, after[SUM] - side * sums[SUM] - rise
-    spread = search.factors[SUM] * higher(up * up, down * down)
-    if width > NARROW:
-        spread = filled(0.0)
-        for lane in range(SUM, search.n_lanes):
-            earlier = load_records(sums, (first - 1) * width + lane, width, 1)[0]
-            own = load_records(sums, first * width + lane, width, 1)[0] - earlier
-            share, start = search.shares[lane], earlier - side * sums[lane]
+    least, most = (
+        before[WEIGHT] - without_missing * sums[WEIGHT],
+        after[WEIGHT] - without_missing * sums[WEIGHT],
+    )
+    # The first child's deviation is most extreme if it takes only the bucket's rows above the mean, or below.
+    positive_sum = after[POSITIVE_SUM] - before[POSITIVE_SUM]
+    up, down = (
+        before[SUM] - without_missing * sums[SUM] + positive_sum,
+        after[SUM] - without_missing * sums[SUM] - positive_sum,
+    )
+    numerator = search.factors[SUM] * higher(up * up, down * down)
+    if width > BASE_WIDTH:
+        numerator = filled(0.0)
+        for stat in range(SUM, search.n_stats):
+            earlier = load_records(sums, (first - 1) * width + stat, width, 1)[0]
+            own = load_records(sums, first * width + stat, width, 1)[0] - earlier
+            share, start = search.shares[stat], earlier - without_missing * sums[stat]
             up, down = start + own - share * (least + own), start - share * (most - own)
-            spread = spread + search.factors[lane] * higher(up * up, down * down)
-    # No row departs by more than the reach, so a child must have some weight to depart that far.
-    smaller = lower(higher(lower(least, weight - most), square_root(spread / search.reach)), weight / 2)
+            numerator = numerator + search.factors[stat] * higher(up * up, down * down)
+    # A child of weight w has a numerator of at most w**2 * max_square, which bounds its weight from below.
+    smaller = lower(
+        higher(lower(least, weight - most), square_root(numerator / search.max_square)), weight / 2
+    )
     to_beat = max(search.score - 2 * search.tolerance, 0.0)
-    fewest = higher(before[ROWS] - side * sums[ROWS] + 1, search.min_leaf)
-    fullest = lower(after[ROWS] - side * sums[ROWS] - 1, search.total[ROWS] - search.min_leaf)
-    return (spread * weight >= to_beat * smaller * (weight - smaller)) & (fewest <= fullest)
+    fewest = higher(before[ROWS] - without_missing * sums[ROWS] + 1, search.min_leaf)
+    fullest = lower(after[ROWS] - without_missing * sums[ROWS] - 1, search.total[ROWS] - search.min_leaf)
+    return (numerator * weight >= to_beat * smaller * (weight - smaller)) & (fewest <= fullest)
 
 
 @inlined
-def search_buckets(
+def refine_buckets(
     search: Search,
     column: Array,
     rows: Array,
-    lanes: Floats,
+    row_stats: Floats,
     keys: Array,
     ordered: Array,
-    kept: Floats,
+    prefix_sums: Floats,
     buckets: Search,
 ) -> None:
-    """Finish the search that `search_ordered` began. `column` has the codes of all the table's rows."""
-    sums, width, is_open = kept[buckets.at :], search.width, search.marks
+    """Finish the search that `search_numeric` began. `column` has the codes of all the table's rows."""
+    sums, width, is_open = prefix_sums[buckets.at :], search.width, search.split_codes
     is_open[0], any_open = 0, False
     for first in range(1, buckets.count, LANES):
         found = filled(0)
-        for side in range(1 + (sums[ROWS] > 0)):
-            found = where(_may_hold_best(search, sums, first, side), 1, found)
+        for without_missing in range(1 + (sums[ROWS] > 0)):
+            found = where(_may_hold_best(search, sums, first, without_missing), 1, found)
         store(is_open, first, found)
         any_open |= first_true(found > 0) < min(buckets.count - first, LANES)
     if not any_open:
         return
-    base, shift, count = buckets.base, buckets.shift & 63, 0
+    base, shift, count = buckets.base, buckets.shift & 63, signed(0)
     for i in range(len(rows)):
         code = signed(column[rows[i]])
         keys[unsigned(count)] = (code << 32) | i
@@ -196,8 +208,8 @@ def search_buckets(
     start = 0
     while start < count:
         at = (((ordered[start] >> 32) - base) >> shift) * width
-        for lane in range(width):
-            search.sums[lane], search.running[lane] = sums[lane], sums[at - width + lane]
+        for stat in range(width):
+            search.sums[stat], search.running[stat] = sums[stat], sums[at - width + stat]
         stop = start + int(sums[at] - sums[at - width])
-        _sweep(search, ordered[start:stop], lanes, buckets.turn)
+        _sweep(search, ordered[start:stop], row_stats, buckets.turn)
         start = stop

@@ -1,19 +1,19 @@
-"""Sorting inside kernels. A key has what to sort by in its high 32 bits, and whose it is in the low ones."""
+"""Sorting inside kernels. A key has its sort value in the high 32 bits, and a payload (a row or level) in the low."""
 
 from core.arrays import Array
 from core.runtime.compiling import inner, unsigned
 from core.runtime.simd import LANES, filled, load, store, where
 
-OWNER = 2**32 - 1
+PAYLOAD = 2**32 - 1
 PADDING = 256
 """How much longer than the keys both arrays must be."""
-_FEW = 128
+_MAX_RANK_SORT = 128
 
 
 @inner
 def sort_keys(keys: Array, count: int, ordered: Array) -> None:
     """Put `keys[:count]`, which differ and are not negative, into `ordered`. `keys` is overwritten."""
-    if count <= _FEW:
+    if count <= _MAX_RANK_SORT:
         # Comparing every pair takes no branch, which beats cleverer sorts on few keys.
         for first in range(0, count, LANES):
             own, ranks = load(keys, first), filled(0)

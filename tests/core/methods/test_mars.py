@@ -44,7 +44,7 @@ def test_the_gain_promised_for_each_step_is_that_of_a_full_refit(degree, n_class
     promised, accept = [], forward.ForwardPass._accept
 
     def noting(self, parent, j):
-        promised.append(parent.offers[j, forward.search.GAIN])
+        promised.append(parent.candidates[j, forward.search.GAIN])
         accept(self, parent, j)
 
     monkeypatch.setattr(forward.ForwardPass, "_accept", noting)

@@ -11,6 +11,8 @@ from core.runtime import memory
 from core.runtime.threads import parallel_map, quiet
 
 PATIENCE = 60
+METHODS = {name: methods.get(name) for name in methods.NAMES}
+"""Imported now, or a method would keep the small budget that a test has set."""
 
 
 class Stopped(Exception):
@@ -124,7 +126,7 @@ def test_every_method_waits_for_room_and_then_gives_the_same_model(pool, name):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(200, 3))).add_prefix("x")
     data = Dataset.from_frame(frame.assign(y=frame.x0.abs() + rng.normal(0, 0.1, 200)), "y")
-    method, reported = methods.get(name), threading.Event()
+    method, reported = METHODS[name], threading.Event()
     alone, other = method.fit(data), running(pool, 500)
     future = pool.submit(method.fit, data, progress=lambda share: reported.set())
     assert reported.wait(PATIENCE)

@@ -1,6 +1,4 @@
-"""The grower's splits, against a splitter that tries every one."""
-
-from itertools import combinations
+"""The grower's limits, weights, threads, codes and cuts. test_search_oracle.py checks that splits are best."""
 
 import numpy as np
 import pandas as pd
@@ -11,105 +9,14 @@ from core.data.dataset import Dataset
 from core.runtime.threads import single_thread
 from core.tree.grow import row_order
 from core.tree.grow.coded_table import DAYS, NUMBER, SECONDS, CodedTable
-from core.tree.grow.grower import Growth, candidates, grow
+from core.tree.grow.grower import Growth, grow
 from core.tree.search.thresholds import round_cut
 from tests.untidy_tables import untidy_table
-
-MEASURES = [(1, "squared_error")] + [
-    (k, c) for k in (2, 3, 9) for c in ("gini", "entropy", "misclassification")
-]
 
 
 def prepared(frame, task=None, **coding):
     data = Dataset.from_frame(frame, "y", task)
     return data, CodedTable.of(data.X, data.schema, **coding)
-
-
-def risks(sides, y, w, criterion):
-    """The risk of the rows that each row of the mask `sides` selects."""
-    weight = sides @ w
-    if criterion == "squared_error":
-        y = y - y.mean()
-        return sides @ (w * y * y) - (sides @ (w * y)) ** 2 / weight
-    shares = sides @ (np.eye(int(y.max()) + 1)[y.astype(int)] * w[:, None]) / weight[:, None]
-    if criterion == "entropy":
-        return -weight * (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
-    return weight * (
-        1 - (shares.max(axis=1) if criterion == "misclassification" else (shares**2).sum(axis=1))
-    )
-
-
-def every_split(x, is_category, single=False):
-    if is_category:
-        x = np.nan_to_num(x, nan=-1)
-        levels = np.unique(x)
-        sizes = [1] if single else range(1, len(levels))
-        return [np.isin(x, subset) for size in sizes for subset in combinations(levels, size)]
-    under = [x <= value for value in np.unique(x[~np.isnan(x)])]
-    return under + [each | np.isnan(x) for each in under if np.isnan(x).any()]
-
-
-def best_gain(data, rows, w, growth):
-    y, w, best = data.y[rows], w[rows], -np.inf
-    whole = risks(np.ones((1, len(y))), y, w, growth.criterion)[0]
-    for column in data.schema:
-        splits = every_split(data.X[rows, column.index], column.is_category, growth.categories == "single")
-        sides = np.array([s for s in splits if min(s.sum(), (~s).sum()) >= growth.min_samples_leaf], float)
-        if len(sides):
-            left = risks(sides, y, w, growth.criterion) + risks(1 - sides, y, w, growth.criterion)
-            best = max(best, whole - left.min())
-    return best, whole
-
-
-def assert_every_node_is_best(data, tree, w, growth):
-    leaves = tree.apply(data.X)
-    for node in np.random.default_rng(0).permutation(len(tree))[:40].tolist() + list(
-        range(min(len(tree), 3))
-    ):
-        rows = tree.branch(node)[leaves] & (w > 0)
-        best, whole = best_gain(data, rows, w, growth)
-        assert rows.sum() == tree.n_rows[node]
-        assert tree.impurity[node] * tree.weight[node] == pytest.approx(whole, abs=1e-8)
-        if tree.is_leaf[node]:
-            assert best == -np.inf or whole < 1e-9
-        else:
-            assert tree.gains[node] == pytest.approx(best, abs=1e-6 * whole)
-
-
-@pytest.mark.parametrize(("width", "criterion"), MEASURES)
-@pytest.mark.parametrize("weighted", [False, True])
-def test_every_split_is_the_best_there_is(width, criterion, weighted):
-    data, table = prepared(untidy_table(700, width, width).drop(columns="town"))
-    rng = np.random.default_rng(1)
-    w = rng.exponential(size=700) * (rng.random(700) < 0.8) if weighted else np.ones(700)
-    growth = Growth(criterion)
-    assert_every_node_is_best(data, grow(table, data.y, width, growth, w), w, growth)
-
-
-@pytest.mark.parametrize(("width", "criterion"), MEASURES[:6])
-def test_a_least_leaf_size_and_single_levels_are_searched_exactly(width, criterion):
-    data, table = prepared(untidy_table(600, width, 5))
-    growth = Growth(criterion, min_samples_leaf=4, categories="single", correct_levels=False)
-    assert_every_node_is_best(data, grow(table, data.y, width, growth), np.ones(600), growth)
-
-
-@pytest.mark.parametrize(("width", "criterion"), MEASURES[:6])
-@pytest.mark.parametrize("seed", range(4))
-def test_no_cut_inside_a_bucket_is_missed_on_noise_with_outliers(width, criterion, seed):
-    rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(rng.random((1200, 3))).mask(rng.random((1200, 3)) < [0, 0, 0.3])
-    y = (
-        rng.standard_t(2, 1200)
-        if width == 1
-        else rng.choice(width, 1200, p=np.arange(1, width + 1) ** 3 / (width * (width + 1) / 2) ** 2)
-    )
-    data, table = prepared(frame.assign(y=y))
-    growth, w = (
-        Growth(criterion, 1, min_samples_leaf=1 + 7 * (seed % 2)),
-        rng.integers(1, 4, 1200).astype(float),
-    )
-    best, whole = best_gain(data, w > 0, w, growth)
-    assert grow(table, data.y, width, growth, w).gains[0] == pytest.approx(best, abs=1e-7 * whole)
 
 
 @pytest.mark.parametrize(
@@ -184,18 +91,6 @@ def test_splits_are_numbered_best_first():
     for n_leaves in (1, 2, 7, 30):
         limited = grow(table, data.y, 1, Growth(max_leaf_nodes=n_leaves))
         assert (limited.apply(data.X) == full.after(n_leaves - 1).apply(data.X)).all()
-
-
-def test_each_columns_candidate_is_its_best_split_of_the_chosen_rows():
-    frame = untidy_table(300, 2, 7).drop(columns="town")
-    data, table = prepared(frame)
-    rows = np.arange(300) % 3 > 0
-    found = candidates(table, data.y, 2, Growth(), rows)
-    assert found[0].split == grow(table, data.y, 2, Growth(), rows).split(0)
-    assert len(found) == len(data.schema)
-    for each in found:
-        alone = Dataset.from_frame(frame[[data.schema[each.split.column].name, "y"]], "y")
-        assert each.gain * 200 == pytest.approx(best_gain(alone, rows, np.ones(300), Growth())[0])
 
 
 @pytest.mark.parametrize(("cuts", "edges"), [("even", [2500, 5000, 7500]), ("quantile", [625, 2500, 5625])])

@@ -1,0 +1,63 @@
+"""The kernels of every method, compiled with numba's checks on array indices."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core import methods
+from core.data.dataset import Dataset
+from core.explain.contributions import contributions
+from core.explain.dependence import partial_dependence
+from core.explain.importance import leading_columns
+from core.runtime.compiling import entry, inner
+from tests.untidy_tables import untidy_table
+
+SMALL = {"n_estimators": 10}
+FITS = [
+    ("tree", {}),
+    ("tree", {"criterion": "entropy"}),
+    ("forest", SMALL),
+    ("adaboost", SMALL),
+    ("boosting", SMALL),
+    ("boosting", SMALL | {"subsample": 0.5}),
+    ("mars", {}),
+    ("prim", {}),
+]
+
+
+@inner
+def _item(array, at):
+    return array[at]
+
+
+@entry
+def _past_the_end(array):
+    return _item(array, len(array))
+
+
+def sweep():
+    with pytest.raises(IndexError):
+        _past_the_end(np.zeros(3))
+    for n_rows in (17, 161, 3000):
+        for width in (1, 2, 5):
+            data = Dataset.from_frame(untidy_table(n_rows, width, n_rows), "y")
+            for name, settings in FITS:
+                if width > 1 or "criterion" not in settings:
+                    model = methods.get(name).fit(data, settings)
+                    assert np.isfinite(model.estimate(data.X)).all()
+                    leading_columns(model, data)
+                    partial_dependence(model, data, [0, 3])
+                    contributions(model, data, data.X[0])
+
+
+@pytest.mark.slow
+def test_no_kernel_indexes_outside_its_arrays():
+    # numba reads the setting as it compiles, so the kernels need a process in which none has run.
+    root = Path(__file__).parents[3]
+    script = "import runpy, sys; runpy.run_path(sys.argv[1])['sweep']()"
+    env = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    subprocess.run([sys.executable, "-c", script, __file__], cwd=root, env=env, check=True)
