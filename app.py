@@ -1,13 +1,6 @@
 """Splitwood's entry point: `streamlit run app.py`."""
 
-import sys
-from pathlib import Path
-
 import streamlit as st
-
-# Installed, this folder is site-packages/splitwood. `core` has to be imported under that one name,
-# because numba's cache records it.
-sys.path.insert(0, str(Path(__file__).parent))
 
 from ui.shell import frame, scripts, warmup
 
