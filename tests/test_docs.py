@@ -19,7 +19,10 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_library_example_runs(monkeypatch, capsys):
+def test_the_library_examples_run(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL)[1], {})
-    assert "CASE" in capsys.readouterr().out
+    for example in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL
+    ):
+        exec(example, {})
+    assert capsys.readouterr().out.count("CASE") >= 2
