@@ -1,8 +1,10 @@
 """Conditions and rules: the one representation behind row counts, pictures, sentences and SQL."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,11 @@ import numpy as np
 from core import wording
 from core.arrays import Floats, Mask
 from core.data.schema import DAY, Column
-from core.export import sql
+from core.export.sql import STANDARD, Writer
+
+_TRUTH_SPELLINGS = {"true": "'true', '1'", "false": "'false', '0'"}
+"""A boolean cast to text, in any database."""
+_READS_AS_GRAMMAR = re.compile(r'[,;] | or |^(not |"|(missing|anything|impossible|)$)')
 
 
 @dataclass(frozen=True)
@@ -56,30 +62,43 @@ class Condition:
 
     @property
     def text(self) -> str:
-        """In full: "age is 9 or less"."""
+        """In full: "age is 9 or less". It may pass over gaps and levels that the training rows did not have."""
         return f"{self.column.name} is {self.phrase()}"
 
     @property
+    def exact_text(self) -> str:
+        """As `text`, but it holds for exactly the rows that pass, whatever they contain."""
+        return f"{self.column.name} is {self.phrase(exact=True)}"
+
+    @property
     def brief(self) -> str:
-        """As `text`, with a long list of levels cut short."""
+        """As `text`, with a long list of levels cut short to the largest."""
         return f"{self.column.name} is {self.phrase(most=3)}"
 
-    def phrase(self, most: int | None = None) -> str:
+    def phrase(self, most: int | None = None, exact: bool = False) -> str:
         """The words after "is": "9 or less", "Fiber or DSL". Gaps are spoken of where the column has some."""
-        if self._is_empty:
-            return "missing" if self.missing else "a value not seen in training"
-        words = self._level_words(most) if self.column.is_category else self._range_words()
+        if self._is_empty and not (exact and self._takes_unseen):
+            if self.missing:
+                return "missing"
+            return "a value not seen in training" if self._takes_unseen else "impossible"
+        words = self._level_words(most, exact) if self.column.is_category else self._range_words(exact)
         if not words:
             return "anything" if self.missing else "not missing"
-        if self.column.has_missing and self.missing:
-            return f"{words}, or missing"
-        return f"{words}, nor missing" if self.column.has_missing and words.startswith("not ") else words
+        if not (exact or self.column.has_missing):
+            return words
+        if words.startswith("not "):
+            # After "not a or b", the words "or missing" would read as a third exclusion.
+            return f"missing, or {words}" if self.missing else f"{words}, nor missing"
+        return f"{words}, or missing" if self.missing else words
 
     @property
     def sql(self) -> str:
+        return self.write_sql(STANDARD)
+
+    def write_sql(self, writer: Writer) -> str:
         """A WHERE condition that also says where missing values and unseen levels go."""
-        name = sql.identifier(self.column.name)
-        tests = self._level_tests(name) if self.column.is_category else self._range_tests(name)
+        name = writer.identifier(self.column.name)
+        tests = (self._level_tests if self.column.is_category else self._range_tests)(name, writer)
         if tests is None:
             return f"{name} IS NULL" if self.missing else "1 = 0"
         if not tests:
@@ -93,43 +112,63 @@ class Condition:
     def _is_empty(self) -> bool:
         """Whether no value that training could have held passes."""
         if self.column.is_category:
-            return not self._named(inside=True)
+            return not self._known(inside=True)
         return self.low >= self.high
 
     @property
     def _codes(self) -> frozenset[int]:
         return frozenset(range(len(self.column.levels) + 1)) if self.levels is None else self.levels
 
-    def _named(self, inside: bool) -> list[Any]:
-        codes = self._codes
-        return [level for code, level in enumerate(self.column.levels) if (code in codes) == inside]
+    @property
+    def _takes_unseen(self) -> bool:
+        return self.column.is_category and len(self.column.levels) in self._codes
 
-    def _level_words(self, most: int | None) -> str:
-        inside, outside = self._named(True), self._named(False)
-        if not outside:
+    def _known(self, inside: bool) -> list[int]:
+        """The codes of the training levels that pass, or of those that do not."""
+        codes = self._codes
+        return [code for code in range(len(self.column.levels)) if (code in codes) == inside]
+
+    def _level_words(self, most: int | None, exact: bool) -> str:
+        inside, outside = self._known(True), self._known(False)
+        negate = not outside or len(inside) > max(3, len(outside))
+        if exact:
+            negate = self._takes_unseen
+        elif most is None:
+            # "not a" takes in every unseen level, so a full text may say it only where they pass.
+            negate &= self._takes_unseen
+        codes = outside if negate else inside
+        if not codes:
             return ""
-        negate = len(inside) > 3 and len(outside) < len(inside)
-        labels = [wording.label(level) for level in (outside if negate else inside)]
+        if most is not None and len(codes) > most + 1 and self.column.counts:
+            codes.sort(key=lambda code: -self.column.counts[code])
+        labels = [wording.label(self.column.levels[code]) for code in codes]
         if most is not None:
             labels = [wording.shorten(each, 28) for each in labels]
-        return ("not " if negate else "") + wording.listing(labels, "or", most)
+        return ("not " if negate else "") + wording.listing(list(map(_unambiguous, labels)), "or", most)
 
-    def _level_tests(self, name: str) -> list[str] | None:
-        takes_unseen = len(self.column.levels) in self._codes
-        levels = ", ".join(map(sql.literal, self._named(not takes_unseen)))
+    def _level_tests(self, name: str, writer: Writer) -> list[str] | None:
+        negate = self._takes_unseen
+        levels = [self.column.levels[code] for code in self._known(not negate)]
         if not levels:
-            return [] if takes_unseen else None
-        return [f"{name} {'NOT IN' if takes_unseen else 'IN'} ({levels})"]
+            return [] if negate else None
+        if _is_boolean(self.column):
+            # The database may hold a boolean, a bit or the word.
+            name = f"LOWER({writer.as_text(name)})"
+            literals = [_TRUTH_SPELLINGS[str(level).lower()] for level in levels]
+        else:
+            name = writer.case_sensitive(name) if isinstance(levels[0], str) else name
+            literals = list(map(writer.literal, levels))
+        return [f"{name} {'NOT IN' if negate else 'IN'} ({', '.join(literals)})"]
 
     @property
     def _date_span(self) -> tuple[float, float]:
         """The first day or second inside the range, and the first one past it."""
         return float(np.floor(self.low) + 1), float(np.floor(self.high) + 1)
 
-    def _range_words(self) -> str:
+    def _range_words(self, exact: bool) -> str:
         if self.column.kind == "date":
             return self._date_words()
-        if self.column.is_flag and (inside := self.passes(np.array([0.0, 1.0]))).sum() == 1:
+        if self.column.is_flag and not exact and (inside := self.passes(np.array([0.0, 1.0]))).sum() == 1:
             return str(inside.argmax())
         low, high = (wording.exact(v) if math.isfinite(v) else "" for v in (self.low, self.high))
         if low and high:
@@ -150,15 +189,38 @@ class Condition:
             words.append(f"{show(past - 1)} or earlier" if by_day else f"before {show(past)}")
         return " and ".join(words)
 
-    def _range_tests(self, name: str) -> list[str] | None:
+    def _range_tests(self, name: str, writer: Writer) -> list[str] | None:
         if self._is_empty:
             return None
         if self.column.kind == "date":
             # Half-open, so that it holds for dates, for timestamps and for either as ISO text.
             bounds = zip((">=", "<"), self._date_span, strict=True)
-            return [f"{name} {op} '{self.column.show(v)}'" for op, v in bounds if math.isfinite(v)]
+            date = partial(writer.as_date, unit=self.column.unit)
+            shown = ((op, f"'{self.column.show(v)}'") for op, v in bounds if math.isfinite(v))
+            return [f"{date(name)} {op} {date(bound)}" for op, bound in shown]
         bounds = zip((">", "<="), (self.low, self.high), strict=True)
-        return [f"{name} {op} {sql.literal(v)}" for op, v in bounds if math.isfinite(v)]
+        return [f"{name} {op} {writer.literal(v)}" for op, v in bounds if math.isfinite(v)]
+
+
+def _unambiguous(label: str) -> str:
+    """A level, in quotes if it could be read as several, or as part of the sentence."""
+    return '"' + label.replace('"', '""') + '"' if _READS_AS_GRAMMAR.search(label) else label
+
+
+def _is_boolean(column: Column) -> bool:
+    levels = column.levels
+    return len(levels) <= 2 and len({str(each).lower() for each in levels} & set(_TRUTH_SPELLINGS)) == len(
+        levels
+    )
+
+
+def unfamiliar(column: Column, values: Floats) -> Mask:
+    """Which encoded values `Condition.text` may pass over: unseen levels, new gaps, and a 2 among 0s and 1s."""
+    gaps = np.isnan(values)
+    found = gaps & (not column.has_missing)
+    if column.is_category:
+        return found | (values == len(column.levels))
+    return found | (~gaps & (values != 0) & (values != 1)) if column.is_flag else found
 
 
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
@@ -193,14 +255,28 @@ class Rule:
         return self._sentence([condition.text for condition in self.conditions])
 
     @property
+    def exact_text(self) -> str:
+        return self._sentence([condition.exact_text for condition in self.conditions])
+
+    def text_exact_in(self, columns: Container[int]) -> str:
+        """`exact_text` for the columns with these indices, and `text` for the others."""
+        return self._sentence(
+            [c.exact_text if c.column.index in columns else c.text for c in self.conditions]
+        )
+
+    @property
     def brief(self) -> str:
         return self._sentence([condition.brief for condition in self.conditions])
 
     @property
     def sql(self) -> str:
-        tests = [condition.sql for condition in self.conditions]
+        return self.write_sql(STANDARD)
+
+    def write_sql(self, writer: Writer) -> str:
+        tests = [condition.write_sql(writer) for condition in self.conditions]
         # NOT would lose the rows on which an earlier rule is NULL.
-        tests += [f"CASE WHEN {Rule(rule.conditions).sql} THEN 1 ELSE 0 END = 0" for rule in self.unless]
+        earlier = (Rule(rule.conditions).write_sql(writer) for rule in self.unless)
+        tests += [f"CASE WHEN {test} THEN 1 ELSE 0 END = 0" for test in earlier]
         return " AND ".join(tests) or "1 = 1"
 
     def _sentence(self, parts: list[str]) -> str:

@@ -7,7 +7,7 @@ is a whole count of days, or of seconds if the column has times, since 1970. A l
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from typing import Any, Literal
@@ -91,6 +91,8 @@ class Column:
     """For dates, the seconds in one step of the encoded value."""
     is_flag: bool = False
     """Whether every training value is 0 or 1, so that a condition can say "is 1" for "is over 0"."""
+    counts: tuple[int, ...] = field(default=(), compare=False)
+    """The training rows of each level, so that a shortened list can name the largest."""
 
     @classmethod
     def learn(cls, name: str, index: int, values: pd.Series) -> tuple["Column", Floats]:
@@ -98,7 +100,10 @@ class Column:
         kind = kind_of(values)
         if kind == "category":
             levels, codes = _factorised(values)
-            return cls(name, index, kind, levels, _has_gaps(codes)), codes
+            counts = np.bincount(
+                np.fmin(codes, len(levels)).astype(np.intp), minlength=len(levels) + 1
+            ).tolist()
+            return cls(name, index, kind, levels, counts[-1] > 0, counts=tuple(counts[:-1])), codes
         if kind == "date":
             seconds = _seconds(values)
             unit = 1 if (seconds % DAY > 0).any() else DAY

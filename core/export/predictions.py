@@ -1,13 +1,16 @@
 """Predictions for every row of a second table."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core import wording
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Mask
+from core.conditions import unfamiliar
 from core.data.dataset import Dataset
 from core.data.schema import Schema
 from core.methods.cart import TreeModel
@@ -15,6 +18,7 @@ from core.model import HasRules, Model
 from core.runtime.threads import Progress, quiet
 from core.validation import metrics
 
+UNLIKE_TRAINING = "Value not seen in training"
 _BATCH = 50_000
 _NO_RULE = "None of the rules"
 
@@ -22,7 +26,7 @@ _NO_RULE = "None of the rules"
 @dataclass(frozen=True, eq=False)
 class Scored:
     added: pd.DataFrame
-    """For each row in order: the prediction, each class's chance, and the rule."""
+    """For each row in order: the prediction, each class's chance, any values unlike training, and the rule."""
     average: float
     """The mean prediction, or the mean chance of the class of interest."""
     remarks: list[str]
@@ -51,21 +55,39 @@ def score(
         progress(min((first + _BATCH) / len(X), 1))
     added: dict[str, Any] = {f"Predicted {outcome.name}": outcome.decode(estimates)}
     added |= {f"Chance of {label}": estimates[:, place] for place, label in enumerate(outcome.labels)}
+    odd = {
+        column.index: rows
+        for column in model.schema
+        if (rows := unfamiliar(column, X[:, column.index])).any()
+    }
+    if odd:
+        added[UNLIKE_TRAINING] = _column_names(model.schema, odd)
     has_own = isinstance(model, HasRules)
-    added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X)
+    added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X, odd)
     average = float(estimates[:, outcome.positive].mean())
     evaluation = _evaluation(model, frame, X, estimates, baseline)
     return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation)
 
 
-def _rules(model: Any, X: Floats) -> pd.Categorical:
+def _column_names(schema: Schema, marked: dict[int, Mask]) -> pd.Categorical:
+    """For each row, the columns in which it is marked."""
+    masks = np.column_stack(list(marked.values()))
+    rows, names = masks.any(axis=1), [schema[index].name for index in marked]
+    patterns, places = np.unique(masks[rows], axis=0, return_inverse=True)
+    codes = np.zeros(len(masks), np.intp)
+    codes[rows] = places + 1
+    return pd.Categorical(["", *(", ".join(compress(names, pattern)) for pattern in patterns)]).take(codes)
+
+
+def _rules(model: Any, X: Floats, odd_columns: Container[int]) -> pd.Categorical:
     places: Ints
     if isinstance(model, TreeModel):
         leaves, places = np.unique(model.tree.apply(X), return_inverse=True)
-        texts = [model.rule(leaf).text for leaf in leaves]
+        texts = [model.rule(leaf).text_exact_in(odd_columns) for leaf in leaves]
     else:
         rules = model.rules()
-        texts, places = [*(rule.text for rule in rules), _NO_RULE], np.full(len(X), len(rules))
+        texts = [*(rule.text_exact_in(odd_columns) for rule in rules), _NO_RULE]
+        places = np.full(len(X), len(rules))
         for place, rule in enumerate(rules):
             places[rule.mask(X)] = place
     return pd.Categorical(texts).take(places)

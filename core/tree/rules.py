@@ -28,8 +28,8 @@ def leaf_conditions(
             waiting.append((child, merged((*conditions, *added))))
 
 
-def case_sql(tree: Tree, schema: Schema, result: Callable[[int], str]) -> str:
+def case_sql(tree: Tree, schema: Schema, result: Callable[[int], str], writer: sql.Writer) -> str:
     """One expression that gives `result(leaf)`. It is flat, since databases limit how deep CASE may nest."""
     *leaves, (last, _) = leaf_conditions(tree, schema, in_turn=True)
-    cases = [(Rule(conditions).sql, result(leaf)) for leaf, conditions in leaves]
+    cases = [(Rule(conditions).write_sql(writer), result(leaf)) for leaf, conditions in leaves]
     return sql.first_match(cases, result(last))

@@ -87,3 +87,22 @@ def test_a_long_list_of_levels_is_short_in_a_label_and_whole_in_the_text():
     condition = Condition(town, levels=frozenset(range(40)))
     assert condition.brief == "town is t00, t01, t02 or 37 others"
     assert condition.text.endswith("t38 or t39")
+
+
+def test_a_shortened_list_names_the_largest_levels():
+    names = np.repeat([*"abcdefghijkl"], [1, 2, 1, 1249, 30, 40, 5, 5, 5, 5, 5, 5])
+    (job,) = Schema.learn(pd.DataFrame({"job": names}))[0]
+    assert Condition(job, levels=frozenset(range(6))).brief == "job is d, f, e or 3 others"
+
+
+def test_a_negated_list_has_one_reading():
+    (job,) = Schema.learn(pd.DataFrame({"job": [*"abcdef", None]}))[0]
+    known, with_unseen = frozenset(range(2, 6)), frozenset(range(2, 7))
+    assert Condition(job, levels=with_unseen, missing=True).text == "job is missing, or not a or b"
+    assert Condition(job, levels=with_unseen).text == "job is not a or b, nor missing"
+    assert Condition(job, levels=known).text == "job is c, d, e or f"
+
+
+def test_a_level_that_reads_as_grammar_is_quoted():
+    (kids,) = Schema.learn(pd.DataFrame({"kids": ["2", "3 or more", "missing", "none"]}))[0]
+    assert Condition(kids, levels=frozenset({0, 1, 2})).text == 'kids is 2, "3 or more" or "missing"'

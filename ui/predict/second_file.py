@@ -99,7 +99,7 @@ def _remarks(scored: Scored, table: Table) -> None:
     if scored.remarks:
         more = len(scored.remarks) - _MOST_REMARKS
         rest = [f"And {wording.count(more, 'more remark')} like these."] if more > 0 else []
-        closing = "Such rows are still predicted: a tree sends them the way most training rows went."
+        closing = f'Such rows are still predicted, and marked under "{predictions.UNLIKE_TRAINING}".'
         text.warning(" ".join([*scored.remarks[:_MOST_REMARKS], *rest, closing]))
     for place, doubt in enumerate(table.doubts[:_MOST_REMARKS]):
         with st.container(key=f"question-second-{place}", horizontal=True, vertical_alignment="center"):
@@ -117,8 +117,10 @@ def _preview(scored: Scored, cells: pd.DataFrame) -> None:
     added = list(shown.columns[cells.shape[1] :])
     chance = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")
     numbers = st.column_config.NumberColumn(format="localized")
-    formats = dict.fromkeys(added[1:-1], chance) if added[1:-1] else {added[0]: numbers}
-    shown = shown[[*added, *cells.columns[:_PREVIEW_COLUMNS]]].astype({added[-1]: str})
+    chances = [name for name in added[1:] if shown[name].dtype.kind == "f"]
+    formats = dict.fromkeys(chances, chance) or {added[0]: numbers}
+    words = dict.fromkeys(added[1 + len(chances) :], str)
+    shown = shown[[*added, *cells.columns[:_PREVIEW_COLUMNS]]].astype(words)
     st.dataframe(shown, hide_index=True, column_config=formats)
     part = f"The first {_PREVIEW_ROWS} rows. " if len(cells) > _PREVIEW_ROWS else ""
     text.caption(

@@ -1,12 +1,14 @@
 """Buttons that download a model: as a picture, as rules, as SQL."""
 
 import pandas as pd
+import streamlit as st
 
+from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
-from core.model import HasRules, HasSql
+from core.model import HasRules
 from ui.shell import state
 from ui.shell.fits import Fit
-from ui.widgets import downloads
+from ui.widgets import controls, downloads
 from views import diagram
 from views.charts import palette
 from views.tree.diagram import TreeDiagram
@@ -35,7 +37,7 @@ def rules(fit: Fit) -> None:
     """Nothing for a model that is not a list of rules."""
 
     def table() -> pd.DataFrame:
-        rows = [(rule.text, rule.n_rows, rule.prediction, rule.sql) for rule in fit.model.rules()]
+        rows = [(rule.exact_text, rule.n_rows, rule.prediction, rule.sql) for rule in fit.model.rules()]
         return pd.DataFrame(rows, columns=["Rule", "Training rows", "Prediction", "SQL"])
 
     if isinstance(fit.model, HasRules):
@@ -43,12 +45,21 @@ def rules(fit: Fit) -> None:
 
 
 def sql(fit: Fit) -> None:
-    """Nothing for a model that has no SQL."""
+    """Which database, and the query for it. Nothing for a model that has no SQL."""
+    if not isinstance(fit.model, HasSql):
+        return
     date_parts = state.analysis().choices.date_parts
-    if isinstance(fit.model, HasSql):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
+        dialect = controls.pick(
+            "Your database",
+            list(DATABASES),
+            "sql.dialect",
+            show=lambda name: DATABASES[name].title,
+            width=190,
+        )
         downloads.button(
             "SQL",
-            f"{fit.method.name}.sql",
-            lambda: scoring_query(fit.model, fit.method.title, date_parts),
-            help="A query that gives this model's prediction for every row of a table in your database",
+            f"{fit.method.name} {dialect}.sql",
+            lambda: scoring_query(fit.model, fit.method.title, date_parts, dialect),
+            help="A query that gives this model's prediction for every row of a table in that database",
         )

@@ -1,6 +1,7 @@
 """A mixture's gates and experts in words, as a diagram and as tables."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ from views.diagram import Card
 
 _MOST_TERMS = 3
 _MOST_LEVELS = 60
+_HEADINGS = ["Column", "When", "Add", "If missing"]
+_LINE = "Overall line"
+_SUM_ERROR = 0.002
+"""How far an equation worked from its printed digits may be off, in units of its `scale`."""
 
 
 def expert_colour(place: int) -> str:
@@ -75,8 +80,22 @@ def left_side(outcome: Outcome) -> str:
     return f"{'log-odds of' if outcome.width == 2 else 'score for'} {outcome.labels[outcome.positive]}"
 
 
-def _signed(value: float) -> str:
-    return f"{'−' if value < 0 else '+'} {wording.number(abs(value))}"
+def _signed(value: float, error: float = math.inf) -> str:
+    """To three digits, or as many as keep it within `error`. Large terms often nearly cancel."""
+    if math.isnan(value):
+        return ""
+    digits = math.ceil(math.log10(abs(value) / error)) + 1 if abs(value) > error > 0 else 0
+    size = wording.exact(float(f"{abs(value):.{min(max(digits, 3), 17)}g}"))
+    return f"{'−' if value < 0 else '+'} {size}"
+
+
+def _unsigned(value: float, error: float) -> str:
+    return _signed(value, error).removeprefix("+").replace(" ", "", 1)
+
+
+def _allowance(equation: Equation) -> float:
+    """The rounding error that each term may have."""
+    return _SUM_ERROR * equation.scale / (len(equation.parts) + 1)
 
 
 def _unit(part: Slope) -> str:
@@ -86,9 +105,9 @@ def _unit(part: Slope) -> str:
     return f"{'days' if column.unit == DAY else 'seconds'} from {column.show(part.origin)} to {column.name}"
 
 
-def _term(part: Slope | Shifts) -> str:
+def _term(part: Slope | Shifts, error: float) -> str:
     if isinstance(part, Slope):
-        return f"{_signed(part.slope)} × {_unit(part)}"
+        return f"{_signed(part.slope, error / part.reach)} × {_unit(part)}"
     code = max((_top_level(part, sign) for sign in (1, -1)), key=lambda code: abs(part.shifts[code]))
     return f"{_signed(part.shifts[code])} if {part.column.name} is {_level_name(part, code)}"
 
@@ -99,9 +118,10 @@ def _equation_lines(equation: Equation) -> list[str]:
     is_whole = len(parts) <= _MOST_TERMS and not any(
         isinstance(p, Shifts) or p.column.has_missing for p in parts
     )
+    error = _allowance(equation) if is_whole else math.inf
     return [
-        wording.number(equation.intercept).replace("-", "−"),
-        *map(_term, parts[:_MOST_TERMS]),
+        _unsigned(equation.intercept, error),
+        *(_term(part, error) for part in parts[:_MOST_TERMS]),
         *([] if is_whole else ["+ …"]),
     ]
 
@@ -131,24 +151,53 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
     return made
 
 
-def equation_table(equation: Equation) -> pd.DataFrame:
-    """Every term, the strongest column first. Of a very large category, its most common levels."""
-    rows = [("Start from", "", equation.intercept)]
+def _terms(equation: Equation, most_levels: int | None) -> Iterator[tuple[str, str, float, float, float]]:
+    """Each term's column, when it applies, what it adds, what a gap adds instead, and its allowed rounding error."""
+    error = _allowance(equation)
+    yield "Start from", "", equation.intercept, math.nan, error
     for part in equation.parts:
         name = part.column.name
         if isinstance(part, Slope):
             when = f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit"
-            rows.append((name, when, part.slope))
-            rows += [(name, "if it is missing", part.if_missing)] if part.column.has_missing else []
-        else:
-            n_levels = min(_MOST_LEVELS, np.count_nonzero(part.shares))
-            common = np.argsort(-part.shares, kind="stable")[:n_levels]
-            rows += [
-                (name, f"if it is {_level_name(part, code)}", part.shifts[code]) for code in np.sort(common)
-            ]
-    return pd.DataFrame(
-        [(*words, _signed(value)) for *words, value in rows], columns=["Column", "When", "Add"]
+            yield name, when, part.slope, part.if_missing, error / part.reach
+            continue
+        n_levels = len(part.column.levels)
+        common = np.sort(np.argsort(-part.shares[:n_levels], kind="stable")[:most_levels])
+        for code in common:
+            if_missing = part.shifts[-1] if code == common[0] else math.nan
+            yield name, f"if it is {_level_name(part, code)}", part.shifts[code], if_missing, error
+        if rarer := n_levels - len(common):
+            yield name, f"the CSV has {wording.count(rarer, 'rarer level')}", math.nan, math.nan, error
+
+
+def equation_table(equation: Equation) -> pd.DataFrame:
+    """Every term, the strongest column first. Of a very large category, its most common levels."""
+    rows = [
+        (name, when, _signed(add, error), _signed(if_missing, _allowance(equation)))
+        for name, when, add, if_missing, error in _terms(equation, _MOST_LEVELS)
+    ]
+    return pd.DataFrame(rows, columns=_HEADINGS)
+
+
+def equation_note(equation: Equation) -> str:
+    """What else it takes to work `equation_table` by hand."""
+    note = "A level that the table never had adds 0."
+    if equation.bounds is None:
+        return note
+    low, high = (_unsigned(end, _allowance(equation)) for end in (equation.bounds.low, equation.bounds.high))
+    return (
+        f"{note} The sum is kept between {low} and {high}, the outcome's range. "
+        f'Where the "{_LINE}" in the CSV goes past either, that takes its place.'
     )
+
+
+def equations_file(found: list[Equation]) -> pd.DataFrame:
+    """Every term of every gate and expert, and of the line that bounds the experts."""
+    named = {node_name(node, len(found) // 2): equation for node, equation in enumerate(found)}
+    if bounds := found[-1].bounds:
+        named[_LINE] = bounds.line
+    rows = [(name, *term[:-1]) for name, equation in named.items() for term in _terms(equation, None)]
+    return pd.DataFrame(rows, columns=["Equation", *_HEADINGS])
 
 
 def rows_table(

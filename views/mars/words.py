@@ -69,8 +69,10 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
 
 
 def formula_note(model: MarsModel) -> str:
-    notes = ["max(0, …) is zero on one side of its knot. A condition in square brackets is 1 or 0."]
-    if any(factor.column.has_missing for term in model.terms for factor in term if isinstance(factor, Hinge)):
+    notes = [
+        "max(0, …) is zero on one side of its knot. A condition in square brackets is 1 where it holds, else 0."
+    ]
+    if any(isinstance(factor, Hinge) for term in model.terms for factor in term):
         notes.append("Where a number is missing, a term that computes with it is 0.")
     if model.outcome.width > 2:
         notes.append("The class with the highest score is predicted.")

@@ -9,6 +9,7 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.export import sql
+from core.export.dialects import HasSql
 from core.methods.boosting.losses import Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
@@ -18,7 +19,7 @@ from core.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class BoostingModel(Model):
+class BoostingModel(Model, HasSql):
     """Its scores are `start + rate * (the sum of the trees)`: a number, log-odds, or one for each class."""
 
     loss: Loss
@@ -67,17 +68,17 @@ class BoostingModel(Model):
         link = self.loss.estimates if self.outcome.is_class else None
         return TreeSum(self.ensembles, np.full(self.n_stages, self.rate), self.start, link)
 
-    def to_sql(self) -> str:
+    def write_sql(self, writer: sql.Writer) -> str:
         scores = [
-            sql.total([sql.real(start), *map(self._tree_sql, ensemble)])
+            sql.total([sql.real(start), *(self._tree_sql(tree, writer) for tree in ensemble)])
             for start, ensemble in zip(self.start, self.ensembles, strict=True)
         ]
         if len(scores) > 1:
-            return sql.highest(self.classes, scores)
+            return writer.highest(self.classes, scores)
         if not self.outcome.is_class:
             return scores[0]
-        first, second = map(sql.literal, self.classes)
+        first, second = map(writer.literal, self.classes)
         return f"CASE WHEN {scores[0]} > 0 THEN {second} ELSE {first} END"
 
-    def _tree_sql(self, tree: Tree) -> str:
-        return case_sql(tree, self.schema, lambda leaf: sql.real(self.rate * tree.value[leaf, 0]))
+    def _tree_sql(self, tree: Tree, writer: sql.Writer) -> str:
+        return case_sql(tree, self.schema, lambda leaf: sql.real(self.rate * tree.value[leaf, 0]), writer)

@@ -44,13 +44,13 @@ class Lines:
             rise += np.nan_to_num(X[:, column] - self.centres[nodes, place]) * self.slopes[nodes, place]
         return rise
 
-    def sql(self, node: int, mean: float, schema: Schema) -> str:
+    def write_sql(self, node: int, mean: float, schema: Schema, writer: sql.Writer) -> str:
         terms = [
-            f"{sql.real(slope)} * COALESCE({sql.identifier(schema[column].name)} - ({sql.real(centre)}), 0)"
+            f"{sql.real(slope)} * COALESCE({writer.identifier(schema[column].name)} - ({sql.real(centre)}), 0)"
             for column, centre, slope in zip(self.columns, self.centres[node], self.slopes[node], strict=True)
             if slope
         ]
-        return sql.total([sql.real(mean), *terms]).replace("\n+ ", " + ")
+        return sql.total([sql.real(mean), *terms], " + ")
 
 
 def linear_columns(schema: Schema) -> list[int]:

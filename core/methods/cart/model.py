@@ -11,6 +11,7 @@ from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.export import sql
+from core.export.dialects import HasSql
 from core.methods.cart.leaves import Lines, fit_leaves
 from core.methods.cart.path import PruningPath
 from core.methods.cart.settings import Recipe
@@ -28,7 +29,7 @@ _SKETCH_BELOW_ROWS, _SKETCH_LEAVES = 30, 6
 
 
 @dataclass(frozen=True, eq=False)
-class TreeModel(Model):
+class TreeModel(Model, HasSql):
     """`TreeModel(schema, outcome, tree)` makes a model of any tree."""
 
     tree: Tree
@@ -108,11 +109,11 @@ class TreeModel(Model):
             for leaf, conditions in leaf_conditions(self.tree, self.schema)
         ]
 
-    def to_sql(self) -> str:
-        return case_sql(self.tree, self.schema, self._leaf_sql)
+    def write_sql(self, writer: sql.Writer) -> str:
+        def result(leaf: int) -> str:
+            value = self.predictions[leaf]
+            if self.outcome.is_class:
+                return writer.literal(value)
+            return self.lines.write_sql(leaf, value, self.schema, writer) if self.lines else sql.real(value)
 
-    def _leaf_sql(self, leaf: int) -> str:
-        prediction = self.predictions[leaf]
-        if self.outcome.is_class:
-            return sql.literal(prediction)
-        return self.lines.sql(leaf, prediction, self.schema) if self.lines else sql.real(prediction)
+        return case_sql(self.tree, self.schema, result, writer)

@@ -1,6 +1,6 @@
 """Gates and experts in the table's own terms: a slope for each number, and a shift for each level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Slope:
     if_missing: float
     typical: float
     """The column's mean over the node's rows."""
+    reach: float
+    """The farthest that a value lies from `origin`, by which an error in `slope` is multiplied."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,10 @@ class Equation:
     intercept: float
     parts: list[Slope | Shifts]
     """The strongest first."""
+    scale: float
+    """The size of a change that matters: 1 for log-odds, else the outcome's standard deviation."""
+    bounds: "Bounds | None" = None
+    """For an expert's number."""
 
     @property
     def turning_point(self) -> float | None:
@@ -59,6 +65,15 @@ class Equation:
         if isinstance(first, Slope) and first.strength**2 > 0.9 * total and not first.column.has_missing:
             return first.typical - self.mean / first.slope
         return None
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """An expert's number is held between `low` and `high`. Where `line` passes one, the bound moves with it."""
+
+    low: float
+    high: float
+    line: Equation
 
 
 def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
@@ -74,18 +89,30 @@ def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
         experts = mixture.experts[:, :, positive] * model.scale
         experts[:, 0] += model.centre
     values = np.concatenate([mixture.gates @ Z.T, model.opinions(X)[:, :, positive].T])
-    found = []
-    for node, coefficients in enumerate([*mixture.gates, *experts]):
+
+    def equation(node: int, coefficients: Floats, scale: float, bounds: Bounds | None = None) -> Equation:
         intercept, parts = float(coefficients[0]), []
         for term, span in zip(model.design.terms, model.design.spans, strict=True):
-            added = Z[:, span] @ coefficients[span] / (1 if node < n_gates else model.scale)
+            added = Z[:, span] @ coefficients[span] / scale
             strength = float(weights[node] @ (added - weights[node] @ added) ** 2) ** 0.5
             part, constant = _part(term, coefficients[span], strength, X[:, term.column.index], weights[node])
             parts.append(part)
             intercept += constant
         parts.sort(key=lambda part: -part.strength)
-        found.append(Equation(float(shares[node]), float(weights[node] @ values[node]), intercept, parts))
-    return found
+        mean = float(weights[node] @ values[node])
+        return Equation(float(shares[node]), mean, intercept, parts, scale, bounds)
+
+    bounds = None
+    if not model.outcome.is_class:
+        linear = mixture.linear[:, 0] * model.scale
+        linear[0] += model.centre
+        line = replace(equation(0, linear, model.scale), mean=float((Z @ linear).mean()))
+        low, high = (model.centre + model.scale * end for end in mixture.span)
+        bounds = Bounds(low, high, line)
+    return [
+        *(equation(node, gate, 1) for node, gate in enumerate(mixture.gates)),
+        *(equation(node, expert, model.scale, bounds) for node, expert in enumerate(experts, n_gates)),
+    ]
 
 
 def deciding_columns(found: list[Equation]) -> list[Column]:
@@ -123,6 +150,6 @@ def _part(
         raise InputError(f'"{column.name}" is too small to have a slope. Give it in other units.')
     at_centre, flag = slope * (term.centre - origin), float(coefficients[1:].sum())
     typical = float(weights @ np.where(np.isnan(values), term.centre, values))
-    return Slope(
-        column, strength, slope, origin, at_centre + flag, typical
-    ), -at_centre - flag * term.missing_share
+    reach = float(np.fmax.reduce(np.abs(values - origin), initial=term.scale))
+    part = Slope(column, strength, slope, origin, at_centre + flag, typical, reach)
+    return part, -at_centre - flag * term.missing_share

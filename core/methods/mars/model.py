@@ -7,6 +7,7 @@ import numpy as np
 from core import solvers, wording
 from core.arrays import Floats
 from core.export import sql
+from core.export.dialects import HasSql
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Term, columns_of, design
 from core.model import Model
@@ -15,7 +16,7 @@ _BLOCK_ROWS = 16_384
 
 
 @dataclass(frozen=True, eq=False)
-class MarsModel(Model):
+class MarsModel(Model, HasSql):
     terms: tuple[Term, ...]
     """The constant first."""
     coefficients: Floats
@@ -64,19 +65,19 @@ class MarsModel(Model):
             lines.append(sign + " * ".join([size, *(factor.formula for factor in term)]))
         return "\n".join(lines)
 
-    def to_sql(self) -> str:
-        scores = [self._score_sql(column) for column in self.coefficients.T]
+    def write_sql(self, writer: sql.Writer) -> str:
+        scores = [self._score_sql(column, writer) for column in self.coefficients.T]
         if not self.outcome.is_class:
             return scores[0]
         if self.outcome.width > 2:
-            return sql.highest(self.outcome.classes, scores)
-        first, second = map(sql.literal, self.outcome.classes)
+            return writer.highest(self.outcome.classes, scores)
+        first, second = map(writer.literal, self.outcome.classes)
         second_wins = f"{scores[0]} {'>' if self.outcome.positive else '<'} 0"
         return f"CASE WHEN {second_wins} THEN {second} ELSE {first} END"
 
-    def _score_sql(self, coefficients: Floats) -> str:
-        products = (
-            " * ".join([sql.real(coefficient), *(factor.sql for factor in term)])
+    def _score_sql(self, coefficients: Floats, writer: sql.Writer) -> str:
+        products = [
+            " * ".join([sql.real(coefficient), *(factor.write_sql(writer) for factor in term)])
             for term, coefficient in zip(self.terms, coefficients, strict=True)
-        )
-        return "(" + "\n + ".join(products) + ")"
+        ]
+        return f"({sql.total(products)})"

@@ -58,17 +58,16 @@ class Hinge:
     def unit(self) -> str:
         return "day" if self.column.unit == DAY else "second"
 
-    @property
-    def sql(self) -> str:
-        name, knot = sql.identifier(self.column.name), sql.real(self.knot)
-        value = _date_as_number(name, self.column.unit) if self.column.kind == "date" else name
+    def write_sql(self, writer: sql.Writer) -> str:
+        name, knot = writer.identifier(self.column.name), sql.real(self.knot)
+        value = writer.encoded_date(name, self.column.unit) if self.column.kind == "date" else name
         if not self.side:
             return f"COALESCE({value} - {knot}, 0e0)"
         test = (
             Condition(self.column, low=self.knot) if self.side > 0 else Condition(self.column, high=self.knot)
         )
         distance = f"{value} - {knot}" if self.side > 0 else f"{knot} - {value}"
-        return f"CASE WHEN {test.sql} THEN {distance} ELSE 0e0 END"
+        return f"CASE WHEN {test.write_sql(writer)} THEN {distance} ELSE 0e0 END"
 
 
 @dataclass(frozen=True)
@@ -86,15 +85,14 @@ class Switch:
 
     @property
     def formula(self) -> str:
-        return f"[{self.condition.text}]"
+        return f"[{self.condition.exact_text}]"
 
     @property
     def text(self) -> str:
         return self.condition.brief
 
-    @property
-    def sql(self) -> str:
-        return f"CASE WHEN {self.condition.sql} THEN 1e0 ELSE 0e0 END"
+    def write_sql(self, writer: sql.Writer) -> str:
+        return f"CASE WHEN {self.condition.write_sql(writer)} THEN 1e0 ELSE 0e0 END"
 
 
 Factor = Hinge | Switch
@@ -117,19 +115,3 @@ def columns_of(term: Term) -> tuple[int, ...]:
 
 def term_text(term: Term) -> str:
     return " × ".join(factor.text for factor in term) or "The constant"
-
-
-def _date_as_number(name: str, unit: int) -> str:
-    """Days or seconds since 1970. Engines share no date function, so this reads the date's ISO text."""
-
-    def part(start: int, length: int) -> str:
-        return f"CAST('0' || SUBSTR(CAST({name} AS VARCHAR), {start}, {length}) AS INTEGER)"
-
-    # A year that starts in March ends with its leap day. Engines also differ on dividing integers.
-    year = f"({part(1, 4)} - CASE WHEN {part(6, 2)} < 3 THEN 1 ELSE 0 END)"
-    month = f"(153 * (({part(6, 2)} + 9) % 12) + 2)"
-    leap_days = f"({year} * 97e0 - {year} % 4 * 100 + {year} % 100 * 4 - {year} % 400) / 400"
-    days = f"({year} * 365 + {leap_days} + ({month} - {month} % 5) / 5 + {part(9, 2)} - 719469)"
-    if unit == DAY:
-        return days
-    return f"({days} * {DAY} + {part(12, 2)} * 3600 + {part(15, 2)} * 60 + {part(18, 2)})"

@@ -15,7 +15,7 @@ from core.data.schema import Column, Schema
 from core.errors import InputError
 from core.explain.plane import Axis
 from core.methods.prim.bins import cut
-from core.methods.prim.limits import Box, is_open, limits_of, with_levels
+from core.methods.prim.limits import Box, is_open, limits_of, off_values, with_levels
 from core.methods.prim.settings import MOST_BOXES
 
 _UNREADABLE = "The saved boxes are not in a form that Splitwood can read."
@@ -61,7 +61,7 @@ def dragged(axis: Axis, start: float, stop: float, values: Floats) -> Condition:
     # A hand is steady to about a hundredth of the axis, so the limit may be the roundest number that near.
     unit = axis.position(np.ones(1))[0]
     slack = (axis.edges[-1] - axis.edges[0]) / unit / 200
-    low, high = (_round_near(column, end / unit, slack) for end in (start, stop))
+    low, high = (off_values(column, _round_near(column, end / unit, slack), values) for end in (start, stop))
     # Up to the edge of the picture means beyond it too.
     if low < np.fmin.reduce(values) or start / unit <= axis.edges[0] / unit + slack:
         low = -math.inf
@@ -75,7 +75,8 @@ def stops(condition: Condition, values: Floats) -> list[float]:
     values = values[:: len(values) // 20_000 + 1]
     values = np.sort(values[~np.isnan(values)])
     marks = np.unique(values[np.linspace(0, len(values) - 1, 60).astype(int)]) if len(values) else values
-    cuts = [cut(condition.column, below, above) for below, above in pairwise(marks)]
+    column = condition.column
+    cuts = [off_values(column, cut(column, below, above), values) for below, above in pairwise(marks)]
     return sorted({-math.inf, *cuts, condition.low, condition.high, math.inf})
 
 

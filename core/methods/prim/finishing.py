@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints
 from core.conditions import Condition, merged
 from core.methods.prim.bins import cut
 from core.methods.prim.kernel import FEW_LEVELS, peel_size
-from core.methods.prim.limits import Box, Field, is_open, limits_of, side_of, with_levels
+from core.methods.prim.limits import Box, Field, is_open, limits_of, off_values, side_of, with_levels
 from core.methods.prim.objective import Aim, least_rows
 from core.params import Settings
 
@@ -137,7 +137,12 @@ def finished(box: Box, field: Field, settings: Settings) -> Box:
     least = least_rows(len(field.X), settings["min_support"])
     if settings["simplify"] and field.inside(rounder := rounded(box, field)).sum() >= least:
         box = rounder
-    return tidied(box, field)
+    return tuple(_between_values(each, field.X[:, each.column.index]) for each in tidied(box, field))
+
+
+def _between_values(condition: Condition, values: Floats) -> Condition:
+    low, high = (off_values(condition.column, end, values) for end in (condition.low, condition.high))
+    return replace(condition, low=low, high=high)
 
 
 def tidied(box: Box, field: Field) -> Box:

@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core.arrays import Floats, Mask
 from core.conditions import Condition, Rule
 from core.data.schema import Column
+from core.methods.prim.bins import cut
 from core.methods.prim.objective import Aim
 
 Box = tuple[Condition, ...]
@@ -32,6 +35,12 @@ def with_levels(column: Column, levels: Iterable[int], missing: bool) -> Conditi
     return Condition(
         column, levels=inside | {len(column.levels)} if reads_as_not else inside, missing=bool(missing)
     )
+
+
+def off_values(column: Column, end: float, values: Floats) -> float:
+    """A limit that parts `values` as `end` does, moved into the gap above if it is one of them."""
+    above = values[values > end]
+    return cut(column, end, np.min(above)) if len(above) and (values == end).any() else end
 
 
 def limits_of(box: Box) -> list[Condition]:

@@ -11,6 +11,7 @@ from core.arrays import Floats, Ints
 from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.export import sql
+from core.export.dialects import HasSql
 from core.methods.prim.edits import boxes_from
 from core.methods.prim.finishing import finished
 from core.methods.prim.limits import Box, Field
@@ -23,7 +24,7 @@ from core.validation import resampling
 
 
 @dataclass(frozen=True, eq=False)
-class PrimModel(Model):
+class PrimModel(Model, HasSql):
     boxes: tuple[Box, ...]
     n_rows: Ints
     """The training rows that each box takes, and last those left over."""
@@ -54,9 +55,10 @@ class PrimModel(Model):
             rules.append(Rule(box, n_rows, prediction, tuple(rules)))
         return rules
 
-    def to_sql(self) -> str:
-        *inside, left_over = map(sql.literal if self.outcome.is_class else sql.real, self._predictions)
-        return sql.first_match(zip((Rule(box).sql for box in self.boxes), inside, strict=True), left_over)
+    def write_sql(self, writer: sql.Writer) -> str:
+        *inside, left_over = map(writer.literal if self.outcome.is_class else sql.real, self._predictions)
+        tests = (Rule(box).write_sql(writer) for box in self.boxes)
+        return sql.first_match(zip(tests, inside, strict=True), left_over)
 
     def revised(self, data: Dataset, edits: Any) -> "PrimModel":
         """With the boxes that `core.methods.prim.edits.as_json` wrote, counted on the training rows."""

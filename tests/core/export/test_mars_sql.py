@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.export.sql import STANDARD
 from core.methods.mars.terms import Hinge
 from tests.databases import answers
 from tests.untidy_tables import odd_table
@@ -40,7 +41,7 @@ def test_sql_counts_days_across_leap_years_and_centuries(as_stored):
     schema = core.fit("mars", frame.assign(y=np.arange(400.0)), "y").schema
     for side in (-1, 0, 1):
         hinge = Hinge(schema[0], 11_016.0, side)
-        for found in answers(hinge.sql, frame.assign(day=as_stored(frame["day"]))):
+        for found in answers(hinge.write_sql(STANDARD), frame.assign(day=as_stored(frame["day"]))):
             assert found == hinge.evaluate(schema.encode(frame)[:, 0]).tolist()
 
 

@@ -25,7 +25,7 @@ def test_each_row_gets_the_models_prediction_and_a_rule_that_holds(method, monke
     assert added[["Chance of no", "Chance of yes"]].to_numpy() == pytest.approx(model.predict_proba(NEW))
     expected = np.full(len(NEW), "None of the rules", object)
     for rule in (TREE if method == "boosting" else model).rules():
-        expected[rule.mask(model.schema.encode(NEW))] = rule.text
+        expected[rule.mask(model.schema.encode(NEW))] = rule.exact_text
     assert added.iloc[:, -1].tolist() == expected.tolist()
     assert len(set(expected)) > 1
 
@@ -35,6 +35,13 @@ def test_unseen_levels_and_new_gaps_are_counted():
         "x is missing in 1 row, and never was in training.",
         'plan has a level not seen in training in 3 rows: "c" and "d".',
     ]
+
+
+def test_rows_unlike_training_are_marked_and_familiar_files_keep_the_short_words():
+    assert scored(TREE, NEW).added[predictions.UNLIKE_TRAINING].tolist() == ["", "plan", "x", "plan", "plan"]
+    familiar = scored(TREE, TRAIN).added
+    assert predictions.UNLIKE_TRAINING not in familiar
+    assert set(familiar["Rule"]) == {rule.text for rule in TREE.rules()}
 
 
 def test_a_missing_column_is_named():

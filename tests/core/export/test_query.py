@@ -1,17 +1,25 @@
-"""The exported query gives `predict`'s answers in two databases, on a table that is awkward in every way."""
+"""The exported query gives `predict`'s answers in four databases, on a table that is awkward in every way."""
 
-import sqlite3
+import functools
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
+from sqlglot import exp
 
 import core
 from core.data.date_parts import with_date_parts
-from core.export.query import TABLE, scoring_query
+from core.export.dialects import DATABASES
+from core.export.query import scoring_query
+from tests.databases import RUN, agrees, evaluate, run
 
-NUMBER, LEVEL, DAY, TIME = 'size 6"', "R&D <5; --", "signed\nup", "C:\\new"
+NUMBER, LEVEL, DAY, TIME = 'size `6"]', "R&D <5; --", "signed\nup", "C:\\new"
+METHODS = ["tree", "prim", "mars", "boosting"]
+CLASSES = [None, ("no", "it's"), ("<15", "=1+1", "é\\")]
+# Standard SQL, and then each dialect, with the database that runs it.
+TARGETS = [(None, "sqlite"), (None, "duckdb"), *zip(RUN, RUN, strict=True)]
+every_target = pytest.mark.parametrize(("dialect", "database"), TARGETS)
 
 
 def awkward(n_rows, seed, levels):
@@ -21,7 +29,7 @@ def awkward(n_rows, seed, levels):
             NUMBER: rng.normal(size=n_rows).round(1),
             LEVEL: rng.choice(levels, n_rows),
             DAY: pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(0, 900, n_rows), "D"),
-            TIME: pd.Timestamp("2024-03-01") + pd.to_timedelta(rng.integers(0, 90, n_rows), "h"),
+            TIME: pd.Timestamp("1969-12-30") + pd.to_timedelta(rng.integers(0, 400, n_rows) * 900_700, "ms"),
         }
     )
     return frame.mask(rng.random(frame.shape) < 0.08)
@@ -33,54 +41,108 @@ def signal(frame):
         + 2 * (frame[LEVEL] == "O'Neil")
         + 2 * (frame[DAY].dt.day_of_week >= 5)
         + 2 * (frame[DAY] > "2020-02-29")
-        + 2 * (frame[TIME] > "2024-03-02 13:00")
+        + 2 * (frame[TIME] > "1969-12-31 13:00")
     )
 
 
-def in_sqlite(query, frame):
-    connection = sqlite3.connect(":memory:")
-    frame.assign(**{DAY: frame[DAY].dt.strftime("%Y-%m-%d")}).to_sql(TABLE, connection, index=False)
-    return pd.read_sql(query, connection)
-
-
-def in_duckdb(query, frame):
-    connection = duckdb.connect()
-    connection.register(
-        "given", frame.assign(**{LEVEL: frame[LEVEL].astype(object), "place": range(len(frame))})
-    )
-    connection.execute(
-        f'CREATE TABLE {TABLE} AS SELECT * REPLACE (CAST("{DAY}" AS DATE) AS "{DAY}") FROM given'
-    )
-    return connection.execute(query).df().sort_values("place")
-
-
-@pytest.mark.parametrize("classes", [None, ["no", "it's"], ["<15", "=1+1", "c"]])
-@pytest.mark.parametrize("method", ["tree", "prim", "mars", "boosting"])
-def test_the_query_predicts_as_the_model_does(method, classes):
-    train, new = awkward(900, 0, ["O'Neil", "b", "c"]), awkward(400, 1, ["O'Neil", "b", "c", "unseen"])
+@functools.cache
+def fitted(method, classes):
+    train = awkward(900, 0, ["O'Neil", "b", "c"])
     y = signal(train) + np.random.default_rng(0).normal(0, 0.3, len(train))
-    y = pd.qcut(y, len(classes), labels=classes) if classes else y
-    settings = {"n_estimators": 30} if method == "boosting" else {}
-    model = core.fit(method, with_date_parts(train, [DAY]).assign(y=y), "y", **settings)
-    expected = model.predict(with_date_parts(new, [DAY]))
-    assert len(set(expected)) > 1
-    for run in (in_sqlite, in_duckdb):
-        scored = run(scoring_query(model, "A title", [DAY]), new)
-        assert scored["Predicted y"].tolist() == (expected.tolist() if classes else pytest.approx(expected))
-        if method == "tree" and classes:
-            chances = model.predict_proba(with_date_parts(new, [DAY]))[:, model.outcome.positive]
-            assert scored[f"Chance of {model.outcome.subject}"].tolist() == pytest.approx(chances)
+    y = pd.qcut(y, len(classes), labels=list(classes)) if classes else y
+    settings = {"n_estimators": 10, "learning_rate": 0.3} if method == "boosting" else {}
+    return core.fit(method, with_date_parts(train, [DAY]).assign(y=y), "y", **settings)
 
 
-@pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
-def test_the_query_derives_year_month_and_weekday_as_the_app_does(run):
-    days = pd.date_range("1899-12-01", "2101-03-05", freq="11D")
+@every_target
+@pytest.mark.parametrize("classes", CLASSES)
+@pytest.mark.parametrize("method", METHODS)
+def test_the_query_predicts_as_the_model_does(method, classes, dialect, database):
+    model, new = fitted(method, classes), awkward(300, 1, ["O'Neil", "b", "c", "unseen", "o'neil"])
+    scored = run(database, scoring_query(model, "A title", [DAY], dialect), new, {DAY: "DATE"})
+    dated = with_date_parts(new, [DAY])
+    assert scored["Predicted y"].nunique() > 1
+    assert agrees(model, dated, scored["Predicted y"])
+    if method == "tree" and classes:
+        chances = scored[f"Chance of {model.outcome.subject}"].astype(float)
+        assert chances.tolist() == pytest.approx(model.predict_proba(dated)[:, model.outcome.positive])
+
+
+@pytest.mark.parametrize("dialect", sorted({*DATABASES, "databricks"} - set(RUN)))
+@pytest.mark.parametrize("method", METHODS)
+def test_the_other_dialects_parse_and_predict_when_translated_back(method, dialect):
+    model, new = fitted(method, CLASSES[2]), awkward(200, 1, ["O'Neil", "b", "c", "unseen"])
+    query = scoring_query(model, "A title", [DAY], dialect)
+    assert query.startswith(f"-- For {DATABASES.get(dialect, DATABASES['spark']).title}. A title")
+    parsed = sqlglot.parse_one(query, dialect)
+    assert len(list(parsed.find_all(exp.Select))) == 2, "a subquery that refers to the outer row"
+    for collated in list(parsed.find_all(exp.Collate)):
+        collated.replace(collated.this)
+    scored = run("duckdb", parsed.sql("duckdb", comments=False), new, {DAY: "DATE"})
+    assert agrees(model, with_date_parts(new, [DAY]), scored["Predicted y"])
+
+
+@every_target
+def test_the_query_derives_year_month_and_weekday_as_the_app_does(dialect, database):
+    days = pd.date_range("1899-12-01", "2101-03-05", freq="37D")
     frame = awkward(len(days), 0, ["a"])
     frame[DAY] = pd.Series(days).mask(frame[DAY].isna())
     dated = with_date_parts(frame, [DAY])
-    scored = run(
-        scoring_query(core.fit("tree", dated.assign(y=signal(frame)), "y", max_depth=1), "", [DAY]), frame
-    )
+    model = core.fit("tree", dated.assign(y=signal(frame)), "y", max_depth=1)
+    scored = run(database, scoring_query(model, "", [DAY], dialect), frame, {DAY: "DATE"})
     for part in dated.columns[-3:]:
         assert scored[part].isna().tolist() == dated[part].isna().tolist()
         assert scored[part].dropna().tolist() == dated[part].dropna().tolist()
+
+
+@pytest.mark.parametrize("dialect", RUN)
+def test_derived_columns_of_a_long_name_stay_apart(dialect):
+    name = "On which day did you first hear of the product, roughly speaking"[:60]
+    frame = pd.DataFrame({name: pd.date_range("2020-01-01", periods=300)})
+    dated = with_date_parts(frame, [name])
+    model = core.fit("tree", dated.assign(y=1.5 * (frame[name].dt.day_of_week > 4)), "y")
+    assert agrees(model, dated, run(dialect, scoring_query(model, "", [name], dialect), frame)["Predicted y"])
+
+
+@every_target
+def test_levels_that_differ_only_in_case_accent_or_escape_stay_apart(dialect, database):
+    levels = [
+        "AA",
+        "Aa",
+        "aa",
+        "aa ",
+        "Zürich",
+        "Zurich",
+        "EMEA\\north",
+        "EMEA\north",
+        "100%s",
+        "😀",
+        "😁",
+        "end\\",
+    ]
+    frame = pd.DataFrame({"code": levels * 20, "y": np.tile(np.arange(12) + 0.5, 20)})
+    model = core.fit("tree", frame, "y")
+    assert evaluate(database, [model.to_sql(dialect)], frame)[0].astype(float).tolist() == frame.y.tolist()
+
+
+@every_target
+@pytest.mark.parametrize("stored", ["BOOLEAN", "TEXT"])
+@pytest.mark.parametrize("words", [("True", "False"), ("TRUE", "FALSE"), (True, False)])
+def test_true_and_false_may_be_stored_as_booleans_or_as_words(words, stored, dialect, database):
+    model = core.fit("tree", pd.DataFrame({"paid": words * 20, "y": ["stays", "leaves"] * 20}), "y")
+    table = pd.DataFrame({"paid": [True, False] if stored == "BOOLEAN" else list(map(str, words))})
+    assert evaluate(database, [model.to_sql(dialect)], table)[0].tolist() == ["stays", "leaves"]
+
+
+@pytest.mark.parametrize("dialect", RUN)
+@pytest.mark.parametrize("method", ["tree", "boosting", "prim"])
+def test_a_single_precision_column_sends_each_row_the_same_way(method, dialect):
+    x = np.tile(np.arange(10) / 10, 40)
+    frame = pd.DataFrame({"x": x, "y": np.where((x > 0.3) & (x <= 0.6), "in", "out")})
+    model = core.fit(method, frame, "y")
+    assert evaluate(dialect, [model.to_sql(dialect)], frame, {"x": "REAL"})[0].tolist() == frame.y.tolist()
+
+
+def test_an_unknown_dialect_is_refused_with_the_known_ones():
+    with pytest.raises(core.InputError, match=r'"postgres", "mysql".*not \'access\''):
+        fitted("tree", None).to_sql(dialect="access")

@@ -176,7 +176,7 @@ def test_tiny_and_degenerate_tables_fit(x, y, settings):
     frame = pd.DataFrame({"x": x, "y": y})
     model = core.fit("boosting", frame, "y", **settings)
     assert np.isfinite(model.estimate(model.schema.encode(frame))).all()
-    assert same_predictions(model, frame) or model.outcome.width > 2
+    assert same_predictions(model, frame)
 
 
 @pytest.mark.parametrize("scale", [1e-100, 1e100])

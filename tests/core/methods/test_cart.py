@@ -78,8 +78,8 @@ def test_an_outcome_whose_squares_no_float_holds_is_refused(method, scale):
 
 
 def test_the_printed_cut_is_the_models_cut_and_a_row_on_it_goes_left():
-    model, on_the_cut = unpruned([0.001, 0.002, 0.003, 0.004]), pd.DataFrame({"x": [0.002, 0.0020000001]})
-    assert texts(model)[0] == ("x is 0.002 or less", 2, 0)
+    model, on_the_cut = unpruned([0.001, 0.002, 0.003, 0.004]), pd.DataFrame({"x": [0.0025, 0.0025000001]})
+    assert texts(model)[0] == ("x is 0.0025 or less", 2, 0)
     assert model.predict(on_the_cut).tolist() == [0, 1]
     assert same_predictions(model, on_the_cut)
 

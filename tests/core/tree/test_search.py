@@ -106,7 +106,9 @@ def test_binned_cuts_part_the_rows_only_at_the_bins_edges(cuts, edges):
     ("low", "high", "cut"),
     [
         (4, 5, 4),
-        (0.002, 0.003, 0.002),
+        (0.002, 0.003, 0.0025),
+        (0.2, 0.1 + 0.2, 0.25),
+        (100, 118, 110),
         (117, 118, 117),
         (93, 118, 100),
         (-3, 50, 0),
@@ -125,10 +127,13 @@ def test_no_number_in_the_gap_has_fewer_digits_than_the_cut():
     for _ in range(3000):
         first, places = int(rng.integers(-(10**5), 10**5)), int(rng.integers(0, 7))
         past = first + int(rng.choice([1, 2, 10, 37, 100, 4000]))
-        zeros = next(z for z in range(6, -1, -1) if -(-first // 10**z) * 10**z < past)
+        zeros = next((z for z in range(6, -1, -1) if (first // 10**z + 1) * 10**z < past), -1)
         low, high = first / 10**places, past / 10**places
         cut = round_cut(low, high, NUMBER)
-        assert low <= cut < high
+        if low.is_integer() and high == low + 1:
+            assert cut == low
+        else:
+            assert float(np.float32(low)) < cut < float(np.float32(high))
         assert cut == round(cut, places - zeros)
 
 
