@@ -22,7 +22,6 @@ from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth, checked_outcome
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
 from core.tree.search.gain import BASE_WIDTH, SEARCH
-from core.tree.search.histograms import PREFETCH_ROWS
 from core.tree.search.sorting import PADDING
 
 _VALUES_PER_TASK = 12_000
@@ -118,7 +117,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
         pairs=aligned(2 * n_rows).view(np.int64),
-        rows=np.zeros((2, n_rows + PREFETCH_ROWS), np.uint32),
+        rows=np.zeros((2, n_rows), np.uint32),
         residuals=np.empty(n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
         task_starts=task_starts,

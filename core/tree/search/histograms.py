@@ -14,8 +14,7 @@ from core.tree.search.gain import BASE_WIDTH, BY_CUT, ROWS, SUM, WEIGHT, Search,
 
 GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
-PREFETCH_ROWS = 24
-"""How many rows ahead to prefetch. That far past the end of a list of rows must be readable."""
+_PREFETCH_ROWS = 24
 
 
 @inner
@@ -25,7 +24,7 @@ def build_histogram(
     """Add the rows' `pairs` to the histogram of some columns of `bins`, and give the sum of their squares."""
     squares, width, histogram = 0, bins.shape[1], histogram[2 * BIN_STRIDE * first :]
     for i in range(len(rows)):
-        row, ahead = signed(rows[i]), signed(rows[unsigned(i + PREFETCH_ROWS)])
+        row, ahead = signed(rows[i]), signed(rows[unsigned(min(i + _PREFETCH_ROWS, len(rows) - 1))])
         prefetch(pairs, 2 * ahead)
         prefetch(bins, ahead * width + first)
         prefetch(bins, ahead * width + past - 1)

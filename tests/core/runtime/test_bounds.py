@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -56,8 +56,9 @@ def sweep():
 
 @pytest.mark.slow
 def test_no_kernel_indexes_outside_its_arrays():
-    # numba reads the setting as it compiles, so the kernels need a process in which none has run.
-    root = Path(__file__).parents[3]
-    script = "import runpy, sys; runpy.run_path(sys.argv[1])['sweep']()"
-    env = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
-    subprocess.run([sys.executable, "-c", script, __file__], cwd=root, env=env, check=True)
+    if numba.config.BOUNDSCHECK:
+        sweep()
+    else:
+        # numba reads the setting as it compiles, so this test runs again in a process where no kernel has.
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-m", "slow", __file__]
+        subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, check=True)
