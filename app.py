@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.runtime.blas import one_blas_thread_for_good
 from ui.shell import frame, scripts, warmup
 
 PAGES = {
@@ -34,6 +35,7 @@ PAGES = {
 
 
 def main() -> None:
+    one_blas_thread_for_good()
     st.set_page_config(layout="wide", page_icon=frame.ICON, initial_sidebar_state=220)
     pages = {
         group: [

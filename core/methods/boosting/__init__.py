@@ -35,8 +35,10 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
         n_stages, progress = stopping.best, part_of(progress, stopping.share_of_work, 1)
     if run is None or (stopping and stopping.refitted):
         run = _run_for(data, recipe, n_stages, progress)
-    fitted = (run.start, recipe.rate, run.ensembles(n_stages), np.array(run.training_losses[: n_stages + 1]))
-    return BoostingModel(data.schema, data.outcome, recipe.loss, *fitted, stopping)
+    ensembles, losses = run.ensembles(n_stages), np.array(run.training_losses[: n_stages + 1])
+    return BoostingModel(
+        data.schema, data.outcome, recipe.loss, run.start, recipe.rate, ensembles, losses, stopping
+    )
 
 
 BOOSTING = Method(
