@@ -11,7 +11,8 @@ import core
 from core import methods
 from core.data.samples import SAMPLES, sample_bytes
 from core.data.screening import suggest_target
-from core.model import HasRules, HasSql
+from core.export.dialects import HasSql
+from core.model import HasRules
 from tests import shared_data
 from tests.app_reader import UNREADABLE
 from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
