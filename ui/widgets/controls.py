@@ -148,8 +148,12 @@ def settings(method: str, task: str, shown: Sequence[str] | None = None) -> None
     unfolded = [param for param in declared if (param.main if shown is None else param.name in shown)]
     for param in unfolded:
         _setting(method, param, task, values.get(param.name, param.default), 190)
-    label = f"Settings ({len(values)} changed)" if values else "More settings"
-    folded = st.popover(label, icon=":material/tune:", key=f"more.{method}", on_change="rerun")
+    session, key = st.session_state, f"more.{method}"
+    # A new label makes a new popover, which would be shut. So the count waits until this one closes.
+    if not session.get(key):
+        session[f"{key}.label"] = f"Settings ({len(values)} changed)" if values else "More settings"
+    label = session.get(f"{key}.label", "More settings")
+    folded = st.popover(label, icon=":material/tune:", key=key, on_change="rerun")
     if folded.open:
         with folded, st.container(horizontal=True, width=510):
             for param in declared:
