@@ -17,9 +17,14 @@ _OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSET
 
 _LOAD = f'Promise.all(["{_PLOTLY}/plotly.min.js", "{_OWN}/chart.js"].map((path) => import(new URL(path, location))))'
 
-# Streamlit takes code of one line for a file's name.
-CHART = f"const [, chart] = await {_LOAD};\nexport default chart.default;"
-"""A component's code that stands for the chart's."""
+CHART = f"""
+let loading;
+export default async (component) => (await (loading ??= {_LOAD}))[1].default(component);
+"""
+"""A component's code that stands for the chart's.
+
+It has no top-level `await`: WebKit lets a second importer run before that has settled (its bug 242740).
+"""
 
 
 def preload() -> None:

@@ -1,0 +1,68 @@
+"""A short visit in each of the other two engines."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.other_browsers import Firefox, WebKit, wait_for
+
+_VIEWER = (
+    "[...document.querySelectorAll('[class*=st-key-viewer-] *')].find((each) => each.shadowRoot)?.shadowRoot"
+)
+_IDLE = "!!document.querySelector('[data-test-script-state=notRunning]')"
+
+
+@pytest.fixture(scope="module", params=[Firefox, WebKit])
+def other(request, tmp_path_factory):
+    if lacking := [program for program in request.param.NEEDS if not shutil.which(program)]:
+        message = f"This test needs {' and '.join(lacking)} on PATH."
+        pytest.fail(message) if os.environ.get("CI") == "true" else pytest.skip(message)
+    with request.param.launch(tmp_path_factory.mktemp("home")) as browser:
+        yield browser
+
+
+def until(browser, expression):
+    return wait_for(lambda: browser.evaluate(expression), expression)
+
+
+def click(browser, element, across=0.5, down=0.5):
+    box = until(browser, f"{element}?.getBoundingClientRect().toJSON()")
+    browser.click(box["left"] + across * box["width"], box["top"] + down * box["height"])
+
+
+def test_a_first_page_with_several_charts_draws_them_all(other, server, visitor):
+    # With its results cached, the page sends its charts before the browser has loaded their code.
+    visitor.open("prim?sample=churn").page.locator(".stamps").first.wait_for(state="attached")
+    other.goto(f"{server.url}/prim?sample=churn")
+    until(other, f"{_IDLE} && document.querySelectorAll('.plot').length > 1")
+    failed = "document.querySelector('[data-testid=stException], [data-testid=stAlert]')?.innerText"
+    assert until(other, f"{failed} || !document.querySelector('.plot:empty')") is True
+    until(other, "document.querySelectorAll('.stamps > path').length > 1")
+
+
+def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
+    other.goto(f"{server.url}/tree?sample=penguins")
+    until(other, f"{_IDLE} && !!document.querySelector('.main-svg')")
+    summary = "document.querySelector('.node-summary')?.innerText"
+    root = until(other, summary)
+    click(other, f"{_VIEWER}?.querySelector('#n1')")
+    wait_for(lambda: other.evaluate(summary) not in (root, None), "the node's summary")
+    assert other.evaluate(f"{_VIEWER}.querySelector('.selected').id") == "n1"
+
+    click(other, "[...document.querySelectorAll('[role=tab]')].find((tab) => tab.innerText == 'Candidates')")
+    until(other, "document.querySelector('[role=tab][aria-selected=true]').innerText == 'Candidates'")
+    until(other, "location.search.includes('Candidates')")
+
+
+def test_the_report_opens_from_a_file_and_draws_its_pinned_chart(other, visitor, tmp_path):
+    page = visitor.open("predict?sample=penguins").click("Pin").go("Report").page
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    download.value.save_as(report := tmp_path / "report.html")
+    other.goto(report.as_uri())
+    until(other, "!!document.querySelector('[data-figure] .bars .point')")
+    assert (
+        other.evaluate("performance.getEntriesByType('resource').filter(({ name }) => /^http/.test(name))")
+        == []
+    )
