@@ -1,7 +1,7 @@
 // Draws a Plotly figure. Unlike Streamlit's own chart, it redraws in place when the figure changes.
 import { batchDots } from "./chart_dots.js";
 import { Player } from "./chart_film.js";
-import { likelyMargins } from "./chart_margins.js";
+import { fitHeadings, likelyMargins } from "./chart_margins.js";
 
 const charts = new WeakMap();
 
@@ -49,21 +49,26 @@ function hideCollisions(plot) {
 class Chart {
   constructor(root) {
     this.plot = root.querySelector(".plot");
-    this.player = new Player(root.querySelector(".film"), () => this.draw());
+    this.player = new Player(root.querySelector(".film"), () => this.draw(), (place) => this.rest(place));
+    // A pin takes the frame in view, so a playing film stops, and says where, before the pin's own click is sent.
+    root.closest("[class*=st-key-chart-]").addEventListener("click", ({ target }) => target.closest("[class*=st-key-pin-]") && this.player.stop(), true);
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width && Math.floor(contentRect.width) !== this.width) this.draw();
     });
     this.observer.observe(this.plot);
   }
 
-  update({ data, setTriggerValue }) {
+  update({ data, setStateValue, setTriggerValue }) {
     this.report = (event) => this.interaction && setTriggerValue("event", event);
-    const { figure, description, interaction } = JSON.parse(new TextDecoder().decode(data));
-    Object.assign(this, { figure, interaction, look: look(this.plot) });
+    const { figure, description, interaction, film_id: film } = JSON.parse(new TextDecoder().decode(data));
+    this.rest = (place) => film !== null && setStateValue("frame", (this.rested = { film, place }));
+    this.look = look(this.plot);
+    if (film !== null && film === this.film) return this.draw(); // The same film keeps its place, and plays on.
+    Object.assign(this, { figure, interaction, film });
     figure.layout.margin = { ...figure.layout.margin, ...likelyMargins(figure, this.look.font.family) };
     this.plot.setAttribute("aria-label", description);
     this.plot.style.height = `${figure.layout.height}px`;
-    this.player.load(figure.film);
+    this.player.load(figure.film, this.rested?.film === film ? this.rested.place : undefined);
     this.draw();
   }
 
@@ -77,6 +82,7 @@ class Chart {
     this.width = Math.floor(this.plot.getBoundingClientRect().width);
     // Plotly writes to the layout that it is given. A zoom lasts for as long as the figure does.
     const shown = structuredClone(merged(layout, frame.layout));
+    fitHeadings(shown, this.width, this.look.font.family);
     shown.template = { layout: merged(this.look, layout.template?.layout) };
     Object.assign(shown, { width: this.width, uirevision: this.figure });
     this.drawn = Plotly.react(this.plot, this.dots.traces, shown, { displayModeBar: false, showTips: false });

@@ -28,11 +28,16 @@ function batched(trace) {
     .map((name) => [name, Array.from(unpacked(trace.marker[name]), rounding[name])]);
   const rows = Array.from(x, (_, row) => row).filter((row) => Number.isFinite(x[row]) && Number.isFinite(y[row]));
   if (!rows.length) return { trace, batches: [] };
-  const batches = [...Map.groupBy(rows, (row) => looks.map(([, values]) => values[row]).join()).values()];
+  const byLook = new Map();
+  for (const row of rows) {
+    const look = looks.map(([, values]) => values[row]).join();
+    (byLook.get(look) ?? byLook.set(look, []).get(look)).push(row);
+  }
+  const batches = [...byLook.values()];
   const outermost = [x, y].flatMap((at) => [1, -1].map((sign) => rows.reduce((a, b) => (sign * at[b] > sign * at[a] ? b : a))));
   const kept = (values) => [...batches.map(([first]) => first), ...outermost].map((row) => values[row]);
   const marker = { ...trace.marker, ...Object.fromEntries(looks.map(([name, values]) => [name, kept(values)])) };
-  return { trace: { ...trace, x: kept(x), y: kept(y), marker, unselected: { marker: { opacity: 1 } } }, batches, x, y };
+  return { trace: { ...trace, x: kept(x), y: kept(y), marker, unselected: { marker: { opacity: 1 } } }, batches, x, y, outermost };
 }
 
 function add(parent, tag, attributes) {
@@ -41,18 +46,26 @@ function add(parent, tag, attributes) {
   return element;
 }
 
-function stamp(plot, { trace, batches, x, y }) {
+// From rows to pixels along one linear axis, given where Plotly drew the two rows at its `ends`.
+function scale(values, ends, [first, last]) {
+  const [start, stop] = ends.map((row) => values[row]);
+  return (row) => (first + ((last - first) * (values[row] - start)) / (stop - start || 1)).toFixed(2);
+}
+
+function stamp(plot, { trace, batches, x, y, outermost }) {
   const layer = plot.querySelector(`.scatterlayer .trace${trace.uid}`);
-  if (!layer) return;
-  const [across, up] = ["x", "y"].map((name) => plot._fullLayout[`${name}axis${trace[`${name}axis`]?.slice(1) ?? ""}`]);
+  const dots = [...(layer?.querySelectorAll(".point") ?? [])];
+  if (!dots.length) return;
+  const ends = dots.slice(batches.length).map((dot) => dot.transform.baseVal.getItem(0).matrix);
+  const across = scale(x, outermost.slice(0, 2), [ends[0].e, ends[1].e]);
+  const up = scale(y, outermost.slice(2), [ends[2].f, ends[3].f]);
   const stamps = add(document.createDocumentFragment(), "g", { class: "stamps", fill: "none" });
-  for (const dot of layer.querySelectorAll(".point")) {
-    const rows = batches[dot.__data__.i];
-    if (!rows) continue;
+  for (const [place, rows] of batches.entries()) {
+    const dot = dots[place];
     const id = `dot-${nMarkers++}`;
     const marker = add(stamps, "marker", { id, markerUnits: "userSpaceOnUse", overflow: "visible" });
     add(marker, "path", { d: dot.getAttribute("d"), style: dot.getAttribute("style") });
-    const places = rows.map((row) => `${across.d2p(x[row])},${up.d2p(y[row])}`);
+    const places = rows.map((row) => `${across(row)},${up(row)}`);
     add(stamps, "path", { d: `M${places[0]}L${places.join(" ")}`, "marker-mid": `url(#${id})`, "marker-end": `url(#${id})` });
   }
   layer.prepend(stamps); // The style sheet hides the points that follow.

@@ -1,27 +1,29 @@
-// A play button and a slider over a figure's frames. They never ask the server.
+// A play button and a slider over a figure's frames. They draw without the server, which only hears where they rest.
 
 const LONGEST_FILM = 12_000;
 const SLOWEST_FRAME = 700;
 
 export class Player {
-  constructor(root, redraw) {
-    [this.root, this.redraw] = [root, redraw];
+  constructor(root, redraw, rest) {
+    [this.root, this.redraw, this.rest] = [root, redraw, rest];
     [this.button, this.slider, this.label] = ["button", "input", "output"].map((tag) => root.querySelector(tag));
-    this.button.onclick = () => (this.timer ? this.pause() : this.play());
+    this.button.onclick = () => (this.timer ? this.stop() : this.play());
     this.slider.oninput = () => {
       this.pause();
       this.show(this.slider.valueAsNumber);
     };
+    this.slider.onchange = () => this.rest(this.slider.valueAsNumber);
   }
 
-  load(film) {
+  // Without a `place`, the figure shows as it came.
+  load(film, place) {
     this.pause();
-    [this.film, this.frame, this.root.hidden] = [film, undefined, !film];
+    [this.film, this.frame, this.root.hidden] = [film, film?.frames[place], !film];
     if (!film) return;
     this.slider.max = film.frames.length - 1;
     this.slider.setAttribute("aria-label", film.prefix.replace(":", ""));
     this.label.style.width = `${film.prefix.length + 2 + Math.max(...film.frames.map(({ name }) => name.length))}ch`;
-    this.point(film.opening);
+    this.point(place ?? film.opening);
   }
 
   point(place) {
@@ -42,10 +44,16 @@ export class Player {
     const step = (place) => {
       this.timer = setTimeout(step, Math.min(SLOWEST_FRAME, LONGEST_FILM / last), place + 1);
       this.show(place);
-      if (place === last) this.pause();
+      if (place === last) this.stop();
     };
     this.button.textContent = "Pause";
     step(this.frame && this.slider.valueAsNumber < last ? this.slider.valueAsNumber + 1 : 0);
+  }
+
+  stop() {
+    if (!this.timer) return;
+    this.pause();
+    this.rest(this.slider.valueAsNumber);
   }
 
   pause() {

@@ -11,7 +11,10 @@ _STAMPED = """plot => [...plot.querySelectorAll(".subplot.xy .stamps > path")].f
   const { fill } = path.previousSibling.firstChild.style;
   return path.getAttribute("d").split("L")[1].split(" ").map((place) => [fill, ...place.split(",").map(Number)]);
 })"""
-_AXES = "({ _fullLayout: { xaxis, yaxis } }) => [xaxis, yaxis].map((axis) => [...axis.range, axis._length])"
+_AXES = """plot => {
+  const { width, height } = plot.querySelector(".nsewdrag").getBBox();
+  return [[...plot.layout.xaxis.range, width], [...plot.layout.yaxis.range, height]];
+}"""
 
 
 def stamped(plot):
@@ -86,3 +89,16 @@ def test_charts_load_below_a_base_path(browser, path):
         visitor = Visitor(browser, f"{server.url}/{path.strip('/')}").open("tree?sample=moons")
         expect(visitor.page.locator(".js-plotly-plot .stamps").first).to_be_attached()
         visitor.page.close()
+
+
+def test_on_a_phone_a_films_headings_stay_apart_and_nothing_shows_through_the_header(visitor):
+    page = visitor.page
+    page.set_viewport_size({"width": 390, "height": 800})
+    headings = visitor.open("boosting?sample=moons").page.locator(".st-key-chart-boosting .annotation-text")
+    expect(headings).to_have_count(2, timeout=120_000)
+    left, right = (each.bounding_box() for each in headings.all())
+    assert left["x"] + left["width"] < right["x"] < 390 - right["width"]
+
+    header = page.get_by_test_id("stHeader")
+    expect(header).to_have_css("background-color", "rgb(255, 255, 255)")
+    assert header.bounding_box()["height"] <= page.locator("h1").bounding_box()["y"]

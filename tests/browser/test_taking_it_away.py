@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pygraphviz
 import pytest
+from playwright.sync_api import expect
 
 from core.analysis import Analysis, Source, saved
 from tests import shared_data
@@ -69,6 +70,36 @@ def test_a_pinned_chart_is_drawn_and_a_saved_analysis_reopens_to_the_same_report
     first, analysis = report.read_bytes(), download(visitor, "Save the analysis", tmp_path)
     visitor.open("?sample=penguins").upload(analysis)
     assert download(visitor, "Download the report", tmp_path).read_bytes() == first
+
+
+def test_a_film_is_pinned_at_the_frame_in_view(visitor, offline, tmp_path):
+    page = visitor.open("boosting?sample=moons").page
+    chart = page.locator(".st-key-chart-boosting")
+    slider, label, heading = (chart.locator(each).last for each in ("input", "output", ".annotation-text"))
+    pin, headings = chart.get_by_role("button", name="Pin").first, []
+
+    def pin_it():
+        pin.click()
+        expect(pin).to_contain_text("Pinned", timeout=60_000)
+        visitor.settle()
+        headings.append(heading.text_content())
+
+    slider.press("End")
+    last = label.inner_text()
+    pin_it()
+    expect(label).to_have_text(last)
+
+    slider.press("Home")
+    expect(pin).not_to_contain_text("Pinned", timeout=60_000)
+    chart.get_by_role("button", name="Play").click()
+    expect(slider).not_to_have_value("0")
+    pin_it()  # In mid-play.
+    assert headings[0] != headings[1]
+
+    report = offline(download(visitor.go("Report"), "Download the report", tmp_path))
+    charts = report.locator("[data-figure]").all()[-2:]
+    assert [each.locator(".annotation-text").last.text_content() for each in charts] == headings
+    assert f"{last}." in report.inner_text("main")
 
 
 def test_a_saved_chart_cannot_load_anything_or_link_anywhere(visitor, offline, odd_file, tmp_path):

@@ -22,7 +22,10 @@ class Film:
     prefix: str
     """Stands before a frame's name, as in "Round 12"."""
     frames: Sequence[dict[str, Any]]
-    """As Plotly's: a `name`, the changes to some `traces` as `data`, and any changes to the `layout`."""
+    """As Plotly's: a `name`, the changes to some `traces` as `data`, and any changes to the `layout`.
+
+    A frame may also have its own `summary`.
+    """
     opening: int
 
 
@@ -31,12 +34,26 @@ class Figure:
     data: list[Trace]
     layout: dict[str, Any]
     film: Film | None = None
+    summary: str = ""
+    """What a reader has to be told once the figure stands away from its page. Plain text."""
 
     def with_layout(self, **changes: Any) -> "Figure":
         return replace(self, layout=merged(self.layout, changes))
 
     def playing(self, frames: Sequence[dict[str, Any]], prefix: str, opening: int = 0) -> "Figure":
         return replace(self, film=Film(prefix, frames, opening) if len(frames) > 1 else None)
+
+    def still(self, place: int | None = None) -> "Figure":
+        """The film's frame at `place`, or else what the figure opens with, without the film."""
+        if self.film is None:
+            return self
+        frame = self.film.frames[self.film.opening if place is None else place]
+        named = f"{self.film.prefix} {frame['name']}."
+        if place is None:
+            return replace(self, film=None, summary=self.summary or named)
+        changes = dict(zip(frame["traces"], frame["data"], strict=True))
+        data = [merged(trace, changes.get(each, {})) for each, trace in enumerate(self.data)]
+        return Figure(data, merged(self.layout, frame.get("layout", {})), None, frame.get("summary", named))
 
     @cached_property
     def json(self) -> bytes:

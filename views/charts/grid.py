@@ -43,6 +43,9 @@ def cells(n_panels: int, n_across: int, gap_across: float, gap_down: float) -> l
 
 
 def heading(words: str, x: float = 0, y: float = 1) -> dict[str, Any]:
-    """An annotation that stands on the point (x, y) of the figure. `words` is Plotly markup."""
+    """An annotation that stands on the point (x, y) of the figure. `words` is Plotly markup.
+
+    The browser wraps annotations of this name to the room that they have.
+    """
     place = {"xref": "paper", "yref": "paper", "x": x, "y": y, "xanchor": "left", "yanchor": "bottom"}
-    return {"text": words, "showarrow": False, "font": {"size": 14}, **place}
+    return {"name": "heading", "text": words, "showarrow": False, "font": {"size": 14}, **place}

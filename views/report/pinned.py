@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from core.data.outcome import Outcome
 from core.errors import InputError
 from views.charts import figures
 from views.charts.figure import Figure
@@ -25,6 +26,17 @@ _LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
 _INSTRUCTION = re.compile(r"(?:^|(?<=\. ))(?:Click|Drag) [a-z ]+\. ?")
 _HEIGHT, _MOST_HEIGHT = 450, 5_000
 _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
+
+
+def pin_of(figure: Figure, title: str, caption: str, outcome: Outcome) -> dict[str, Any]:
+    """A chart as it is kept. It names its outcome, which may be another by the time the report is made."""
+    named = re.search(rf"(?<!\w){re.escape(outcome.name)}(?!\w)", title)
+    subject = outcome.name if outcome.width > 2 else outcome.subject
+    return {
+        "title": title if named else f"{title} ({subject})",
+        "caption": f"{figure.summary} {caption}".strip(),
+        "figure": figure.json.decode(),
+    }
 
 
 def figure_of(pin: dict[str, Any], rows: bool = True) -> Figure:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from core.data.outcome import Outcome
 from core.errors import InputError
 from views.charts import figures
 from views.report import document, pinned
@@ -73,3 +74,12 @@ def test_a_senseless_figure_is_refused_by_name():
     with pytest.raises(InputError, match='"A chart" is damaged'):
         pinned.figure_of(pin([], {"template": 3}))
     assert "cannot be drawn" in document.chart(pin([], {"template": 3}), rows=False)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [("Entropy by stage", "Entropy by stage (y = yes)"), ("What drives y", "What drives y")],
+)
+def test_a_pin_names_its_outcome_once(title, expected):
+    outcome = Outcome("y", "classification", ("no", "yes"), 1)
+    assert pinned.pin_of(figures.figure(), title, "", outcome)["title"] == expected
