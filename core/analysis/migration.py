@@ -6,7 +6,7 @@ that the analysis was made on, and the analysis is restated in today's units and
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -23,16 +23,19 @@ from core.analysis.stored_table import StoredTable
 from core.analysis.untrusted_json import members
 from core.data.date_parts import with_date_parts
 from core.data.outcome import infer_task
-from core.data.reading import Table, read_table
+from core.data.reading import Doubt, Options, Table, read_table
 from core.data.reading.formats import xlsx
 from core.data.reading.formats.containers import ZIP, unpack
-from core.data.reading.log import Log, quoted
+from core.data.reading.log import Log, quoted, rows_named
+from core.data.reading.types.numbers import ANNOTATIONS
 from core.data.schema import kind_of
 from core.data.screening.unusable import why_unusable
 from core.errors import InputError
 
 Reading = dict[str, Any]
 _TASKS = ("classification", "regression")
+_NEW_RULES = ("the sum of the rows above", "following the total", "part of the header", "taken for a summary")
+"""Words from the notes of rules that came after format 2. Each such note offers the earlier reading."""
 
 
 def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
@@ -45,17 +48,18 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
         given.setdefault("holdout", "random")
     edits = deepcopy(described["edits"])
     analysis = Analysis(source, Choices.parse(given), described["settings"], edits, described["pins"])
+    Options.parse(analysis.choices.reading)
     table = _find_columns(analysis)
     _respell(analysis, table)
-    table = _keep_rows_and_types(analysis, table)
+    table = _keep_types(analysis, table)
     table = _rescale_percentages(analysis, table, first_rules)
     _keep_question(analysis, table)
     analysis.source = replace(source, stored=StoredTable.of(table, analysis.choices.reading))
     return analysis
 
 
-def _read(analysis: Analysis, **more: Any) -> Table:
-    return read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading | more)
+def _read(analysis: Analysis) -> Table:
+    return read_table(analysis.source.raw, analysis.source.name, **analysis.choices.reading)
 
 
 def _choose(analysis: Analysis, **changes: Any) -> None:
@@ -88,32 +92,67 @@ def _unquoted(text: Any) -> Any:
     return text[1:-1].replace("''", "'").replace("\\'", "'").strip() if is_quoted else text
 
 
+def _name_now(old: Any, names: Collection[str]) -> Any:
+    """A column's name today. It may have lost its single quotes, or a survey's two header rows be joined anew."""
+    if old is None or old in names:
+        return old
+    if _unquoted(old) in names:
+        return _unquoted(old)
+    alike = [
+        name
+        for name in names
+        if old in (f"{name} Response", f"{name} Open-Ended Response", name.replace(" - ", " "))
+        or name.endswith(f" - {old}")
+    ]
+    return alike[0] if len(alike) == 1 else old
+
+
 def _find_columns(analysis: Analysis) -> Table:
     """The table that has the outcome and the edited columns, though it may take another header or separator."""
-    choices = analysis.choices
+    choices, usual = analysis.choices, None
     needed = {condition["column"] for condition in _conditions(_open_questions(analysis))}
     needed |= {choices.target} - {None}
-    tables: list[tuple[Reading, Table]] = []
     candidates: list[Reading] = [{}, {"header_row": 1}, *({"separator": each} for each in ("  ", " ", ":"))]
+    if index := [name for name in needed if name.startswith("__index_level_")]:
+        candidates = [{"types": dict.fromkeys(index, "number") | choices.reading.get("types", {})}]
     for more in candidates:
-        if more.keys() & choices.reading.keys():
-            continue
         with suppress(InputError):
-            table = _read(analysis, **more)
-            tables.append((more, table))
-            names = with_date_parts(table.frame.head(1), choices.date_parts)
-            if all(name in names or _unquoted(name) in names for name in needed):
-                _choose(analysis, reading=choices.reading | more)
-                return table
-    return tables[0][1] if tables and not tables[0][0] else _read(analysis)
+            table, reading = _without_new_rules(analysis.source, choices.reading | more)
+            names = with_date_parts(table.frame.head(1), choices.date_parts).columns
+            if all(_name_now(name, names) in names for name in needed):
+                break
+            usual = usual or (table, reading)
+    else:
+        table, reading = usual or (_read(analysis), choices.reading)
+    _choose(analysis, reading=reading)
+    return table
+
+
+def _without_new_rules(source: Source, reading: Reading) -> tuple[Table, Reading]:
+    """The sheet and the rows that were read then. Notes on the result offer today's reading instead."""
+    notes: list[Doubt] = []
+    while True:
+        table = read_table(source.raw, source.name, **reading)
+        new = [doubt for doubt in table.doubts if any(words in doubt.note for words in _NEW_RULES)]
+        new = [doubt for doubt in new if doubt.added_to(reading) != reading]
+        if not new:
+            texts = [doubt.note for doubt in notes]
+            return replace(table, notes=table.notes + texts, doubts=table.doubts + notes), reading
+        for doubt in new[:1] if "sheet" in new[0].overrides else new:
+            reading = doubt.added_to(reading)
+            if rows := doubt.overrides.get("keep_rows"):
+                text = (
+                    f"Kept {rows_named(rows)}, as when this analysis was saved, though it looks like no data."
+                )
+                notes.append(Doubt(text, "Skip them" if rows[1:] else "Skip it", {"skip_rows": rows}))
 
 
 def _respell(analysis: Analysis, table: Table) -> None:
-    """Format 1 took single quotes for part of a name or a level."""
+    """Restates the names of columns, and levels whose single quotes format 1 took for a part of them."""
     frame, choices = table.frame, analysis.choices
 
     def name(old: Any) -> Any:
-        return _unquoted(old) if old not in frame and _unquoted(old) in frame else old
+        return _name_now(old, frame.columns)
 
     def level(column: Any, old: Any) -> Any:
         has_changed = column in frame and _unquoted(old) != old and not frame[column].isin([old]).any()
@@ -135,14 +174,24 @@ def _respell(analysis: Analysis, table: Table) -> None:
     )
 
 
-def _keep_rows_and_types(analysis: Analysis, table: Table) -> Table:
-    """A column stays categories if edits name its levels."""
-    reading = analysis.choices.reading
-    by_levels = {each["column"] for each in _conditions(_open_questions(analysis)) if _level_lists(each)}
-    if retyped := [
-        name for name in table.frame if name in by_levels and kind_of(table.frame[name]) != "category"
-    ]:
-        reading = reading | {"types": reading.get("types", {}) | dict.fromkeys(retyped, "category")}
+def _keep_types(analysis: Analysis, table: Table) -> Table:
+    """An edited column keeps the type that its edits are for, and the cells that were missing then."""
+    reading, frame, types, cut = analysis.choices.reading, table.frame, {}, set()
+    for condition in _conditions(_open_questions(analysis)):
+        if (name := condition["column"]) in frame:
+            kind = kind_of(frame[name])
+            if _level_lists(condition) and kind != "category":
+                types[name] = "category"
+            elif kind == "date" and type(condition.get("cut")) in (int, float):
+                types[name] = "number"
+            elif kind == "number":
+                cut.add(name)
+    if types:
+        reading = reading | {"types": reading.get("types", {}) | types}
+    for doubt in table.doubts:
+        unread = {name: cells for name, cells in doubt.overrides.get("missing", {}).items() if name in cut}
+        if unread and doubt.note.endswith(tuple(ANNOTATIONS)):
+            reading = replace(doubt, overrides={"missing": unread}).added_to(reading)
     if reading == analysis.choices.reading:
         return table
     _choose(analysis, reading=reading)

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from core.analysis.untrusted_json import members
 from core.data.reading import DATE_ORDERS, Doubt, Options, Table, limits
-from core.data.reading.types.column_format import Style
+from core.data.reading.types.column_format import ColumnFormat
 from core.data.schema import kind_of
 
 
@@ -74,10 +74,10 @@ def parse(name: str, described: Any, arrow: bytes) -> Table:
     return table
 
 
-def _style(described: dict[str, Any]) -> Style:
+def _style(described: dict[str, Any]) -> ColumnFormat:
     parts = {part: described[part] for part in _STYLE}
     parts["gaps"], parts["declared"] = frozenset(parts["gaps"]), tuple(parts["declared"])
-    return Style(**parts)
+    return ColumnFormat(**parts)
 
 
 def _frame(arrow: bytes) -> pd.DataFrame:

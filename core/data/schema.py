@@ -6,8 +6,11 @@ is a whole count of days, or of seconds if the column has times, since 1970. A l
 """
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from itertools import compress
 from typing import Any, Literal
@@ -49,15 +52,32 @@ def levels_of(values: pd.Series) -> tuple[Any, ...]:
 
 
 def level_codes(values: pd.Series, levels: tuple[Any, ...]) -> Floats:
-    """Each value's place in `levels`; `len(levels)` if it has none, and NaN where it is missing."""
+    """Each value's place in `levels`; `len(levels)` if it has none, and NaN where it is missing.
+
+    A value also matches a level that a spreadsheet would have turned into it, as 001 into 1 or TRUE into 1.
+    """
     coded = _categorical(values)
+    given = coded.categories.tolist()
     place = {wording.label(level): code for code, level in enumerate(levels)}
     place |= {level: code for code, level in enumerate(levels)}
-    lookup = [
-        place[level] if level in place else place.get(wording.label(level), len(levels))
-        for level in coded.categories.tolist()
-    ]
+    lookup = [place[each] if each in place else place.get(wording.label(each), len(levels)) for each in given]
+    if len(levels) in lookup and (absent := set(range(len(levels))) - set(lookup)):
+        numbers = [_as_number(level) for level in levels]
+        n_alike = Counter(numbers)
+        retyped: dict[Decimal | None, int] = {
+            numbers[code]: code
+            for code in absent
+            if numbers[code] is not None and n_alike[numbers[code]] == 1
+        }
+        for index in (index for index, code in enumerate(lookup) if retyped and code == len(levels)):
+            lookup[index] = retyped.get(_as_number(given[index]), len(levels))
     return np.array([*lookup, np.nan]).take(coded.codes)
+
+
+def _as_number(level: Any) -> Decimal | None:
+    text = wording.label(level).lower()
+    text = {"true": "1", "false": "0"}.get(text, text)
+    return Decimal(text) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", text) else None
 
 
 def finite_numbers(values: pd.Series) -> Floats:

@@ -32,7 +32,7 @@ def show(table: Table, study: Study | None) -> None:
         name = controls.pick("Column", names, changes.SELECTED, opening, label_visibility="collapsed")
         _detail(summaries[names.index(name)], table, study)
     with listing:
-        _list(summaries, study, names.index(name))
+        _list(summaries, table, study, names.index(name))
 
 
 def first_rows(table: Table) -> None:
@@ -53,9 +53,9 @@ def _summaries(frame: pd.DataFrame, key: tuple[object, ...]) -> list[Summary]:
     )
 
 
-def _list(summaries: list[Summary], study: Study | None, selected: int) -> None:
+def _list(summaries: list[Summary], table: Table, study: Study | None, selected: int) -> None:
     show_table(
-        columns.overview(summaries, study),
+        columns.overview(summaries, table.labels, study),
         "columns",
         words=["Column", "Type", "Spread", "Values", "Used"],
         on_pick=lambda row: controls.set_view(changes.SELECTED, summaries[row].name),
@@ -68,6 +68,8 @@ def _list(summaries: list[Summary], study: Study | None, selected: int) -> None:
 
 def _detail(summary: Summary, table: Table, study: Study | None) -> None:
     name = summary.name
+    if label := table.labels.get(name):
+        st.markdown(text.plain(wording.shorten(label, 400)))
     missing = f"{wording.count(summary.n_missing, 'row')} missing" if summary.n_missing else "none missing"
     text.caption(f"{summary.words} · {missing}")
     if summary.counts:

@@ -33,11 +33,11 @@ def use_of(name: str, study: Study | None) -> str:
     return "Yes, but may leak" if any(flag.column == name for flag in study.questions) else "Yes"
 
 
-def overview(summaries: list[Summary], study: Study | None) -> pd.DataFrame:
-    """One row for each column."""
+def overview(summaries: list[Summary], labels: dict[str, str], study: Study | None) -> pd.DataFrame:
+    """One row for each column. `labels` are those that the file gives them."""
     listed = pd.DataFrame(
         {
-            "Column": wording.shorten(summary.name, 80),
+            "Column": wording.shorten(": ".join(filter(None, (summary.name, labels.get(summary.name)))), 80),
             "Type": TYPES[summary.kind],
             "Spread": summary.counts,
             "Values": summary.words,

@@ -30,7 +30,7 @@ def _merged(old: Any, new: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Remark:
+class ColumnNote:
     """A note on one column, worded without its name, so that columns with the same remark share a line."""
 
     text: str
@@ -49,8 +49,8 @@ class Log:
         if offer:
             self.doubts.append(Doubt(text, offer, overrides))
 
-    def note_columns(self, remarks: Iterable[tuple[str, Remark]]) -> None:
-        shared: dict[str, dict[str, Remark]] = {}
+    def note_columns(self, remarks: Iterable[tuple[str, ColumnNote]]) -> None:
+        shared: dict[str, dict[str, ColumnNote]] = {}
         for name, remark in remarks:
             shared.setdefault(remark.text, {})[name] = remark
         for text, by_name in shared.items():

@@ -1,5 +1,7 @@
 """Columns that can explain nothing: identifiers, row numbers, free text, and those that never vary."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -9,8 +11,30 @@ from core.data.schema import kind_of
 from core.data.screening.flag import Flag, FlagKind, words_in
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk", "identifier", "rowid", "rownames", "ssn", "isbn", "phone"}
+_ID_WORDS |= {"mrn", "npi", "ein", "vin", "iban", "ean", "upc", "gtin", "sku", "imei", "cpf", "dni", "bsn"}
+_ID_WORDS |= {"kennung", "identifiant", "identificador", "matricule", "matricula", "matrícula"}
+_JOINED_ID = re.compile(r"\w+(?<!a)id|\w{3,}(nummer|nr)")
+"""userid and Kundennummer."""
+_WORD_IN_ID = re.compile(
+    r"\w*(oid|acid|lipid|fluid|liquid|solid|valid|humid|covid|rapid|brid)|(b|gr|k|l|m)id|\w*bid"
+)
+_JOINED_SERIAL = re.compile(
+    r"(acc(oun)?t|cust(omer)?|emp(loyee)?|order|invoice|policy|member|serial)(no|num|number)"
+)
 _SERIAL_WORDS = {"no", "nr", "num", "number", "#", "code", "ref", "index", "idx", "row", "record", "serial"}
-_SERIAL_WORDS |= {"obs", "case", "account", "invoice", "ticket"}
+_SERIAL_WORDS |= {
+    "obs",
+    "case",
+    "account",
+    "invoice",
+    "ticket",
+    "nummer",
+    "numero",
+    "numéro",
+    "número",
+    "codigo",
+    "código",
+}
 _MEASURE_WORDS = {"year", "yr", "age", "day", "week", "month", "time", "hour", "minute", "period", "quarter"}
 _MEASURE_WORDS |= {"dose", "temperature", "size", "price", "rank", "depth", "distance", "score", "count", "t"}
 _SPLIT_NAMES = (["is", "test"], ["is", "train"], ["is", "training"], ["is", "holdout"], ["is", "validation"])
@@ -36,6 +60,10 @@ def why_unusable(values: pd.Series, is_alone: bool = False) -> Flag | None:
     return reason and Flag(values.name, reason[0], f'"{values.name}" {reason[1]}')
 
 
+def _is_id_word(word: str) -> bool:
+    return word in _ID_WORDS or bool(_JOINED_ID.fullmatch(word) and not _WORD_IN_ID.fullmatch(word))
+
+
 def _constant(values: pd.Series) -> Reason:
     value = wording.shorten(wording.label(values.iloc[:1].tolist()[0]))
     return "constant", f"is {value} in every row, so it cannot explain anything."
@@ -54,7 +82,7 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
     share = f"{n_levels:,} different values in {wording.count(n_filled, 'row')}"
     if n_words >= 6 and n_levels >= 8 and (variety > 0.5 or (variety > 0.1 and n_levels > 100)):
         return "free text", f"is free text, with {share}."
-    is_named = bool(_ID_WORDS & set(words_in(values.name)[-1:]))
+    is_named = any(map(_is_id_word, words_in(values.name)[-1:]))
     if n_levels == n_filled >= (3 if is_named else 8):
         return "identifier", "is different in every row, so it names rows rather than describes them."
     if (variety > 0.9 and n_levels >= 15) or (variety > (0.2 if is_named else 0.45) and n_levels >= 50):
@@ -65,12 +93,13 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
 def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
     start, words = values.iloc[:2000].to_numpy(np.float64, na_value=np.nan), words_in(values.name)
     start = start[~np.isnan(start)]
-    is_id = bool(_ID_WORDS & {*words[:1], *words[-1:]})
+    is_id = any(map(_is_id_word, words[:1] + words[-1:]))
     if n_filled < 3 or not _are_whole(start) or (not is_id and len(np.unique(start)) < 0.45 * len(start)):
         return None
     numbers = values.dropna().to_numpy(np.float64)
     is_unnamed = words[:1] in ([], ["column"], ["unnamed"])
     is_serial = is_id or (bool(_SERIAL_WORDS & set(words[-1:])) and "of" not in words)
+    is_serial |= any(_JOINED_SERIAL.fullmatch(word) for word in words[-1:])
     is_measure = bool(_MEASURE_WORDS & {word.removesuffix("s") for word in words})
     is_years = numbers.min() >= 1800 and numbers.max() <= 2100 and not is_serial
     if not _are_whole(numbers) or (not is_id and (is_measure or is_years)):

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from core.data.reading import limits
-from core.data.reading.formats import fixed_width, quotes
+from core.data.reading.formats import fixed_width, quotes, spaced_numbers
 from core.data.reading.formats.separators import (
     NO_SEPARATOR,
     RUNS,
@@ -37,11 +37,17 @@ def read_grid(text: bytes, options: Options, log: Log) -> Grid:
         asked = stated[1].decode() if asked is None else asked
         text = text[stated.end() :]
         log.note("The first line only names the separator, and was skipped.")
+    if asked is None and (cut := spaced_numbers.with_tabs(text, log)):
+        log.chosen["separator"] = " "
+        return replace(_checked_split(cut, "\t", log), separator=" ")
     separator = find_separator(text) if asked is None else asked
     if asked is None and has_double_colons(text, separator):
         separator = "::"
-    if asked is None and separator in ("", " ", "  ") and (cut := fixed_width.with_tabs(text, separator)):
-        log.note("The columns are lined up with spaces, and were split by position.")
+    if (
+        asked is None
+        and separator in ("", " ", "  ")
+        and (cut := fixed_width.with_tabs(text, separator, log))
+    ):
         return replace(_checked_split(cut, "\t", log), separator="  ")
     text = quotes.single_as_double(text, separator, log)
     log.chosen["separator"] = separator

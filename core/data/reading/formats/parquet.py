@@ -1,18 +1,22 @@
 """A Parquet file's columns. Numbers stay as stored; all else is typed from its text, like any other file."""
 
+from collections.abc import Collection
+
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from core.data.reading import limits
+from core.data.reading.formats.typed_file import TypedFile
 from core.data.reading.log import Log, quoted
 from core.errors import InputError
 
 _TEXT_TYPES = (pa.string(), pa.large_string())
 
 
-def read_columns(raw: bytes, log: Log) -> tuple[list[str], list[pa.Array]]:
-    """The names and the columns."""
+def read(raw: bytes, wanted: Collection[str], log: Log) -> TypedFile:
+    """The unnamed index of a pandas frame is no column, unless it holds dates or is among the `wanted` names."""
     try:
         about = pq.read_metadata(pa.BufferReader(raw))
         limits.check_shape(about.num_rows, about.num_columns)
@@ -22,19 +26,41 @@ def read_columns(raw: bytes, log: Log) -> tuple[list[str], list[pa.Array]]:
         table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read()
         table.validate(full=True)
         limits.check_unpacked(sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks))
+        table = _as_pandas_meant(table, raw, wanted, log)
         columns = [
             (name, _plain(column)) for name, column in zip(table.column_names, table.columns, strict=True)
         ]
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError("The Parquet file is damaged or cut short.") from error
     if nested := [name for name, column in columns if column is None]:
         log.note(f"{quoted(nested)}: left out, for holding lists, records or binary data.")
     kept = [(name, column) for name, column in columns if column is not None]
     if not kept or not table.num_rows:
         raise InputError("The Parquet file has no rows of numbers, dates or text.")
-    return [name for name, _ in kept], [column for _, column in kept]
+    return TypedFile([name for name, _ in kept], [column for _, column in kept])
+
+
+def _as_pandas_meant(table: pa.Table, raw: bytes, wanted: Collection[str], log: Log) -> pa.Table:
+    """Periods and intervals are stored as numbers, which only pandas' own metadata explain."""
+    for about in (table.schema.pandas_metadata or {}).get("columns", []):
+        name, dtype = about["field_name"], about["numpy_type"]
+        if (
+            name.startswith("__index_level_")
+            and name not in wanted
+            and not dtype.startswith(("date", "period"))
+        ):
+            table = table.drop_columns(name)
+            log.note("The row labels that pandas saved as its index were left out.")
+        elif name in table.column_names and dtype.startswith(("period", "interval")):
+            frame = pd.read_parquet(pa.BufferReader(raw), columns=[name])
+            values = frame[name] if name in frame else frame.reset_index()[about["name"] or "index"]
+            if is_period := dtype.startswith("period"):
+                log.note(f"{quoted([name])}: each period was read as the date on which it starts.")
+            plain = values.dt.start_time if is_period else values.astype("str")
+            table = table.set_column(table.column_names.index(name), name, pa.array(plain))
+    return table
 
 
 def _text_bytes(chunk: pa.Array) -> int:
@@ -47,6 +73,8 @@ def _plain(column: pa.ChunkedArray) -> pa.Array | None:
     kind = column.type
     if pa.types.is_nested(kind):
         return None
+    if pa.types.is_dictionary(kind) and kind.ordered and kind.value_type in _TEXT_TYPES:
+        return column.combine_chunks()
     is_exact = pa.types.is_integer(kind) and (pc.max(pc.abs(column)).as_py() or 0) < 10**15
     if is_exact or pa.types.is_float64(kind):
         return column.combine_chunks()

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
+from functools import lru_cache
 
 from core.data.reading.grid import Row
-from core.data.reading.types.distinct_texts import look_of
+from core.data.reading.types.distinct_texts import cell_type
 
 NO_SEPARATOR = "\x1e"
 """Stands in where there is one column: a control character that text does not hold."""
@@ -19,6 +20,7 @@ RUNS = {
     "::": re.compile(rb'(?<![^:\r\n])("[^"\r\n]*+(?:""[^"\r\n]*+)*+")(?![^:\r\n])|::'),
 }
 """Separators of several characters, which Arrow cannot split at. Each pattern also matches a quoted cell."""
+_QUOTED = re.compile(rb'(?<![^,;\t|\r\n])"(?![,;\t|\r\n])[^"]*+(?:""[^"]*+)*+"(?![^,;\t|\r\n])')
 _MOST_CHARACTERS = 100_000
 
 
@@ -30,9 +32,16 @@ def with_tabs(text: bytes, separator: str) -> bytes:
     return RUNS[separator].sub(lambda found: found[1] or b"\t", lines)
 
 
+@lru_cache(maxsize=1)
+def _on_one_line(start: bytes) -> bytes:
+    """Without the line breaks and tabs inside quoted cells, which a wrong separator would take for rows."""
+    head = start[:_MOST_CHARACTERS]
+    return _QUOTED.sub(lambda cell: b" ".join(cell[0].split()), head) + start[len(head) :]
+
+
 def first_rows(text: bytes, separator: str) -> list[Row]:
     """The first rows that are not empty, split roughly: enough to count and judge their cells."""
-    lines = text[: 5 * _MOST_CHARACTERS].splitlines()[:300]
+    lines = _on_one_line(text[: 5 * _MOST_CHARACTERS]).splitlines()[:300]
     start = b"\n".join(line[:_MOST_CHARACTERS] for line in lines)
     if separator in RUNS:
         start, separator = with_tabs(start, separator), "\t"
@@ -49,8 +58,8 @@ def first_rows(text: bytes, separator: str) -> list[Row]:
 def find_separator(text: bytes) -> str:
     """The separator that gives the most regular rows of the cleanest cells; "" for a single column."""
     lines = ["\n".join(row).strip() for row in first_rows(text, NO_SEPARATOR)]
-    has_one_name = len(lines) > 1 and not re.search(r"[,;|\t]", lines[0]) and look_of(lines[0]) == "text"
-    if has_one_name and all(look_of(line) != "text" for line in lines[1:]):  # Numbers such as 1,5.
+    has_one_name = len(lines) > 1 and not re.search(r"[,;|\t]", lines[0]) and cell_type(lines[0]) == "text"
+    if has_one_name and all(cell_type(line) != "text" for line in lines[1:]):  # Numbers such as 1,5.
         return ""
     present = [each for each in (*_USUAL, *_UNUSUAL) if each.encode() in text[: 5 * _MOST_CHARACTERS]]
     scores = {"": 0.3}
@@ -58,7 +67,15 @@ def find_separator(text: bytes) -> str:
         if max(scores.values()) < 0.95 or separator in _USUAL:
             scores[separator] = _score(first_rows(text, separator), separator)
     best = max(scores, key=scores.__getitem__)
+    if best in (",", ";") and scores.get("\t") and _is_tabbed(first_rows(text, "\t"), best):
+        return "\t"
     return " " if best == "\t" and _has_doubled_tabs(text) else best
+
+
+def _is_tabbed(rows: list[Row], rival: str) -> bool:
+    """Whether all rows have as many tabs, which are not just padding beside the `rival` separator."""
+    is_padding = any(cell.endswith(rival) or cell.startswith(rival) for row in rows[:2] for cell in row)
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and all(rows[0]) and not is_padding
 
 
 def has_double_colons(text: bytes, rival: str) -> bool:
@@ -94,15 +111,15 @@ def _score(rows: list[Row], separator: str) -> float:
     full = [row for row in table if len(row) == width]
     regular = len(full) / len(table)
     cells = [cell.strip() for row in full[:: 1 + len(full) * width // 2000] for cell in row]
-    looks = [look_of(cell) for cell in cells]
-    unclean = sum(look == "text" and bool(_LEFT_OVER.search(c)) for c, look in zip(cells, looks, strict=True))
-    has_values = "number" in looks or "date" in looks
+    types = [cell_type(cell) for cell in cells]
+    unclean = sum(kind == "text" and bool(_LEFT_OVER.search(c)) for c, kind in zip(cells, types, strict=True))
+    has_values = "number" in types or "date" in types
     is_headed = len(rows[0]) > 1
     if separator in _UNUSUAL:
         lined_up = regular >= 0.9 and len(table) > 0.6 * len(rows) and (is_headed or width > 2)
         plausible = (has_values or (width > 2 and is_headed)) and len(full) > 1
-        whole_values = all(look_of(separator.join(row)) != "text" for row in full[1:])
-        if not lined_up or not plausible or (whole_values and looks.count("number") < len(looks) - width):
+        whole_values = all(cell_type(separator.join(row)) != "text" for row in full[1:])
+        if not lined_up or not plausible or (whole_values and types.count("number") < len(types) - width):
             return 0.0
     elif len(full) < 2 < len(rows) and regular == 1:
         return 0.0

@@ -28,6 +28,8 @@ from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.options import Options
 from core.errors import InputError
 
+_SHORT = 30
+"""A table of up to so many rows may be only a summary of a later sheet."""
 Rows = list[list[Any]]
 Sheet = tuple[CalamineSheet, SheetDetails | None]
 """The binary formats have no details."""
@@ -62,11 +64,8 @@ def _read_rows(raw: bytes, options: Options, log: Log) -> tuple[Rows, list[str]]
         raise InputError(f"The sheet {quoted([page.name])} is empty.")
     if details:
         _apply_details(rows, details, log)
-    elif any(type(cell) is float and 0 < abs(cell) < 1 for row in rows for cell in row):
-        log.note(
-            "In .xls and .xlsb files a cell that is shown as 12% is read as 0.12. "
-            "Saved as .xlsx or CSV, it is read as 12."
-        )
+    else:
+        _without_details(rows, log)
     _fill_merged(rows, details.merged if details else page.merged_cell_ranges, log)
     return rows, names
 
@@ -102,7 +101,7 @@ def _pick_sheet(
     if asked is not None and asked not in names:
         raise InputError(f"The workbook has no sheet {quoted([asked])}; it has {quoted(names, most=8)}.")
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-    page, details = _first_table(map(load, visible or names)) if asked is None else load(asked)
+    page, details = _first_table(map(load, visible or names), log) if asked is None else load(asked)
     last_row, last_column = page.end or (0, 0)
     limits.check_sheet(last_row + 1, last_column + 1)
     limits.check_shape(last_row + 1, last_column + 1)
@@ -112,24 +111,26 @@ def _pick_sheet(
     return (page, details), names
 
 
-def _first_table(sheets: Iterator[Sheet]) -> Sheet:
-    """The first sheet, unless it is empty, a cover or a page of notes, and a larger one follows."""
-    best = next(sheets)
-    while (lead := _lead_needed(best[0])) and (sheet := next(sheets, None)):
-        if sheet[0].width * sheet[0].height > lead * best[0].width * best[0].height:
-            best = sheet
+def _first_table(sheets: Iterator[Sheet], log: Log) -> Sheet:
+    """The first sheet, unless it is empty, a cover, a page of notes or a summary, and a larger one follows."""
+    best, summary = next(sheets), None
+    while best[0].height <= (_SHORT if _has_figures(best[0]) else 100) or best[0].width < 2:
+        if (sheet := next(sheets, None)) is None:
+            break
+        page = best[0]
+        times_larger = 10 if min(page.width, page.height) > 1 else 1
+        if sheet[0].width * sheet[0].height > times_larger * page.width * page.height:
+            best, summary = sheet, summary or (page.name if _has_figures(page) else None)
+    if summary:
+        text = f"The sheet {quoted([summary])} is far smaller, and was taken for a summary."
+        log.note(text, "Read that sheet", sheet=summary)
     return best
 
 
-def _lead_needed(page: CalamineSheet) -> int:
-    """How many times larger a later sheet must be to be read instead; 0 if this one is plainly a table."""
-    if page.width < 2 or page.height < 2:
-        return 1
-    is_table = (
-        page.height > 100
-        or sum(any(type(cell) in (int, float) for cell in row) for row in page.to_python()) > page.height / 3
-    )
-    return 0 if is_table else 10
+def _has_figures(page: CalamineSheet) -> bool:
+    rows = page.to_python(nrows=100)
+    n_with_numbers = sum(any(type(cell) in (int, float) for cell in row) for row in rows)
+    return min(page.width, page.height) > 1 and n_with_numbers > len(rows) / 3
 
 
 def _apply_details(rows: Rows, details: SheetDetails, log: Log) -> None:
@@ -160,6 +161,24 @@ def _apply_details(rows: Rows, details: SheetDetails, log: Log) -> None:
     ]:
         text = f"The sheet hides {rows_named(hidden)}. Hidden rows were read like any other."
         log.note(text, "Skip the hidden rows", skip_rows=hidden)
+
+
+def _without_details(rows: Rows, log: Log) -> None:
+    """In the binary formats, percentages cannot be told from fractions, and dates before 1900 come as midnight."""
+    if any(type(cell) is float and 0 < abs(cell) < 1 for row in rows for cell in row):
+        log.note(
+            "In .xls and .xlsb files a cell that is shown as 12% is read as 0.12. "
+            "Saved as .xlsx or CSV, it is read as 12."
+        )
+    dated = [at for at, column in enumerate(zip(*rows, strict=True)) if datetime.date in map(type, column)]
+    early = [(row, at) for row, cells in enumerate(rows) for at in dated if cells[at] == datetime.time()]
+    for row, at in early:
+        rows[row][at] = ""
+    if early:
+        where = rows_named(sorted({row + 1 for row, _ in early}))
+        log.note(
+            f"Dates before 1900, in {where}, were read as missing. Saved as .xlsx or CSV, they are read."
+        )
 
 
 def _as_percentage(fraction: float) -> str:

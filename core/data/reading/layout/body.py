@@ -28,9 +28,9 @@ def find_body(grid: Grid, header: Header, options: Options, log: Log) -> Ints:
     body = _Body(grid, header, options, log)
     if len(body.places):
         body.drop_repeated_headers()
-        body.drop_further_tables()
         body.drop_footnotes()
-        body.drop_totals()
+        body.drop_named_totals()
+        body.drop_sums()
     if not len(body.places):
         raise InputError("The file has column names, but no rows of data below them.")
     return body.places
@@ -46,6 +46,7 @@ class _Body:
             log.note(f"Skipped the empty {rows_named(empty + 1)}.")
         self._drop(np.array(options.skip_rows, np.intp) - 1, "as asked", may_keep=False)
         self._drop(np.array(header.units, np.intp), "for holding units or descriptions")
+        self._drop(np.array(header.subheader, np.intp), "for being part of the header")
         self.profile = Profile(grid, header.start)
 
     def _drop(self, places: Ints, why: str, may_keep: bool = True) -> None:
@@ -53,7 +54,7 @@ class _Body:
             self.places = self.places[~np.isin(self.places, places)]
             start = quoted([" ".join(filter(None, self.grid.rows(places[:1])[0]))])
             offer = (
-                f"Keep the {'row' if len(places) == 1 else 'rows'}" if may_keep and len(places) < 500 else ""
+                f"Keep the {'row' if len(places) == 1 else 'rows'}" if may_keep and len(places) < 5000 else ""
             )
             self.log.note(
                 f"Skipped {rows_named(places + 1)}, {why}: {start}.", offer, keep_rows=(places + 1).tolist()
@@ -77,29 +78,11 @@ class _Body:
         found = np.flatnonzero(same)
         before = self.places[np.maximum(np.searchsorted(self.places, found) - 1, 0)]
         before = before[self.grid.filled[before] == 1]
+        comments = as_mask(pc.starts_with(self.grid.columns[0], "# ")) & (self.grid.filled == 1)
+        before = np.union1d(before, self.places[comments[self.places]])
         titles = [p for p, row in zip(before, self.grid.rows(before), strict=True) if self._is_remark(row)]
         self._drop(np.array(titles, np.intp), "a title inside the table")
         self._drop(found, "where the header is repeated", may_keep=False)
-
-    def drop_further_tables(self) -> None:
-        """A new header after an empty row starts a table whose columns mean something else."""
-        profile = self.profile
-        for index in self._after_gaps()[:20]:
-            places = self.places[index : index + 3]
-            rows = self.grid.rows(places)
-            lead = int(n_filled(rows[0]) == 1)  # It may have a title.
-            if len(rows) < lead + 2 or np.isin(places, self.kept).any():
-                continue
-            names, first = rows[lead : lead + 2]
-            labels = {names[place] for place in profile.labels(names)}
-            is_header = len(labels) >= min(2, len(profile.typed)) > 0 and not profile.values(names)
-            if is_header and n_filled(names) > 1 and not profile.recurring(names) and n_filled(first) > 1:
-                if len(labels) == 1 and len(self._after_gaps()) > 2:
-                    continue
-                rest, self.places = self.places[index:], self.places[:index]
-                text = f"Skipped {rows_named(rest + 1)}: a second table, with other column names."
-                self.log.note(text, "Read the second table", header_row=int(places[lead]) + 1)
-                return
 
     def _is_remark(self, row: Row) -> bool:
         """Whether nothing in `row` is like the table's data."""
@@ -130,14 +113,14 @@ class _Body:
 
     def _is_sentence(self, column: int, text: str) -> bool:
         """Whether a lone text is out of place in its column: among numbers, or far wordier than the rest."""
-        if any(look != "gap" for look in self.profile.looks[:column]):  # Footnotes start at the left.
+        if any(kind != "missing" for kind in self.profile.types[:column]):  # Footnotes start at the left.
             return False
         if column in self.profile.typed:
             return " " in text or self.profile.width > 2
         longest = max((len(cell.split()) for cell in self.profile.columns[column] if cell != text), default=0)
         return len(text.split()) >= max(4, longest + 2, 1.5 * longest)
 
-    def drop_totals(self) -> None:
+    def drop_named_totals(self) -> None:
         totals = Totals(self.grid, self.places, self.profile)
         self._drop(np.array(totals.subtotals(), np.intp), "for holding subtotals")
         places = self.places
@@ -152,7 +135,18 @@ class _Body:
         top = self.grid.rows(places[:1])
         if top and totals.is_named_total(top[0]) and totals.sums_up(places[0], top[0], places[1:]):
             self._drop(places[:1], "for summing up the table")
-        elif rows and totals.is_named_total(rows[-1]) and foot[-1] not in self.kept:
-            number = int(foot[-1]) + 1
+
+    def drop_sums(self) -> None:
+        totals = Totals(self.grid, self.places, self.profile)
+        found, grand = totals.by_arithmetic()
+        below = self.places[self.places > grand] if grand is not None else self.places[:0]
+        extra = [
+            p for p, row in zip(below, self.grid.rows(below), strict=True) if not self.profile.recurring(row)
+        ]
+        self._drop(found, "for being the sum of the rows above")
+        self._drop(np.array(extra, np.intp), "for following the total")
+        last = self.places[-1:]
+        if len(last) and totals.is_named_total(self.grid.rows(last)[0]) and last[0] not in self.kept:
+            number = int(last[0]) + 1
             text = f"Row {number} is named like a total, but is not the sum of the others"
             self.log.note(f"{text}, so it was kept.", "Skip the row", skip_rows=[number])

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.data.reading.grid import Grid, Row
 from core.data.reading.layout.profile import Profile, n_filled
-from core.data.reading.layout.units import looks_like_units, n_describing
+from core.data.reading.layout.units import is_subheader, labels_in, looks_like_units, n_describing
 from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.options import Options
-from core.data.reading.types.distinct_texts import look_of
+from core.data.reading.types.distinct_texts import cell_type
 from core.errors import InputError
 
 _COMMENT = re.compile(r"(#+|%|//) |##|@\w+ |```")
@@ -29,6 +29,10 @@ class Header:
     """The places of rows below it that hold units or descriptions."""
     is_doubtful: bool = False
     """Whether nothing sets it apart from the rows below."""
+    subheader: list[int] = field(default_factory=list)
+    """The place of a survey's second row of names, if there is one."""
+    labels: Row = field(default_factory=list)
+    """Each column's description, if a row has them."""
 
 
 def find_header(grid: Grid, options: Options, log: Log, expected: list[str]) -> Header:
@@ -55,13 +59,13 @@ def find_header(grid: Grid, options: Options, log: Log, expected: list[str]) -> 
         text = 'There is no header row, so the columns are named "Column 1", "Column 2" and so on.'
         log.note(text, "Use the first row as names" if asked is None else "", header_row=header.start + 1)
         return header
-    if asked is None and all(look_of(name) != "text" for name in header.names):
+    if asked is None and all(cell_type(name) != "text" for name in header.names):
         text = f"Row {header.place + 1} has no words, but looks like column names and was taken for them."
         log.note(text, "Read it as data", header_row=0)
     elif header.is_doubtful:
         text = f"All is text, so row {header.place + 1} may be data. It was taken for column names."
         log.note(text, "Read it as data", header_row=0)
-    if header.names != grid.rows(np.array([header.place]))[0]:
+    if not header.subheader and header.names != grid.rows(np.array([header.place]))[0]:
         log.note("The header takes two rows, which were joined into one name for each column.")
     return _aligned(grid, header, log)
 
@@ -92,6 +96,10 @@ def _found(grid: Grid, profile: Profile) -> Header:
     if start := _after_details(profile):
         profile = Profile(grid, start)
     rows, places = profile.rows, profile.places.tolist()
+    for top in range(min(len(rows) - 3, 4)):
+        if places[top + 1] == places[top] + 1 and is_subheader(profile, top + 1):
+            names = _with_options(rows[top], rows[top + 1])
+            return Header(names, places[top], places[top] + 1, subheader=[places[top + 1]])
     index = _over_values(profile) if profile.typed else _over_texts(profile)
     if index is None:
         return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
@@ -100,7 +108,8 @@ def _found(grid: Grid, profile: Profile) -> Header:
         names = _joined(rows[index - 1], names)
     units = places[index + 1 : index + 1 + n_describing(profile, index + 1)]
     stands_out = profile.typed or (profile.novel(rows[index]) and not profile.recurring(rows[index]))
-    return Header(names, places[index], places[index] + 1, units, is_doubtful=not stands_out)
+    labels = labels_in(profile, rows[index + 1]) if units else []
+    return Header(names, places[index], places[index] + 1, units, not (stands_out or units), labels=labels)
 
 
 def _after_details(profile: Profile) -> int:
@@ -109,7 +118,7 @@ def _after_details(profile: Profile) -> int:
     for index in np.flatnonzero(np.diff(places[:_MOST_TITLES]) > 1)[::-1] + 1:
         row, above = rows[index], rows[:index]
         is_header = profile.is_wide(row) and not _is_data(profile, row) and row not in above
-        is_header &= bool(profile.labels(row) or profile.counts_off(row) or not profile.typed)
+        is_header &= bool(profile.labels(row) or profile.is_numbered_header(row) or not profile.typed)
         narrower = max(map(n_filled, above)) < n_filled(row)
         few_pairs = n_filled(row) == 2 and index <= 10 and len(rows) > 3 * index and bool(profile.typed)
         if is_header and index < len(rows) - 1 and (narrower or few_pairs):
@@ -122,10 +131,10 @@ def _is_data(profile: Profile, row: Row) -> bool:
     if not profile.typed:
         n_sentences = sum(len(cell.split()) > 3 for place, cell in enumerate(row) if place not in recurring)
         return bool(recurring) and len(recurring) + n_sentences / 2 > n_filled(row) / 2
-    values = [] if profile.counts_off(row) else profile.values(row)
+    values = [] if profile.is_numbered_header(row) else profile.values(row)
     if values and not recurring and len(labels) + len(profile.novel(row)) >= min(2, len(values)):
         return False  # Names, some of which are numbers.
-    return len(values) + len(recurring) > len(labels) and bool(values or not profile.counts_off(row))
+    return len(values) + len(recurring) > len(labels) and bool(values or not profile.is_numbered_header(row))
 
 
 def _over_values(profile: Profile) -> int | None:
@@ -133,7 +142,11 @@ def _over_values(profile: Profile) -> int | None:
     rows, places = profile.rows, profile.places
     candidates = _candidates(profile)
     # Words over numbers are far better evidence than words that merely do not recur.
-    named = [index for index in candidates if profile.labels(rows[index]) or profile.counts_off(rows[index])]
+    named = [
+        index
+        for index in candidates
+        if profile.labels(rows[index]) or profile.is_numbered_header(rows[index])
+    ]
     wide = [index for index in named or candidates if profile.is_wide(rows[index])]
     if not wide:
         return next((index for index in reversed(named) if not profile.is_prose(places[index])), None)
@@ -167,7 +180,7 @@ def _candidates(profile: Profile) -> list[int]:
                 break
         elif n_filled(row) == 1 and not profile.is_wide(row):
             found += [index] * (bool(labels) and index == 0 and row[-1] != "")  # The only name: ",,,y".
-        elif labels or profile.counts_off(row) or profile.novel(row) or index == 0:
+        elif labels or profile.is_numbered_header(row) or profile.novel(row) or index == 0:
             found.append(index)
     return found
 
@@ -237,6 +250,16 @@ def _joined(upper: Row, lower: Row) -> Row:
     return names
 
 
+def _with_options(questions: Row, options: Row) -> Row:
+    """A question over one column names it. Over several, it is written once, and each has its own option."""
+    names, question = [], ""
+    for above, option, following in zip(questions, options, [*questions[1:], "end"], strict=True):
+        question = above or question
+        is_shared = option and not (above and following)
+        names.append(f"{question} - {option}" if is_shared and question else above or option)
+    return names
+
+
 def _aligned(grid: Grid, header: Header, log: Log) -> Header:
     """Two habits would shift each name by one column: a "#" before the names, and R's row names without one."""
     assert header.place is not None
@@ -249,7 +272,7 @@ def _aligned(grid: Grid, header: Header, log: Log) -> Header:
     if widths != {width + 1}:
         return header
     rows = grid.rows(places)
-    firsts = {row[0] for row in rows if look_of(row[0]) == "text" or row[0].isdigit()}
+    firsts = {row[0] for row in rows if cell_type(row[0]) == "text" or row[0].isdigit()}
     if len(firsts) < len(rows) or sum(bool(row[width]) for row in rows) <= len(rows) / 2:
         return header
     log.note("The header is one name short, so the first column was taken for row names.")

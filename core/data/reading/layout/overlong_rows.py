@@ -14,15 +14,15 @@ from core.data.reading.log import Log, rows_named
 _MOST_ROWS = 20_000
 
 
-def rejoined(grid: Grid, neat: Grid, places: Ints, width: int, log: Log) -> Grid:
+def rejoined(grid: Grid, stripped: Grid, places: Ints, width: int, log: Log) -> Grid:
     """`grid`, in which the cells of such a text are one again wherever it is plain which cells those are."""
     if not grid.separator or len(grid.columns) <= width:
         return grid
-    is_long = np.any([is_filled(column) for column in neat.columns[width:]], axis=0)
+    is_long = np.any([is_filled(column) for column in stripped.columns[width:]], axis=0)
     long = places[is_long[places]]
     if not 0 < len(long) <= min(_MOST_ROWS, len(places) / 2):
         return grid
-    profile = Profile(neat.take(places[~is_long[places]][:400]))
+    profile = Profile(stripped.take(places[~is_long[places]][:400]))
     mended = {
         place: row
         for place, cells in zip(long, grid.rows(long), strict=True)
@@ -48,8 +48,8 @@ def _one_fit(cells: Row, width: int, separator: str, profile: Profile) -> Row | 
     extra, fits = len(cells) - width, []
     for at in range(width):
         row = [*cells[:at], separator.join(cells[at : at + extra + 1]), *cells[at + extra + 1 :]]
-        if profile.looks[at] == "text" and not profile.labels(
-            [c.strip(PADDING) for c in row] + [""] * len(profile.looks)
+        if profile.types[at] == "text" and not profile.labels(
+            [c.strip(PADDING) for c in row] + [""] * len(profile.types)
         ):
             fits.append((row, cells[at + 1].startswith(" ")))
     in_prose = [row for row, is_spaced in fits if is_spaced]

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.reading.grid import Grid, Row
 from core.data.reading.types.digit_patterns import shape_of
-from core.data.reading.types.distinct_texts import Look, look_of
+from core.data.reading.types.distinct_texts import CellType, cell_type
 
 _MOST_CELLS = 20_000
 _PLAIN = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
@@ -38,8 +38,8 @@ class Profile:
         # Titles and headers come first, so the first few rows are no witnesses.
         self.body = wide[min(max(len(wide) // 3, 1), 40) :] or wide
         self.columns = list(zip(*self.body, strict=True))
-        self.looks = [_usual_look(column) for column in self.columns]
-        self.typed = [place for place, look in enumerate(self.looks) if look in ("number", "date")]
+        self.types = [_usual_type(column) for column in self.columns]
+        self.typed = [place for place, kind in enumerate(self.types) if kind in ("number", "date")]
 
     @cached_property
     def _counts(self) -> list[Counter[str]]:
@@ -55,11 +55,11 @@ class Profile:
 
     def values(self, row: Row) -> list[int]:
         """Where `row` has a number in a column of numbers, or a date in a column of dates."""
-        return [place for place in self.typed if look_of(row[place]) == self.looks[place]]
+        return [place for place in self.typed if cell_type(row[place]) == self.types[place]]
 
     def labels(self, row: Row) -> list[int]:
         """Where `row` has something else in such a column, that is no mark for missing."""
-        return [place for place in self.typed if look_of(row[place]) not in ("gap", self.looks[place])]
+        return [place for place in self.typed if cell_type(row[place]) not in ("missing", self.types[place])]
 
     def recurring(self, row: Row) -> list[int]:
         """Where `row` has a text that other rows have in that column too. Copies of it do not count."""
@@ -67,7 +67,7 @@ class Profile:
         return [
             place
             for place, cell in enumerate(row)
-            if cell and look_of(cell) == "text" and self._counts[place][cell] > copies
+            if cell and cell_type(cell) == "text" and self._counts[place][cell] > copies
         ]
 
     def novel(self, row: Row) -> list[int]:
@@ -75,8 +75,8 @@ class Profile:
         copies = self.rows.count(row)
         return [
             place
-            for place, look in enumerate(self.looks)
-            if look == "text"
+            for place, kind in enumerate(self.types)
+            if kind == "text"
             and row[place]
             and self._counts[place][row[place]] == copies
             and row[place] not in self.columns[place]
@@ -92,7 +92,7 @@ class Profile:
             and all(_pattern(other) == pattern for other in self.columns[place])
         ]
 
-    def counts_off(self, row: Row) -> bool:
+    def is_numbered_header(self, row: Row) -> bool:
         """Whether the numbers in `row` name columns, as 2019, 2020, 2021 or 0, 1, 2, 3 do."""
         places = self.values(row)
         if not places or not all(_PLAIN.fullmatch(row[place]) for place in places):
@@ -125,10 +125,10 @@ def _pattern(cell: str) -> str:
     return re.sub(r"[^\W\d]", "A", shape_of(cell)) if sum(map(str.isdigit, cell)) > 1 else ""
 
 
-def _usual_look(cells: tuple[str, ...]) -> Look:
-    looks = Counter(map(look_of, cells))
-    del looks["gap"]
-    if not looks:
-        return "gap"
-    look, count = looks.most_common(1)[0]
-    return look if count >= 0.6 * looks.total() else "text"
+def _usual_type(cells: tuple[str, ...]) -> CellType:
+    types = Counter(map(cell_type, cells))
+    del types["missing"]
+    if not types:
+        return "missing"
+    kind, count = types.most_common(1)[0]
+    return kind if count >= 0.6 * types.total() else "text"

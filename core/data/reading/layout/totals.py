@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from core.arrays import Floats, Ints
 from core.data.reading.grid import Grid, Row, as_mask
 from core.data.reading.layout.profile import Profile
-from core.data.reading.types.distinct_texts import Cells, look_of
+from core.data.reading.layout.sums import FOOT, find_totals
+from core.data.reading.types.distinct_texts import DistinctTexts, cell_type
 
 _TOTAL = (
     r"(grand |overall |sub-? ?)?"
@@ -21,6 +22,7 @@ _IS_SUMMARY = re.compile(
     r"(average|avg|mean|median|min|minimum|max|maximum|count|all|overall)\W*", re.IGNORECASE
 )
 _MOST_SUBTOTALS = 2_000
+_ROWS_PROBED = 1_000
 
 
 class Totals:
@@ -28,22 +30,43 @@ class Totals:
 
     def __init__(self, grid: Grid, places: Ints, profile: Profile) -> None:
         self.grid, self.places, self.profile = grid, places, profile
-        self.numeric = [place for place in profile.typed if profile.looks[place] == "number"][:12]
+        self.numeric = [place for place in profile.typed if profile.types[place] == "number"][:12]
 
     @cached_property
     def _numbers(self) -> Floats:
-        mark = "," if self.grid.separator == ";" else "."
-        columns = [Cells.of(self.grid.columns[place]).numbers(mark) for place in self.numeric]
-        return np.array(columns).reshape(len(columns), len(self.grid)).T
+        return self._numbers_in(self.grid)
+
+    def _numbers_in(self, grid: Grid) -> Floats:
+        mark = "," if grid.separator == ";" else "."
+        columns = [DistinctTexts.of(grid.columns[place]).numbers(mark) for place in self.numeric]
+        return np.array(columns).reshape(len(columns), len(grid)).T
+
+    def by_arithmetic(self) -> tuple[Ints, int | None]:
+        """The places of the rows that sum those above them, and of the grand total at the foot, if any."""
+        places = self.places
+        if (
+            len(places) > 2 * _ROWS_PROBED
+        ):  # A long table is parsed here only if its ends show a sign of totals.
+            ends = self._numbers_in(self.grid.take(np.r_[places[:_ROWS_PROBED], places[-FOOT - 1 :]]))
+            head, foot = ends[:_ROWS_PROBED], np.abs(ends[_ROWS_PROBED:])
+            is_outlier = foot > 3 * np.fmax.reduce(np.abs(head))
+            if not (is_outlier & (foot > np.abs(np.nansum(head, axis=0)) / 2)).any() and not len(
+                find_totals(head)[0]
+            ):
+                return places[:0], None
+        foot_rows = enumerate(self.grid.rows(places[-FOOT:]), max(len(places) - FOOT, 0))
+        odd = [index for index, row in foot_rows if self._lacks_usual_cells(row) or self.is_named_total(row)]
+        found, grand = find_totals(self._numbers[places], odd)
+        return places[found], None if grand is None else int(places[grand])
 
     def _label(self, row: Row) -> tuple[int, str]:
-        return next(((place, cell) for place, cell in enumerate(row) if look_of(cell) == "text"), (-1, ""))
+        return next(((place, cell) for place, cell in enumerate(row) if cell_type(cell) == "text"), (-1, ""))
 
     def _lacks_usual_cells(self, row: Row) -> bool:
         """Whether it has nothing in a column of texts or dates that is otherwise always filled."""
         return any(
-            not row[place] and look in ("text", "date") and self.profile.columns[place].count("") <= 1
-            for place, look in enumerate(self.profile.looks)
+            not row[place] and kind in ("text", "date") and self.profile.columns[place].count("") <= 1
+            for place, kind in enumerate(self.profile.types)
         )
 
     def _matches(self, place: int, others: Ints, averages: bool = False) -> tuple[int, int]:
@@ -69,7 +92,7 @@ class Totals:
         """Whether the row at `place`, at the top or the foot of the table, sums up the rows at `others`."""
         column, label = self._label(row)
         is_odd = self._lacks_usual_cells(row) or column in self.profile.typed
-        if len(others) < 2 or not any(look_of(cell) == "number" for cell in row):
+        if len(others) < 2 or not any(cell_type(cell) == "number" for cell in row):
             return False
         if not label:
             if not is_odd and all(row[place] for place in self.numeric):

@@ -6,32 +6,32 @@ from typing import Any
 import pyarrow as pa
 
 from core.arrays import Ints
-from core.data.reading.log import Remark
+from core.data.reading.log import ColumnNote
 from core.data.schema import Kind
 
 
 @dataclass(frozen=True)
-class Style:
+class ColumnFormat:
     """How a column is written. As a request, `None` leaves a point open; as a result, it did not arise."""
 
     kind: Kind | None = None
     decimal: str | None = None
     date_order: str | None = None
     gaps: frozenset[str] = frozenset()
-    """Which of `marks.MAYBE_LEVELS` are missing values."""
+    """Which of `missing_values.MAYBE_LEVELS` are missing values."""
     merge_case: bool | None = None
     declared: tuple[str, ...] = ()
     """Further values that the user has declared missing."""
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class RawColumn:
     name: str
     texts: pa.Array
     """Trimmed texts, or numbers where a Parquet file stores them."""
     rows: Ints
-    style: Style
-    european: bool = False
+    style: ColumnFormat
+    is_european: bool = False
     """Whether the file has the habits that go with decimal commas and day-first dates."""
     is_stored: bool = False
     """Whether the file stores some of the column's fractions as numbers, so that their decimal mark is a point."""
@@ -39,9 +39,9 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Typed:
+class TypedColumn:
     values: Any
-    style: Style
-    remarks: list[Remark] = field(default_factory=list)
+    style: ColumnFormat
+    remarks: list[ColumnNote] = field(default_factory=list)
     assumed: frozenset[str] = frozenset()
     """The fields of `style` that the column could not settle by itself."""

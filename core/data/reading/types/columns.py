@@ -6,18 +6,18 @@ from dataclasses import replace
 from core.data.reading.log import Log
 from core.data.reading.options import Options
 from core.data.reading.types import missing_values
-from core.data.reading.types.column_format import Request, Style, Typed
+from core.data.reading.types.column_format import ColumnFormat, RawColumn, TypedColumn
 from core.data.reading.types.values import read_column
 from core.runtime.threads import Progress, parallel_map
 
 
-def asked_style(name: str, options: Options, earlier: Style | None) -> Style:
+def asked_format(name: str, options: Options, earlier: ColumnFormat | None) -> ColumnFormat:
     """What the user's choices, and then an earlier file's column of that name, say about a column."""
-    earlier = earlier or Style()
+    earlier = earlier or ColumnFormat()
     gaps = {None: earlier.gaps, True: missing_values.MAYBE_LEVELS, False: frozenset[str]()}[
         options.na_is_missing
     ]
-    return Style(
+    return ColumnFormat(
         options.types.get(name, earlier.kind),
         options.decimal or earlier.decimal,
         options.date_order or earlier.date_order,
@@ -27,15 +27,18 @@ def asked_style(name: str, options: Options, earlier: Style | None) -> Style:
     )
 
 
-def read_columns(requests: list[Request], options: Options, log: Log, progress: Progress) -> list[Typed]:
+def read_columns(
+    requests: list[RawColumn], options: Options, log: Log, progress: Progress
+) -> list[TypedColumn]:
     columns = parallel_map(read_column, requests, progress)
     pairs = list(zip(requests, columns, strict=True))
     decimal, date_order = (
-        None if getattr(options, point) else _habit(pairs, point) for point in ("decimal", "date_order")
+        None if getattr(options, point) else _file_convention(pairs, point)
+        for point in ("decimal", "date_order")
     )
     gaps = frozenset[str]().union(*(c.style.gaps for c in columns if c.style.kind != "category"))
 
-    def settle(pair: tuple[Request, Typed]) -> Typed:
+    def settle(pair: tuple[RawColumn, TypedColumn]) -> TypedColumn:
         request, column = pair
         style, used = request.style, column.style
         if "decimal" in column.assumed and decimal not in (None, used.decimal) and not request.is_stored:
@@ -46,9 +49,9 @@ def read_columns(requests: list[Request], options: Options, log: Log, progress: 
             style = replace(style, gaps=gaps)
             if "gaps" not in column.assumed:
                 return replace(column, style=replace(used, gaps=gaps))
-        european = request.european or ("date_order" in column.assumed and decimal == ",")
-        settled = replace(request, style=style, european=european)
-        return column if (style, european) == (request.style, request.european) else read_column(settled)
+        european = request.is_european or ("date_order" in column.assumed and decimal == ",")
+        settled = replace(request, style=style, is_european=european)
+        return column if (style, european) == (request.style, request.is_european) else read_column(settled)
 
     columns = parallel_map(settle, pairs)
     log.note_columns((r.name, remark) for r, c in zip(requests, columns, strict=True) for remark in c.remarks)
@@ -58,7 +61,7 @@ def read_columns(requests: list[Request], options: Options, log: Log, progress: 
     return columns
 
 
-def _habit(pairs: list[tuple[Request, Typed]], point: str) -> str | None:
+def _file_convention(pairs: list[tuple[RawColumn, TypedColumn]], point: str) -> str | None:
     """What the columns that can tell say on one point of style, unless it is just what was expected."""
     told = [
         (getattr(request.style, point), getattr(column.style, point))

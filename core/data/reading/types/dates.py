@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.data.reading.log import Remark
-from core.data.reading.types.digit_patterns import Group
+from core.data.reading.log import ColumnNote
+from core.data.reading.types.digit_patterns import ShapeGroup
 from core.data.reading.types.times import on_24_hours
 from core.data.schema import DAY
 
@@ -73,7 +73,7 @@ _PATTERNS = [
 
 
 @dataclass(frozen=True)
-class Spelling:
+class DateFormat:
     found: re.Match[str]
     month: int | None
     """The month, if it is written as a name."""
@@ -83,13 +83,13 @@ class Spelling:
 
 
 @lru_cache(maxsize=10_000)
-def spelling_of(shape: str) -> Spelling | None:
+def format_of(shape: str) -> DateFormat | None:
     for pattern in _PATTERNS if "99" in shape else ():
         if found := pattern.fullmatch(shape):
             name = found.groupdict().get("name")
             plain = unicodedata.normalize("NFD", name or "").encode("ascii", "ignore").decode().lower()
             if name is None or plain in _MONTHS:
-                return Spelling(found, _MONTHS.get(plain))
+                return DateFormat(found, _MONTHS.get(plain))
     return None
 
 
@@ -104,15 +104,18 @@ def seconds_at(year: Ints, month: Ints, day: Ints) -> Floats:
 class Dates:
     """The cells of a column that are written as dates. `counts` says how often each text occurs."""
 
-    def __init__(self, groups: list[Group], counts: Ints) -> None:
+    def __init__(self, groups: list[ShapeGroup], counts: Ints) -> None:
         self.counts = counts
-        self.spellings: list[Spelling] = []
+        self.spellings: list[DateFormat] = []
         self.year, self.month, self.day = np.zeros((3, len(counts)), np.int64)
-        self.open = np.zeros(len(counts), bool)
+        self.is_ambiguous = np.zeros(len(counts), bool)
         """Where day and month are both numbers before the year. They are stored as if day first."""
-        self.short, self.clock, self.zone = np.zeros_like(self.open), *np.zeros((2, len(counts)))
+        self.has_short_year, self.clock, self.zone = (
+            np.zeros_like(self.is_ambiguous),
+            *np.zeros((2, len(counts))),
+        )
         for group in groups:
-            if spelling := spelling_of(group.shape):
+            if spelling := format_of(group.shape):
                 self.spellings.append(spelling)
                 self._take_in(group, spelling)
         self.zones_differ = len(np.unique(self.zone[self.year > 0])) > 1
@@ -121,7 +124,7 @@ class Dates:
         self.orders = [order for order in valid if valid[order] == max(valid.values())]
         """The orders that fit the most cells."""
 
-    def _take_in(self, group: Group, spelling: Spelling) -> None:
+    def _take_in(self, group: ShapeGroup, spelling: DateFormat) -> None:
         def part(*names: str, otherwise: int = 0) -> Ints | int:
             name = next(filter(spelling.text, names), None)
             return group.integers(spelling.found.span(name)) if name else otherwise
@@ -129,7 +132,10 @@ class Dates:
         at = group.places
         self.year[at], self.day[at] = part("year"), part("day", "first", otherwise=1)
         self.month[at] = spelling.month or part("month", "middle")
-        self.open[at], self.short[at] = bool(spelling.text("first")), len(spelling.text("year")) == 2
+        self.is_ambiguous[at], self.has_short_year[at] = (
+            bool(spelling.text("first")),
+            len(spelling.text("year")) == 2,
+        )
         if spelling.text("hour"):
             hour = on_24_hours(np.asarray(part("hour")), spelling.text("half"))
             minute = part("minute")
@@ -140,32 +146,38 @@ class Dates:
             self.zone[at] = side * (part("zone_hour") * 3600 + part("zone_minute") * 60)
 
     def _orders(self) -> list[str]:
-        if not self.open.any():
+        if not self.is_ambiguous.any():
             return ["dmy"]
         padded = all(len(s.text("first")) != 1 for s in self.spellings)
-        return ["dmy", "mdy", "ymd"] if padded and self.short[self.open].all() else ["dmy", "mdy"]
+        return (
+            ["dmy", "mdy", "ymd"]
+            if padded and self.has_short_year[self.is_ambiguous].all()
+            else ["dmy", "mdy"]
+        )
 
     def _read(self, order: str) -> Floats:
         year, month, day = self.year, self.month, self.day
         if order == "mdy":
-            month, day = np.where(self.open, day, month), np.where(self.open, month, day)
+            month, day = np.where(self.is_ambiguous, day, month), np.where(self.is_ambiguous, month, day)
         if order == "ymd":
-            year, day = np.where(self.open, day, year), np.where(self.open, year, day)
-        year = year + self.short * np.where(year <= LAST_SHORT_YEAR, 2000, 1900)
+            year, day = np.where(self.is_ambiguous, day, year), np.where(self.is_ambiguous, year, day)
+        year = year + self.has_short_year * np.where(year <= LAST_SHORT_YEAR, 2000, 1900)
         return seconds_at(year, month, day) + self.clock - self.zone * self.zones_differ
 
     @property
     def order(self) -> str | None:
         """The order, if the column can tell. Year first is rare, so it needs a sign of its own."""
         orders = [order for order in self.orders if order != "ymd"] or self.orders
-        return orders[0] if self.open.any() and len(orders) == 1 and not self._looks_year_first else None
+        return (
+            orders[0] if self.is_ambiguous.any() and len(orders) == 1 and not self._looks_year_first else None
+        )
 
     @property
     def _looks_year_first(self) -> bool:
         """Whether, read day first, a few neighbouring days of the month would recur through decades."""
         if "ymd" not in self.orders or len(self.orders) == 1:
             return False
-        first, last = self.day[self.open], self.year[self.open]
+        first, last = self.day[self.is_ambiguous], self.year[self.is_ambiguous]
         return bool(first.min() > 1 and first.max() < 28 and np.ptp(first) < 10 and np.ptp(last) > 20)
 
     @property
@@ -184,16 +196,17 @@ class Dates:
         has_dots_or_dashes = any(s.text("by") != "/" for s in self.spellings if s.text("first"))
         return "dmy" if european or has_dots_or_dashes else "mdy"
 
-    def remarks(self) -> list[Remark]:
+    def remarks(self) -> list[ColumnNote]:
+        span = f"{1901 + LAST_SHORT_YEAR} to {2000 + LAST_SHORT_YEAR}"
         texts = {
-            f"two-digit years were read as {1901 + LAST_SHORT_YEAR} to {2000 + LAST_SHORT_YEAR}.": self.short.any(),
+            f"two-digit years were read as {span}.": self.has_short_year.any(),
             "the times are in several zones, and were converted to UTC.": self.zones_differ,
             "the time zone was dropped; times are as written.": self.zone.any() and not self.zones_differ,
             "a month without a day was read as its first day.": any(
                 not spelling.text("day") and not spelling.text("first") for spelling in self.spellings
             ),
         }
-        return [Remark(text) for text, applies in texts.items() if applies]
+        return [ColumnNote(text) for text, applies in texts.items() if applies]
 
 
 def _unevenness(seconds: Floats) -> float:
@@ -212,6 +225,16 @@ def from_numbers(values: Floats) -> tuple[Floats, str]:
     if 1e7 <= typical < 3e7:
         year = whole * (whole < 1e8) // 10_000
         return seconds_at(year, whole // 100 % 100, whole % 100), "year, month and day"
+    for n_parts in (1, 2, 3):  # Followed by the hour; the minute too; the second too.
+        if 19e6 <= typical / 100**n_parts < 21e6:
+            date, clock = np.divmod(whole * 100 ** (3 - n_parts) * (whole < 1e8 * 100**n_parts), 10**6)
+            hour, minute, second = clock // 10_000, clock // 100 % 100, clock % 100
+            time = np.where(
+                (hour < 24) & (minute < 60) & (second < 60), hour * 3600 + minute * 60 + second, np.nan
+            )
+            seconds = seconds_at(date // 10_000, date // 100 % 100, date % 100) + time
+            if np.isfinite(seconds[known]).mean() > 0.9:
+                return seconds, "year, month, day and time"
     if typical < 1e6:
         days = np.where(known & (values > 0) & (values < 1e6), values, np.nan)
         return np.round((days - 25_569) * DAY), "a spreadsheet's count of days"

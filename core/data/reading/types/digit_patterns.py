@@ -22,7 +22,7 @@ def shape_of(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class ShapeGroup:
     shape: str
     places: Ints
     """Where its cells stand in `texts`."""
@@ -43,7 +43,7 @@ class Group:
         return digits @ 10 ** np.arange(digits.shape[1] - 1, -1, -1)
 
 
-def groups_of(texts: pa.Array) -> list[Group]:
+def group_by_shape(texts: pa.Array) -> list[ShapeGroup]:
     """The groups that could be numbers or dates."""
     if not len(texts):
         return []
@@ -56,7 +56,7 @@ def groups_of(texts: pa.Array) -> list[Group]:
     order = np.argsort(codes.astype(np.min_scalar_type(len(shapes.dictionary))), kind="stable")
     ends = np.bincount(codes).cumsum().tolist()
     return [
-        Group(shape, order[start:end], texts)
+        ShapeGroup(shape, order[start:end], texts)
         for shape, start, end in zip(shapes.dictionary.to_pylist(), [0, *ends], ends, strict=False)
         if len(shape) <= LONGEST_VALUE
     ]

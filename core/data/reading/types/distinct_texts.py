@@ -11,24 +11,25 @@ import pyarrow.compute as pc
 from core.arrays import Floats, Ints, Mask
 from core.data.reading.grid import as_mask, buffers
 from core.data.reading.types import dates, missing_values, numbers, times
-from core.data.reading.types.digit_patterns import LONGEST_VALUE, Group, groups_of, shape_of
+from core.data.reading.types.digit_patterns import LONGEST_VALUE, ShapeGroup, group_by_shape, shape_of
 
-Look = Literal["gap", "number", "date", "text"]
+CellType = Literal["missing", "number", "date", "text"]
 
 
 @lru_cache(maxsize=10_000)
-def look_of(text: str) -> Look:
+def cell_type(text: str) -> CellType:
     if len(text) > LONGEST_VALUE:
         return "text"
-    look = _look_of_shape(shape_of(text))
-    return "gap" if look == "text" and missing_values.is_gap(text) else look
+    kind = _type_of_shape(shape_of(text))
+    return "missing" if kind == "text" and missing_values.is_missing_marker(text) else kind
 
 
 @lru_cache(maxsize=10_000)
-def _look_of_shape(shape: str) -> Look:
-    if dates.spelling_of(shape) or times.is_time(shape):
+def _type_of_shape(shape: str) -> CellType:
+    if dates.format_of(shape) or times.is_time(shape):
         return "date"
-    return "number" if numbers.spelling_of(shape) else "text"
+    spelling = numbers.format_of(shape)
+    return "number" if spelling and not spelling.may_be_label else "text"
 
 
 def is_ascii(texts: pa.Array) -> bool:
@@ -36,20 +37,20 @@ def is_ascii(texts: pa.Array) -> bool:
 
 
 @lru_cache(maxsize=16)
-def spread(length: int, most: int) -> Ints:
+def evenly_spaced(length: int, most: int) -> Ints:
     """Up to `most` places, evenly spread."""
     return np.linspace(0, length - 1, min(length, most)).astype(np.intp)
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class DistinctTexts:
     texts: pa.Array
     """Each distinct text once."""
     codes: Ints
     """Each row's place in `texts`."""
 
     @classmethod
-    def of(cls, column: pa.Array) -> "Cells":
+    def of(cls, column: pa.Array) -> "DistinctTexts":
         encoded = column.dictionary_encode()
         return cls(encoded.dictionary, encoded.indices.to_numpy())
 
@@ -58,22 +59,22 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[ShapeGroup]:
         texts = self.texts
         if not is_ascii(texts):
             # This makes full-width digits plain. It would also turn 10² into 102, so only they get it.
             wide = pc.match_substring_regex(texts, "^[０-９．，－＋％0-9.,-]+$")
             texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
-        return groups_of(texts)
+        return group_by_shape(texts)
 
     @property
     def may_hold_values(self) -> bool:
         """False where a glance shows plain text. Grouping many texts by shape would be slow, and in vain."""
         if len(self.texts) < 100:
-            looks = set(map(look_of, self.texts.to_pylist()))
-            return "text" not in looks or bool(looks & {"number", "date"})
-        sample = self.texts.take(self.codes[spread(len(self.codes), 100)]).to_pylist()
-        return sum(look_of(text) == "text" for text in sample) < 80
+            types = set(map(cell_type, self.texts.to_pylist()))
+            return "text" not in types or bool(types & {"number", "date"})
+        sample = self.texts.take(self.codes[evenly_spaced(len(self.codes), 100)]).to_pylist()
+        return sum(cell_type(text) == "text" for text in sample) < 80
 
     def among(self, texts: frozenset[str] | set[str] | list[str]) -> Mask:
         return as_mask(pc.is_in(self.texts, pa.array(list(texts), pa.string())))

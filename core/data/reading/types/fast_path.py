@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from core.arrays import Array
 from core.data.reading.grid import as_mask, buffers, is_filled
 from core.data.reading.types import missing_values as marks
-from core.data.reading.types.distinct_texts import spread
+from core.data.reading.types.distinct_texts import evenly_spaced
 
 _WHOLE = re.compile(r"-?[0-9]+")
 _SURE_POINT = re.compile(r"-?(0\.[0-9]+|[0-9]*\.([0-9]{1,2}|[0-9]{4,})|[0-9]{4,}\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -18,7 +18,7 @@ _ISO_DATE = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Plain:
+class ParsedColumn:
     values: Array
     """int64, float64 or datetime64."""
     decimal: str | None = None
@@ -26,12 +26,12 @@ class Plain:
     """The marks for missing that occur."""
 
 
-def read(texts: pa.Array) -> Plain | None:
+def read(texts: pa.Array) -> ParsedColumn | None:
     """The values, or None if anything about the column needs a closer look."""
     if not pa.types.is_string(texts.type):
-        return Plain(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
-    sample = set(texts.take(spread(len(texts), 64 if len(texts) > 20_000 else 16)).to_pylist())
-    gaps = frozenset(filter(marks.is_gap, sample))
+        return ParsedColumn(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
+    sample = set(texts.take(evenly_spaced(len(texts), 64 if len(texts) > 20_000 else 16)).to_pylist())
+    gaps = frozenset(filter(marks.is_missing_marker, sample))
     if not (sample := sample - gaps):
         return None
     try:
@@ -39,14 +39,16 @@ def read(texts: pa.Array) -> Plain | None:
             present = _without(texts, gaps)
             values = _owned(present.cast(pa.float64()))
             return (
-                Plain(values, ".", gaps) if np.count_nonzero(np.isnan(values)) == present.null_count else None
+                ParsedColumn(values, ".", gaps)
+                if np.count_nonzero(np.isnan(values)) == present.null_count
+                else None
             )
         if all(map(_WHOLE.fullmatch, sample)):
             values = _owned(_without(texts, gaps).cast(pa.int64()))
-            return None if _may_be_codes(texts, values) else Plain(values, None, gaps)
+            return None if _may_be_codes(texts, values) else ParsedColumn(values, None, gaps)
         if all(map(_ISO_DATE.fullmatch, sample)):
             stamps = _owned(_without(texts, gaps).cast(pa.timestamp("us")))
-            return None if (stamps < np.datetime64("1000")).any() else Plain(stamps, None, gaps)
+            return None if (stamps < np.datetime64("1000")).any() else ParsedColumn(stamps, None, gaps)
     except pa.ArrowInvalid:
         pass  # A cell outside the sample is something else.
     return None

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from core import wording
 from core.arrays import Ints, Mask
-from core.data.reading.log import Remark, quoted
-from core.data.reading.types.distinct_texts import Cells, is_ascii
+from core.data.reading.log import ColumnNote, quoted
+from core.data.reading.types.distinct_texts import DistinctTexts, is_ascii
 
 _ANSWERS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"j", "n"})
 _FEW_LABELS = 20
@@ -23,15 +23,17 @@ _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}
 @dataclass(frozen=True)
 class Levels:
     values: pd.Categorical
-    remarks: list[Remark]
+    remarks: list[ColumnNote]
     merges_case: bool
 
 
-def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Array | None = None) -> Levels:
+def read_levels(
+    cells: DistinctTexts, gaps: Mask, merge_case: bool | None, known: pa.Array | None = None
+) -> Levels:
     """Each level is spelled as in `known`, if it is there, or else as it most often is in the column."""
     written = cells.texts.filter(~gaps)
     texts = written if is_ascii(written) else pc.utf8_normalize(written, "NFC")
-    remarks = [] if texts.equals(written) else [Remark("accents were joined to their letters.")]
+    remarks = [] if texts.equals(written) else [ColumnNote("accents were joined to their letters.")]
     keys = _distinct(_keys(texts, fold_case=True), written)
     if merge_case is None:
         merge_case = len(keys.dictionary) == len(texts) or not _case_has_meaning(
@@ -39,7 +41,7 @@ def read_levels(cells: Cells, gaps: Mask, merge_case: bool | None, known: pa.Arr
         )
         if not merge_case:
             text = "levels that differ only in letter case look like codes, and were kept apart."
-            remarks.append(Remark(text, "Merge them", {"merge_case": True}))
+            remarks.append(ColumnNote(text, "Merge them", {"merge_case": True}))
     if not merge_case:
         keys = _distinct(_keys(texts, fold_case=False), written)
     level_of, labels = keys.indices.to_numpy(), texts
@@ -76,10 +78,11 @@ def _keys(texts: pa.Array, fold_case: bool) -> pa.Array:
         return texts
     texts = pc.ascii_lower(texts) if is_ascii(texts) else pc.utf8_lower(texts)
     # Among a few labels, "Yes." is "Yes". Among many names or codes, a full stop may tell two apart.
-    return pc.replace_substring_regex(texts, r"(\pL)\.$", r"\1") if len(texts) <= _FEW_LABELS else texts
+    has_stops = len(texts) <= _FEW_LABELS and pc.any(pc.ends_with(texts, ".")).as_py()
+    return pc.replace_substring_regex(texts, r"(\pL)\.$", r"\1") if has_stops else texts
 
 
-def _merges(texts: pa.Array, labels: pa.Array) -> list[Remark]:
+def _merges(texts: pa.Array, labels: pa.Array) -> list[ColumnNote]:
     changed = pc.indices_nonzero(pc.not_equal(texts, labels))
     if not len(changed):
         return []
@@ -87,7 +90,7 @@ def _merges(texts: pa.Array, labels: pa.Array) -> list[Remark]:
     examples = [f"{quoted([text])} as {quoted([label])}" for text, label in pairs]
     if len(changed) > len(examples):
         examples.append(wording.count(len(changed) - len(examples), "other"))
-    return [Remark(f"spellings of one level were merged, reading {wording.listing(examples)}.")]
+    return [ColumnNote(f"spellings of one level were merged, reading {wording.listing(examples)}.")]
 
 
 def _case_has_meaning(texts: pa.Array, counts: Ints, keys: pa.DictionaryArray) -> bool:

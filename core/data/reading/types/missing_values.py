@@ -25,11 +25,13 @@ _AMONG_VALUES = {
     *_WORDS.split(","),
     *("-nan", "0000-00-00", "0000-00-00 00:00:00"),
 }
+_FLAGGED = re.compile(r": ?(?:[a-z]{1,3}|@[A-Z])")
+"""As statistics offices write ": c" for a confidential figure."""
 
 
-def is_gap(text: str) -> bool:
+def is_missing_marker(text: str) -> bool:
     """Whether `text` means "no value" where it stands among numbers or dates."""
-    return text.lower() in _AMONG_VALUES or not text.strip("-.?*#_:…")
+    return text.lower() in _AMONG_VALUES or not text.strip("-.?*#_:…") or bool(_FLAGGED.fullmatch(text))
 
 
 def suspect_number(values: Floats) -> float | None:

@@ -4,15 +4,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
-from core.arrays import Floats, Ints
-from core.data.reading.log import Remark, quoted
-from core.data.reading.types.digit_patterns import Group
+from core.arrays import Floats, Ints, Mask
+from core.data.reading.log import ColumnNote, quoted
+from core.data.reading.types.digit_patterns import ShapeGroup
 
 _CODES = (
     "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB|ZAR|TRY|SGD|HKD|AED|IDR"
@@ -22,10 +23,10 @@ _CURRENCY = (
 )
 _SIGN = r"[-+−–(]"
 _NUMBER = re.compile(
-    rf"(?P<sign>{_SIGN})? ?(?:(?P<before>{_CURRENCY}|%) *(?P<inner>{_SIGN})? ?)?"
+    rf"(?P<bound>[<>]=? ?|[≤≥] ?)?(?P<sign>{_SIGN})? ?(?:(?P<before>{_CURRENCY}|%) *(?P<inner>{_SIGN})? ?)?"
     r"(?P<digits>[.,]?9(?:[9.,'’ ]*9)?\.?)(?P<exponent>[eE][-+]?9{1,3})?(?P<shut>\)|-)?"
     rf"(?P<gap> *)(?P<after>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[²³]?|°)?(?P<close> ?\))?"
-    r"(?P<footnote> ?(?:[*†‡]{1,3}|\[\w{1,2}\]))?"
+    r"(?P<footnote> ?(?:[*†‡#]{1,3}|\[\w{1,2}\]))?"
 )
 _MONEY = re.compile(_CURRENCY)
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *[-–]|[-–] *({_CURRENCY})")
@@ -41,13 +42,20 @@ UNITS = frozenset(
     "mph km/h m/s kmpl mpg "
     "hp bhp kw kwh w hz khz mhz ghz kb mb gb tb px ppm ppb mmhg bpm kcal ha m² m³ sqft ° °c °f ℃".split()
 )
-_SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
-"""Only after a currency sign: elsewhere m is as likely to be metres."""
-_MULTIPLES = frozenset("k m b bn mn mio thousand million billion lakh cr crore".split())
+_SCALES = {"k": 1e3, "thousand": 1e3, "t": 1e12, "trillion": 1e12}
+_SCALES |= dict.fromkeys(("m", "mn", "mio", "million"), 1e6) | dict.fromkeys(
+    ("b", "bn", "mrd", "billion"), 1e9
+)
+_MULTIPLES = frozenset([*_SCALES, "lakh", "cr", "crore"]) - {"t"}
+_SUFFIXES = ("k", "K", "M", "B", "T")
+"""Without a currency sign, these are multiples only if the column bears it out: 12B may be a seat."""
+_MULTIPLES_NOTE = "K, M and B were read as thousands, millions and billions."
+_FLAGS = re.compile("[bcdefinprsuz]{1,3}")
+"""Statistics offices mark figures with letters: b for a break in the series, e for estimated, p for provisional."""
 
 
 @dataclass(frozen=True)
-class Spelling:
+class NumberFormat:
     """How the cells of one shape write a number."""
 
     digits: tuple[int, int] = (0, 0)
@@ -61,13 +69,23 @@ class Spelling:
     unit: str = ""
     scale: float = 1
     has_footnote: bool = False
+    bound: int = 0
+    """-1 for a censored value such as <0.5, and 1 for one such as >200."""
+    is_flagged: bool = False
+    has_fraction: bool = False
+    is_spaced: bool = False
+    """Whether a space stands before the unit."""
+
+    @property
+    def may_be_label(self) -> bool:
+        return self.unit in ("M", "B", "T") and not self.has_fraction
 
 
 @lru_cache(maxsize=10_000)
-def spelling_of(shape: str) -> Spelling | None:
+def format_of(shape: str) -> NumberFormat | None:
     shape = re.sub("[\xa0\u2009\u202f]", " ", shape)
     if zero := _ACCOUNTING_ZERO.fullmatch(shape):
-        return Spelling(symbol=zero[1] or zero[2], accounting=True)
+        return NumberFormat(symbol=zero[1] or zero[2], accounting=True)
     if not (found := _NUMBER.fullmatch(shape)):
         return None
     signs = "".join(found[part] or "" for part in ("sign", "inner", "shut", "close")).replace(" ", "")
@@ -76,14 +94,14 @@ def spelling_of(shape: str) -> Spelling | None:
         return None
     after = found["after"] or ""
     is_symbol = after in ("%", "‰") or _MONEY.fullmatch(after)
-    scale = _SCALES.get(after.lower(), 1) if found["before"] not in (None, "%") else 1
+    is_money = found["before"] not in (None, "%") and after != "t"
+    scale = _SCALES.get(after.lower(), 1) if is_money else 1
     unit = "" if is_symbol or scale > 1 else after
-    # 3G, 11th and 12B are labels. Without a space, only a known unit counts, and no single capital.
-    if unit and not found["gap"] and (unit.lower() not in UNITS or (len(unit) == 1 and unit.isupper())):
+    if (unit and unit not in _SUFFIXES and not _may_be_unit(unit, bool(found["gap"]))) or (
+        found["bound"] and (unit in _SUFFIXES or scale > 1)  # <=50K is a band.
+    ):
         return None
-    if unit != unit.lower() and _singular(unit) not in ("", *UNITS):  # 12 Oak, 9 AM.
-        return None
-    return Spelling(
+    return NumberFormat(
         found.span("digits"),
         found.span("exponent"),
         marks,
@@ -93,10 +111,68 @@ def spelling_of(shape: str) -> Spelling | None:
         unit=unit,
         scale=scale,
         has_footnote=bool(found["footnote"]),
+        bound=0 if not found["bound"] else -1 if found["bound"][0] in "<≤" else 1,
+        has_fraction=bool(re.search(r"[.,]9", found["digits"])),
+        is_spaced=bool(found["gap"]),
     )
 
 
-def _values(group: Group, spelling: Spelling, mark: str) -> Floats:
+def _may_be_unit(unit: str, is_spaced: bool) -> bool:
+    """3G, 11th, 12 Oak and 9 AM are labels. Without a space, only a known unit counts, and no single capital."""
+    if unit.lower() in ("bn", "mn", "mio", "mrd"):
+        return True
+    if not is_spaced and (unit.lower() not in UNITS or (len(unit) == 1 and unit.isupper())):
+        return False
+    return unit == unit.lower() or _singular(unit) in UNITS
+
+
+FormattedGroups = list[tuple[ShapeGroup, NumberFormat]]
+
+
+def _with_multiples(spelled: FormattedGroups, is_asked: bool) -> FormattedGroups:
+    """Reads K, M and B as multiples where the column has several of them, or fractions such as 66.71K."""
+    units = {spelling.unit.lower() for _, spelling in spelled}
+    scaled = [(group, spelling) for group, spelling in spelled if spelling.unit.lower() in _SCALES]
+    suffixed = [spelling for _, spelling in scaled if spelling.unit in _SUFFIXES]
+    is_mixed = len({_SCALES[spelling.unit.lower()] for _, spelling in scaled}) > 1
+    is_varied = is_asked or sum(len(group.places) for group, _ in spelled) > 10
+    has_fraction = any(spelling.has_fraction for _, spelling in scaled)
+    if is_mixed:
+        are_multiples = has_fraction or (is_varied and "k" in units) or not suffixed
+    else:  # 273.15 K is a temperature, and 1.5T a magnet.
+        is_close = any(not spelling.is_spaced or "" in units for spelling in suffixed) and "t" not in units
+        are_multiples = is_close and (has_fraction or (is_varied and "k" in units))
+    if not are_multiples or not units <= {"", *_SCALES}:
+        return [
+            (group, s) for group, s in spelled if s.unit not in _SUFFIXES or (s.unit == "k" and s.is_spaced)
+        ]
+    return [(group, replace(s, unit="", scale=_SCALES.get(s.unit.lower(), s.scale))) for group, s in spelled]
+
+
+def _with_flags(spelled: FormattedGroups) -> FormattedGroups:
+    """Letters behind numbers are flags, rather than a unit, if they vary or only some of the numbers have them."""
+    units = {spelling.unit for _, spelling in spelled}
+    if (
+        len(units) < 2
+        or not all(_FLAGS.fullmatch(unit) for unit in units - {""})
+        or units - {""} <= _FLAG_LIKE
+    ):
+        return spelled
+    return [(group, replace(s, unit="", is_flagged=bool(s.unit))) for group, s in spelled]
+
+
+_FLAG_LIKE = UNITS | {"bed", "pcs", "pc", "cr"}
+
+
+def _with_bounds(spelled: FormattedGroups, is_asked: bool) -> FormattedGroups:
+    """<0.5 is a censored value among measurements. In a short scale such as 1, 2, 3, >3 it is a level."""
+    exact = [(group, spelling) for group, spelling in spelled if not spelling.bound]
+    n_distinct = sum(len(group.places) for group, _ in exact)
+    are_measured = n_distinct > 10 or (n_distinct > 1 and any(s.has_fraction for _, s in exact))
+    return spelled if are_measured or is_asked else exact
+
+
+def _values(group: ShapeGroup, spelling: NumberFormat, mark: str) -> Floats:
     if spelling.digits == (0, 0):
         return np.zeros(len(group.places))
     kept = [place for place in range(*spelling.digits) if group.shape[place] in ("9", mark)]
@@ -104,21 +180,35 @@ def _values(group: Group, spelling: Spelling, mark: str) -> Floats:
     characters[characters == ord(",")] = ord(".")
     starts = np.arange(len(characters) + 1, dtype=np.int32) * characters.shape[1]
     texts = pa.StringArray.from_buffers(len(characters), pa.py_buffer(starts), pa.py_buffer(characters))
+    values = texts.cast(pa.float64()).to_numpy() * (-1 if spelling.negative else 1)
     with np.errstate(over="ignore"):
-        return texts.cast(pa.float64()).to_numpy() * (
-            -spelling.scale if spelling.negative else spelling.scale
-        )
+        return values if spelling.scale == 1 else np.round(values * spelling.scale, 3)
+
+
+ANNOTATIONS: dict[str, Callable[[NumberFormat], bool]] = {
+    _MULTIPLES_NOTE: lambda spelling: spelling.scale > 1 and not spelling.symbol,
+    "letters that flag a number, such as e for estimated, were dropped.": lambda spelling: (
+        spelling.is_flagged
+    ),
+    "values below a limit, such as <0.5, were read as half of that limit or of the lowest value.": (
+        lambda spelling: spelling.bound < 0
+    ),
+    "values above a limit, such as >200, were read as just above it.": lambda spelling: spelling.bound > 0,
+}
+"""Cells that are more than a plain number, by the note that they get."""
 
 
 class Numbers:
     """The cells of a column that are written as numbers. `counts` says how often each text occurs."""
 
-    def __init__(self, groups: list[Group], counts: Ints) -> None:
+    def __init__(self, groups: list[ShapeGroup], counts: Ints, is_asked: bool = False) -> None:
+        """`is_asked`: the column is known to hold numbers."""
         self.counts = counts
-        spelled = [(group, spelling) for group in groups if (spelling := spelling_of(group.shape))]
+        spelled = [(group, spelling) for group in groups if (spelling := format_of(group.shape))]
+        spelled = _with_bounds(_with_flags(_with_multiples(spelled, is_asked)), is_asked)
         self.unit = self._unit(spelled)
         self.spelled = [pair for pair in spelled if _singular(pair[1].unit) in ("", self.unit)]
-        votes, self.two_ways, n_two_ways = Counter[str](), "", 0
+        votes, self.ambiguous_mark, n_ambiguous = Counter[str](), "", 0
         for group, spelling in self.spelled:
             written = set(group.shape[slice(*spelling.digits)]) & {".", ","}
             if len(spelling.marks) == 1:
@@ -126,25 +216,25 @@ class Numbers:
             elif written and (zeros := self._starting_with_zero(group, spelling)):
                 votes[written.pop()] += zeros  # Thousands never start with 0, as 0,123 does.
             elif written:
-                self.two_ways, n_two_ways = written.pop(), n_two_ways + self._size(group)
+                self.ambiguous_mark, n_ambiguous = written.pop(), n_ambiguous + self._size(group)
         # One slip such as 1,23 among a thousand cells such as 12,345 does not make them all decimals.
-        if votes[self.two_ways] < 0.02 * n_two_ways:
-            del votes[self.two_ways]
+        if votes[self.ambiguous_mark] < 0.02 * n_ambiguous:
+            del votes[self.ambiguous_mark]
         self.mark = max(votes, key=votes.__getitem__, default=None)
         """The decimal mark, if the column can tell."""
         are_ungrouped = all(
             len(group.shape[slice(*s.digits)].replace("9", "")) < 2 for group, s in self.spelled
         )
-        self.has_both_marks = len(votes) == 2 and not self.two_ways and are_ungrouped
+        self.has_both_marks = len(votes) == 2 and not self.ambiguous_mark and are_ungrouped
         """Whether it has 1,5 beside 2.5, as when several people have typed, and no thousands marks."""
 
-    def _size(self, group: Group) -> int:
+    def _size(self, group: ShapeGroup) -> int:
         return int(self.counts[group.places].sum())
 
-    def _starting_with_zero(self, group: Group, spelling: Spelling) -> int:
+    def _starting_with_zero(self, group: ShapeGroup, spelling: NumberFormat) -> int:
         return int(self.counts[group.places] @ (group.characters([spelling.digits[0]])[:, 0] == ord("0")))
 
-    def _unit(self, spelled: list[tuple[Group, Spelling]]) -> str:
+    def _unit(self, spelled: FormattedGroups) -> str:
         """The unit that the whole column is in. With several, the numbers could not be compared."""
         sizes = Counter[str]()
         for group, spelling in spelled:
@@ -181,9 +271,29 @@ class Numbers:
                 values[group.places] = _values(group, spelling, mark)
             elif self.has_both_marks:
                 values[group.places] = _values(group, spelling, spelling.marks)
+        censored = [(group, spelling) for group, spelling in self.spelled if spelling.bound]
+        lowest = (
+            np.fmin.reduce(values[~self.where(lambda spelling: bool(spelling.bound))], initial=np.inf)
+            if censored
+            else 0
+        )
+        for group, spelling in censored:
+            limit = values[group.places]
+            last_digit = 10.0 ** -len(group.shape[slice(*spelling.digits)].partition(mark)[2])
+            halved = (np.minimum(limit, lowest) if lowest > 0 else limit) / 2
+            values[group.places] = np.where(
+                (spelling.bound < 0) & (limit > 0), halved, limit + spelling.bound * last_digit
+            )
         return values
 
-    def remarks(self, mark: str) -> list[Remark]:
+    def where(self, test: Callable[[NumberFormat], bool]) -> Mask:
+        """The texts whose spelling passes `test`."""
+        found = np.zeros(len(self.counts), bool)
+        for group, spelling in self.spelled:
+            found[group.places] = test(spelling)
+        return found
+
+    def remarks(self, mark: str) -> list[ColumnNote]:
         read = [(group, spelling) for group, spelling in self.spelled if mark in spelling.marks]
         written = {sign for group, spelling in read for sign in group.shape[slice(*spelling.digits)]} - {"9"}
         symbols = {spelling.symbol for _, spelling in read}
@@ -202,12 +312,12 @@ class Numbers:
             "amounts in brackets or with a minus behind them are negative.": any(
                 spelling.accounting and spelling.negative for _, spelling in read
             ),
-            "K, M and B were read as thousands, millions and billions.": any(s.scale > 1 for _, s in read),
+            _MULTIPLES_NOTE: any(s.scale > 1 and s.symbol for _, s in read),
             "footnote marks behind numbers were dropped.": any(s.has_footnote for _, s in read),
             "a currency sign with a dash was read as 0.": zero,
             f"the unit {quoted([next((s.unit for _, s in read if s.unit), '')])} was dropped.": self.unit,
         }
-        return [Remark(text) for text, applies in texts.items() if applies]
+        return [ColumnNote(text) for text, applies in texts.items() if applies]
 
 
 def _singular(unit: str) -> str:

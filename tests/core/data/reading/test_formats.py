@@ -104,7 +104,7 @@ REFUSED = {
     "binary": np.random.default_rng(0).bytes(5000),
     "PDF": b"%PDF-1.7\n1 0 obj",
     "picture": b"\x89PNG\r\n\x1a\n",
-    "JSON": b'[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]',
+    "JSON": b'[{"a": 1, "b": 2},\n{"a": 3, "b"',
     "web page": b"<!DOCTYPE html>\n<html>",
     "cut short": gzip.compress(TEXT.encode() * 100)[:-20],
     "damaged": workbook_files.xlsx([["a"], [1]])[:-200],

@@ -1,11 +1,14 @@
 import datetime
+import io
+import re
+import zipfile
 
 import openpyxl
 import pytest
 
 import core
 from tests.reading_helpers import contents, noted, read
-from tests.workbook_files import ERROR, WRITERS, Percent, ods, ods_of, saved, xlsx
+from tests.workbook_files import ERROR, WRITERS, Percent, ods, ods_of, saved, xlsx, zipped
 
 
 def workbook(**sheets):
@@ -153,3 +156,67 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_room_is_made_for_it():
     book["Data"]["XFD1048576"] = 1
     with pytest.raises(core.InputError, match="stray cells"):
         core.read_table(saved(book), "t.xlsx")
+
+
+def rewritten(raw, pattern, replacement):
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    return zipped({name: re.sub(pattern, replacement, archive.read(name)) for name in archive.namelist()})
+
+
+@pytest.mark.parametrize("cell", [rb"<c \2 \1>", rb"<c \2>"], ids=["address last", "no address"])
+def test_percentages_are_seen_however_a_cell_is_written(cell):
+    raw = rewritten(xlsx(SHARES), rb'<c (r="\w+") ([^>]*)>', cell)
+    assert contents(core.read_table(raw, "t")) == contents(read(SHARES_AS_CSV))
+
+
+def test_formulas_with_zero_for_a_result_that_was_never_calculated():
+    raw = rewritten(
+        saved(workbook(Data=[["a", "b"], [1, "=A2*2"], [3, "=A3*2"]])), rb"<v ?/>|<v></v>", b"<v>0</v>"
+    )
+    table = core.read_table(raw, "t")
+    assert contents(table)["b"] == [None, None]
+    assert noted(table, "never calculated", "B2")
+    calculated = rewritten(raw, rb'fullCalcOnLoad="1"', b"")
+    assert contents(core.read_table(calculated, "t"))["b"] == [0, 0]
+
+
+def test_hidden_rows_are_noted_and_can_be_skipped():
+    book = workbook(Data=[["a", "b"], [1, 2], [3, 4], [7, 9]])
+    book["Data"].row_dimensions[3].hidden = True
+    table = core.read_table(saved(book), "t")
+    assert len(table.frame) == 3
+    assert contents(core.read_table(saved(book), "t", **table.doubts[0].overrides))["a"] == [1, 7]
+
+
+def test_dates_before_1900():
+    rows = [
+        ["born"],
+        [datetime.date(1850, 3, 4)],
+        [datetime.datetime(1812, 2, 7, 6)],
+        [datetime.date(1950, 1, 2)],
+    ]
+    assert contents(core.read_table(xlsx(rows), "t"))["born"] == [
+        "1850-03-04",
+        "1812-02-07 06:00:00",
+        "1950-01-02",
+    ]
+
+
+def test_a_binary_workbook_says_that_it_cannot_give_dates_before_1900():
+    rows = [["n", "born"], [1, datetime.date(1850, 3, 4)], [5, datetime.date(1950, 1, 2)]]
+    table = core.read_table(WRITERS["xlsb"](rows), "t")
+    assert contents(table)["born"] == [None, "1950-01-02"]
+    assert noted(table, "before 1900", "row 2")
+
+
+def test_a_summary_sheet_gives_way_to_the_data_and_is_on_offer():
+    raw = saved(workbook(Summary=[["a", "b"], [1, 2], [3, 5]], Data=[["c", "d"], *[[7, 9]] * 100]))
+    table = core.read_table(raw, "t")
+    assert table.chosen["sheet"] == "Data"
+    assert list(core.read_table(raw, "t", **table.doubts[0].overrides).frame) == ["a", "b"]
+
+
+def test_a_stray_far_cell_in_a_binary_workbook_is_refused():
+    rows = [["a", "b"], [1, 2], *[[]] * 40_000, [1] * 1000]
+    with pytest.raises(core.InputError, match="stray cells"):
+        core.read_table(WRITERS["xlsb"](rows), "t")
