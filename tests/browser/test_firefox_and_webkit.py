@@ -31,13 +31,13 @@ def click(browser, element, across=0.5, down=0.5):
     browser.click(box["left"] + across * box["width"], box["top"] + down * box["height"])
 
 
-def test_a_first_page_with_several_charts_draws_them_all(other, server, visitor):
-    # With its results cached, the page sends its charts before the browser has loaded their code.
-    visitor.open("prim?sample=churn").page.locator(".stamps").first.wait_for(state="attached")
+def test_a_first_page_with_several_charts_draws_them_all(other, server):
     other.goto(f"{server.url}/prim?sample=churn")
-    until(other, f"{_IDLE} && document.querySelectorAll('.plot').length > 1")
-    failed = "document.querySelector('[data-testid=stException], [data-testid=stAlert]')?.innerText"
-    assert until(other, f"{failed} || !document.querySelector('.plot:empty')") is True
+    charts = "[...document.querySelectorAll('[class*=st-key-figure-]')]"
+    until(other, f"{_IDLE} && {charts}.length > 1 && !document.querySelector('.plot:empty')")
+    outcomes = f"{charts}.map((each) => each.querySelector('.main-svg') ? 'drawn' : each.innerText)"
+    until(other, f"{outcomes}.every(Boolean)")
+    assert set(other.evaluate(outcomes)) == {"drawn"}
     until(other, "document.querySelectorAll('.stamps > path').length > 1")
 
 
