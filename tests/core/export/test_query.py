@@ -12,6 +12,7 @@ import core
 from core.data.date_parts import with_date_parts
 from core.export.dialects import DATABASES
 from core.export.query import scoring_query
+from core.methods.prim.edits import stops
 from tests.databases import RUN, agrees, evaluate, run
 
 NUMBER, LEVEL, DAY, TIME = 'size `6"]', "R&D <5; --", "signed\nup", "C:\\new"
@@ -146,3 +147,15 @@ def test_a_single_precision_column_sends_each_row_the_same_way(method, dialect):
 def test_an_unknown_dialect_is_refused_with_the_known_ones():
     with pytest.raises(core.InputError, match=r'"postgres", "mysql".*not \'access\''):
         fitted("tree", None).to_sql(dialect="access")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_limit_of_a_box_is_a_value_of_the_table(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.random((3_000, 3)).round(3), columns=[*"abc"])
+    y = ((frame.a > 0.3) & (frame.b <= 0.7)) + rng.normal(0, 0.3, len(frame))
+    limits = [limit for box in core.fit("prim", frame.assign(y=y), "y").boxes for limit in box]
+    assert len(limits) >= 2
+    for limit in limits:
+        values = frame[limit.column.name].to_numpy()
+        assert not {limit.low, limit.high, *stops(limit, values)} & set(values)
