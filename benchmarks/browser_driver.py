@@ -28,7 +28,7 @@ _SETTLED = """quiet => new Promise(done => {
   const look = () => {
     const idle = document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
       && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:empty');
+      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:empty, [class*=st-key-ask-]');
     if (!idle) since = performance.now();
     performance.now() - since >= quiet ? done() : setTimeout(look, 15);
   };
@@ -45,11 +45,14 @@ class Server:
 
 @contextmanager
 def serve(command: Sequence[str] = RUN_APP, folder: Path = ROOT, **environment: str) -> Iterator[Server]:
-    """Unless SPLITWOOD_WARM_UP is given, kernels compile only when a page needs them."""
+    """Unless SPLITWOOD_WARM_UP is given, kernels compile only when a page needs them.
+
+    Given STREAMLIT_SERVER_PORT, it takes the place of an earlier server.
+    """
     environment = {"SPLITWOOD_WARM_UP": "0", **environment}
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = int(environment.get("STREAMLIT_SERVER_PORT", probe.getsockname()[1]))
     flags = ["--server.port", str(port), "--server.headless", "true"]
     with tempfile.NamedTemporaryFile("w", suffix=".log") as log:
         process = subprocess.Popen(

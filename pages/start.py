@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.analysis import Source
 from core.data.samples import SAMPLES
-from ui.shell import loading, state, tour
+from ui.shell import loading, recent, state, tour
 from ui.widgets import text
 
 st.title("See what drives an outcome in your spreadsheet", anchor=False)
@@ -13,18 +13,14 @@ st.write(
     "Your data stays on the machine that runs it."
 )
 upload_result = st.container()
-if message := st.session_state.pop("message", None):
-    with upload_result:
-        text.error(message)
-loading.drop_zone()
-
-with st.container(horizontal=True, vertical_alignment="center"):
-    with st.popover("Paste cells instead", icon=":material/content_paste:"), st.form("paste", border=False):
-        cells = st.text_area("Copy cells from a spreadsheet, with their header row", height=200, width=480)
-        if st.form_submit_button("Use these cells", type="primary"):
-            loading.offer(Source("Pasted cells", cells.encode()))
+with loading.ways_in():
     tour.invitation()
-    text.caption(f"Loaded now: {state.analysis().source.title}")
+    if state.has_analysis():
+        st.caption(text.plain(f"Loaded now: {state.analysis().source.title}"), width="content")
+        if state.analysis().has_work:
+            help = "Opens it with no choices, edits or pins. The present ones stay under Recent."
+            st.button("Start it afresh", help=help, on_click=loading.offer_afresh, type="tertiary")
+recent.show(loading.follow)
 
 for heading, published in (
     ("Or try a published table", True),
@@ -43,4 +39,4 @@ for heading, published in (
                     text.caption(sample.credit)
 
 with upload_result:
-    loading.take_in()
+    loading.take_in(on_start_page=True)

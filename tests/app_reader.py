@@ -40,7 +40,7 @@ def shown(at):
     found = []
     for node in elements(at):
         if node.type == "bidi_component":
-            if node.proto.component_name not in ("address", "preload"):
+            if node.proto.component_name not in ("address", "storage", "preload"):
                 found.append(json.loads(node.proto.json or node.proto.bytes))
         elif node.type == "dataframe":
             found.append([list(node.value.columns), *node.value.astype(object).fillna("").values.tolist()])

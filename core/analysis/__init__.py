@@ -19,6 +19,14 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The file that a user gave, as it is asked for and recognised when it has to be given again."""
+
+    name: str
+    fingerprint: str
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     name: str
@@ -31,6 +39,10 @@ class Source:
     @classmethod
     def from_sample(cls, sample: str) -> "Source":
         return cls(f"{sample}.csv", sample_bytes(sample), sample)
+
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin(self.name, hashlib.sha256(self.raw).hexdigest()[:32])
 
     @property
     def title(self) -> str:
@@ -55,6 +67,22 @@ class Analysis:
     """The charts pinned for the report, each a `title`, a `caption` and Plotly's JSON as `figure`."""
     view: dict[str, Any] = field(default_factory=dict)
     """Controls that only change what is in view: the tab, the axes, the selected node."""
+    sheets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For each sheet of a workbook that has been left, the choices that were changed on it."""
+    saved_as: Origin | None = None
+    """The saved analysis that it was opened from."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.saved_as or self.source.origin
+
+    @property
+    def has_work(self) -> bool:
+        return self.has_handwork or bool(self.choices.changed() or self.sheets) or any(self.settings.values())
+
+    @property
+    def is_untouched_sample(self) -> bool:
+        return bool(self.source.sample) and not self.has_work
 
     @property
     def has_handwork(self) -> bool:

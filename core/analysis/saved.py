@@ -36,6 +36,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "settings": analysis.settings,
         "edits": analysis.edits,
         "pins": analysis.pins,
+        "sheets": analysis.sheets,
     }
 
 
@@ -45,7 +46,10 @@ def restore(described: dict[str, Any], source: Source) -> Analysis:
     if described["version"] < 3:
         return migration.to_format_3(described, source)
     choices = Choices.parse(described["choices"])
-    return Analysis(source, choices, described["settings"], described["edits"], described["pins"])
+    sheets = {name: Choices.parse(given).changed() for name, given in (described.get("sheets") or {}).items()}
+    return Analysis(
+        source, choices, described["settings"], described["edits"], described["pins"], sheets=sheets
+    )
 
 
 def save(analysis: Analysis, table: Table | None = None) -> bytes:
@@ -63,7 +67,7 @@ def save(analysis: Analysis, table: Table | None = None) -> bytes:
 
 
 def load(raw: bytes) -> Analysis:
-    described = _parsed(_member(raw, "splitwood.json"))
+    described = parse_description(_member(raw, "splitwood.json"))
     _check_description(described)
     analysis = restore(described, Source(described["name"], _member(raw, "data")))
     if described["version"] >= 3:
@@ -112,7 +116,7 @@ def _member(raw: bytes, member: str) -> bytes:
         raise InputError(f"{_DAMAGED}: it cannot be unpacked. It may have been cut short.") from error
 
 
-def _parsed(written: bytes | str) -> dict[str, Any]:
+def parse_description(written: bytes | str) -> dict[str, Any]:
     try:
         value = parse_json(written)
     except ValueError as error:
@@ -129,7 +133,7 @@ def _all_objects(value: Any, within: type = dict) -> bool:
 def _is_pin(pin: dict[str, Any]) -> bool:
     if not all(isinstance(pin.get(part), str) for part in ("title", "caption", "figure")):
         return False
-    figure = _parsed(pin["figure"])
+    figure = parse_description(pin["figure"])
     return _all_objects(figure.get("data"), list) and isinstance(figure.get("layout"), dict)
 
 
@@ -138,5 +142,6 @@ _VALID = {
     "choices": lambda value: isinstance(value, dict),
     "settings": _all_objects,
     "edits": _all_objects,
+    "sheets": lambda value: value is None or _all_objects(value),
     "pins": lambda value: _all_objects(value) and all(map(_is_pin, value.values())),
 }

@@ -56,9 +56,6 @@ class Walker:
 
     def file(self):
         upload(self.at, table(self.rng.randrange(3)))
-        for button in self.at.button:
-            if button.label == "Open it anyway":
-                button.click()
 
     def header(self):
         boxes = [box for box in self.at.selectbox if box.key in ("target", "positive")]

@@ -1,17 +1,17 @@
 """Controls that override each choice that the reader made."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.data.reading import DATE_ORDERS, ENCODINGS, SEPARATORS, Table
 from ui.data import changes
+from ui.shell import state
 from ui.widgets import controls, text
 from views.data import columns
 
-_ROW_CHOICES = {"header_row": None, "keep_rows": None, "skip_rows": None}
-"""Row numbers mean nothing on another sheet."""
 _ONLY_IN_DOUBT = "A column that can tell by itself keeps its own reading."
 
 
@@ -36,7 +36,7 @@ def show(table: Table) -> None:
         _choice(
             table, "merge_case", "Yes, yes and YES", {True: "One level", False: "Three levels"}, automatic
         )
-    start_again("read.again")
+    start_again("read.again", keep_sheet=True)
     if table.first_rows:
         text.caption("The top of the file, before anything is skipped or changed:")
         st.dataframe(columns.first_rows(table.first_rows), height=250, row_height=30)
@@ -44,16 +44,16 @@ def show(table: Table) -> None:
 
 def sheet(table: Table) -> None:
     if len(table.sheets) > 1:
-        chosen = controls.bound(
-            "read.sheet", table.chosen["sheet"], lambda name: changes.reread(sheet=name, **_ROW_CHOICES)
-        )
+        shown = table.chosen["sheet"]
+        chosen = controls.bound("read.sheet", shown, partial(state.choose_sheet, shown))
         st.selectbox("Sheet", table.sheets, width=220, **chosen)
 
 
-def start_again(key: str) -> None:
-    if changes.reading():
+def start_again(key: str, keep_sheet: bool = False) -> None:
+    kept = {name: value for name, value in changes.reading().items() if keep_sheet and name == "sheet"}
+    if changes.reading() != kept:
         st.button(
-            "Back to automatic", key, icon=":material/undo:", on_click=lambda: changes.choose(reading={})
+            "Back to automatic", key, icon=":material/undo:", on_click=lambda: changes.choose(reading=kept)
         )
 
 

@@ -1,61 +1,65 @@
-"""What surrounds every page: the first analysis of a tab, styles, the sidebar, refusals and the address."""
+"""What surrounds every page: styles, the sidebar, refusals, and what the browser is given to keep."""
 
-import os
-from functools import cache
-from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
-from core.analysis import Analysis, Source
+from core import wording
 from core.errors import InputError
 from ui.findings import present
-from ui.shell import jobs, links, loading, scripts, state, tour, warmup
+from ui.shell import browser, jobs, loading, opening, recent, scripts, state, tour, warmup
 from ui.widgets import controls, text
 
 ICON = str(text.ASSETS / "icon.svg")
-OPENING_SAMPLE = "churn"
 
 
 def run(page: Any) -> None:
-    st.session_state["page"] = page.title
+    session = st.session_state
+    if session.get("page") != page.title:
+        recent.refresh()
+    session["page"] = page.title
     st.set_page_config(page_title=f"{page.title} · Splitwood")
     st.logo(str(text.ASSETS / "logo.svg"), icon_image=ICON, size="large")
     st.html(f"<style>{text.asset('app.css')}</style>")
-    if "analysis" not in st.session_state:
-        _open_tab(page)
-    address = st.container(key="address")
-    with address:
+    unseen = st.container(key="address", gap=None)
+    with unseen:
         scripts.preload()
+    if not opening.begin():
+        return
+    state.arrive(page.url_path)
     with controls.page_run(), jobs.page_run():
+        tour.guide(page.url_path)
+        with unseen:
+            browser.send(sent := _snapshot())
         with st.sidebar:
-            presenting = present.switch()
+            presenting = state.has_analysis() and present.switch()
+            _way_back()
+            browser.warn_if_storage_failed()
             warmup.status()
+        if remark := session.pop("remark", None):
+            st.toast(text.plain(remark), icon=":material/history:", duration="long")
         try:
-            tour.guide(on_start_page=not page.url_path)
-            present.show() if presenting else page.run()
+            if presenting:
+                present.show()
+            elif state.has_analysis() or not page.url_path:
+                page.run()
+            else:
+                opening.show_without_analysis()
         except InputError as error:
             text.error(str(error))
-        with address:
-            query = links.query(state.analysis(), st.session_state["token"])
-            component = st.components.v2.component("address", js=text.asset("address.js"))
-            component(key="address-bar", data={"query": query, "page": page.url_path})
+        if (changed := _snapshot()) != sent:
+            with unseen:
+                browser.send(changed, is_correction=True)
 
 
-def _open_tab(page: Any) -> None:
-    """Start from the link, or else the file on the command line, or else a sample."""
-    linked, file = None, os.environ.get("SPLITWOOD_FILE")
-    try:
-        linked = links.follow(st.query_params.to_dict())
-    except InputError as error:
-        state.tell(str(error))
-    state.adopt(linked or Analysis(Source.from_sample(OPENING_SAMPLE)))
-    if file and not linked:
-        loading.offer(_given_file(file))
-        if page.url_path:
-            st.switch_page("pages/start.py")
+def _snapshot() -> browser.Snapshot:
+    return recent.snapshot() if state.has_analysis() else browser.Snapshot(urlencode(loading.awaited()))
 
 
-@cache
-def _given_file(file: str) -> Source:
-    return Source(Path(file).name, Path(file).read_bytes())
+def _way_back() -> None:
+    if (earlier := state.replaced()) and not tour.is_on():
+        label = text.plain(f"Back to {wording.shorten(earlier.source.title)}")
+        st.button(
+            label, "way-back", on_click=state.replace_with, args=(earlier,), icon=":material/undo:", wrap=True
+        )

@@ -1,26 +1,80 @@
 """This browser tab's analysis. Widgets show it and write to it; they hold no state of their own."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from core.analysis import Analysis, digest
+from core.analysis import Analysis, digest, saved
 from core.analysis import table_of as read
 from core.analysis.choices import Choices
 from core.analysis.study import Study, prepare
 from core.data.reading import Table
 from core.errors import InputError
-from ui.shell import cache, links
+from ui.shell import cache, kept
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """The last choices that gave a study, and what they came to."""
+
+    choices: Choices
+    sheet: str | None
+    target: str
 
 
 def analysis() -> Analysis:
     return st.session_state["analysis"]
 
 
-def adopt(new: Analysis) -> None:
+def has_analysis() -> bool:
+    return st.session_state.get("analysis") is not None
+
+
+def token() -> str:
+    return st.session_state["token"]
+
+
+def adopt(new: Analysis | None) -> None:
     """Make `new` the analysis. It gets a token of its own, so an older link still leads to the older one."""
-    st.session_state.update(analysis=new, token=links.new_token(), last_good=None)
+    st.session_state.update(analysis=new, token=kept.new_token(), shown=None, second=None)
+
+
+def replace_with(new: Analysis) -> None:
+    """As `adopt`, keeping the way back. Safe in a callback."""
+    if replaced() is new:
+        st.session_state["replaced"] = None
+    old = st.session_state["analysis"]
+    if old and not old.is_untouched_sample and _contents(old) != _contents(new):
+        st.session_state["replaced"] = token(), old
+    adopt(new)
+
+
+def _contents(of: Analysis) -> tuple[object, ...]:
+    return of.source.key, saved.describe(of)
+
+
+def replaced() -> Analysis | None:
+    return (st.session_state.get("replaced") or (None, None))[1]
+
+
+def forget(forgotten: str) -> None:
+    """Let go of the analysis with this token, if it is the one in view or the one replaced."""
+    if (st.session_state.get("replaced") or (None, None))[0] == forgotten:
+        st.session_state["replaced"] = None
+    if token() == forgotten:
+        adopt(None)
+
+
+def go_to(page: str) -> None:
+    """Leave Start for another page, even if a request from Start is still on its way to the server."""
+    st.session_state["destination"] = page
+    st.switch_page(page)
+
+
+def arrive(url_path: str) -> None:
+    if (page := st.session_state.pop("destination", None)) and not url_path:
+        go_to(page)
 
 
 def choose(**changes: Any) -> None:
@@ -30,6 +84,14 @@ def choose(**changes: Any) -> None:
         changes = {"task": None, "positive": None, "above": None, **changes}
     current.choices = replace(current.choices, **changes)
     current.view = {name: value for name, value in current.view.items() if name.endswith("tab")}
+
+
+def choose_sheet(leaving: str, sheet: str) -> None:
+    """Each sheet has choices of its own, which wait while another is in view."""
+    current = analysis()
+    current.sheets[leaving] = current.choices.changed()
+    current.choices = Choices.parse(current.sheets.get(sheet, {"reading": {"sheet": sheet}}))
+    choose()
 
 
 def use_column(name: str, use: bool) -> None:
@@ -62,17 +124,37 @@ def table() -> Table:
 
 def study() -> Study:
     current = analysis()
+    shown: _Shown | None = st.session_state["shown"]
     try:
         found = study_of(current)
+        if shown and shown.sheet == table().chosen.get("sheet"):
+            found = _with_same_outcome(found, shown.target)
     except InputError as error:
-        last_good: Choices | None = st.session_state["last_good"]
-        if last_good is None:
+        if shown is None:
             raise
         tell(f"{error} The change was not applied.")
-        current.choices = last_good
+        current.choices = shown.choices
         found = study_of(current)
-    st.session_state.update(last_good=current.choices, question=found.question)
+    shown = _Shown(current.choices, table().chosen.get("sheet"), found.target)
+    st.session_state.update(shown=shown, question=found.question)
     return found
+
+
+def shown_target() -> str | None:
+    shown: _Shown | None = st.session_state["shown"]
+    return shown.target if shown else analysis().choices.target
+
+
+def _with_same_outcome(found: Study, target: str) -> Study:
+    """A suggested outcome stays once it has been shown, whatever would be suggested now."""
+    current = analysis()
+    if found.target in (target, current.choices.target):
+        return found
+    if target not in found.frame:
+        tell(f'The table no longer has a column "{target}", so the outcome is now "{found.target}".')
+        return found
+    current.choices = replace(current.choices, target=target)
+    return study_of(current)
 
 
 def edits(method: str) -> Any:

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError
 from core.analysis import Analysis, Source
 from core.analysis.choices import Choices
-from tests.app_driver import as_source, checked, finding, go, open_app, press, upload, words
-from ui.shell import links
+from tests.app_driver import as_source, checked, finding, go, open_app, upload, words
+from ui.shell import kept, links
 
 
 def shop(n=400, seed=0):
@@ -53,6 +52,10 @@ def test_the_class_of_interest_can_be_changed():
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not opened"),
         (b"a,b\n1,2\n", "At least 2 rows"),
         (b" \n", "empty"),
+        (
+            b"Hello,\nAs promised, the notes.\nSales rose, costs fell.\nCome on Friday.\nBest,\nAnn\n",
+            "not opened",
+        ),
     ],
 )
 def test_a_file_that_cannot_be_used_gets_a_message_and_the_table_stays(raw, cause):
@@ -96,19 +99,10 @@ def test_two_large_uploads_one_cell_apart_get_their_own_results():
     assert 'no "y": 1 row' in words(go(upload(at, as_source(frame)), "tree"))
 
 
-def test_a_new_file_asks_before_leaving_edits_behind():
-    at = open_app("tree", frame=shop())
-    press(at, "Pin")
-    upload(at, as_source(shop(seed=1), "second.csv"))
-    assert at.session_state["analysis"].source.name == "table.csv"
-    press(at, "Open it anyway")
-    assert at.session_state["analysis"].source.name == "second.csv"
-
-
 def test_a_link_to_a_sample_carries_choices_settings_and_view_without_a_token():
     sent = Analysis(Source.from_sample("penguins"), Choices(target="Sex", use={"Island": False}))
     sent.settings["tree"], sent.view["tree.node"] = {"max_depth": 2}, 1
-    link = dict(parse_qsl(links.query(sent, links.new_token())))
+    link = dict(parse_qsl(links.query(sent, kept.new_token())))
     got = links.follow(link)
     assert "kept" not in link
     assert (got.source.key, got.choices, got.settings, got.view) == (
@@ -119,12 +113,12 @@ def test_a_link_to_a_sample_carries_choices_settings_and_view_without_a_token():
     )
 
 
-def test_a_link_to_an_upload_gives_a_copy_and_an_unknown_token_a_message():
+def test_a_link_to_an_upload_gives_a_copy_and_an_unknown_token_nothing():
     sent = Analysis(as_source(shop()), edits={"q": {"tree": {"step": 1}}})
-    got = links.follow(dict(parse_qsl(links.query(sent, links.new_token()))))
+    link = dict(parse_qsl(links.query(sent, kept.new_token())))
+    got = links.follow(link)
     assert got.source is sent.source and got.edits == sent.edits and got.edits["q"] is not sent.edits["q"]
-    with pytest.raises(InputError, match="no longer in memory"):
-        links.follow({"kept": links.new_token()})
+    assert links.follow(link | {"kept": kept.new_token()}) is None
 
 
 def test_mangled_parameters_in_a_link_fall_back_to_the_defaults():
