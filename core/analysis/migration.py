@@ -141,9 +141,7 @@ def _without_new_rules(source: Source, reading: Reading) -> tuple[Table, Reading
         for doubt in new[:1] if "sheet" in new[0].overrides else new:
             reading = doubt.added_to(reading)
             if rows := doubt.overrides.get("keep_rows"):
-                text = (
-                    f"Kept {rows_named(rows)}, as when this analysis was saved, though it looks like no data."
-                )
+                text = f"Kept {rows_named(rows)}, as when this analysis was saved. A new upload would not."
                 notes.append(Doubt(text, "Skip them" if rows[1:] else "Skip it", {"skip_rows": rows}))
 
 

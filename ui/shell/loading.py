@@ -65,7 +65,7 @@ def awaited() -> Link:
 def ways_in() -> Any:
     """The drop zone, and under it a row for buttons, which is returned."""
     with st.container(key="drop"):
-        uploader("Drop a CSV, Excel or Parquet file here, or a saved analysis", offer)
+        uploader("Drop a CSV, Excel, SPSS or other data file here, or a saved analysis", offer)
     row = st.container(horizontal=True, vertical_alignment="center")
     with (
         row,

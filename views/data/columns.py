@@ -37,7 +37,7 @@ def overview(summaries: list[Summary], labels: dict[str, str], study: Study | No
     """One row for each column. `labels` are those that the file gives them."""
     listed = pd.DataFrame(
         {
-            "Column": wording.shorten(": ".join(filter(None, (summary.name, labels.get(summary.name)))), 80),
+            "Column": wording.shorten(_with_label(summary.name, labels), 80),
             "Type": TYPES[summary.kind],
             "Spread": summary.counts,
             "Values": summary.words,
@@ -47,6 +47,11 @@ def overview(summaries: list[Summary], labels: dict[str, str], study: Study | No
         for summary in summaries
     )
     return listed if any(summary.n_missing for summary in summaries) else listed.drop(columns="Missing")
+
+
+def _with_label(name: str, labels: dict[str, str]) -> str:
+    label = labels.get(name, name)
+    return name if label.replace(" ", "").lower() == name.replace(" ", "").lower() else f"{name}: {label}"
 
 
 def spread(summary: Summary, outcome: Outcome | None) -> Figure:

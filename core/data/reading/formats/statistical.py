@@ -65,7 +65,7 @@ def _column(
             values.map(level_of), list(dict.fromkeys(level_of.values())), ordered=measure == "ordinal"
         )
         column = pa.array(levels).cast(pa.dictionary(pa.int32(), pa.string(), ordered=levels.ordered))
-        return column, ColumnNote("the file's value labels stand for its codes.")
+        return column, ColumnNote("codes were replaced by the file's labels for them.")
     column = pa.array(values, from_pandas=True)
     if values.dtype.kind not in "iuf" or (values.abs() >= 1e15).any():
         column = column.cast(pa.string()).fill_null("")

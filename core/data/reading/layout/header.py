@@ -7,7 +7,13 @@ import numpy as np
 
 from core.data.reading.grid import Grid, Row
 from core.data.reading.layout.profile import Profile, n_filled
-from core.data.reading.layout.units import is_subheader, labels_in, looks_like_units, n_describing
+from core.data.reading.layout.units import (
+    is_subheader,
+    labels_in,
+    looks_like_units,
+    n_describing,
+    n_survey_rows,
+)
 from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.options import Options
 from core.data.reading.types.distinct_texts import cell_type
@@ -30,7 +36,7 @@ class Header:
     is_doubtful: bool = False
     """Whether nothing sets it apart from the rows below."""
     subheader: list[int] = field(default_factory=list)
-    """The place of a survey's second row of names, if there is one."""
+    """The places of a survey's further header rows."""
     labels: Row = field(default_factory=list)
     """Each column's description, if a row has them."""
 
@@ -65,7 +71,7 @@ def find_header(grid: Grid, options: Options, log: Log, expected: list[str]) -> 
     elif header.is_doubtful:
         text = f"All is text, so row {header.place + 1} may be data. It was taken for column names."
         log.note(text, "Read it as data", header_row=0)
-    if not header.subheader and header.names != grid.rows(np.array([header.place]))[0]:
+    if header.names != grid.rows(np.array([header.place]))[0]:
         log.note("The header takes two rows, which were joined into one name for each column.")
     return _aligned(grid, header, log)
 
@@ -99,7 +105,10 @@ def _found(grid: Grid, profile: Profile) -> Header:
     for top in range(min(len(rows) - 3, 4)):
         if places[top + 1] == places[top] + 1 and is_subheader(profile, top + 1):
             names = _with_options(rows[top], rows[top + 1])
-            return Header(names, places[top], places[top] + 1, subheader=[places[top + 1]])
+            header, second = Header(names, places[top], places[top] + 1), rows[top + 1]
+            if (profile.labels(second) and profile.is_wide(second)) or n_describing(profile, top + 1):
+                return replace(header, units=[places[top + 1]])
+            return replace(header, subheader=[places[top + 1]])
     index = _over_values(profile) if profile.typed else _over_texts(profile)
     if index is None:
         return Header([""] * len(grid.columns), None, places[_first_wide(profile)])
@@ -108,8 +117,10 @@ def _found(grid: Grid, profile: Profile) -> Header:
         names = _joined(rows[index - 1], names)
     units = places[index + 1 : index + 1 + n_describing(profile, index + 1)]
     stands_out = profile.typed or (profile.novel(rows[index]) and not profile.recurring(rows[index]))
-    labels = labels_in(profile, rows[index + 1]) if units else []
-    return Header(names, places[index], places[index] + 1, units, not (stands_out or units), labels=labels)
+    subheader = places[index + 1 + len(units) : index + 1 + n_survey_rows(profile, index + 1)]
+    labels = labels_in(profile, rows[index + 1]) if units or subheader else []
+    is_doubtful = not (stands_out or subheader)
+    return Header(names, places[index], places[index] + 1, units, is_doubtful, subheader, labels)
 
 
 def _after_details(profile: Profile) -> int:

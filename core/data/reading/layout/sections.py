@@ -47,14 +47,19 @@ def _further_tables(grid: Grid, options: Options) -> Iterator[tuple[int, int]]:
         head = grid.rows(rows[first : min(index, first + _NEIGHBOURS)])
         above = grid.rows(rows[max(first, index - _NEIGHBOURS) : index])
         names, *below = grid.rows(rows[index : index + _NEIGHBOURS])
-        if not below or names in head or place + 1 in options.keep_rows or not any(map(_values, above)):
+        if (
+            not below
+            or names in head
+            or place + 1 in options.keep_rows
+            or not (first or any(map(_values, above)))
+        ):
             continue
         width = max(map(n_filled, above))
-        has_comment = bool(is_comment[last + 1 : place].any()) and _has_header(head)
+        has_comment = bool(is_comment[last + 1 : place].any()) and (not is_first or _has_header(head))
         if is_first and not has_comment and _are_details(index, width, n_filled(names)):
             continue
-        is_marked = has_comment or len(after_break) <= 2 or n_filled(names) != width or names[0] == head[0][0]
-        if _is_header(names, above, below, is_marked):
+        is_marked = len(after_break) <= 2 or n_filled(names) != width or names[0] == head[0][0]
+        if _is_header(names, above, below, has_comment, is_marked):
             yield last + 1 + int(is_break[last + 1 :].argmax()), place
             first, is_first = index, False
 
@@ -72,12 +77,15 @@ def _are_details(n_rows: int, width: int, next_width: int) -> bool:
     return (width < next_width and n_rows < _MOST_DETAILS) or (width == 2 and n_rows <= 10)
 
 
-def _is_header(names: Row, above: list[Row], below: list[Row], is_marked: bool) -> bool:
-    """Whether a row has words of its own where its neighbours have values. One word needs `is_marked` too."""
+def _is_header(names: Row, above: list[Row], below: list[Row], has_comment: bool, is_marked: bool) -> bool:
+    """Whether a row has words of its own, under a comment or where its neighbours have values.
+
+    One such word could be a real row's "pending", so it needs a further sign: `is_marked`.
+    """
     data = [row for row in above + below if _values(row) and row != names]
     if _values(names) or any(name and name == row[place] for row in data for place, name in enumerate(names)):
         return False
     words = {
         names[place] for place in _values(above[-1]) | _values(below[0]) if cell_type(names[place]) == "text"
     }
-    return len(words) > 1 or (is_marked and len(words) == len(_values(below[0])) == 1)
+    return has_comment or len(words) > 1 or (is_marked and len(words) == len(_values(below[0])) == 1)

@@ -1,4 +1,4 @@
-"""Rows between the header and the data that hold units, types or descriptions."""
+"""Rows between the header and the data: units, types, descriptions, or the rest of a survey's header."""
 
 import re
 from collections import Counter
@@ -25,11 +25,28 @@ def n_describing(profile: Profile, start: int) -> int:
     ):
         return len(rows)
     count = len(list(takewhile(lambda row: _describes(profile, row), rows[:2])))
-    count = max([count, *(at for at, row in enumerate(rows[:3], 1) if _is_metadata(profile, row))])
     is_index_name = (
         0 < count < len(rows) and n_filled(rows[count]) == 1 and profile.labels(rows[count]) == [0]
     )
     return count + is_index_name
+
+
+def n_survey_rows(profile: Profile, start: int) -> int:
+    """How many rows from the index `start` on are the rest of a survey's header: its wording, and JSON."""
+    rows = list(takewhile(lambda row: not profile.values(row), profile.rows[start:-1][:3]))
+    with_metadata = [count for count, row in enumerate(rows, 1) if _is_metadata(profile, row)]
+    return max(
+        with_metadata, default=int(bool(rows) and _is_wording(profile, profile.rows[start - 1], rows[0]))
+    )
+
+
+def _is_wording(profile: Profile, names: Row, row: Row) -> bool:
+    """Whether a row is unlike any of the answers, and asks questions or has words over all numbers and dates."""
+    if any(row[place] != names[place] for place in profile.recurring(row)):
+        return False
+    words = {row[place] for place in profile.labels(row)}
+    is_asking = sum(cell.endswith("?") and " " in cell for cell in row) > 1
+    return len(profile.novel(row)) > 1 and (is_asking or 0 < len(words) == len(profile.typed))
 
 
 def _is_metadata(profile: Profile, row: Row) -> bool:
@@ -90,9 +107,4 @@ def _describes(profile: Profile, row: Row) -> bool:
     is_wordy = len(labels) > 2 or (
         len(labels) == 2 and (len(places) > 3 or not any(map(str.isalpha, labels)))
     )
-    is_asking = sum(cell.endswith("?") and " " in cell for cell in row) > 1
-    is_wordy = is_wordy and len(places) > len(profile.typed) / 2
-    # A survey's wording is unlike any of its answers.
-    is_unlike = len(profile.novel(row)) > 1 and set(profile.recurring(row)) <= set(places)
-    is_unlike &= is_asking or 0 < len(labels) == len(profile.typed)
-    return looks_like_units(profile, row) or is_wordy or is_unlike
+    return looks_like_units(profile, row) or (is_wordy and len(places) > len(profile.typed) / 2)

@@ -24,6 +24,11 @@ def test_a_survey_s_wording_becomes_the_labels(separator, has_import_ids, n_line
     assert (list(table.labels), table.labels["Q2"]) == (["StartDate", "Q1", "Q2"], "Why, in a word?")
 
 
+def test_wording_that_repeats_many_of_the_names_is_no_answer():
+    names, wording = [*NAMES, "Finished"], ["Start Date", "Progress", "Colour", "Size", "Finished"]
+    assert len(read(written([names, wording, *([*row, "True"] for row in ANSWERS)])).frame) == 24
+
+
 def test_a_survey_of_nothing_but_text_loses_its_further_header_rows():
     ids = [json.dumps({"ImportId": name}) for name in NAMES[2:]]
     table = read(written([NAMES[2:], ["Colour", "Size"], ids, *(row[2:] for row in ANSWERS)]))
@@ -111,6 +116,12 @@ def test_the_first_of_several_tables_is_read_and_the_others_are_on_offer():
     assert contents(table) == {"Nth day": [0, 1, 2, 3], "Users": [24, 32, 2, 9]}
     others = [read(text, **doubt.overrides).frame for doubt in table.doubts]
     assert [(frame.columns[-1], len(frame)) for frame in others] == [("New", 4), ("Bounce Rate", 3)]
+
+
+def test_an_empty_table_among_several_joins_none_of_them():
+    text = DATES.join(["", BY_DAY.format("Users"), BY_PAGE, "Event,Count\n", BY_DAY.format("New")])
+    pages, _, new = (doubt.overrides for doubt in read(text).doubts)
+    assert (len(read(text, **pages).frame), len(read(text, **new).frame)) == (3, 4)
 
 
 def test_a_short_table_is_not_drowned_by_a_long_one_after_it():
