@@ -16,6 +16,7 @@ from core.params import Param
 from ui.shell import state
 from ui.widgets.events import reported
 from ui.widgets.text import asset, plain
+from views.names import told_apart
 
 Option = TypeVar("Option")
 
@@ -79,7 +80,9 @@ def pick(
 ) -> Option:
     """A drop-down view control. Options are strings, numbers or None."""
     value = _among(key, options, default)
-    st.selectbox(plain(label), options, format_func=show, **_viewed(key, value, show(value)), **more)
+    labels = told_apart([show(option) for option in options])
+    viewed = _viewed(key, value, labels[show(value)])
+    st.selectbox(plain(label), options, format_func=lambda option: labels[show(option)], **viewed, **more)
     return value
 
 

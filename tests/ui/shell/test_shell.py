@@ -146,7 +146,8 @@ def test_all_predictors_can_be_cleared_on_the_way_to_picking_one():
     assert "plan (your choice)" in words(at)
 
 
-def test_long_names_that_begin_alike_are_told_apart_in_the_picker():
+def test_long_names_that_begin_alike_are_told_apart_in_the_pickers():
     ask = "How satisfied are you with the"
     at = open_app("data", frame=shop().rename(columns={"age": f"{ask} price", "spend": f"{ask} service"}))
-    assert len({label[:20] for label in at.selectbox(key="target").options}) == 6
+    for key in ("target", "view.data.column"):
+        assert len({label[:20] for label in at.selectbox(key=key).options}) == 6
