@@ -67,7 +67,7 @@ class Revisable(Protocol):
     def revised(self, data: Dataset, edits: Any) -> Model:
         """The model that the app shows: this one with the user's `edits` (JSON; None if there are none).
 
-        `data` is the training rows. Edits that do not fit them raise `InputError`.
+        `data` is the rows that it was fitted to. Edits that do not fit them raise `InputError`.
         """
 
 
@@ -95,6 +95,8 @@ class Method:
     train: Callable[[Dataset, Settings, int, Progress], Model]
     """Takes the data, a checked value for every parameter, the seed and where to report progress."""
     first_look: FirstLook = field(default_factory=FirstLook)
+    opening: Callable[[Dataset, Progress], Model] | None = None
+    """What the app shows in place of the default fit, until the user sets or edits something."""
 
     def fit(
         self, data: Dataset, settings: Settings | None = None, seed: int = 0, progress: Progress = quiet

@@ -17,7 +17,7 @@ with controls.row():
     study = comparison.pick_rows(whole)
 
 found = comparison.gather(study)
-ranking = rank(found.finished, study.train, by_misses)
+ranking = rank(found.finished, study.data, by_misses)
 waiting = [method.title for method in found.waiting]
 
 with top:

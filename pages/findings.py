@@ -15,7 +15,7 @@ ways, extremes = st.container(gap=None), st.container(gap=None)
 
 with headline:
     if found.tree.first_look:
-        text.finding("Taking a first look.", f"This tree is from {len(found.study.train):,} of the rows.")
+        text.finding("Taking a first look.", f"This tree is from {len(found.study.data):,} of the rows.")
     elif found.tree_helps:
         text.finding(*found.headline())
 

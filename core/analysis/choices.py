@@ -8,16 +8,16 @@ from core.data.reading import Options
 from core.errors import InputError
 
 HOLDOUTS = {
+    "none": "Each row in turn",
     "random": "At random",
     "latest": "The latest by a date",
     "column": "Marked by a column",
-    "none": "No rows",
 }
 
 
 @dataclass(frozen=True)
 class Choices:
-    """How a file becomes training and held-out rows. `None` leaves a choice to Splitwood."""
+    """How a file becomes a study. `None` leaves a choice to Splitwood."""
 
     reading: dict[str, Any] = field(default_factory=dict)
     """Overrides for `read_table`."""
@@ -31,7 +31,8 @@ class Choices:
     """Turns a numeric outcome into whether it is above this value."""
     use: dict[str, bool] = field(default_factory=dict)
     """The columns that the user put in or left out, over the screening's advice."""
-    holdout: str = "random"
+    holdout: str = "none"
+    """Which rows are set aside to score on. With none, scores are cross-validated."""
     holdout_share: float = 0.25
     holdout_column: str | None = None
     holdout_value: str | None = None

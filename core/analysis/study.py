@@ -1,8 +1,7 @@
-"""From a table and the user's choices to training rows and held-out rows."""
+"""From a table and the user's choices to encoded rows, and the plan that validates on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,12 +13,12 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, require_variation
 from core.data.date_parts import with_date_parts
 from core.data.outcome import Outcome
-from core.data.schema import Schema, kind_of
-from core.data.screening import Flag, flags_and_copies, suggest_target
+from core.data.row_hashes import content_order, duplicate_groups
+from core.data.schema import Column, Schema, kind_of
+from core.data.screening import Flag, column_flags, suggest_target
 from core.errors import InputError
 from core.validation.holdout import held_out
-
-MOST_ROWS_JUDGED = 100_000
+from core.validation.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,27 +29,30 @@ class Study:
     """Every row and column of the table, with derived columns and the outcome as it is modelled."""
     target: str
     """The table's column that the outcome comes from."""
-    train: Dataset
-    test: Dataset | None
-    train_rows: Ints
-    """The places of the training rows in `frame`."""
-    test_rows: Ints
+    plan: Plan
+    rows: Ints
+    """The place in `frame` of each row of `data`."""
     left_out: dict[str, str]
     """The columns that are not predictors, each with the reason in a word or two."""
     flags: list[Flag]
     questions: list[Flag]
     """The suspected leaks that the user has not yet answered."""
     validation: str
-    """A sentence on which rows are held out."""
+    """A sentence on how results are checked."""
     cautions: list[str]
 
     @property
+    def data(self) -> Dataset:
+        """Every row that has an outcome. Their order follows from their content, and not from the file's."""
+        return self.plan.data
+
+    @property
     def outcome(self) -> Outcome:
-        return self.train.outcome
+        return self.data.outcome
 
     @property
     def schema(self) -> Schema:
-        return self.train.schema
+        return self.data.schema
 
     @property
     def question(self) -> str:
@@ -58,23 +60,9 @@ class Study:
         return f"{self.outcome.task}: {self.outcome.name}"
 
     @property
-    def checked(self) -> Dataset:
-        """The rows that a model is checked on: held-out ones, or training ones where `test` is None."""
-        return self.test or self.train
-
-    @property
-    def checked_rows(self) -> Ints:
-        """Their places in `frame`."""
-        return self.test_rows if self.test else self.train_rows
-
-    @cached_property
-    def judged(self) -> Dataset:
-        """The rows that scores come from: `checked`, or a sample of them."""
-        return self.checked.sample(MOST_ROWS_JUDGED)
-
-    @property
     def judged_name(self) -> str:
-        return "held-out rows" if self.test else "training rows"
+        """What to call the rows that scores come from."""
+        return "unseen rows" if self.plan.held_out is None else "held-out rows"
 
     def encoded(self, places: Sequence[int]) -> tuple[Floats, Floats]:
         """The predictors and the outcome of any rows of `frame`. Their outcome may be missing."""
@@ -82,21 +70,13 @@ class Study:
         return self.schema.encode(cells), self.outcome.encode(cells[self.outcome.name])
 
     def sample(self, most: int) -> "Study":
-        """The same study with at most `most` training rows, and as many held-out ones."""
-        rng = np.random.default_rng(0)
-        train, test = (
-            np.sort(rng.permutation(len(rows))[:most]) for rows in (self.train_rows, self.test_rows)
-        )
-        # The first row of each class goes in too, so that a rare class leaves something to explain.
-        train = np.union1d(train, _one_of_each(self.outcome, self.train.y))
-        return replace(
-            self,
-            key=digest(self.key, most),
-            train=self.train.take(train),
-            test=self.test.take(test) if self.test else None,
-            train_rows=self.train_rows[train],
-            test_rows=self.test_rows[test],
-        )
+        """The same study with about `most` rows."""
+        kept = np.random.default_rng(0).permutation(len(self.data))[:most]
+        # One row of each class goes in too, so that a rare class leaves something to explain.
+        kept = np.union1d(kept, _one_of_each(self.outcome, self.data.y))
+        held = None if self.plan.held_out is None else self.plan.held_out[kept]
+        plan = Plan(self.data.take(kept), held if held is not None and 0 < held.mean() < 1 else None)
+        return replace(self, key=digest(self.key, most), plan=plan, rows=self.rows[kept])
 
 
 def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
@@ -118,40 +98,42 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if np.abs(y[known]).max() > 1e30 or np.ptp(y[known]) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
-    # Copies are judged apart from the user's choice of predictors, which so never moves a row across.
-    flags, groups = flags_and_copies(frame, outcome.name)
+    flags = column_flags(frame, outcome.name)
     left_out = _left_out(frame, outcome, flags, choices)
     predictors = frame.drop(columns=[outcome.name, *left_out])
     if predictors.shape[1] == 0:
         raise InputError(f'No column is left to explain "{outcome.name}" with.')
 
+    schema, X = Schema.learn(predictors if len(known) == len(frame) else predictors.take(known))
+    # The order and the copies follow from all usable columns, so a change of predictors moves no row's fold.
+    unusable = {flag.column for flag in flags if flag.left_out}
+    content = [
+        X[:, schema[name].index] if name in predictors else Column.learn(name, 0, values.take(known))[1]
+        for name, values in frame.items()
+        if name not in unusable
+    ]
+    order, groups = content_order(content), duplicate_groups(content)
+    for values in X.T:
+        values[:] = values.take(order)
+    rows = known[order]
+    data = Dataset(schema, outcome, X, y[rows], None if groups is None else groups[order])
+
     cautions = []
     if len(known) < len(frame):
-        rows = wording.count(len(frame) - len(known), "row")
-        cautions.append(f'Left out for having no "{target}": {rows}.')
+        cautions.append(
+            f'Left out for having no "{target}": {wording.count(len(frame) - len(known), "row")}.'
+        )
     if groups is not None:
-        copies = wording.count(len(known) - len(np.unique(groups[known])), "row")
-        cautions.append(f"{copies} repeat an earlier one; copies are held out together or not at all.")
-    held, validation = held_out(frame, outcome, y, known, groups, choices)
-    train_rows, test_rows = known[~held], known[held]
-    if len(train_rows) < 2 or y[train_rows].min() == y[train_rows].max():
-        raise InputError(f'With those rows held out, "{outcome.name}" no longer varies among the rest.')
-    if not len(test_rows):
-        cautions.append(f"{validation} Scores come from the training rows, so they flatter.")
-
-    schema, X = Schema.learn(predictors.take(train_rows))
-    train_groups = None if groups is None else groups[train_rows]
-    train = Dataset(schema, outcome, X, y[train_rows], train_groups)
-    test = Dataset(schema, outcome, schema.encode(predictors.take(test_rows)), y[test_rows])
+        copies = wording.count(len(known) - groups.max() - 1, "row")
+        cautions.append(f"{copies} repeat an earlier one; copies count as one piece of evidence.")
+    plan, validation = held_out(data, frame, rows, choices)
     asked = [f for f in flags if f.kind == "leak" and f.column in predictors and f.column not in choices.use]
     return Study(
         key=key,
         frame=frame,
         target=target,
-        train=train,
-        test=test or None,
-        train_rows=train_rows,
-        test_rows=test_rows,
+        plan=plan,
+        rows=rows,
         left_out=left_out,
         flags=flags,
         questions=asked,

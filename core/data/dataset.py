@@ -10,6 +10,7 @@ import pandas as pd
 from core import wording
 from core.arrays import Array, Floats, Ints
 from core.data.outcome import Outcome
+from core.data.row_hashes import duplicate_groups
 from core.data.schema import Schema
 from core.errors import InputError
 
@@ -49,7 +50,7 @@ class Dataset:
         if not predictors:
             raise InputError(f'There is no other column to explain "{target}" with.')
         schema, X = Schema.learn(predictors)
-        return cls(schema, outcome, X, y)
+        return cls(schema, outcome, X, y, duplicate_groups([*X.T, y]))
 
     def __len__(self) -> int:
         return len(self.y)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core import wording
-from core.arrays import Array, Floats
+from core.arrays import Array, Floats, Ints
 from core.data.schema import finite_numbers, kind_of, level_codes, levels_of
 from core.errors import InputError
 
@@ -75,11 +75,16 @@ class Outcome:
         """Numbers, or places in `classes`; NaN where there is no outcome."""
         return level_codes(values, self.classes) if self.is_class else finite_numbers(values).copy()
 
+    def decide(self, estimates: Floats) -> Ints:
+        """The place of the class that is predicted: the likeliest, and of tied ones the first.
+
+        Classes lie along the last axis. Every decision between classes is made here.
+        """
+        return estimates.argmax(axis=-1)
+
     def decode(self, estimates: Floats) -> Array:
-        """The outcome's own numbers or labels, from estimates. Of tied classes the first wins."""
-        return (
-            pd.Index(self.classes).to_numpy()[estimates.argmax(axis=1)] if self.is_class else estimates[:, 0]
-        )
+        """The outcome's own numbers or labels, from estimates."""
+        return pd.Index(self.classes).to_numpy()[self.decide(estimates)] if self.is_class else estimates[:, 0]
 
     def show(self, value: float) -> str:
         """A rate of the class of interest, or a value of the outcome."""

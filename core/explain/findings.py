@@ -139,7 +139,7 @@ def cautions(
 
 
 def _too_few(study: Study) -> list[str]:
-    parts = [part for part in (study.train, study.test) if part]
+    parts = [part for part in (study.data, study.test) if part]
     n_rows, n_cases = (
         sum(map(len, parts)),
         sum(int(part.interest.sum()) for part in parts if part.outcome.is_class),

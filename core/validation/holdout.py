@@ -5,43 +5,44 @@ import pandas as pd
 
 from core import wording
 from core.analysis.choices import Choices
-from core.arrays import Floats, Ints, Mask
-from core.data.outcome import Outcome
+from core.arrays import Ints, Mask
+from core.data.dataset import Dataset
 from core.data.schema import kind_of, level_codes
 from core.errors import InputError
-from core.validation import resampling
+from core.validation.plan import Plan
 
 _LEAST_ROWS = 40
+_CROSS_VALIDATED = "Scores are cross-validated: the rows are dealt into parts, and a part is predicted by a model of the others."
 
 
-def held_out(
-    frame: pd.DataFrame, outcome: Outcome, y: Floats, known: Ints, groups: Ints | None, choices: Choices
-) -> tuple[Mask, str]:
-    """Which of the `known` rows are held out, and a sentence that says so."""
-    nothing, y = np.zeros(len(known), bool), y[known]
-    groups = None if groups is None else groups[known]
+def held_out(data: Dataset, frame: pd.DataFrame, rows: Ints, choices: Choices) -> tuple[Plan, str]:
+    """The plan that `choices` ask for, and a sentence on it. `rows` are the places of `data` in `frame`."""
+    crossed = Plan(data)
     if choices.holdout == "none":
-        return nothing, "No rows are held out."
+        return crossed, _CROSS_VALIDATED
     if choices.holdout == "random":
-        if len(known) < _LEAST_ROWS:
-            return nothing, f"With only {len(known)} rows, none can be held out."
-        held, how = resampling.hold_out(y, choices.holdout_share, groups=groups), "picked at random"
-        if outcome.is_class:
-            held &= np.isin(y, np.unique(y[~held]))  # Every class has a row to learn from.
+        if len(data) < _LEAST_ROWS:
+            return crossed, f"With only {len(data)} rows, none can be held out. {_CROSS_VALIDATED}"
+        held, how = np.zeros(len(data), bool), "picked at random"
+        held[crossed.split(choices.holdout_share).test] = True
+        if data.outcome.is_class:
+            held &= np.isin(data.y, np.unique(data.y[~held]))  # Every class has a row to learn from.
     else:
-        held, how = _held_by_column(frame, known, choices)
-        if groups is not None:
-            held &= ~np.isin(groups, groups[~held])
+        held, how = _held_by_column(frame, rows, choices)
+        if data.groups is not None:
+            held &= ~np.isin(data.groups, data.groups[~held])
     if not held.any():
-        return nothing, f"There are no rows to hold out {how}."
-    return held, f"Held out to check the results: {wording.count(held.sum(), 'row')}, {how}."
+        return crossed, f"There are no rows to hold out {how}. {_CROSS_VALIDATED}"
+    if held.all() or not np.ptp(data.y[~held]):
+        raise InputError(f'With those rows held out, "{data.outcome.name}" no longer varies among the rest.')
+    return Plan(data, held), f"Held out to check the results: {wording.count(held.sum(), 'row')}, {how}."
 
 
-def _held_by_column(frame: pd.DataFrame, known: Ints, choices: Choices) -> tuple[Mask, str]:
+def _held_by_column(frame: pd.DataFrame, rows: Ints, choices: Choices) -> tuple[Mask, str]:
     name = choices.holdout_column
     if name is None or name not in frame:
         raise InputError("Pick the column that decides which rows are held out.")
-    values = frame[name].take(known)
+    values = frame[name].take(rows)
     if choices.holdout == "column":
         return level_codes(values, (choices.holdout_value,)) == 0, f"where {name} is {choices.holdout_value}"
     if kind_of(values) == "category" or not values.count():

@@ -70,12 +70,12 @@ class Evaluation:
 
 
 def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
-    """How well `estimates` match `data`, beside `baseline`, the training rows' mean or class shares."""
+    """How well `estimates` match `data`, beside the training rows' `baseline`: one for all rows, or for each."""
     guesses = np.broadcast_to(baseline, estimates.shape)
     losses, guess_losses = (row_losses(data.outcome, data.y, each) for each in (estimates, guesses))
     losses[losses < 1e-20 * guess_losses.mean()] = 0  # An exact fit misses by rounding alone.
     if data.outcome.is_class:
-        scores = [_accuracy(data, estimates, baseline)]
+        scores = [_accuracy(data, estimates, guesses)]
         if 0 < data.interest.sum() < len(data):
             scores.append(_ranking(data, estimates[:, data.outcome.positive]))
     else:
@@ -99,14 +99,14 @@ def area_under_curve(is_case: Mask, scores: Floats) -> tuple[float, float]:
     return float(case_wins.mean()), float(variance**0.5)
 
 
-def _accuracy(data: Dataset, estimates: Floats, baseline: Floats) -> Score:
-    hits = int((estimates.argmax(axis=1) == data.codes).sum())
+def _accuracy(data: Dataset, estimates: Floats, guesses: Floats) -> Score:
+    hits = int((data.outcome.decide(estimates) == data.codes).sum())
     return Score(
         "Predicted right",
         "The share of rows given the right class (accuracy). Guessing always picks the most common class.",
         hits / len(data),
         *rate_interval(hits, len(data)),
-        float((data.codes == baseline.argmax()).mean()),
+        float((data.codes == data.outcome.decide(guesses)).mean()),
     )
 
 

@@ -37,7 +37,7 @@ class Field:
 
 def pick_rows(study: Study) -> Study:
     """The study to compare on: a sample of a big table, unless the user asks for more. Call it in a row."""
-    n_rows, quick = len(study.train), trials.quick_rows(study.train)
+    n_rows, quick = len(study.data), trials.quick_rows(study.data)
     sizes = [*(size for size in (quick, 5 * quick, 25 * quick) if 1.2 * size < n_rows), n_rows]
     if len(sizes) == 1:
         return study
@@ -73,7 +73,7 @@ def gather(study: Study) -> Field:
         settings = settings_of(method, study)
         trial = cache.shared_or_job(
             (study.key, "trial", method.name, settings),
-            partial(trials.run_trial, method, settings, study.train),
+            partial(trials.run_trial, method, settings, study.data),
         )
         if isinstance(trial, Job):
             label = f"Trying {place + 1} of {len(contenders)}: {method.title}"
@@ -88,7 +88,7 @@ def gather(study: Study) -> Field:
 
 def _rows_used(whole: Study, study: Study) -> str:
     rows = wording.count(len(whole.train), "training row")
-    return rows if study is whole else f"a sample of {len(study.train):,} of the {rows}"
+    return rows if study is whole else f"a sample of {len(study.data):,} of the {rows}"
 
 
 def caption(whole: Study, study: Study) -> str:
@@ -151,13 +151,13 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
         plane = flow.plane(fits[0], "compare", steps=_STEPS if len(study.schema) > 1 else None)
     surfaces = {fit.method.title: fit.surface(plane) for fit in fits}
     held = plane.caption([study.schema[j] for j in fits[0].leading_columns])
-    dots = study.train.sample(_MOST_DOTS)
+    dots = study.data.sample(_MOST_DOTS)
     charts.show(
         pictures.fits_figure(plane, surfaces, dots),
         "compare-fits",
         f"Every method's fit: {study.outcome.subject}",
         f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} training rows. "
-        + surface.dots_caption(len(study.train), _MOST_DOTS),
+        + surface.dots_caption(len(study.data), _MOST_DOTS),
     )
 
 
@@ -172,7 +172,7 @@ def forest_against_boosting(whole: Study) -> None:
     name = controls.switch("Question", list(ensemble_views.EXPERIMENTS), "compare.question")
     experiment, sides = ensemble_views.EXPERIMENTS[name], []
     for method in ("forest", "boosting"):
-        side = ensembles.Contestant(method, controls.settings_of(method, study.outcome.task), study.train)
+        side = ensembles.Contestant(method, controls.settings_of(method, study.outcome.task), study.data)
         key = (study.key, name, method, side.settings)
         sides.append(cache.result(key, partial(experiment.run, side), f"Trying: {method}"))
     text.write(f"{experiment.idea} {experiment.found(*sides)}")

@@ -47,7 +47,7 @@ def show(study: Study) -> None:
     balance = (
         " The outcome is spread alike on both sides." if choices.holdout == "random" and study.test else ""
     )
-    text.caption(f"{study.validation}{balance} Left to learn from: {wording.count(len(study.train), 'row')}.")
+    text.caption(f"{study.validation}{balance} Left to learn from: {wording.count(len(study.data), 'row')}.")
 
 
 def _value(values: pd.Series, chosen: str | None) -> None:

@@ -23,7 +23,7 @@ def curves(fit: Fit) -> tuple[Curve, Curve | None]:
     return fit.result(
         ("curves",),
         lambda _: (
-            diagnostics.curve(model, study.train),
+            diagnostics.curve(model, study.data),
             diagnostics.curve(model, study.judged) if study.test else None,
         ),
         "Scoring each round",
@@ -31,7 +31,7 @@ def curves(fit: Fit) -> tuple[Curve, Curve | None]:
 
 
 def picture(fit: Fit, plane: Plane) -> None:
-    train = fit.study.train
+    train = fit.study.data
     film = fit.result(
         ("film", plane.columns),
         lambda _: diagnostics.film(fit.model, train, plane, surface.MOST_DOTS),
@@ -77,7 +77,7 @@ def by_round(fit: Fit) -> None:
 
 def margins(fit: Fit) -> None:
     found = fit.result(
-        ("margins",), lambda _: diagnostics.margins(fit.model, fit.study.train), "Counting votes"
+        ("margins",), lambda _: diagnostics.margins(fit.model, fit.study.data), "Counting votes"
     )
     last = found[fit.model.n_rounds]
     text.write(
@@ -97,7 +97,7 @@ def hardest_rows(fit: Fit) -> None:
         "These training rows ended with the most weight, because tree after tree got them wrong. "
         "They are unusual cases, or errors in the table."
     )
-    rows = adaboost.hardest_table(fit.model, study.train, study.train_rows, fit.leading_columns)
+    rows = adaboost.hardest_table(fit.model, study.data, study.rows, fit.leading_columns)
     table.show(rows, "hardest", words=["Actual", "Predicted", *rows.columns[4:]], height=420, compact=True)
 
 

@@ -17,7 +17,7 @@ from views.explain import contributions
 
 
 def out_of_bag(fit: Fit) -> Averaging:
-    work = partial(averaging.out_of_bag, fit.model, fit.study.train)
+    work = partial(averaging.out_of_bag, fit.model, fit.study.data)
     return fit.result(("out of bag",), work, "Scoring the left-out rows")
 
 
@@ -42,7 +42,7 @@ def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None
 
 
 def picture(fit: Fit, plane: Plane) -> None:
-    train = fit.study.train
+    train = fit.study.data
     film = fit.result(
         ("film", plane.columns),
         lambda _: diagnostics.film(fit.model, train, plane, surface.MOST_DOTS),
@@ -94,7 +94,7 @@ def disagreement(fit: Fit, plane: Plane) -> None:
         f"Where the trees disagree, the prediction depends on which rows happened to be drawn. "
         f"This shows the {measure}."
     )
-    dots = surface.row_traces(plane, fit.study.train.sample(surface.MOST_DOTS))
+    dots = surface.row_traces(plane, fit.study.data.sample(surface.MOST_DOTS))
     caption = (
         flow.slice_caption(fit, plane) if len(plane.axes) == 2 else plane.caption(fit.study.schema.columns)
     )
@@ -103,7 +103,7 @@ def disagreement(fit: Fit, plane: Plane) -> None:
 
 
 def trees(fit: Fit) -> None:
-    key, train = fit.method.name, fit.study.train
+    key, train = fit.method.name, fit.study.data
     with controls.row():
         place = members.pick("Tree", fit.model.n_trees, key)
     tree = members.show(fit, place, lambda: fit.model.tree(place, train), key)

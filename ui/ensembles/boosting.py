@@ -26,7 +26,7 @@ def finding(fit: Fit) -> None:
     elif model.loss.name == "quantile":
         estimates = fit.estimates
         check = fit.result(
-            ("quantile",), lambda _: diagnostics.check_quantile(model, study.train, study.judged, estimates)
+            ("quantile",), lambda _: diagnostics.check_quantile(model, study.data, study.judged, estimates)
         )
         lead = boosting.quantile_sentence(model, check, study.judged_name)
         if check.beats_guessing:
@@ -46,7 +46,7 @@ def picture(fit: Fit, plane: Plane) -> None:
     if fit.model.n_stages == 0:
         flow.picture(fit, plane, "boosting")
         return
-    model, train = fit.model, fit.study.train
+    model, train = fit.model, fit.study.data
     figure = fit.shared(
         ("film", plane.columns),
         lambda _: boosting.film_figure(
@@ -98,14 +98,14 @@ def stages(fit: Fit, column: int) -> None:
     overlaid = longer.estimates_at(plane.grid(), diagnostics.OVERLAID)[..., study.outcome.positive]
     by_stage = dict(zip(diagnostics.OVERLAID, overlaid, strict=True))
     figure = boosting.overlay_figure(
-        plane, study.train, by_stage, plane.surface(model.interest), model.n_stages
+        plane, study.data, by_stage, plane.surface(model.interest), model.n_stages
     )
     text.write(words)
     charts.show(figure, "stages", "Gradient boosting: early and late stages", flow.slice_caption(fit, plane))
 
 
 def rates(fit: Fit) -> None:
-    train = fit.study.train
+    train = fit.study.data
     trials, n_rows = fit.result(
         ("rates",),
         lambda progress: diagnostics.rate_trials(train, fit.settings, fit.model.rate, progress),

@@ -24,7 +24,7 @@ _ONE_COLUMN = "With only one column there is nothing to draw from, so this fores
 
 
 def _deep_tree(fit: Fit) -> TreeEnsemble:
-    work = partial(trials.deep_tree, fit.study.train)
+    work = partial(trials.deep_tree, fit.study.data)
     return cache.shared((fit.study.key, "deep tree"), work, "Growing one deep tree")
 
 
@@ -50,7 +50,7 @@ def picture(fit: Fit, plane: Plane) -> None:
         lambda _: (plane.surface(deep.total), plane.surface(model.estimate)),
     )
     caption = "The tree on the left sees every row and column, and is not pruned."
-    figure = forest.beside_one_tree(plane, alone, together, model.n_trees, study.train)
+    figure = forest.beside_one_tree(plane, alone, together, model.n_trees, study.data)
     title = f"One deep tree and a random forest: {study.outcome.subject}"
     charts.show(figure, "forest", title, f"{caption} {flow.slice_caption(fit, plane)}")
 
@@ -59,14 +59,14 @@ def _trial(fit: Fit, n_tried: int) -> Trial:
     others = {name: value for name, value in fit.settings.items() if name != "max_features"}
     return cache.result(
         (digest(fit.study.key, "forest trial", others), n_tried),
-        partial(Trial.of, fit.study.train, fit.study.test, others, n_tried),
+        partial(Trial.of, fit.study.data, fit.study.test, others, n_tried),
         f"Growing a forest that tries {wording.count(n_tried, 'column')}",
     )
 
 
 def _basis(fit: Fit, trial: Trial) -> str:
     rows = "the training rows"
-    if trial.n_rows < len(fit.study.train):
+    if trial.n_rows < len(fit.study.data):
         rows = f"a sample of {trial.n_rows:,} training rows"
     return f"Each forest here has {wording.count(trial.n_trees, 'tree')}, grown on {rows}."
 
@@ -77,7 +77,7 @@ def _contrast(fit: Fit) -> tuple[Trial, Trial] | None:
     if n_columns == 1:
         text.info(_ONE_COLUMN)
         return None
-    n_tried = trials.contrasting_count(fit.model, fit.study.train)
+    n_tried = trials.contrasting_count(fit.model, fit.study.data)
     if n_tried != fit.model.max_features:
         text.caption(f"The forest above tries every column, as bagging does, so this one tries {n_tried:,}.")
     return _trial(fit, n_tried), _trial(fit, n_columns)
@@ -134,7 +134,7 @@ def importances(fit: Fit) -> None:
         shares, found, basis = fit.result(("noise",), partial(_with_noise, fit), "Refitting with noise")
         text.write(forest.noise_sentence(shares, found))
     else:
-        work = partial(diagnostics.impurity_importance, fit.model, study.train)
+        work = partial(diagnostics.impurity_importance, fit.model, study.data)
         (shares, n_trees), found = (
             fit.result(("impurity",), work, "Adding up the splits"),
             panels.importance_of(fit),
@@ -151,7 +151,7 @@ def importances(fit: Fit) -> None:
 
 
 def _with_noise(fit: Fit, progress: Progress) -> tuple[Floats, Importance, str]:
-    rows = trials.with_noise(trials.trial_rows(fit.study.train), 1)
+    rows = trials.with_noise(trials.trial_rows(fit.study.data), 1)
     model = trials.refit(rows, fit.settings, fit.model.max_features, part_of(progress, 0, 0.6))
     judged = trials.with_noise(fit.study.judged, 2) if fit.study.test else rows
     shares, n_trees = diagnostics.impurity_importance(model, rows)

@@ -21,7 +21,7 @@ _MOST_ROWS = 30
 
 
 def equations_of(fit: Fit) -> list[Equation]:
-    return fit.shared(("equations",), lambda _: equations(fit.model, fit.study.train))
+    return fit.shared(("equations",), lambda _: equations(fit.model, fit.study.data))
 
 
 def plane(fit: Fit) -> Plane:
@@ -47,7 +47,7 @@ def hardened(fit: Fit) -> MixtureModel:
 
 def offers(fit: Fit) -> None:
     """Says where the fit did less than was asked, with a button to do it after all."""
-    model, n_rows = fit.model, len(fit.study.train)
+    model, n_rows = fit.model, len(fit.study.data)
     with st.container(horizontal=True, vertical_alignment="center"):
         if model.ridge is None:
             text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")
@@ -66,12 +66,12 @@ def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -
     title = f"Mixture of experts: {model.outcome.subject}"
     if model.hardness:
         title += f", gates hardened to {wording.percent(model.hardness)}"
-    charts.show(pictures.picture(model, plane, fit.study.train), key, title, caption)
+    charts.show(pictures.picture(model, plane, fit.study.data), key, title, caption)
 
 
 def rivals(fit: Fit, model: MixtureModel) -> list[Card]:
     """The headline score of one linear model, and of the hardened gates."""
-    train, judged = fit.study.train, fit.study.judged
+    train, judged = fit.study.data, fit.study.judged
     linear = cache.result(
         (fit.study.key, "linear score"),
         lambda progress: metrics.evaluate(
@@ -146,7 +146,7 @@ def rounds(fit: Fit, plane: Plane) -> None:
         caption = (
             "Round 0 is the start: a small tree's splits, softened. Press Play to watch the experts settle."
         )
-        charts.show(pictures.film(model, coarse, fit.study.train), "experts-film", caption=caption)
+        charts.show(pictures.film(model, coarse, fit.study.data), "experts-film", caption=caption)
     with right:
         caption = f"The fit to the training rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
         caption += f"penalty for a caution of {wording.exact(model.ridge)}. It never falls."

@@ -34,7 +34,7 @@ def importance_of(fit: Fit) -> Importance:
 def dependence_of(fit: Fit, columns: list[int]) -> Dependence:
     return fit.result(
         ("dependence", columns),
-        lambda progress: partial_dependence(fit.model, fit.study.train, columns, 0, progress),
+        lambda progress: partial_dependence(fit.model, fit.study.data, columns, 0, progress),
         "Trying each value",
     )
 
@@ -94,7 +94,7 @@ def one_row(fit: Fit) -> None:
     row = pick_row(fit, notable_rows, "row")
     found = fit.result(
         ("row", row.place),
-        lambda progress: contributions(fit.model, study.train, row.X[0], 0, progress),
+        lambda progress: contributions(fit.model, study.data, row.X[0], 0, progress),
         "Explaining",
     )
     text.write(contribution_views.contributions_sentence(found, outcome))

@@ -86,7 +86,7 @@ class Findings:
         leading = panels.importance_of(fit).reliable[:_MOST_DRIVERS]
         return fit.result(
             ("directions",),
-            lambda _: [direction(fit.model, study.train, study.judged, each.column) for each in leading],
+            lambda _: [direction(fit.model, study.data, study.judged, each.column) for each in leading],
             "Seeing which way each column points",
         )
 

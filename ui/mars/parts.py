@@ -24,7 +24,7 @@ _FILM_STEPS = 36
 
 
 def effects(fit: Fit) -> list[Effect]:
-    return fit.shared(("effects",), lambda _: effects_of(fit.model, fit.study.train))
+    return fit.shared(("effects",), lambda _: effects_of(fit.model, fit.study.data))
 
 
 def pick_effects(found: list[Effect]) -> list[Effect]:
@@ -43,7 +43,7 @@ def pick_effects(found: list[Effect]) -> list[Effect]:
 
 def picture(fit: Fit, shown: list[Effect]) -> None:
     outcome = fit.study.outcome
-    caption = mars_effects.effects_caption(shown, outcome, len(fit.study.train))
+    caption = mars_effects.effects_caption(shown, outcome, len(fit.study.data))
     title = f"MARS: {outcome.subject}, column by column"
     charts.show(mars_effects.effects_figure(shown, outcome), "mars-effects", title, caption)
 
@@ -90,7 +90,7 @@ def formula(fit: Fit) -> None:
 
 def pairs(fit: Fit) -> None:
     study, names = fit.study, fit.study.schema.names
-    found = fit.result(("pairs",), lambda _: pairs_of(fit.model, study.train))
+    found = fit.result(("pairs",), lambda _: pairs_of(fit.model, study.data))
     if not found:
         text.info("No term combines two columns: each column's effect is the same whatever the others hold.")
         if "degree" not in fit.settings and len(names) > 1:
@@ -121,7 +121,7 @@ def term_by_term(fit: Fit) -> None:
 
     def film(progress: Progress) -> Figure:
         return search.steps_figure(
-            fit.model, plane, replay.replay(fit.model, plane, progress), fit.study.train
+            fit.model, plane, replay.replay(fit.model, plane, progress), fit.study.data
         )
 
     caption = "The error on new rows is estimated from the training rows and the number of terms (the GCV)."
@@ -133,23 +133,23 @@ def term_by_term(fit: Fit) -> None:
 
 def move_a_knot(fit: Fit) -> None:
     study, names = fit.study, fit.study.schema.names
-    bendable = cache.result((study.key, "bendable"), lambda _: replay.bendable_columns(study.train))
+    bendable = cache.result((study.key, "bendable"), lambda _: replay.bendable_columns(study.data))
     if not bendable:
         text.info("A bend needs a column of numbers or dates with at least three different values.")
         return
     text.write("Drag the slider to move the bend. MARS makes this search in every column, at every step.")
     ranked = [j for j in fit.leading_columns if j in bendable]
     opening = cache.result(
-        (study.key, "most bent", ranked[:6]), lambda _: replay.most_bent(study.train, ranked[:6])
+        (study.key, "most bent", ranked[:6]), lambda _: replay.most_bent(study.data, ranked[:6])
     )
     column = controls.pick("Column", ranked, "mars.knot", opening, names.__getitem__, width=220)
-    trials = cache.result((study.key, "knots", column), lambda _: replay.try_knots(study.train, column))
+    trials = cache.result((study.key, "knots", column), lambda _: replay.try_knots(study.data, column))
     charts.show(
-        search.knot_figure(trials, study.train),
+        search.knot_figure(trials, study.data),
         "mars-knot",
         f"One bend: {study.outcome.subject} by {names[column]}",
         f"Fitted to this column alone, on {wording.count(trials.n_rows, 'training row')} within the range shown. "
-        + surface.dots_caption(len(study.train)),
+        + surface.dots_caption(len(study.data)),
     )
 
 
@@ -159,13 +159,13 @@ def beside_a_tree(fit: Fit) -> None:
     with controls.row():
         plane = flow.plane(fit, "mars")
     tree = fits.fit("tree", study, {"max_leaf_nodes": max(len(fit.model.terms), 2), "prune": None})
-    dots = surface.row_traces(plane, study.train.sample(surface.MOST_DOTS))
+    dots = surface.row_traces(plane, study.data.sample(surface.MOST_DOTS))
 
     def panel(of: Fit) -> pair.Panel:
         score, (number, parts) = of.evaluation.scores[0], of.model.size
         title = f"<b>{of.method.title}</b>, {number} {parts}. {score.label}: {score.show(score.value)}"
         return pair.Panel(
-            title, [*dots, surface.fit_trace(plane, plane.surface(of.model.estimate), study.train)]
+            title, [*dots, surface.fit_trace(plane, plane.surface(of.model.estimate), study.data)]
         )
 
     charts.show(

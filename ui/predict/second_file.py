@@ -36,7 +36,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     try:
         table, cells, key = _read(source)
         frame = with_date_parts(table.frame, state.analysis().choices.date_parts)
-        work = partial(predictions.score, fit.model, tree.model, frame, fit.study.train.baseline)
+        work = partial(predictions.score, fit.model, tree.model, frame, fit.study.data.baseline)
         scored = fit.shared(("scored", tree.key, key), work, "Predicting")
     except InputError as error:
         text.error(f"{source.name} was not predicted. {error}")

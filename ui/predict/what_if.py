@@ -38,13 +38,13 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         _inputs(fit, row)
     now, before = fit.model.estimate(np.asfortranarray([row, start]))
     with top:
-        text.finding(*prediction.sentence(study.outcome, now, before, study.train.baseline))
+        text.finding(*prediction.sentence(study.outcome, now, before, study.data.baseline))
     with right:
-        span = cache.result((study.key, "range"), lambda _: what_if.training_range(study.train))
+        span = cache.result((study.key, "range"), lambda _: what_if.training_range(study.data))
         if names := [column.name for column in what_if.beyond(study.schema, row, span)]:
             text.warning(f"Outside the range of the training rows: {wording.listing(names, most=4)}.")
         pushes = fit.result(
-            ("what if", row.tolist()), lambda _: contributions(fit.model, study.train, row), "Explaining"
+            ("what if", row.tolist()), lambda _: contributions(fit.model, study.data, row), "Explaining"
         )
         st.subheader("What pushed it up or down", anchor=False)
         figure = contribution_views.contributions_figure(pushes, study.outcome)
@@ -89,7 +89,7 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
     if start == _EMPTY:
         return np.full(len(study.schema), np.nan), f"{start}{changed}"
     if start == _TYPICAL:
-        return cache.result((study.key, "typical"), lambda _: typical_row(study.train)), f"{start}{changed}"
+        return cache.result((study.key, "typical"), lambda _: typical_row(study.data)), f"{start}{changed}"
     (row,), (y,) = study.encoded([number - 1])
     actual = contribution_views.actual_sentence(y, study.outcome)
     return row, f"Row {number:,}{changed} {actual}"

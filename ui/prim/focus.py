@@ -33,7 +33,7 @@ class Focus:
     @property
     def segments(self) -> list[Segment]:
         model, study = self.fit.model, self.fit.study
-        return self.fit.shared(("boxes",), lambda _: inspection.segments(model, study.train, study.test))
+        return self.fit.shared(("boxes",), lambda _: inspection.segments(model, study.data, study.test))
 
     @property
     def segment(self) -> Segment | None:
@@ -46,7 +46,7 @@ class Focus:
 
     @property
     def peeling(self) -> Peeling:
-        model, train = self.fit.model, self.fit.study.train
+        model, train = self.fit.model, self.fit.study.data
         return cache.shared(
             (*self.search_key, "peeling"),
             lambda progress: model.peeling(train, self.place, progress),
@@ -78,7 +78,7 @@ def finding(focus: Focus) -> None:
     fit, box = focus.fit, focus.segment
     study, subject = fit.study, fit.study.outcome.subject
     if box:
-        rows = study.test if study.test and box.held_out and box.held_out.n_rows else study.train
+        rows = study.test if study.test and box.held_out and box.held_out.n_rows else study.data
         is_own = fit.model.boxes[: focus.place + 1] != fit.model.found[: focus.place + 1]
         lead, rest = words.finding(box, study.outcome, rows.interest.mean(), focus.direction, is_own)
         if not is_own:

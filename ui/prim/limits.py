@@ -32,7 +32,7 @@ def show(focus: Focus) -> None:
 
 
 def _ranges(focus: Focus) -> None:
-    train, shown = focus.fit.study.train, focus.box[: pictures.MOST_COLUMNS]
+    train, shown = focus.fit.study.data, focus.box[: pictures.MOST_COLUMNS]
     profiles = [inspection.Profile.of(train, condition.column) for condition in shown]
     caption = "Each column's training rows, with the part that the box keeps."
     if len(shown) < len(focus.box):
@@ -43,7 +43,7 @@ def _ranges(focus: Focus) -> None:
 
 def _worth(focus: Focus) -> None:
     fit, place = focus.fit, focus.place
-    model, train = fit.model, fit.study.train
+    model, train = fit.model, fit.study.data
     limits = fit.shared(("limits", place), lambda _: inspection.limits(model, train, place))
     # Resampling depends on the box only through its size, and hardly on small changes to that.
     size = round(5 * math.log2(max(model.n_rows[place], 1)))
@@ -123,7 +123,7 @@ def _range(focus: Focus, condition: Condition, store: Callable[[Condition], None
 
     st.select_slider(
         "Over … and at most …",
-        edits.stops(condition, focus.fit.study.train.X[:, column.index]),
+        edits.stops(condition, focus.fit.study.data.X[:, column.index]),
         (condition.low, condition.high),
         partial(words.stop_label, column),
         key,

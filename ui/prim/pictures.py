@@ -32,7 +32,7 @@ def plane(focus: Focus) -> Plane:
 
 def scatter(focus: Focus, plane: Plane) -> None:
     fit, peeling, box = focus.fit, focus.peeling, focus.segment
-    train = fit.study.train
+    train = fit.study.data
     dots = train.sample(surface.MOST_DOTS)
     sizes = peeling.figures["n_rows"]
     last_step = int(abs(sizes - box.n_rows).argmin()) if box else len(sizes) - 1
@@ -68,7 +68,7 @@ def _position(axis: Axis, end: Any) -> float:
 
 def trajectory(focus: Focus) -> None:
     fit, peeling, place = focus.fit, focus.peeling, focus.place
-    model, train, test = fit.model, fit.study.train, fit.study.test
+    model, train, test = fit.model, fit.study.data, fit.study.test
     held_out = test and cache.result(
         (*focus.search_key, "held-out"),
         lambda _: inspection.held_out_trajectory(model, peeling, place, train, test),

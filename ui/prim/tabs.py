@@ -42,11 +42,11 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
         return text.write("There is no box to compare yet.")
     with controls.row():
         depth = controls.slide("Levels of the tree", 1, 6, "prim.depth", 3, width=220)
-    least = least_rows(len(study.train), model.settings["min_support"])
+    least = least_rows(len(study.data), model.settings["min_support"])
     tree = fits.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
     box, leaf = focus.segments[0], results.segments(tree).leaves()[0 if focus.direction == "high" else -1]
     charts.show(
-        pictures.beside_figure(plane, study.train.sample(surface.MOST_DOTS), box, leaf),
+        pictures.beside_figure(plane, study.data.sample(surface.MOST_DOTS), box, leaf),
         "prim-beside",
         f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
         f"A tree splits to predict every row, so it takes big bites. PRIM seeks one group, a slice at a time. "

@@ -63,13 +63,13 @@ class Fit:
     def evaluation(self) -> metrics.Evaluation:
         study, estimates = self.study, self.estimates
         return self.result(
-            ("scores",), lambda _: metrics.evaluate(study.judged, estimates, study.train.baseline)
+            ("scores",), lambda _: metrics.evaluate(study.judged, estimates, study.data.baseline)
         )
 
     @property
     def leading_columns(self) -> list[int]:
         """Every column's index, the one that matters most first."""
-        return self.result(("leading",), lambda _: leading_columns(self.model, self.study.train))
+        return self.result(("leading",), lambda _: leading_columns(self.model, self.study.data))
 
     def surface(self, plane: Plane) -> Floats:
         """The model's estimates over `plane`."""
@@ -89,7 +89,7 @@ def _alone(work: Work[Value]) -> Work[Value]:
 
 
 def sampled(study: Study, most: int) -> Study:
-    if len(study.train) <= most:
+    if len(study.data) <= most:
         return study
     return cache.shared((study.key, "sample", most), lambda _: study.sample(most))
 
@@ -104,14 +104,14 @@ def fit(name: str, study: Study, settings: Settings | None = None, first_look: b
     edits = state.edits(name) if settings is None else None
     settings = controls.settings_of(name, study.outcome.task) if settings is None else settings
     key, label = digest(study.key, name, settings), f"Fitting: {method.title}"
-    rows = method.first_look.rows(study.train)
-    times_larger = len(study.train) / rows if first_look else 0
+    rows = method.first_look.rows(study.data)
+    times_larger = len(study.data) / rows if first_look else 0
 
     def work(progress: Progress) -> Model:
-        return method.fit(study.train, settings, progress=progress)
+        return method.fit(study.data, settings, progress=progress)
 
     def look_first() -> Fit:
-        jobs.rerun_after(lambda: cache.shared((key,), work, f"{label}, on all {len(study.train):,} rows"))
+        jobs.rerun_after(lambda: cache.shared((key,), work, f"{label}, on all {len(study.data):,} rows"))
         return _first_look(method, study, settings, edits, rows)
 
     # A fit that is sure to be slow starts only after the first look, which it would hold up.
@@ -136,7 +136,7 @@ def _is_slow(job: Job) -> bool:
 
 def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
     sample, quick = sampled(study, rows), {**method.first_look.settings, **settings}
-    work = _alone(lambda progress: method.fit(sample.train, quick, progress=progress))
+    work = _alone(lambda progress: method.fit(sample.data, quick, progress=progress))
     key = digest(sample.key, method.name, quick)
     fitted = cache.shared((key,), work, "Taking a first look")
     return _revised(method, sample, settings, fitted, key, edits, first_look=True)
@@ -154,7 +154,7 @@ def _revised(
     model, revised_key = fitted, digest(key, edits)
     if isinstance(fitted, Revisable):
         try:
-            model = cache.shared((revised_key,), lambda _: fitted.revised(study.train, edits))
+            model = cache.shared((revised_key,), lambda _: fitted.revised(study.data, edits))
         except InputError as error:
             if edits is None:
                 raise

@@ -33,7 +33,7 @@ def finding(fit: Fit, lead: str, rest: str = "") -> None:
         lead = NO_PATTERN
         rest = f"On {rows}, this model does not predict {study.outcome.name} clearly better than guessing."
     if fit.first_look:
-        rest += f" (A first look, from {len(study.train):,} of the rows. The full fit is on its way.)"
+        rest += f" (A first look, from {len(study.data):,} of the rows. The full fit is on its way.)"
     text.finding(lead, rest)
 
 
@@ -96,8 +96,8 @@ def plane_along(study: Study, columns: list[int], steps: int | None = None, flat
     """The other columns follow the rows, or on a `flat` plane stay at their typical values."""
 
     def work(_: Progress) -> Plane:
-        through = Plane.through(study.train, columns, steps)
-        return through if flat else through.following(study.train)
+        through = Plane.through(study.data, columns, steps)
+        return through if flat else through.following(study.data)
 
     return cache.result((study.key, "plane", columns, steps, flat), work)
 
@@ -105,12 +105,12 @@ def plane_along(study: Study, columns: list[int], steps: int | None = None, flat
 def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:
     """What a picture on `plane` holds fixed, and which rows its dots are."""
     held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
-    return f"{held} {surface.dots_caption(len(fit.study.train), most_dots)}".strip()
+    return f"{held} {surface.dots_caption(len(fit.study.data), most_dots)}".strip()
 
 
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
     """The model's fit over `plane`, with the rows on top."""
-    drawn = surface.fit_figure(plane, fit.surface(plane), fit.study.train, height)
+    drawn = surface.fit_figure(plane, fit.surface(plane), fit.study.data, height)
     charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
 
 

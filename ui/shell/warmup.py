@@ -37,7 +37,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def _warm_up() -> None:
     try:
         frames = [read_table(sample_bytes(name), f"{name}.csv").frame for name in ("health", "sine")]
-        tables = [prepare(frame, Choices()).train for frame in frames]
+        tables = [prepare(frame, Choices()).data for frame in frames]
         while _waiting:
             for data in tables:
                 model = methods.get(_waiting[0]).fit(data)

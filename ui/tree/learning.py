@@ -20,7 +20,7 @@ def growth(fit: Fit) -> None:
     with controls.row():
         plane = flow.plane(fit, "growth", results.leading_columns(fit), flat=True)
         text.write("Press Play. Left to itself, a tree always makes next the split that gains most.")
-    dots = study.train.sample(partition_views.MOST_DOTS)
+    dots = study.data.sample(partition_views.MOST_DOTS)
     plane = plane_through(segments.train, plane, 0, dots)
     figure = fit.shared(("growth", plane.columns), lambda _: growth_views.figure(segments, plane, dots))
     shown, n_splits = growth_views.n_splits_shown(segments.train), len(segments.train.split_order)

@@ -37,7 +37,7 @@ def _beside_linear(fit: Fit) -> None:
         # Steps and slopes look alike on a category, so the numbers among the leading columns come first.
         leading = sorted(results.leading_columns(fit)[:5], key=lambda j: study.schema[j].is_category)
         plane = flow.plane(fit, "lesson", leading)
-    dots = study.train.sample(surface.MOST_DOTS)
+    dots = study.data.sample(surface.MOST_DOTS)
     left, right = (
         views.scored_panel(name, plane, model, dots, score.scores[0])
         for name, model, score in (
@@ -46,7 +46,7 @@ def _beside_linear(fit: Fit) -> None:
         )
     )
     caption = f"Scores are on {study.judged_name}. {flow.slice_caption(fit, plane)}"
-    if len(study.train) > lessons.MOST_LINEAR_ROWS:
+    if len(study.data) > lessons.MOST_LINEAR_ROWS:
         caption += f" The linear model is fitted to a sample of {lessons.MOST_LINEAR_ROWS:,} rows."
     charts.show(
         pair.still(plane, study.outcome, left, right),

@@ -49,7 +49,7 @@ def _summary(fit: Fit, node: int) -> None:
 
 
 def _buttons(fit: Fit, node: int) -> None:
-    model, train = fit.model, fit.study.train
+    model, train = fit.model, fit.study.data
     is_leaf = bool(model.tree.is_leaf[node])
 
     def grown(validated: bool) -> Tree:
@@ -87,7 +87,7 @@ def _buttons(fit: Fit, node: int) -> None:
 
 def _rows(fit: Fit, node: int) -> None:
     study, tree = fit.study, fit.model.tree
-    places = study.train_rows[nodes.places_in(tree.branch(node), results.leaves(fit))]
+    places = study.rows[nodes.places_in(tree.branch(node), results.leaves(fit))]
     tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
     names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
     shown = columns.preview(study.frame.take(places[: columns.PREVIEW_ROWS])[names])

@@ -41,7 +41,7 @@ def axes(fit: Fit, key: str) -> Plane:
 
 def sliced(fit: Fit, plane: Plane, node: int) -> tuple[Partition, Dataset, int]:
     """The partition on a slice through `node`, some of the rows in its regions, and how many there are."""
-    model, train, leaves = fit.model, fit.study.train, results.leaves(fit)
+    model, train, leaves = fit.model, fit.study.data, results.leaves(fit)
     own = train.take(nodes.thinned(nodes.places_in(model.tree.branch(node), leaves), 1_000))
     partition = Partition.of(model.tree, model.schema, plane_through(model.tree, plane, node, own), node)
     drawn = np.isin(np.arange(len(model.tree)), [region.node for region in partition.regions])

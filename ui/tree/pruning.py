@@ -26,7 +26,7 @@ def at_chosen_size(automatic: Fit) -> Fit:
     fitted, size = automatic.fitted, controls.view("pruning.leaves")
     size = size if type(size) is int and size > 0 else fitted.tree.n_leaves
     key = digest(automatic.fitted_key, records.of_size(size))
-    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.train, records.of_size(size)))
+    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.data, records.of_size(size)))
     return replace(automatic, model=model, key=key, edited=size != fitted.tree.n_leaves)
 
 
@@ -48,7 +48,7 @@ def leave_if_sent() -> None:
 def _errors(fit: Fit) -> Errors:
     study = fit.study
     return cache.result(
-        (fit.fitted_key, "errors"), lambda _: Errors.of(fit.fitted.path, study.train, study.test)
+        (fit.fitted_key, "errors"), lambda _: Errors.of(fit.fitted.path, study.data, study.test)
     )
 
 

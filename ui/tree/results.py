@@ -18,7 +18,7 @@ def automatic(fit: Fit) -> Fit:
 
 def segments(fit: Fit) -> Segments:
     study = fit.study
-    return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.train, study.test))
+    return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.data, study.test))
 
 
 def standout(fit: Fit) -> list[int]:
@@ -31,21 +31,21 @@ def standout(fit: Fit) -> list[int]:
 def stability(fit: Fit, most_splits: int = 7) -> list[Stability]:
     return fit.result(
         ("stability", most_splits),
-        lambda progress: split_stability(fit.model, fit.study.train, progress, most_splits),
+        lambda progress: split_stability(fit.model, fit.study.data, progress, most_splits),
         "Resampling the rows",
     )
 
 
 def leaves(fit: Fit) -> Ints:
     """The leaf of each training row."""
-    return fit.shared(("leaves",), lambda _: fit.model.tree.apply(fit.study.train.X))
+    return fit.shared(("leaves",), lambda _: fit.model.tree.apply(fit.study.data.X))
 
 
 def rows(fit: Fit, node: int) -> Dataset:
     """A node's training rows, or a sample of them."""
     reached = leaves(fit)
     return fit.shared(
-        ("rows", node), lambda _: nodes.node_rows(fit.model.tree, node, fit.study.train, reached)
+        ("rows", node), lambda _: nodes.node_rows(fit.model.tree, node, fit.study.data, reached)
     )
 
 

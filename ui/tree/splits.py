@@ -29,7 +29,7 @@ Make = Callable[[Callable[[], Split]], None]
 def _maker(fit: Fit, node: int) -> Make:
     """What puts a split at the node. It takes the split unmade, so that a refusal reaches the user."""
     return lambda split: history.edit(
-        fit, lambda: operations.split_at(fit.model.tree, node, split(), fit.study.train)
+        fit, lambda: operations.split_at(fit.model.tree, node, split(), fit.study.data)
     )
 
 

@@ -29,7 +29,9 @@ _FAINT = palette.tint(palette.GREY, 0.35)
 
 def no_pattern(study: Study) -> str:
     if not study.test:
-        return f"No way of splitting these {len(study.train):,} rows explains {study.outcome.name} beyond chance."
+        return (
+            f"No way of splitting these {len(study.data):,} rows explains {study.outcome.name} beyond chance."
+        )
     return (
         f"On {wording.count(len(study.judged), 'held-out row')}, neither one tree nor many trees together "
         f"predict {study.outcome.name} clearly better than guessing."
@@ -39,7 +41,7 @@ def no_pattern(study: Study) -> str:
 def question(study: Study) -> Section:
     """What is asked, and how the outcome stands before any column is looked at."""
     outcome = study.outcome
-    y = np.concatenate([part.y for part in (study.train, study.test) if part])
+    y = np.concatenate([part.y for part in (study.data, study.test) if part])
     rows = wording.count(len(y), "row")
     if outcome.is_class:
         counts = np.bincount(y.astype(np.intp), minlength=outcome.width).tolist()
@@ -262,7 +264,7 @@ def summary_points(
     if study.test:
         points.append(
             f"To check these findings, {wording.count(len(study.test), 'row was', 'rows were')} held out: "
-            f"kept aside while the models learned from the other {len(study.train):,}, the training rows."
+            f"kept aside while the models learned from the other {len(study.data):,}, the training rows."
         )
     return points + [caution.text for caution in found if caution.kind == "leak" or not study.test]
 

@@ -24,7 +24,7 @@ def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str
             *notes[:_MOST_NOTES],
             f"The Data page has {wording.count(len(notes) - _MOST_NOTES, 'more note')}.",
         ]
-    checks = f"The models learned from {wording.count(len(study.train), 'training row')}. {study.validation}"
+    checks = f"The models learned from {wording.count(len(study.data), 'training row')}. {study.validation}"
     if study.test and len(study.judged) < len(study.test):
         checks += f" Scores come from a sample of {len(study.judged):,} of those."
     return [

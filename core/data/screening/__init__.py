@@ -3,24 +3,28 @@
 import pandas as pd
 
 from core import wording
-from core.arrays import Ints
-from core.data.screening.duplicates import duplicate_groups
+from core.data.row_hashes import duplicate_groups
+from core.data.schema import Schema
 from core.data.screening.flag import Flag
 from core.data.screening.leaks import find_leaks
 from core.data.screening.targets import suggest_target
 from core.data.screening.unusable import why_unusable
 from core.errors import InputError
 
-__all__ = ["Flag", "flags_and_copies", "screen", "suggest_target"]
+__all__ = ["Flag", "column_flags", "screen", "suggest_target"]
 
 
 def screen(frame: pd.DataFrame, target: str) -> list[Flag]:
     """At most one flag for each column but `target`, and one with no column if many rows are copies."""
-    return flags_and_copies(frame, target)[0]
+    flags = column_flags(frame, target)
+    _, X = Schema.learn(frame.drop(columns=[flag.column for flag in flags if flag.left_out]))
+    if (groups := duplicate_groups(list(X.T))) is not None:
+        copies = wording.count(len(groups) - groups.max() - 1, "row")
+        flags.append(Flag("", "duplicates", f"{copies} repeat an earlier row, which could flatter a score."))
+    return flags
 
 
-def flags_and_copies(frame: pd.DataFrame, target: str) -> tuple[list[Flag], Ints | None]:
-    """The flags, and each row's group of copies if there are many. Columns that are left out do not count."""
+def column_flags(frame: pd.DataFrame, target: str) -> list[Flag]:
     if target not in frame.columns:
         raise InputError(f'The table has no column "{target}".')
     others = [values for name, values in frame.items() if name != target]
@@ -28,7 +32,4 @@ def flags_and_copies(frame: pd.DataFrame, target: str) -> tuple[list[Flag], Ints
     usable = frame.drop(columns=[flag.column for flag in flags])
     if usable.shape[1] > 2:  # A lone predictor hides no other.
         flags += find_leaks(usable, target)
-    if (groups := duplicate_groups(usable)) is not None:
-        copies = wording.count(len(groups) - groups.max() - 1, "row")
-        flags.append(Flag("", "duplicates", f"{copies} repeat an earlier row, which could flatter a score."))
-    return flags, groups
+    return flags

@@ -42,8 +42,8 @@ def _trial(frame: pd.DataFrame, new: pd.DataFrame, **settings: Any) -> Trial:
 
 
 def linear_rival(study: Study, progress: Progress) -> tuple[Model, metrics.Evaluation]:
-    model = LINEAR.fit(study.train.sample(MOST_LINEAR_ROWS), progress=progress)
-    return model, metrics.evaluate(study.judged, model.estimate(study.judged.X), study.train.baseline)
+    model = LINEAR.fit(study.data.sample(MOST_LINEAR_ROWS), progress=progress)
+    return model, metrics.evaluate(study.judged, model.estimate(study.judged.X), study.data.baseline)
 
 
 def staircase(n_leaves: int) -> Trial:

@@ -55,7 +55,7 @@ def most_valuable(tree: Tree, study: Study, name: str) -> list[Path]:
     """With each leaf's total of a numeric column over training and held-out rows, and its share of the whole."""
     values = study.frame[name].to_numpy(np.float64, na_value=np.nan)
     values = np.where(np.isfinite(values), values, 0)
-    totals = np.zeros(len(tree)) + np.bincount(tree.apply(study.train.X), values[study.train_rows], len(tree))
+    totals = np.zeros(len(tree)) + np.bincount(tree.apply(study.data.X), values[study.rows], len(tree))
     if study.test:
         totals += np.bincount(tree.apply(study.test.X), values[study.test_rows], len(tree))
     shares = [totals / totals.sum()] if totals.min() >= 0 and totals.any() else []

@@ -29,7 +29,7 @@ def reopened(raw):
     for method in map(methods.get, ("tree", "prim")):
         settings = params.usable(method.params, analysis.settings.get(method.name, {}), study.outcome.task)
         edits = analysis.edits.get(study.question, {}).get(method.name)
-        models[method.name] = method.fit(study.train, settings).revised(study.train, edits)
+        models[method.name] = method.fit(study.data, settings).revised(study.data, edits)
     return study, models, [pinned.figure_of(pin) for pin in analysis.pins.values()]
 
 
@@ -59,7 +59,7 @@ def test_version_1_reopens_to_the_same_leaves_and_boxes(method, sizes):
     assert [rule.n_rows for rule in models[method].rules()] == sizes
     chances = models[method].predict_proba(study.frame)[:, study.outcome.positive]
     for mask in masks:
-        rate = (table.left[mask & table.index.isin(study.train_rows)] == "left").mean()
+        rate = (table.left[mask & table.index.isin(study.rows)] == "left").mean()
         assert chances[mask] == pytest.approx(np.full(mask.sum(), rate))
 
 

@@ -24,8 +24,8 @@ def frame():
 def test_a_stratified_quarter_is_held_out_and_identifiers_are_left_out(frame):
     study = prepare(frame, Choices())
     assert study.outcome.subject == "churn = yes"
-    assert (len(study.train), len(study.test), study.test.interest.sum()) == (300, 100, 10)
-    assert sorted([*study.train_rows, *study.test_rows]) == list(range(400))
+    assert (len(study.data), len(study.test), study.test.interest.sum()) == (300, 100, 10)
+    assert sorted([*study.rows, *study.test_rows]) == list(range(400))
     assert list(study.left_out) == ["customer id"]
     assert study.test.X[:, study.schema["spend"].index].tolist() == frame["spend"][study.test_rows].tolist()
 
@@ -37,7 +37,7 @@ def test_the_user_overrules_the_screening(frame):
 
 def test_the_latest_rows_come_after_every_training_row(frame):
     study = prepare(frame, Choices(holdout="latest", holdout_column="day"))
-    assert frame["day"][study.train_rows].max() < frame["day"][study.test_rows].min()
+    assert frame["day"][study.rows].max() < frame["day"][study.test_rows].min()
     assert 90 <= len(study.test) <= 100
 
 
@@ -50,7 +50,7 @@ def test_a_column_can_mark_the_held_out_rows_and_is_then_no_predictor(frame):
 def test_copies_of_a_row_stay_on_one_side(frame):
     copies = pd.concat([frame.drop(columns="customer id")] * 3, ignore_index=True)
     study = prepare(copies, Choices())
-    assert not set(copies["spend"][study.train_rows]) & set(copies["spend"][study.test_rows])
+    assert not set(copies["spend"][study.rows]) & set(copies["spend"][study.test_rows])
     assert "800 rows repeat" in study.cautions[0]
 
 
@@ -59,7 +59,7 @@ def test_above_a_value_replaces_the_numeric_outcome(frame):
     study = prepare(frame, Choices(target="spend", above=100))
     assert study.outcome.subject == "spend above 100 = yes"
     assert "spend" not in study.schema.names
-    assert study.train.interest.sum() + study.test.interest.sum() == (frame["spend"] > 100).sum()
+    assert study.data.interest.sum() + study.test.interest.sum() == (frame["spend"] > 100).sum()
     assert study.cautions == ['Left out for having no "spend": 1 row.']
 
 

@@ -92,7 +92,7 @@ def test_a_weak_flag_outranks_a_random_code_of_many_levels(method):
     code, flag = [f"c{level}" for level in rng.integers(0, 500, 2000)], y ^ (rng.random(2000) > 0.65)
     study = prepare(pd.DataFrame({"code": code, "flag": flag, "y": y}), Choices(target="y"))
     assert study.schema.names == ["code", "flag"]
-    found = permutation_importance(methods.get(method).fit(study.train), study.test)
+    found = permutation_importance(methods.get(method).fit(study.data), study.test)
     assert [driver.column.name for driver in found.reliable] == ["flag"]
 
 
@@ -114,8 +114,8 @@ def test_noise_is_no_reliable_pattern_on_18_of_20_seeds(method, task):
         study = prepare(
             frame.assign(y=frame.y > 0.5) if task == "classification" else frame, Choices(target="y")
         )
-        estimates = methods.get(method).fit(study.train).estimate(study.test.X)
-        fooled += metrics.evaluate(study.test, estimates, study.train.baseline).beats_guessing
+        estimates = methods.get(method).fit(study.data).estimate(study.test.X)
+        fooled += metrics.evaluate(study.test, estimates, study.data.baseline).beats_guessing
     assert fooled <= 2
 
 

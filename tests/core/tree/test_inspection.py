@@ -82,9 +82,9 @@ def test_columns_by_depth_use_and_gain():
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_the_loss_after_each_split_is_that_of_the_tree_so_far(task):
     study = prepare(mixed(task), Choices(target="y"))
-    tree = hand_tree(study.train)
-    segments = Segments.of(tree, study.train, study.test)
-    for data, judged in ((study.train, segments.train), (study.test, segments.test)):
+    tree = hand_tree(study.data)
+    segments = Segments.of(tree, study.data, study.test)
+    for data, judged in ((study.data, segments.train), (study.test, segments.test)):
         stages = [TreeModel(data.schema, data.outcome, tree.after(count)) for count in range(6)]
         expected = [metrics.row_losses(data.outcome, data.y, each.estimate(data.X)).mean() for each in stages]
         assert segments.losses_by_split(judged) == pytest.approx(expected)
@@ -93,7 +93,7 @@ def test_the_loss_after_each_split_is_that_of_the_tree_so_far(task):
 def test_a_nodes_rows_and_value_take_in_the_held_out_rows():
     frame = mixed()
     study = prepare(frame, Choices(target="y"))
-    tree = hand_tree(study.train)
+    tree = hand_tree(study.data)
     assert nodes.table_rows(tree, 2, study).equals(frame[frame["size"] > 5])
     totals = frame["visits"].groupby(tree.apply(study.schema.encode(frame))).sum().nlargest(5)
     found = paths.most_valuable(tree, study, "visits")

@@ -137,7 +137,7 @@ def test_the_trees_groups(case):
 
 
 def test_the_scores(case):
-    train, held = case.study.train, case.frame[case.held]
+    train, held = case.study.data, case.frame[case.held]
     truth, seen = held[case.target], case.frame[~case.held][case.target]
 
     def scores(predicted, chance):

@@ -122,7 +122,7 @@ def test_a_first_look_is_replaced_by_the_full_fit(monkeypatch):
         return forest.train(data, *rest)
 
     def scores(fit, draw=flow.scores):
-        fitted_to.append((fit.first_look, len(fit.study.train) > 10_000))
+        fitted_to.append((fit.first_look, len(fit.study.data) > 10_000))
         looked.set()
         draw(fit)
 

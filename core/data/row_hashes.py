@@ -1,0 +1,57 @@
+"""Hashes of whole rows: they find copies, and give rows an order that owes nothing to the file's."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from core.arrays import Array, Floats, Ints
+
+_LEAST_SHARE = 0.02
+_LEAST_COPIES = 5
+_LEAST_GROUPS = 20
+
+
+def content_order(columns: Iterable[Floats]) -> Ints:
+    """An order of the rows, as good as random, that is the same however they were given."""
+    keys: Array = np.zeros(1, np.uint64)
+    for values in columns:
+        keys = _mixed(keys, values)
+    return np.argsort(keys)
+
+
+def duplicate_groups(columns: Sequence[Floats]) -> Ints | None:
+    """Each row's group of copies, from 0; None if copies are few, or no more than few values give by chance.
+
+    On both sides of a split, copies would test a model on what it has seen.
+    """
+    n_rows = len(columns[0])
+    least = max(_LEAST_COPIES, _LEAST_SHARE * n_rows)
+    keys = shuffled = np.zeros(n_rows, np.uint64)
+    for count, values in enumerate(columns, 1):
+        keys = _mixed(keys, values)
+        # A few columns of measurements usually tell all rows apart, and the others need no look.
+        if count in (2, 8, 32) and _n_copies(keys) < least:
+            return None
+    n_copies = _n_copies(keys)
+    if n_copies < least or n_rows - n_copies < _LEAST_GROUPS:
+        return None
+    order = np.random.default_rng(0).permutation(n_rows)
+    for values in columns:
+        shuffled = _mixed(shuffled[order], values)
+    return np.unique(keys, return_inverse=True)[1] if _n_copies(shuffled) < 0.6 * n_copies else None
+
+
+def _mixed(keys: Array, values: Floats) -> Array:
+    """Adding zero makes -0.0 and 0.0 one value. The shifts carry a float's high bits down to the low ones."""
+    mixed = (np.where(np.isnan(values), np.nan, values) + 0.0).view(np.uint64)
+    mixed ^= keys
+    for shift in (32, 29):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed += np.uint64(1)
+    return mixed
+
+
+def _n_copies(keys: Array) -> int:
+    ordered = np.sort(keys)
+    return int((ordered[1:] == ordered[:-1]).sum())

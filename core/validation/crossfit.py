@@ -1,0 +1,89 @@
+"""Cross-fitting: a whole procedure is run on each pair's training rows, and predicts its test rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.model import Model
+from core.runtime.threads import Progress, parallel_map, quiet, steps_of
+from core.validation import metrics
+from core.validation.plan import Pair
+
+_CELLS_FOR_FOLDS_AT_ONCE = 150_000
+"""A larger fit shares its own work among the threads, and so can stop sooner."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guess(Model):
+    """The mean, or the share of each class, for every row."""
+
+    baseline: Floats
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Guess":
+        return cls(data.schema, data.outcome, data.baseline)
+
+    def estimate(self, X: Floats) -> Floats:
+        return np.tile(self.baseline, (len(X), 1))
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return 0, "parts"
+
+
+class Fold(NamedTuple):
+    model: Any
+    pair: Pair
+    test: Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class CrossFit:
+    """It keeps the models and the test rows, and no copy of the training rows."""
+
+    folds: Sequence[Fold]
+    """A fold's model is a `Guess` where its training rows all have one outcome."""
+    rows: Ints
+    """The places of the test rows, fold after fold."""
+    judged: Dataset
+    """Those rows."""
+    estimates: Floats
+    guesses: Floats
+    """For each judged row, the baseline of its fold's training rows."""
+
+    @classmethod
+    def of(
+        cls,
+        train: Callable[[Dataset, int, Progress], Model],
+        data: Dataset,
+        pairs: Sequence[Pair],
+        progress: Progress = quiet,
+    ) -> "CrossFit":
+        """`train` takes a pair's training rows, the pair's place, and where to report progress."""
+
+        def run(place: int, progress: Progress = quiet) -> tuple[Fold, Floats, Floats]:
+            seen, test = data.take(pairs[place].train), data.take(pairs[place].test)
+            model = train(seen, place, progress) if np.ptp(seen.y) else Guess.of(seen)
+            estimates, guesses = model.estimate(test.X), Guess.of(seen).estimate(test.X)
+            return Fold(model, pairs[place], test), estimates, guesses
+
+        if len(pairs) > 1 and data.X.size * data.outcome.width <= 2 * _CELLS_FOR_FOLDS_AT_ONCE:
+            results = parallel_map(run, range(len(pairs)), progress)
+        else:
+            results = [run(place, step) for place, step in enumerate(steps_of(progress, len(pairs)))]
+        folds, estimates, guesses = zip(*results, strict=True)
+        rows = np.concatenate([pair.test for pair in pairs])
+        return cls(folds, rows, data.take(rows), np.concatenate(estimates), np.concatenate(guesses))
+
+    def __iter__(self) -> Iterator[Fold]:
+        """The folds that have a model of the method's own kind."""
+        return (fold for fold in self.folds if not isinstance(fold.model, Guess))
+
+    @cached_property
+    def evaluation(self) -> metrics.Evaluation:
+        return metrics.evaluate(self.judged, self.estimates, self.guesses)

@@ -1,0 +1,107 @@
+"""The one plan that divides rows. Scores, pruning, early stopping, target encoding and bootstraps all ask it.
+
+Divisions are stratified by the outcome, and keep each of `Dataset.groups` whole.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Array, Floats, Ints, Mask
+from core.data.dataset import Dataset
+
+_SMALL_ROWS = 300
+"""Below this, ten folds in place of five: a fifth of so few rows would be missed in training."""
+_ENOUGH_ROWS, _ENOUGH_CASES = 5_000, 300
+"""Once this many rows are judged, and this many of the rarer side, further folds add little."""
+_MOST_TESTED = 100_000
+
+
+class Pair(NamedTuple):
+    """The places, in rising order, of the rows to train on and of those to test on."""
+
+    train: Ints
+    test: Ints
+
+    @classmethod
+    def testing(cls, tested: Mask) -> "Pair":
+        return cls(np.flatnonzero(~tested), np.flatnonzero(tested))
+
+    @property
+    def is_usable(self) -> bool:
+        return bool(len(self.train) and len(self.test))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    data: Dataset
+    held_out: Mask | None = None
+    """The rows that the user set aside to score on. Without them, scores are cross-validated."""
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The pairs that scores come from. No row is tested twice, and a large table needs only one pair."""
+        if self.held_out is not None:
+            return [_with_smaller_test(Pair.testing(self.held_out))]
+        data = self.data
+        folds = self.folds(10 if len(data) < _SMALL_ROWS else 5)
+        share = _ENOUGH_ROWS / len(data)
+        if data.outcome.is_class:
+            cases = data.interest.sum()
+            share = max(share, _ENOUGH_CASES / max(min(cases, len(data) - cases), 1))
+        return [_with_smaller_test(pair) for pair in folds[: math.ceil(share * len(folds))]]
+
+    def folds(self, n_folds: int, seed: int = 0) -> list[Pair]:
+        """Cross-validation. There are fewer pairs where there are fewer groups than folds, and none for one."""
+        numbers = self.fold_numbers(n_folds, seed)
+        return [pair for fold in range(n_folds) if (pair := Pair.testing(numbers == fold)).is_usable]
+
+    def fold_numbers(self, n_folds: int, seed: int = 0) -> Ints:
+        """The fold in which each row is tested, for work that sums all folds in one pass."""
+        return self._stratified_places(seed) % n_folds
+
+    def split(self, test_share: float, seed: int = 0) -> Pair:
+        """One division. On very few rows a side may be empty."""
+        places = self._stratified_places(seed)
+        return Pair.testing(np.floor((places + 1) * test_share) > np.floor(places * test_share))
+
+    def bootstrap(self, seed: int) -> Ints:
+        """How many times each row is drawn, when as many groups as there are are drawn with replacement."""
+        first_rows, group_of = self._groups
+        drawn = np.random.default_rng(seed).integers(0, len(first_rows), len(first_rows))
+        return np.bincount(drawn, minlength=len(first_rows))[group_of]
+
+    @cached_property
+    def _groups(self) -> tuple[Ints, Ints]:
+        """Each group's first row, and each row's group."""
+        if self.data.groups is None:
+            return np.arange(len(self.data)), np.arange(len(self.data))
+        _, first_rows, group_of = np.unique(self.data.groups, return_index=True, return_inverse=True)
+        return first_rows, group_of
+
+    def _stratified_places(self, seed: int) -> Ints:
+        if self.data.groups is None:
+            return _places_by_outcome(self.data.y, seed)
+        first_rows, group_of = self._groups
+        return _places_by_outcome(self.data.y[first_rows], seed)[group_of]
+
+
+def _places_by_outcome(y: Floats, seed: int) -> Ints:
+    """Each row's place when sorted by outcome, with ties in random order. Every k-th is a stratified fold."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    keys: Array = y[order]
+    if not ((keys >= 0) & (keys < 256) & (np.floor(keys) == keys)).all():
+        # Ten bands are enough to balance a numeric outcome, and small integers sort in linear time.
+        keys = np.searchsorted(np.quantile(keys[:10_000], np.arange(1, 10) / 10), keys)
+    places = np.empty(len(y), np.intp)
+    places[order[np.argsort(keys.astype(np.uint8), kind="stable")]] = np.arange(len(y))
+    return places
+
+
+def _with_smaller_test(pair: Pair) -> Pair:
+    if len(pair.test) <= _MOST_TESTED:
+        return pair
+    return Pair(pair.train, np.sort(np.random.default_rng(0).choice(pair.test, _MOST_TESTED, replace=False)))
