@@ -6,47 +6,39 @@ from ui.findings import present, results
 from ui.report import assembly
 from ui.shell import fits, flow
 from ui.widgets import controls, text
-from views.findings import sections as views
+from views.findings import sections
 
-found = results.Findings(fits.fit("tree", flow.begin(), first_look=True))
-headline = st.container()
+tree = fits.fit("tree", flow.begin(), first_look=True)
+found = results.findings(tree)
+
+with st.container(gap="xxsmall"):
+    if tree.first_look:
+        text.finding("Taking a first look.", f"This tree is from {len(tree.study.data):,} of the rows.")
+    else:
+        text.finding(*sections.headline(found))
+        results.skew(found)
 left, right = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
-ways, extremes = st.container(gap=None), st.container(gap=None)
-
-with headline:
-    if found.tree.first_look:
-        text.finding("Taking a first look.", f"This tree is from {len(found.study.data):,} of the rows.")
-    elif found.tree_helps:
-        text.finding(*found.headline())
 
 with left:
-    found.show_tree("findings", width=690, height=560)
-    results.link("Explore and edit this tree", "tree")
+    if not tree.first_look or found.has_opening_splits:
+        results.show_tree(found, width=690, height=520)
+    results.link("Explore and edit the tree", "tree")
 
-if not found.tree.first_look:
-    if section := found.extremes():
-        with extremes:
-            results.show(section.html)
-            results.link("Every group", "tree", "Groups")
-    if not found.tree_helps:
-        with headline:
-            text.finding(*found.headline())
-
+if not tree.first_look:
     with right:
         download = st.container(height=46, border=False, horizontal=True)
-        results.show(found.predictability().html)
+        results.show(sections.ranking(found))
+    results.show(sections.directions(found))
+    with st.container(gap=None):
+        if results.show(sections.extremes(found)):
+            results.link("Every group", "tree", "Groups")
+
+    scores, doubts = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
+    with scores if found.drivers else right:
+        results.show(sections.predictability(found))
         results.link("Compare every method", "compare")
-        if found.best and (section := found.ranking()):
-            results.show(section.html)
-            results.link("Every column, ranked", results.PAGES[found.best], "Drivers")
-
-    if found.best and (section := found.ways()):
-        with ways:
-            results.show(section.html)
-            results.link("The effect of each column", results.PAGES[found.best], "Effects")
-
-    with left:
-        results.show(views.cautions(found.cautions).html)
+    with doubts if found.drivers else left:
+        results.show(sections.cautions(found))
         kinds = {caution.kind for caution in found.cautions}
         with controls.row():
             if kinds & {"leak", "rows"}:

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from core import methods
-from ui.findings.results import Findings
+from ui.findings import results
 from ui.report import assembly, exports
 from ui.shell import fits, flow
 from ui.widgets import controls, text
-from views.report.document import SAMPLE_ROWS
+from views.report.outline import SAMPLE_ROWS
 
 EXPORTED = ("tree", "prim", "mars", "boosting")
 
 study = flow.begin()
-found = Findings(fits.fit("tree", study))
+found = results.findings(fits.fit("tree", study))
 text.finding(
     "Ready to hand over.", "One file with the findings, the tree, your pinned charts and how it was made."
 )
@@ -29,7 +29,7 @@ preview, side = st.columns([2.2, 1])
 with side:
     st.subheader("The tree as a picture", anchor=False)
     with st.container(horizontal=True, gap="xsmall"):
-        exports.tree_files(found.tree)
+        exports.tree_files(found.tree_fit)
     st.subheader("Rules and SQL", anchor=False)
     name = controls.pick("Model", EXPORTED, "report.model", show=lambda name: methods.get(name).title)
     chosen = fits.fit(name, study)
@@ -42,7 +42,7 @@ with first:
     assembly.download(gathered)
 with preview, st.container(border=True):
     st.iframe(
-        gathered.html(with_pins=False), height=560, alt="A preview of the report, without its pinned charts"
+        assembly.preview(gathered), height=560, alt="A preview of the report, without its pinned charts"
     )
 
 st.subheader("Pinned charts", anchor=False)

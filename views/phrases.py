@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from core import wording
 from core.data.outcome import Outcome
 
 
@@ -11,9 +12,25 @@ def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def measure(outcome: Outcome) -> str:
+def measure(outcome: Outcome, medians: bool = False) -> str:
     """What a rate or a mean is called: "share with Churn = Yes", "average price"."""
-    return f"{'share with' if outcome.is_class else 'average'} {outcome.subject}"
+    return f"{'share with' if outcome.is_class else 'median' if medians else 'average'} {outcome.subject}"
+
+
+def figure_of(outcome: Outcome, value: float, medians: bool = False) -> str:
+    """ "Churn is Yes in 43%", "price averages 1,200", "The median price is 900"."""
+    if outcome.is_class:
+        return f"{outcome.name} is {outcome.labels[outcome.positive]} in {outcome.show(value)}"
+    return (
+        f"The median {outcome.name} is {outcome.show(value)}"
+        if medians
+        else f"{outcome.name} averages {outcome.show(value)}"
+    )
+
+
+def gap(outcome: Outcome, size: float) -> str:
+    """A difference between two rates or means: "14 points", "1,200"."""
+    return f"{wording.number(100 * size, 2)} points" if outcome.is_class else wording.number(size, 2)
 
 
 def rate_title(outcome: Outcome) -> str:

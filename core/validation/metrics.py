@@ -1,17 +1,24 @@
 """Scores with their intervals and baselines. Display is left to `views` and `ui`."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from core import wording
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 
 Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
+_WIDEST = 4.0
+"""In standard errors: the most that being picked can add to one side of an interval."""
+_CROSS_FITTED = 1.2
+"""Folds share training rows, so their errors vary more than they seem to. It is set by benchmarks/answers.py."""
+_SURE = 3.3
+"""In standard errors: a score must be this far above guessing to be the only evidence of a pattern."""
 
 
 def row_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
@@ -22,19 +29,22 @@ def row_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
     return np.einsum("ij,ij->i", estimates, estimates) - 2 * own + 1
 
 
-def rate_interval(hits: float, n: float) -> tuple[float, float]:
+def rate_interval(hits: float, n: float, z: float = Z) -> tuple[float, float]:
     """Wilson's 95% interval, which stays sensible for few rows and at 0% and 100%."""
     if n == 0:
         return 0.0, 1.0
-    centre, half = hits + Z**2 / 2, Z * (hits * (n - hits) / n + Z**2 / 4) ** 0.5
-    return 0.0 if hits == 0 else (centre - half) / (n + Z**2), min((centre + half) / (n + Z**2), 1.0)
+    centre, half = hits + z**2 / 2, z * (max(hits * (n - hits), 0) / n + z**2 / 4) ** 0.5
+    return 0.0 if hits == 0 else (centre - half) / (n + z**2), min((centre + half) / (n + z**2), 1.0)
 
 
-def mean_interval(values: Floats) -> tuple[float, float]:
-    """Student's 95% interval for the mean; NaN for fewer than two values."""
-    if len(values) < 2:
+def mean_interval(values: Floats, groups: Ints | None = None) -> tuple[float, float]:
+    """Student's 95% interval for the mean; NaN for fewer than two values. A group is one piece of evidence."""
+    deviations = values - values.mean() if len(values) else values
+    if groups is not None:
+        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
+    if (n := len(deviations)) < 2:
         return np.nan, np.nan
-    half = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5
+    half = stdtrit(n - 1, 0.975) * np.linalg.norm(deviations) * (n / (n - 1)) ** 0.5 / len(values)
     return float(values.mean() - half), float(values.mean() + half)
 
 
@@ -43,6 +53,41 @@ def interest_interval(outcome: Outcome, interest: Floats) -> tuple[float, float]
     return (
         rate_interval(float(interest.sum()), len(interest)) if outcome.is_class else mean_interval(interest)
     )
+
+
+def picked_reach(value: float, reference: float, n_tried: float) -> tuple[float, float]:
+    """How many standard errors a 95% interval reaches below and above a figure that was picked from `n_tried`.
+
+    Picking pushes a figure away from `reference`, so on that side the interval holds for all at once (Bonferroni).
+    """
+    inner = min(float(-ndtri(0.025 / max(n_tried, 1))), _WIDEST)
+    return (inner, Z) if value > reference else (Z, inner)
+
+
+def picked_interval(
+    outcome: Outcome,
+    rate: float,
+    sd: float,
+    n_rows: float,
+    reference_rate: float,
+    n_tried: float,
+    is_amount: bool = False,
+) -> tuple[float, float]:
+    """The 95% interval for a group's rate or mean, allowing for its having been picked.
+
+    `sd` is the standard deviation in its rows. An amount is never negative, and gets its interval on a log scale.
+    """
+    below, above = picked_reach(rate, reference_rate, n_tried)
+    if outcome.is_class:
+        return rate_interval(rate * n_rows, n_rows, below)[0], rate_interval(rate * n_rows, n_rows, above)[1]
+    if n_rows < 2:
+        return math.nan, math.nan
+    steps = np.array([-1, 1]) * stdtrit(n_rows - 1, ndtr([below, above])) * sd / math.sqrt(n_rows - 1)
+    is_logged = is_amount and rate > 0 and steps[1] < 2 * rate
+    low, high = (
+        rate * np.exp(steps / rate) if is_logged else np.maximum(rate + steps, 0 if is_amount else -np.inf)
+    )
+    return float(low), float(high)
 
 
 @dataclass(frozen=True)
@@ -65,8 +110,18 @@ class Evaluation:
     scores: tuple[Score, ...]
     """The headline first."""
     n_rows: int
-    beats_guessing: bool
-    """Whether the loss is below the baseline's by more than chance would allow, at 95%, row by row."""
+    skill: Score
+    """The share of guessing's squared error that is removed: R², or for classes the Brier skill score."""
+    lead: float
+    """How far the loss is below guessing's, row by row, in standard errors."""
+
+    @property
+    def beats_guessing(self) -> bool:
+        return self.lead > Z
+
+    @property
+    def surely_beats_guessing(self) -> bool:
+        return self.lead > _SURE
 
 
 def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
@@ -74,18 +129,19 @@ def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
     guesses = np.broadcast_to(baseline, estimates.shape)
     losses, guess_losses = (row_losses(data.outcome, data.y, each) for each in (estimates, guesses))
     losses[losses < 1e-20 * guess_losses.mean()] = 0  # An exact fit misses by rounding alone.
+    skill = explained(losses, guess_losses, data.groups)
     if data.outcome.is_class:
         scores = [_accuracy(data, estimates, guesses)]
         if 0 < data.interest.sum() < len(data):
             scores.append(_ranking(data, estimates[:, data.outcome.positive]))
     else:
-        scores = [_typical_miss(losses, guess_losses)]
-        if guess_losses.any():
-            scores.insert(0, explained(losses, guess_losses))
+        scores = [skill] * bool(guess_losses.any()) + [_typical_miss(losses, guess_losses, data.groups)]
     saved = guess_losses - losses
+    low, high = mean_interval(saved, data.groups)
     # A model that is the baseline differs from it by rounding alone, and may do so on every row.
-    beats = mean_interval(saved)[0] > 0 and saved.mean() > 1e-9 * guess_losses.mean()
-    return Evaluation(tuple(scores), len(data), bool(beats))
+    is_apart = saved.mean() > 1e-9 * guess_losses.mean() and not math.isnan(low)
+    lead = saved.mean() / ((high - low) / (2 * Z) or 1e-300) if is_apart else 0.0
+    return Evaluation(tuple(scores), len(data), skill, float(lead))
 
 
 def area_under_curve(is_case: Mask, scores: Floats) -> tuple[float, float]:
@@ -105,7 +161,7 @@ def _accuracy(data: Dataset, estimates: Floats, guesses: Floats) -> Score:
         "Predicted right",
         "The share of rows given the right class (accuracy). Guessing always picks the most common class.",
         hits / len(data),
-        *rate_interval(hits, len(data)),
+        *rate_interval(hits, len(data), Z * _widening(data)),
         float((data.codes == data.outcome.decide(guesses)).mean()),
     )
 
@@ -117,35 +173,47 @@ def _ranking(data: Dataset, probabilities: Floats) -> Score:
         "Take one row of the class of interest and one other row: how often does the model rate the first "
         "as more likely? This is the area under the ROC curve (AUC).",
         area,
-        max(area - Z * error, 0),
-        min(area + Z * error, 1),
+        max(area - Z * _widening(data) * error, 0),
+        min(area + Z * _widening(data) * error, 1),
         0.5,
     )
 
 
-def explained(losses: Floats, guess_losses: Floats) -> Score:
-    left = float(losses.mean() / guess_losses.mean())
-    # The delta method for a ratio of two means over the same rows.
-    low, high = mean_interval((losses - left * guess_losses) / guess_losses.mean())
+def _widening(data: Dataset) -> float:
+    """Of a standard error that takes each row for independent."""
+    if data.groups is None:
+        return _CROSS_FITTED
+    sizes = np.unique(data.groups, return_counts=True)[1]
+    return _CROSS_FITTED * math.sqrt(sizes @ sizes / len(data))
+
+
+def explained(losses: Floats, guess_losses: Floats, groups: Ints | None = None) -> Score:
+    guess_loss = guess_losses.mean() or 1.0
+    left = float(losses.mean() / guess_loss)
+    # The delta method for the log of a ratio of two means over the same rows.
+    reach = (
+        _CROSS_FITTED * mean_interval((losses - left * guess_losses) / guess_loss, groups)[1] / (left or 1)
+    )
     return Score(
         "Variation explained",
-        "How much of the squared error of always guessing the training average the model removes (R²).",
+        "How much of the squared error of always guessing the average the model removes (R²).",
         1 - left,
-        1 - left + low,
-        min(1 - left + high, 1),
+        1 - left * float(np.exp(np.minimum(reach, 10))),
+        1 - left * float(np.exp(-reach)),
         0.0,
     )
 
 
-def _typical_miss(losses: Floats, guess_losses: Floats) -> Score:
+def _typical_miss(losses: Floats, guess_losses: Floats, groups: Ints | None) -> Score:
     misses = np.sqrt(losses)
-    low, high = mean_interval(misses)
+    miss = float(misses.mean())
+    reach = _CROSS_FITTED * (mean_interval(misses, groups)[1] - miss)
     return Score(
         "Average miss",
         "How far a prediction is from the truth, in the outcome's own units (mean absolute error).",
-        float(misses.mean()),
-        max(low, 0),
-        high,
+        miss,
+        max(miss - reach, 0),
+        miss + reach,
         float(np.sqrt(guess_losses).mean()),
         is_share=False,
     )

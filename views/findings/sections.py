@@ -1,274 +1,219 @@
-"""The findings in plain words and bars, for someone who has never heard of a decision tree."""
+"""The findings as sections, in plain words, for someone who has never heard of a decision tree."""
 
 import math
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from core import wording
 from core.analysis.study import Study
-from core.conditions import Rule
 from core.data.outcome import Outcome
-from core.explain import findings
-from core.explain.directions import Direction, Group
-from core.explain.findings import Caution, Highlight
-from core.explain.importance import Importance
-from core.tree.inspect.segments import Segments
+from core.findings import highlights
+from core.findings.result import MANY_TREES, Findings
+from core.tree.inspect.segments import Segment, Segments
 from core.validation.metrics import Evaluation
 from views import phrases
 from views.charts import palette
-from views.explain.importance import importance_sentence
-from views.markup import Html, Scale, Section, joined, note, table, tag
+from views.findings import drivers
+from views.findings.blocks import (
+    Bar,
+    BarRow,
+    Bars,
+    Bullets,
+    Cell,
+    Figure,
+    Note,
+    Panels,
+    Scale,
+    Section,
+    Table,
+)
+from views.tree import segments as segment_views
+from views.tree.diagram import TreeDiagram
 
 NOT_CAUSES = (
     "These are patterns in the data, not proof of cause: changing a column may not change the outcome."
 )
-_MOST_RANKED = 6
-_FAINT = palette.tint(palette.GREY, 0.35)
+POSSIBLE_CHANCE = "These are the best splits that there are, and they could well be chance."
+_QUANTILES = {"Lowest tenth, up to": 0.1, "Middle row": 0.5, "Highest tenth, from": 0.9}
 
 
-def no_pattern(study: Study) -> str:
-    if not study.test:
-        return (
-            f"No way of splitting these {len(study.data):,} rows explains {study.outcome.name} beyond chance."
+def headline(found: Findings) -> tuple[str, str]:
+    """Its lead, and the rest."""
+    data = found.study.data
+    if not found.has_pattern:
+        lead = (
+            f"No difference in {data.outcome.name} beyond chance in these {wording.count(len(data), 'row')}."
         )
-    return (
-        f"On {wording.count(len(study.judged), 'held-out row')}, neither one tree nor many trees together "
-        f"predict {study.outcome.name} clearly better than guessing."
-    )
+        if data.outcome.is_class and found.detectable_gap >= 2 * min(rate := data.interest.mean(), 1 - rate):
+            return lead, "With so few cases, even a large one could have gone unseen."
+        gap = phrases.gap(data.outcome, found.detectable_gap)
+        return lead, f"A gap of about {gap} between two halves of the rows would have shown."
+    if found.segments.featured()[1] is None:
+        return drivers.order_sentence(found.drivers) if found.drivers else "No group stands out.", ""
+    return segment_views.finding(found.segments)
+
+
+def diagram(found: Findings) -> TreeDiagram:
+    """The tree with the plain figure in each box, whatever its leaves predict."""
+    segments = found.segments
+    return TreeDiagram(segments.plain_tree, segments.schema, segments.outcome, medians=segments.medians)
 
 
 def question(study: Study) -> Section:
     """What is asked, and how the outcome stands before any column is looked at."""
-    outcome = study.outcome
-    y = np.concatenate([part.y for part in (study.data, study.test) if part])
+    outcome, y = study.outcome, study.data.y
     rows = wording.count(len(y), "row")
     if outcome.is_class:
-        counts = np.bincount(y.astype(np.intp), minlength=outcome.width).tolist()
+        counts = np.bincount(study.data.codes, minlength=outcome.width).tolist()
         cases = counts[outcome.positive]
         lead = f"{cases:,} of the {rows} ({wording.percent(cases / len(y))}) have {outcome.subject}."
-        shown = sorted(
-            zip(counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True
-        )[:10]
+        shown = sorted(zip(counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True)
         scale = Scale(0, max(counts))
         bars = [
-            (label, scale.bar(n, colour), wording.percent(n / len(y)), wording.count(n, "row"))
-            for n, label, colour in shown
+            BarRow(label, Bar(scale, n, colour), wording.percent(n / len(y)), wording.count(n, "row"))
+            for n, label, colour in shown[:10]
         ]
     else:
         lead = f"Over {rows}, {outcome.name} averages {outcome.show(y.mean())}."
-        marks = findings.landmarks(y)
-        scale = Scale(min(0, *marks.values()), max(0, *marks.values()))
+        values = np.quantile(y, list(_QUANTILES.values())).tolist()
+        scale = Scale(min(0, *values), max(0, *values))
         bars = [
-            (label, scale.bar(value, palette.ACCENT), outcome.show(value), "")
-            for label, value in marks.items()
+            BarRow(label, Bar(scale, value, palette.ACCENT), outcome.show(value))
+            for label, value in zip(_QUANTILES, values, strict=True)
         ]
-    return Section(f"What predicts {outcome.name}?", lead, table((), bars, "bars"))
+    return Section(f"What drives {outcome.name}?", lead, [Bars(bars)])
 
 
-def predictability(study: Study, evaluations: Mapping[str, Evaluation], best: str | None) -> Section:
-    """`evaluations` are by the models' names. `best` names the one to go by, if any beats guessing."""
-    outcome, title = study.outcome, "How predictable it is"
-    judged = evaluations[best or list(evaluations)[-1]]
-    if not study.test:
-        lead = f"With no rows held out, there is no telling how well {outcome.name} can be predicted."
-    elif best is None:
-        lead = f"{outcome.name} cannot be reliably predicted from these columns."
+def skew_sentence(study: Study) -> str:
+    outcome, y = study.outcome, study.data.y
+    return (
+        f"{outcome.name} is skewed: it averages {outcome.show(y.mean())}, and its median is "
+        f"{outcome.show(float(np.median(y)))}. Its most extreme values were capped to find the groups, "
+        "and count in full in the averages."
+    )
+
+
+def ranking(found: Findings) -> Section | None:
+    first = found.study.schema[found.tree.tree.column[0]] if found.has_opening_splits else None
+    return drivers.ranking(found.drivers, first) if found.drivers else None
+
+
+def directions(found: Findings) -> Section | None:
+    return drivers.directions(found.directions) if found.directions else None
+
+
+def predictability(found: Findings) -> Section:
+    study, evaluations, judged = found.study, found.evaluations, found.evaluations[found.judged_by]
+    if judged.beats_guessing and found.has_pattern:
+        lead = _how_predictable(study.outcome, judged, found.judged_by)
+    elif found.has_pattern:
+        lead = f"The differences between groups are real, but they are no sure guide to a single row's {study.outcome.name}."
     else:
-        lead = _how_predictable(outcome, judged, best)
-    charts = []
-    for place, score in enumerate(judged.scores):
-        largest = max(score.baseline, *(each.scores[place].value for each in evaluations.values()))
-        scale = Scale(0, 1 if score.is_share else largest)
-        bars = [("Guessing", scale.bar(score.baseline, palette.GREY), score.show(score.baseline), "")]
-        for name, evaluation in evaluations.items():
-            own = evaluation.scores[place]
-            span = phrases.likely(own.low, own.high, own.show)
-            bars.append((name, scale.bar(own.value, palette.ACCENT), own.show(own.value), span))
-        heading = score.label + ("" if score.is_share else " (less is better)")
-        charts.append(tag("div", tag("h4", heading, title=score.help), table((), bars, "bars")))
-    rows = "Many trees: a gradient boosting model. " if len(evaluations) > 1 else ""
-    rows += f"Measured on {judged.n_rows:,} {study.judged_name}"
-    rows += ", which no model learned from." if study.test else ", so they flatter."
-    return Section(title, lead, joined([tag("div", *charts, kind="pair"), note(rows)]))
+        lead = f"These columns give no sure way to predict {study.outcome.name}."
+    panels = []
+    for score in judged.scores:
+        own = {
+            name: next(s for s in each.scores if s.label == score.label)
+            for name, each in evaluations.items()
+            if score.label in [s.label for s in each.scores]
+        }
+        scale = Scale(0, 1 if score.is_share else max(score.baseline, *(each.value for each in own.values())))
+        rows = [BarRow("Guessing", Bar(scale, score.baseline, palette.GREY), score.show(score.baseline))]
+        rows += [
+            BarRow(
+                name,
+                Bar(scale, each.value, palette.ACCENT),
+                each.show(each.value),
+                phrases.likely(each.low, each.high, each.show),
+            )
+            for name, each in own.items()
+        ]
+        panels.append(
+            Bars(rows, score.label + ("" if score.is_share else " (less is better)"), help=score.help)
+        )
+    how = (
+        "held-out rows"
+        if study.plan.held_out is not None
+        else "rows, each predicted by a model that had not seen it"
+    )
+    words = f"Measured on {judged.n_rows:,} {how}. Many trees: gradient boosting"
+    n_boosted = len(found.fits[MANY_TREES].study.data)
+    words += f", on a sample of {n_boosted:,} rows." if n_boosted < len(study.data) else "."
+    return Section("How predictable it is", lead, [Panels(panels), Note(words)])
+
+
+def _grade(outcome: Outcome, evaluation: Evaluation) -> str:
+    skill, high, middle = evaluation.skill.value, 0.75, 0.25
+    if outcome.width == 2 and len(evaluation.scores) > 1:
+        # By the ranking: a rare class can be well told apart while little of the error is removed.
+        skill, high, middle = evaluation.scores[-1].value, 0.9, 0.7
+    return "highly" if skill >= high else "partly" if skill >= middle else "only weakly"
 
 
 def _how_predictable(outcome: Outcome, evaluation: Evaluation, name: str) -> str:
     first, last = evaluation.scores[0], evaluation.scores[-1]
-    opening = f"{outcome.name} is {findings.grade(outcome, evaluation)} predictable."
-    model = f"model of {name.lower()}"
+    opening = f"{outcome.name} is {_grade(outcome, evaluation)} predictable. A model of {name.lower()}"
     if not outcome.is_class:
         return (
-            f"{opening} A {model} is off by {last.show(last.value)} on average, against "
+            f"{opening} is off by {last.show(last.value)} on average, against "
             f"{last.show(last.baseline)} by always guessing the average."
         )
-    right = (
-        f"predicts {first.show(first.value)} of rows right, against {first.show(first.baseline)} "
+    if outcome.width == 2 and first is not last:
+        return (
+            f"{opening} rates a row with {outcome.subject} above one without "
+            f"{last.show(last.value)} of the time, against 50% by guessing."
+        )
+    return (
+        f"{opening} gets {first.show(first.value)} of rows right, against {first.show(first.baseline)} "
         "by always guessing the most common answer."
     )
-    if first is last or outcome.width > 2:
-        return f"{opening} A {model} {right}"
-    return (
-        f"{opening} Given one row with {outcome.subject} and one without, a {model} tells which is which "
-        f"{last.show(last.value)} of the time. It {right}"
-    )
 
 
-def ranking(importance: Importance, first_split: str | None) -> Section:
-    """`first_split` is the column that the tree chose to start with."""
-    title, reliable = "What matters most", importance.reliable
-    if not reliable:
-        return Section(title, "No single column helps by more than chance would.", Html())
-    scale = Scale(0, reliable[0].rise)
-    bars = [
-        (
-            wording.shorten(driver.column.name),
-            scale.bar(driver.rise, palette.ACCENT),
-            wording.number(100 * driver.rise / scale.right, 2),
-        )
-        for driver in reliable[:_MOST_RANKED]
-    ]
-    words = "How much the predictions suffer without each column's true values; the first is set to 100."
-    if len(reliable) > _MOST_RANKED:
-        words += f" Not shown: {wording.count(len(reliable) - _MOST_RANKED, 'lesser column')}."
-    lead = importance_sentence(importance)
-    if first_split not in (None, reliable[0].column.name):
-        lead += f" The tree starts with {first_split}, which tells most in a single question."
-    return Section(title, lead, joined([table((), bars, "bars ranking"), note(words)]))
-
-
-def directions(study: Study, found: Sequence[Direction]) -> Section:
-    cards = [_driver_card(rank, each) for rank, each in enumerate(found, 1)]
-    words = f"The bars give what is seen in the {study.judged_name}. The upright line is the figure for all of them."
-    return Section("Which way each points", "", joined([tag("div", *cards, kind="cards"), note(words)]))
-
-
-def direction_sentence(found: Direction) -> str:
-    name, what, show = found.column.name, phrases.measure(found.outcome), found.outcome.show
-
-    def where(group: Group) -> str:
-        return f"{show(group.rate)} where it is {group.condition.phrase(most=3)}"
-
-    if found.ends is None:
-        words = f"Taken alone, {name} shows no clear difference in the {what}."
-        if found.modelled_ends is None:
-            return f"{words} It matters in combination with other columns."
-        low, high = (group.condition.phrase(most=3) for group in found.modelled_ends)
-        similar = "Among otherwise similar rows, the model predicts"
-        return f"{words} {similar} most where it is {high}, and least where it is {low}."
-    lower, higher = found.ends
-    more = "later" if found.column.kind == "date" else "higher"
-    words = {
-        "rises": f"The {more} {name} is, the higher the {what}: {where(lower)}, but {where(higher)}.",
-        "falls": f"The {more} {name} is, the lower the {what}: {where(higher)}, but {where(lower)}.",
-        "varies": f"The {what} differs by {name}: {where(higher)}, but {where(lower)}.",
-    }[found.shape]
-    if found.is_reversed:
-        words += (
-            " Other columns account for this: among otherwise similar rows, the model finds the opposite."
-        )
-    return words
-
-
-def _driver_card(rank: int, found: Direction) -> Html:
-    scale = Scale.around(found.overall, [group.rate for group in found.groups])
-    bars = [
-        (
-            group.condition.phrase(most=3),
-            scale.bar(
-                group.rate,
-                bar_colour(found.outcome, group.rate > found.overall) if group.is_sound else _FAINT,
-            ),
-            found.outcome.show(group.rate),
-            wording.count(group.n_rows, "row"),
-        )
-        for group in found.groups
-    ]
-    heading = tag("h3", tag("span", str(rank), kind="rank"), wording.shorten(found.column.name, 60))
-    return tag("div", heading, tag("p", direction_sentence(found)), table((), bars, "bars"), kind="card")
-
-
-def segments(found: Segments) -> Section:
-    outcome, shown, overall = found.outcome, findings.highlights(found), findings.overall_rate(found)
-    title = "Where it is highest and lowest"
+def extremes(found: Findings) -> Section | None:
+    segments, outcome = found.segments, found.study.outcome
+    if not found.has_pattern or len(segments.tree) == 1:
+        return None
+    if outcome.width > 2:
+        shown = highlights.by_class(segments)
+        title, lead, what = "Where each class gathers", "", f"Share with that {outcome.name}"
+        scale = Scale(0, 1)
+    else:
+        shown = [(segments, each) for each in highlights.extremes(segments)]
+        rates, measure = [each.rate for _, each in shown], phrases.measure(outcome, segments.medians)
+        title, what = "Where it is highest and lowest", phrases.capital(measure)
+        scale = Scale.around(segments.rates[0], rates)
+        lead = f"Among these groups, the {measure} runs from {outcome.show(max(rates, default=0))} down to {outcome.show(min(rates, default=0))}, against {outcome.show(segments.rates[0])} overall."
     if not shown:
-        return Section(title, f"The tree's groups do not differ in the {phrases.measure(outcome)}.", Html())
-    rates = [each.rate for each in shown]
-    where = "In the held-out rows of these groups" if found.test else "Among these groups"
-    lead = (
-        f"{where}, the {phrases.measure(outcome)} runs from {outcome.show(max(rates))} "
-        f"down to {outcome.show(min(rates))}, against {outcome.show(overall)} overall."
-    )
-    scale = Scale.around(overall, rates)
-    rows = [
-        (
-            conditions(each.segment.rule),
-            joined(
-                [wording.count(each.n_rows, "row"), tag("small", f"{wording.percent(each.share)} of all")]
-            ),
-            scale.bar(each.rate, bar_colour(outcome, each.is_high)),
-            joined([tag("b", outcome.show(each.rate)), tag("small", _lift(each))]),
-            _confirmation(each, outcome),
-        )
-        for each in shown
+        return None
+    head = ["Group", "Size", wording.shorten(what, 50), "", "Likely range"]
+    words = "A likely range is a 95% interval, widened because the group was picked for standing out."
+    table = Table(head, [_group_row(own, each, scale) for own, each in shown], "groups")
+    return Section(title, lead, [table, Note(words)])
+
+
+def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
+    outcome, check = segments.outcome, each.held_out
+    figure = f"{outcome.labels[outcome.positive]} " * (outcome.width > 2) + outcome.show(each.rate)
+    return [
+        each.rule,
+        Figure(wording.count(each.n_rows, "row"), f"{wording.percent(each.share)} of all"),
+        Bar(scale, each.rate, drivers.bar_colour(outcome, each.rate > segments.rates[0])),
+        Figure(
+            figure, "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall", is_bold=True
+        ),
+        Figure(
+            phrases.span(each.low, each.high, outcome.show),
+            segment_views.held_out_words(check, outcome) if check else "",
+        ),
     ]
-    what = wording.shorten(phrases.capital(phrases.measure(outcome)), 50)
-    head = ("Group", "Size", what, "", "Does it hold up?")
-    words = "No rows were held out, so these figures come from the rows that the groups were found in."
-    if found.test:
-        words = (
-            "The groups were found in the training rows and then measured on the held-out rows. "
-            "A group holds up if its likely range there is clear of the overall figure."
-        )
-    return Section(title, lead, joined([table(head, rows, "groups"), note(words)]))
 
 
-def conditions(rule: Rule, most_levels: int = 5) -> Html:
-    """A rule with each condition set apart, which is easier to scan than one long sentence."""
-    parts = [
-        tag("span", tag("b", each.column.name), f" is {each.phrase(most_levels)}") for each in rule.conditions
-    ]
-    return tag("div", *(piece for part in parts[:-1] for piece in (part, " and ")), *parts[-1:], kind="rule")
-
-
-def bar_colour(outcome: Outcome, is_high: bool) -> str:
-    """Of many classes, each keeps its own colour: orange and blue stand for two of them."""
-    return palette.interest_colour(outcome) if is_high or outcome.width > 2 else palette.LOW
-
-
-def _lift(each: Highlight) -> str:
-    return "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall"
-
-
-def _confirmation(each: Highlight, outcome: Outcome) -> Html:
-    check = each.segment.held_out
-    if check is None or not check.n_rows:
-        return joined(["Not checked", tag("small", "no held-out rows")])
-    words = wording.count(check.n_rows, "held-out row")
-    if likely := phrases.likely(check.low, check.high, outcome.show):
-        words = f"{likely}, from {words}"
-    return joined([tag("b", "✓ Yes") if each.confirmed else "Not clearly", tag("small", words)])
-
-
-def summary_points(
-    study: Study, asked: Section, predictable: Section, leading: Sequence[Direction], found: Sequence[Caution]
-) -> list[str]:
-    """The report in a few lines, for a reader who goes no further."""
-    points = [asked.lead]
-    if leading:
-        names = [wording.shorten(each.column.name) for each in leading]
-        then = f", then {wording.listing(names[1:])}" if names[1:] else ""
-        simple = [direction_sentence(each) for each in leading if each.is_simple and not each.is_reversed]
-        points.append(" ".join([f"{names[0]} matters most{then}.", *simple[:1]]))
-    points.append(predictable.lead)
-    if study.test:
-        points.append(
-            f"To check these findings, {wording.count(len(study.test), 'row was', 'rows were')} held out: "
-            f"kept aside while the models learned from the other {len(study.data):,}, the training rows."
-        )
-    return points + [caution.text for caution in found if caution.kind == "leak" or not study.test]
-
-
-def cautions(found: Sequence[Caution]) -> Section:
-    items = [tag("li", caution.text, kind="serious" * (caution.kind == "leak")) for caution in found]
-    return Section("Keep in mind", "", tag("ul", *items, tag("li", NOT_CAUSES), kind="cautions"))
+def cautions(found: Findings) -> Section | None:
+    serious = [caution.text for caution in found.cautions if caution.kind == "leak"]
+    others = [caution.text for caution in found.cautions if caution.kind != "leak"]
+    if found.drivers:
+        # The data cannot show this. The length of a sales call predicts the sale, but only once it is over.
+        leading, outcome = wording.shorten(found.drivers[0].column.name), found.study.outcome.name
+        others += [f"To predict ahead, {leading} must be known before {outcome} is."] * (not serious)
+        others.append(NOT_CAUSES)
+    return Section("Keep in mind", "", [Bullets(others, serious)]) if serious or others else None

@@ -1,13 +1,32 @@
-"""The words of the presentation's own steps. Its other steps are the findings' sections."""
+"""Present's slides: the findings as a short story."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 from core import wording
-from core.tree.inspect.segments import Segments
+from core.findings.result import Findings
+from views import phrases
 from views.charts.figure import Figure, merged
-from views.markup import Html, Section, joined
-from views.phrases import measure
-from views.tree.diagram import TreeDiagram
+from views.findings import sections
+from views.findings.blocks import PinnedChart, Section, TreePicture
 
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
+
+
+def slides(found: Findings, pins: Iterable[dict[str, Any]]) -> list[Section]:
+    story: list[Section | None] = [sections.question(found.study)]
+    if found.has_pattern and len(found.segments.tree) > 1:
+        story += [_first_split(found), _whole_tree(found), sections.extremes(found)]
+    else:
+        story.append(Section(*sections.headline(found)))
+    story += [sections.ranking(found), sections.directions(found)]
+    story += [Section(pin["title"], "", [PinnedChart(pin)]) for pin in pins]
+    scores, cautions = sections.predictability(found), sections.cautions(found)
+    trust = Section(
+        "How far to trust it", scores.lead, [*scores.blocks, *(cautions.blocks if cautions else ())]
+    )
+    return [*filter(None, story), trust]
 
 
 def enlarged(figure: Figure) -> Figure:
@@ -24,20 +43,23 @@ def enlarged(figure: Figure) -> Figure:
     )
 
 
-def first_split(segments: Segments) -> Section:
-    outcome = segments.outcome
-    parts = sorted((segments[child] for child in segments.train.children(0)), key=lambda part: -part.rate)
-    highest, lowest = (f"{outcome.show(part.rate)} where {part.rule.brief}" for part in (parts[0], parts[-1]))
-    name = wording.shorten(parts[0].rule.conditions[0].column.name)
-    return Section(
-        f"First, divide the rows by {name}", f"The {measure(outcome)} is {highest}, and {lowest}.", Html()
+def _first_split(found: Findings) -> Section:
+    drawn = sections.diagram(found)
+    stump = replace(drawn, tree=drawn.tree.after(1))
+    segments, outcome = found.segments, found.study.outcome
+    children = list(stump.tree.children(0))
+    if outcome.width > 2:
+        segments = segments.of_class(int(abs(stump.tree.value[children[0]] - stump.tree.value[0]).argmax()))
+    high, *_, low = sorted((segments[child] for child in children), key=lambda part: -part.rate)
+    lead = (
+        f"The {phrases.measure(segments.outcome, segments.medians)} is {outcome.show(high.rate)} where "
+        f"{high.rule.brief}, and {outcome.show(low.rate)} where {low.rule.brief}."
     )
+    name = wording.shorten(high.rule.conditions[0].column.name)
+    return Section(f"First, divide the rows by {name}", lead, [TreePicture(stump)])
 
 
-def whole_tree(drawn: TreeDiagram) -> Section:
-    groups = wording.count(drawn.tree.n_leaves, "group")
-    return Section(f"Keep dividing, and the rows fall into {groups}", drawn.legend, Html())
-
-
-def trust(predictability: Section, cautions: Section) -> Section:
-    return Section("How far to trust it", predictability.lead, joined([predictability.body, cautions.body]))
+def _whole_tree(found: Findings) -> Section | None:
+    drawn = sections.diagram(found)
+    title = f"Keep dividing, and the rows fall into {wording.count(drawn.tree.n_leaves, 'group')}"
+    return Section(title, drawn.legend, [TreePicture(drawn)]) if drawn.tree.depths.max() > 1 else None

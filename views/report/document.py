@@ -3,27 +3,21 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
-import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from core import wording
 from core.errors import InputError
-from core.tree.inspect.segments import Segments
-from views.findings.sections import conditions
-from views.markup import Html, Section, joined, note, table, tag
+from views.findings import html
+from views.findings.blocks import PinnedChart, Section, TreePicture
+from views.markup import Html, joined, note, tag
 from views.report import pinned
-from views.tree import segments as segment_views
-from views.tree.diagram import TreeDiagram
+from views.report.outline import Report
 
-SAMPLE_ROWS = 20
-_SAMPLE_COLUMNS = 12
+_ASSETS = Path(__file__).parents[2] / "assets"
 _TREE_ROOM = (1040, 860)
 _UPRIGHT_WIDTH = 800
 """A wider tree is printed on a page turned sideways."""
-_MOST_LEAVES = 24
-_MOST_LEVELS = 15
 _CHART_WIDTH = 900
 _DRAW_CHARTS = """
 for (const chart of document.querySelectorAll("[data-figure]")) {
@@ -37,9 +31,11 @@ _LOOK = {
 }
 
 
-def document(title: str, subtitle: str, sections: Sequence[Html], style: str) -> str:
+def document(report: Report) -> str:
     """Plotly is included only for pinned charts: the rest shows even where scripts do not run."""
-    body = joined([tag("header", tag("h1", title), tag("p", subtitle)), *sections])
+    header = tag("header", tag("h1", report.title), tag("p", report.subtitle))
+    body = joined([header, _summary(*report.headline, report.summary), *map(_section, report.sections)])
+    style = "".join((_ASSETS / name).read_text("utf-8") for name in ("findings.css", "report.css"))
     scripts = [get_plotlyjs(), _DRAW_CHARTS] if '<div data-figure="' in body else []
     hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
     allowed = " ".join(f"'sha256-{each}'" for each in hashes) or "'none'"
@@ -49,7 +45,7 @@ def document(title: str, subtitle: str, sections: Sequence[Html], style: str) ->
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            tag("title", title),
+            tag("title", report.title),
             tag("style", Html(style)),
             tag("main", body),
             *(tag("script", Html(script)) for script in scripts),
@@ -58,70 +54,46 @@ def document(title: str, subtitle: str, sections: Sequence[Html], style: str) ->
     )
 
 
-def summary(lead: str, rest: str, points: Sequence[str]) -> Html:
+def _summary(lead: str, rest: str, points: Sequence[str]) -> Html:
     finding = tag("p", tag("b", lead), " ", rest, kind="headline")
     return tag("section", finding, tag("ul", *(tag("li", point) for point in points)), kind="summary")
 
 
-def tree(drawn: TreeDiagram, segments: Segments) -> list[Html]:
-    """The picture, and every leaf as a table."""
-    drawing = drawn.fitted(*_TREE_ROOM)
-    lead = (
-        "Read it from the top down: each step divides the rows by the answer to one question. "
-        f"{drawn.legend} Its figures are those of the training rows."
-    )
-    if any(card.folded for card in drawing.cards):
-        lead += " A box marked + divides further, into the final groups (leaves) listed below."
-    picture = tag(
-        "div", Html(drawing.svg), kind="tree", role="img", style=f"max-width:{1.1 * drawing.width:.0f}px"
-    )
-    shown = segments.leaves(_MOST_LEAVES)
-    leaves = segment_views.table(shown, drawn.outcome)
-    leaves["Group"] = pd.Series([conditions(leaf.rule, _MOST_LEVELS) for leaf in shown], dtype=object)
-    leaves = leaves.drop(
-        columns=["Share of rows", "Lift", "Share of cases", "Share of total"], errors="ignore"
-    )
-    leaves = leaves.rename(columns={"Rows": "Training rows"})
-    n_leaves = drawn.tree.n_leaves
-    which = f"The {_MOST_LEAVES} largest of its {n_leaves:,} groups." if n_leaves > _MOST_LEAVES else ""
-    listed = Section("The tree's final groups", which, _frame(leaves, "leaves"))
-    is_wide = drawing.width > max(_UPRIGHT_WIDTH, 1.2 * drawing.height)
-    return [
-        tag("div", Section("The tree", lead, picture).html, kind="wide" if is_wide else "whole"),
-        listed.html,
-    ]
+def _section(section: Section) -> Html:
+    """A section with a picture is kept on one printed page."""
+    match section.blocks:
+        case [TreePicture(diagram)]:
+            drawing = diagram.fitted(*_TREE_ROOM)
+            picture = tag(
+                "div",
+                Html(drawing.svg),
+                kind="tree",
+                role="img",
+                style=f"max-width:{1.1 * drawing.width:.0f}px",
+            )
+            if any(card.folded for card in drawing.cards):
+                picture = joined(
+                    [picture, note("A box marked + divides further, into the groups listed below.")]
+                )
+            is_wide = drawing.width > max(_UPRIGHT_WIDTH, 1.2 * drawing.height)
+            return tag("div", html.section(section, lambda _: picture), kind="wide" if is_wide else "whole")
+        case [PinnedChart() as chart]:
+            return tag("div", html.section(section, lambda _: _chart(chart)), kind="chart")
+    return html.section(section)
 
 
-def chart(pin: dict[str, Any], rows: bool) -> Html:
+def _chart(chart: PinnedChart) -> Html:
     try:
-        figure = pinned.figure_of(pin, rows)
+        figure = pinned.figure_of(chart.pin, chart.with_rows)
     except InputError as error:
         return note(str(error))
-    caption, row_traces = pinned.caption_of(pin), pinned.draws_rows(pin)
-    if not rows and any(row_traces):
+    caption, row_traces = pinned.caption_of(chart.pin), pinned.draws_rows(chart.pin)
+    if not chart.with_rows and all(row_traces):
+        return note("This chart shows only single rows, which this report leaves out.")
+    if not chart.with_rows and any(row_traces):
         caption += " (Marks for single rows are left out of this report.)"
-    if not rows and all(row_traces):
-        return Section(
-            pin["title"], "", note("This chart shows only single rows, which this report leaves out.")
-        ).html
     figure = figure.with_layout(template={"layout": _LOOK}, width=_CHART_WIDTH)
     drawn = tag("div", **{"data-figure": figure.json.decode()})
-    unseen = tag("noscript", "This chart shows when the report is opened in a browser.")
-    return tag("div", Section(pin["title"], "", joined([drawn, unseen, note(caption)])).html, kind="chart")
-
-
-def method(facts: Sequence[tuple[str, str]]) -> Html:
-    return Section("How it was made", "", table((), [fact for fact in facts if fact[1]], "facts")).html
-
-
-def first_rows(frame: pd.DataFrame) -> Html:
-    shown = frame.iloc[:SAMPLE_ROWS, :_SAMPLE_COLUMNS]
-    cells = shown.astype(object).map(
-        lambda cell: "" if pd.isna(cell) else wording.shorten(wording.label(cell).removesuffix(" 00:00:00"))
+    return joined(
+        [drawn, tag("noscript", "This chart shows when the report is opened in a browser."), note(caption)]
     )
-    lead = f"The first {wording.count(len(shown), 'row')}, in the columns that matter most."
-    return Section("Some rows", lead, _frame(cells, "rows")).html
-
-
-def _frame(frame: pd.DataFrame, kind: str) -> Html:
-    return table(list(frame.columns), frame.to_numpy().tolist(), kind)

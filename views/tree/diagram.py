@@ -12,7 +12,7 @@ from core import wording
 from core.data.outcome import Outcome
 from core.data.schema import Schema
 from core.tree.tree import Tree
-from views import diagram
+from views import diagram, phrases
 from views.charts import palette
 from views.diagram import Card, Drawing
 
@@ -34,14 +34,16 @@ class TreeDiagram:
     outcome: Outcome
     featured: tuple[int, ...] = ()
     """Nodes that the page speaks of. The way to them is the last to be folded, unless it is a long one."""
+    medians: bool = False
+    """Whether the tree's values are medians."""
 
     @property
     def legend(self) -> str:
         """How to read the cards."""
         if len(self.outcome.classes) > 2:
             return f"Each box gives the most common {self.outcome.name} and its share; the bar shows the mix."
-        what = "share with" if self.outcome.is_class else "average"
-        return f"Each box gives the {what} {self.outcome.subject}: orange is above the overall figure, blue below."
+        what = phrases.measure(self.outcome, self.medians)
+        return f"Each box gives the {what}: orange is above the overall figure, blue below."
 
     def figure(self, node: int) -> str:
         """A node's outcome in a word or two: "43%", "Adelie 98%"."""

@@ -7,54 +7,46 @@ import pandas as pd
 
 from core import wording
 from core.data.outcome import Outcome
-from core.tree.inspect.segments import Segment, Segments
+from core.tree.inspect.segments import Check, Segment, Segments
 from views import phrases
 
 
 def finding(segments: Segments) -> tuple[str, str]:
     """The tree's opening sentence: its lead, and the rest."""
-    outcome, best = segments.outcome, segments.standout()
-    overall = outcome.show(segments.rates[0])
-    if segments.train.n_leaves == 1:
-        average = "is" if outcome.is_class else "averages"
-        return "No split helps.", f"{outcome.subject} {average} {overall} over all training rows."
+    segments, best = segments.featured()
+    outcome, overall = segments.outcome, segments.outcome.show(segments.rates[0])
     if best is None:
-        return f"No group stands out for {outcome.subject}.", f"It is {overall} in each of them."
-    is_highest = best.rate >= segments.rates.max()
-    claim = "highest" if is_highest else "higher"
-    if outcome.is_class:
-        # "Most often" would be read as a majority.
-        claim = (
-            f"{'most' if is_highest and best.rate > 0.5 else 'more'} often {outcome.labels[outcome.positive]}"
+        whole = phrases.figure_of(outcome, segments.rates[0], segments.medians)
+        lead = "No split goes beyond chance." if len(segments.tree) == 1 else "No group stands out."
+        return (
+            lead,
+            f"{whole} {'of' if outcome.is_class else 'over'} all {wording.count(segments.tree.n_rows[0], 'row')}.",
         )
-    lead = f"{outcome.name} is {claim} where {best.rule.brief}:"
-    check, whole = best.held_out, segments[0].held_out
-    if not (check and whole and check.n_rows):
-        return lead, evidence(best, outcome, segments.rates[0])
-    doubt = "" if check.low > whole.rate else " They do not confirm it beyond chance."
-    return lead, evidence(best, outcome, whole.rate) + doubt
+    figure, rows = phrases.figure_of(outcome, best.rate, segments.medians), wording.count(best.n_rows, "row")
+    lead = f"{figure} {'of' if outcome.is_class else 'in'} the {rows} where {best.rule.brief}, against {overall} overall."
+    rest = f"They are {wording.percent(best.share)} of the rows"
+    if outcome.is_class:
+        rest += f", and {wording.percent(best.case_share)} of all with {outcome.subject}"
+    return lead, f"{rest}. {check_words(best, outcome)}".strip()
 
 
 def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
-    """ "71% of 255 held-out rows, against 27% overall." Without held-out rows, from the training rows."""
-    rate, rows = segment.rate, wording.count(segment.n_rows, "training row")
-    if (check := segment.held_out) and check.n_rows:
-        rate, rows = check.rate, wording.count(check.n_rows, "held-out row")
-    among = "of" if outcome.is_class else "on average in"
-    return f"{outcome.show(rate)} {among} {rows}, against {outcome.show(overall)} overall."
+    """ "69% of 1,036 rows, against 27% overall." """
+    among, rows = "of" if outcome.is_class else "on average in", wording.count(segment.n_rows, "row")
+    return f"{outcome.show(segment.rate)} {among} {rows}, against {outcome.show(overall)} overall."
 
 
 def size_words(segment: Segment) -> str:
     """ "3,875 rows, 55% of all"."""
-    rows = wording.count(segment.n_rows, "training row")
+    rows = wording.count(segment.n_rows, "row")
     return f"{rows}, {wording.percent(segment.share)} of all" if segment.node else rows
 
 
 def rate_words(segment: Segment, segments: Segments) -> str:
     """ "43% Churn = Yes, 1.6x the overall 27%"."""
     outcome, overall = segments.outcome, segments.rates[0]
-    shown = outcome.show(segment.rate)
-    words = f"{shown} {outcome.subject}" if outcome.is_class else f"Average {outcome.name} {shown}"
+    shown, measure = outcome.show(segment.rate), phrases.measure(outcome, segments.medians)
+    words = f"{shown} {outcome.subject}" if outcome.is_class else f"{phrases.capital(measure)} {shown}"
     if not segment.node:
         return words
     if math.isnan(segment.lift):
@@ -63,15 +55,18 @@ def rate_words(segment: Segment, segments: Segments) -> str:
 
 
 def check_words(segment: Segment, outcome: Outcome) -> str:
-    """ "41% on 412 held-out rows (likely 37% to 45%)"."""
-    check = segment.held_out
-    if check is None:
-        return "No rows are held out to check this."
+    """ "Likely range: 37% to 45%.", and the held-out figure where the user chose a hold-out."""
+    span = phrases.span(segment.low, segment.high, outcome.show)
+    words = [f"Likely range: {span}."] if span else []
+    if segment.held_out:
+        words.append(f"{phrases.capital(held_out_words(segment.held_out, outcome))}.")
+    return " ".join(words)
+
+
+def held_out_words(check: Check, outcome: Outcome) -> str:
     if not check.n_rows:
-        return "No held-out row lands here, so this is unchecked."
-    words = f"{outcome.show(check.rate)} on {wording.count(check.n_rows, 'held-out row')}"
-    likely = phrases.likely(check.low, check.high, outcome.show)
-    return f"{words} ({likely})" if likely else words
+        return "no held-out row lands here"
+    return f"{outcome.show(check.rate)} in its {wording.count(check.n_rows, 'held-out row')}"
 
 
 def _titles(outcome: Outcome) -> tuple[str, str]:
@@ -79,9 +74,10 @@ def _titles(outcome: Outcome) -> tuple[str, str]:
     return phrases.rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
 
 
-def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
+def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> pd.DataFrame:
     """A row for each segment, with every figure as text for reading."""
     rate, cases = _titles(outcome)
+    rate = "Median" if medians else rate
     rows = []
     for segment in shown:
         row = {
@@ -89,6 +85,7 @@ def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
             "Rows": f"{segment.n_rows:,}",
             "Share of rows": wording.percent(segment.share),
             rate: outcome.show(segment.rate),
+            "Likely range": phrases.span(segment.low, segment.high, outcome.show),
         }
         if not math.isnan(segment.lift):
             row |= {"Lift": f"{segment.lift:.2f}×", cases: wording.percent(segment.case_share)}
@@ -96,7 +93,6 @@ def table(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
             row |= {
                 "Held-out rows": f"{check.n_rows:,}",
                 f"Held-out {rate.lower()}": outcome.show(check.rate),
-                "Likely range": phrases.span(check.low, check.high, outcome.show),
             }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -115,9 +111,9 @@ def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     rows = []
     for segment in shown:
         row = {"Group": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}
-        row |= {rate: segment.rate, "Lift": segment.lift, cases: segment.case_share}
+        row |= {rate: segment.rate, "Likely from": segment.low, "Likely to": segment.high}
+        row |= {"Lift": segment.lift, cases: segment.case_share}
         if check := segment.held_out:
             row |= {"Held-out rows": check.n_rows, f"Held-out {rate.lower()}": check.rate}
-            row |= {"Likely from": check.low, "Likely to": check.high}
         rows.append(row | {"SQL": segment.rule.sql})
     return pd.DataFrame(rows)

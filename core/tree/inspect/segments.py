@@ -1,12 +1,13 @@
-"""A tree's nodes as groups of rows: their rule, size and rate, and the same on held-out rows."""
+"""A tree's nodes as groups of rows: their rule, size and plain figure, with its range."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.sparse import coo_array
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints, Mask
 from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
@@ -14,21 +15,22 @@ from core.data.schema import Schema
 from core.tree.node_statistics import class_impurity, measured
 from core.tree.tree import Tree
 from core.validation import metrics
+from core.validation.skew import winsorised
 
 _MOST_CONDITIONS = 3
 _MOST_CONTENDERS = 200
 _LEAST_SHARE = 0.05
 _LEAST_CASE_SHARE = 0.1
+_CUTS_A_COLUMN = 5
+"""Neighbouring cuts give nearly the same groups, so all of a column's count as about this many."""
 
 
 @dataclass(frozen=True)
 class Check:
-    """A segment's held-out rows. The rate is NaN without any, and a mean's 95% interval with only one."""
+    """A segment's rows among those that the user held out. The rate is NaN without any."""
 
     n_rows: int
     rate: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,17 @@ class Segment:
     rule: Rule
     n_rows: int
     share: float
-    """Of all training rows."""
+    """Of all rows."""
     rate: float
-    """The share of the class of interest, or the mean outcome."""
+    """The share of the class of interest, or the mean or median outcome."""
     lift: float
     """`rate` over that of all rows. NaN for an outcome with negative values, where a ratio misleads."""
     case_share: float
     """Its part of all rows of the class of interest, or of the outcome's total. NaN where `lift` is."""
-    held_out: Check | None
+    low: float
+    high: float
+    """The 95% interval for `rate`, allowing for the group's having been picked. NaN for a mean of one row."""
+    held_out: Check | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,60 +58,113 @@ class Segments:
 
     schema: Schema
     outcome: Outcome
-    train: Tree
-    """The tree with the training rows' own shares and means, whatever its leaves predict."""
-    test: Tree | None
+    tree: Tree
+    """With the rows' own shares and means, whatever its leaves predict."""
     has_ratios: bool
+    _steady: Tree
+    """With the figures of the winsorised outcome, by which groups are picked."""
+    _effective_rows: Floats
+    """How many independent rows each node's are worth."""
+    _held_out: Tree | None
+    _medians: Floats | None
+    """Each node's median, and the ends of its interval."""
 
     @classmethod
-    def of(cls, tree: Tree, train: Dataset, test: Dataset | None = None) -> "Segments":
-        has_ratios = bool(train.interest.min() >= 0 and train.interest.any())
-        checked = measured(tree, test) if test else None
-        return cls(train.schema, train.outcome, measured(tree, train), checked, has_ratios)
+    def of(cls, tree: Tree, data: Dataset, held_out: Mask | None = None, medians: bool = False) -> "Segments":
+        has_ratios = bool(data.interest.min() >= 0 and data.interest.any())
+        tree = measured(tree, data)
+        steady = tree if data.outcome.is_class else measured(tree, replace(data, y=winsorised(data)))
+        held = None if held_out is None or medians else measured(tree, data.take(held_out))
+        found = cls(
+            data.schema, data.outcome, tree, has_ratios, steady, _effective_rows(tree, data), held, None
+        )
+        return replace(found, _medians=found._node_medians(data)) if medians else found
+
+    @property
+    def medians(self) -> bool:
+        """Whether rates are medians."""
+        return self._medians is not None
 
     @property
     def rates(self) -> Floats:
         """Each node's `Segment.rate`."""
-        return self.train.value[:, self.outcome.positive]
+        return self.tree.value[:, self.outcome.positive] if self._medians is None else self._medians[:, 0]
+
+    @property
+    def plain_tree(self) -> Tree:
+        """`tree`, with the medians in its nodes where rates are medians."""
+        return self.tree if self._medians is None else replace(self.tree, value=self._medians[:, :1])
+
+    def of_class(self, place: int) -> "Segments":
+        return replace(self, outcome=replace(self.outcome, positive=place))
 
     def __getitem__(self, node: int) -> Segment:
         """Any node, leaf or not. Node 0 is all rows."""
-        n_rows, rate = int(self.train.n_rows[node]), float(self.rates[node])
-        share = n_rows / int(self.train.n_rows[0])
-        lift = rate / float(self.rates[0]) if self.has_ratios else math.nan
-        held_out = self._check(self.test, node) if self.test else None
-        rule = self.train.rule(node, self.schema)
-        return Segment(int(node), rule, n_rows, share, rate, lift, share * lift, held_out)
+        tree, positive = self.tree, self.outcome.positive
+        n_rows, rate, overall = int(tree.n_rows[node]), float(self.rates[node]), float(self.rates[0])
+        share = n_rows / int(tree.n_rows[0])
+        lift = rate / overall if self.has_ratios and overall else math.nan
+        case_share = (
+            float(share * tree.value[node, positive] / tree.value[0, positive]) if lift >= 0 else lift
+        )
+        check = None
+        if (held := self._held_out) is not None:
+            check = Check(
+                int(held.n_rows[node]), float(held.value[node, positive]) if held.n_rows[node] else math.nan
+            )
+        rule = tree.rule(node, self.schema)
+        return Segment(int(node), rule, n_rows, share, rate, lift, case_share, *self._interval(node), check)
 
     def leaves(self, most: int | None = None) -> list[Segment]:
         """The leaves, or the `most` largest of them, with the highest rate first."""
-        leaves = self.train.leaves
-        leaves = leaves[np.argsort(-self.train.n_rows[leaves], kind="stable")[:most]]
+        leaves = self.tree.leaves
+        leaves = leaves[np.argsort(-self.tree.n_rows[leaves], kind="stable")[:most]]
         return [self[leaf] for leaf in leaves[np.argsort(-self.rates[leaves], kind="stable")]]
+
+    def sure_gaps(self, n_errors: float) -> Floats:
+        """How far each node is from all rows, on the side of its own rate, less some standard errors."""
+        values = self._steady.value[:, self.outcome.positive]
+        spread = values[0] * (1 - values[0]) if self.outcome.is_class else self._steady.impurity[0]
+        gaps = (values - values[0]) * np.sign(self.rates - self.rates[0])
+        return gaps - n_errors * np.sqrt(spread / np.maximum(self._effective_rows, 1e-9))
 
     def standout(self) -> Segment | None:
         """The node with the highest rate that is short to describe and not high by luck alone.
 
-        A node with a fair part of the rows or of the cases comes first. It is picked on the training rows,
-        so its held-out rate is a fair check. None if no node is above the average.
+        A node with a fair part of the rows or of the cases comes first. None if no node is above the rest.
         """
-        tree = self.train
-        nodes = np.flatnonzero((self.rates > self.rates[0]) & (tree.n_rows > 0))
+        tree = self.tree
+        nodes = np.flatnonzero((self.rates > self.rates[0]) & (self.sure_gaps(0) > 0) & (tree.n_rows > 0))
         nodes = nodes[np.argsort(-tree.n_rows[nodes], kind="stable")[:_MOST_CONTENDERS]]
-        spread = self.rates[0] * (1 - self.rates[0]) if self.outcome.is_class else tree.impurity[0]
-        floors = self.rates[nodes] - 3 * np.sqrt(spread / tree.n_rows[nodes])
         shares = tree.n_rows[nodes] / tree.n_rows[0]
         is_sizeable = shares >= _LEAST_SHARE
         if self.has_ratios:
             is_sizeable |= shares * self.rates[nodes] >= _LEAST_CASE_SHARE * self.rates[0]
-        for node in nodes[np.lexsort([-floors, ~is_sizeable])]:
+        for node in nodes[np.lexsort([-self.sure_gaps(3)[nodes], ~is_sizeable])]:
             if len(set(tree.column[tree.path(node)[:-1]])) <= _MOST_CONDITIONS:
                 return self[node]
         return None
 
+    def featured(self) -> tuple["Segments", Segment | None]:
+        """The standout to speak of, and the segments of its class.
+
+        Of many classes, a box shows its most common one. So another class stands in for the class of interest
+        where that leads in no box.
+        """
+        found = [(self, self.standout())]
+        if self.outcome.width > 2:
+            leading = self.outcome.decide(self.tree.value)
+            others = (self.of_class(place) for place in np.unique(leading[self.tree.leaves]).tolist())
+            rivals = [(own, best) for own in others if (best := own.standout())]
+            found += sorted(rivals, key=lambda each: -each[0].sure_gaps(3)[each[1].node])
+            found = [
+                (own, best) for own, best in found if best and leading[best.node] == own.outcome.positive
+            ] + found
+        return found[0]
+
     def worked_gain(self, node: int, measure: str) -> tuple[Floats, Floats, float]:
         """The impurity of the node and then of each child, the children's shares of its rows, and the gain."""
-        tree, family = self.train, [node, *self.train.children(node)]
+        tree, family = self.tree, [node, *self.tree.children(node)]
         impurities = (
             class_impurity(tree.value[family], measure) if self.outcome.is_class else tree.impurity[family]
         )
@@ -114,18 +172,66 @@ class Segments:
         gain = float(impurities[0] - shares @ impurities[1:])
         return impurities, shares, gain if gain > 1e-12 * impurities[0] else 0.0
 
-    def losses_by_split(self, judged: Tree) -> Floats:
-        """The mean squared error (for classes, Brier's) of `train` or `test` at the root and after each split."""
-        misses = judged.impurity + ((judged.value - self.train.value) ** 2).sum(axis=1)
-        losses = misses * judged.n_rows / judged.n_rows[0]
-        saved = losses - np.bincount(judged.parents[1:], losses[1:], len(judged))
-        return np.maximum(losses[0] - np.append(0, saved[judged.split_order].cumsum()), 0)
+    def _interval(self, node: int) -> tuple[float, float]:
+        if self._medians is not None:
+            return float(self._medians[node, 1]), float(self._medians[node, 2])
+        sd, reference = math.sqrt(max(self.tree.impurity[node], 0)), self.rates[self.tree.parents[node]]
+        rate, n_rows = float(self.rates[node]), float(self._effective_rows[node])
+        return metrics.picked_interval(
+            self.outcome, rate, sd, n_rows, reference, self._n_tried(node), self.has_ratios
+        )
 
-    def _check(self, tree: Tree, node: int) -> Check:
-        n_rows, rate = int(tree.n_rows[node]), float(tree.value[node, self.outcome.positive])
-        if n_rows == 0:
-            return Check(0, math.nan, math.nan, math.nan)
-        if self.outcome.is_class:
-            return Check(n_rows, rate, *metrics.rate_interval(round(rate * n_rows), n_rows))
-        half = float(stdtrit(n_rows - 1, 0.975) * math.sqrt(tree.impurity[node] / max(n_rows - 1, 1)))
-        return Check(n_rows, rate, rate - half, rate + half)
+    def _n_tried(self, node: int) -> int:
+        """About how many groups the splits above `node` were picked from."""
+        cuts = sum(
+            1 if column.is_flag or len(column.levels) == 2 else _CUTS_A_COLUMN for column in self.schema
+        )
+        return cuts * int(self.tree.depths[node])
+
+    def _node_medians(self, data: Dataset) -> Floats:
+        """An interval's ends are order statistics, since the count below the true median is binomial."""
+        order = np.argsort(data.y)
+        rows, nodes = _memberships(self.tree, self.tree.apply(data.X)[order])
+        grouped = data.y[order][rows[np.lexsort([rows, nodes])]]
+        found = np.zeros((len(self.tree), 3))
+        for node, values in enumerate(np.split(grouped, self.tree.n_rows.cumsum()[:-1])):
+            parent = max(self.tree.parents[node], 0)
+            if not len(values):
+                found[node] = found[parent]
+                continue
+            below, above = metrics.picked_reach(np.median(values), found[parent, 0], self._n_tried(node))
+            shares = np.clip(
+                0.5 + np.array([0, -below, above]) / (2 * self._effective_rows[node] ** 0.5), 0, 1
+            )
+            found[node] = np.quantile(values, shares)
+        return found
+
+
+def _memberships(tree: Tree, leaves: Ints) -> tuple[Ints, Ints]:
+    """Every row beside every node on its path."""
+
+    def upwards() -> Iterator[tuple[Ints, Ints]]:
+        rows, nodes = np.arange(len(leaves)), leaves
+        while len(rows):
+            yield rows, nodes
+            rows, nodes = rows[nodes > 0], tree.parents[nodes[nodes > 0]]
+
+    rows, nodes = zip(*upwards(), strict=True)
+    return np.concatenate(rows), np.concatenate(nodes)
+
+
+def _effective_rows(tree: Tree, data: Dataset) -> Floats:
+    """A node's rows over its design effect, from the sandwich variance of its mean."""
+    if data.groups is None:
+        return tree.n_rows.astype(np.float64)
+    rows, nodes = _memberships(tree, tree.apply(data.X))
+    deviations = data.interest[rows] - tree.value[nodes, data.outcome.positive]
+    sums, sizes = (
+        coo_array((values, (nodes, data.groups[rows])), (len(tree), data.groups.max() + 1)).tocsr()
+        for values in (deviations, np.ones(len(rows)))
+    )
+    n_groups, independent = np.diff(sizes.indptr), np.bincount(nodes, deviations**2, len(tree))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        effective = tree.n_rows * independent / sums.power(2).sum(axis=1)
+    # Where the outcome does not vary, or the groups are too few to tell, each group is worth one row.
+    return np.where((independent > 1e-12) & (n_groups > 4), np.fmin(effective, tree.n_rows), n_groups)

@@ -1,0 +1,1 @@
+"""What Findings says about a study: its drivers, groups, score and cautions. docs/findings.md has the method."""

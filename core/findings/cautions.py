@@ -1,0 +1,49 @@
+"""What a reader of the findings should beware of."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core import wording
+from core.analysis.study import Study
+
+FEW_ROWS = 200
+FEW_CASES = 30
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: Literal["leak", "rows", "unstable", "tuned"]
+    text: str
+
+
+def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> list[Caution]:
+    """`first_split_returns` is the share of resamples that are split first by the same column as the tree."""
+    leaks = [flag for flag in study.flags if flag.kind == "leak" and flag.column in study.schema.names]
+    found = [
+        Caution(
+            "leak",
+            f"{flag.column} nearly gives {study.outcome.name} away. If it is only known after the event, "
+            "these results look better than they would be in use.",
+        )
+        for flag in leaks[:3]
+    ]
+    found += [Caution("rows", words) for words in (*study.cautions, *_too_few(study))]
+    if first_split_returns is not None and first_split_returns < 0.7:
+        words = (
+            "Other trees would describe these rows as well: with the rows drawn afresh, the tree starts with "
+            f"the same column {wording.percent(first_split_returns)} of the time."
+        )
+        found.append(Caution("unstable", words))
+    if tuned:
+        words = "A model was tuned or edited with its score in view, so its scores and ranges may flatter."
+        found.append(Caution("tuned", words))
+    return found
+
+
+def _too_few(study: Study) -> list[str]:
+    data = study.data
+    if len(data) < FEW_ROWS:
+        return [f"With only {len(data)} rows, every figure is rough, and a weak pattern can go unseen."]
+    if data.outcome.is_class and (n_cases := data.interest.sum()) < FEW_CASES:
+        return [f"With {data.outcome.subject} in only {wording.count(n_cases, 'row')}, its rates are rough."]
+    return []

@@ -1,0 +1,163 @@
+"""Which way a driver points: the plain figure in a few groups of its values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.conditions import Condition, Rule
+from core.data.outcome import Outcome
+from core.data.schema import Column
+from core.findings.additive import contrasts
+from core.findings.drivers import Driver
+from core.findings.tested_tree import TestedGrower, least_leaf_rows
+
+_MOST_GROUPS, _MOST_VALUES, _MOST_LEVELS = 5, 6, 9
+_LEAST_ROWS = 5
+_SURE = 3
+"""Standard errors."""
+_LEAST_OVERLAP = 0.25
+"""Two groups can be compared beside another column only if that column leaves this much doubt which is which."""
+
+
+@dataclass(frozen=True)
+class Group:
+    rule: Rule
+    n_rows: int
+    value: float
+    """The share of the class of interest, the mean or the median."""
+    is_sound: bool
+    """Whether it has enough rows to be spoken of."""
+
+
+class Adjusted(NamedTuple):
+    """The gap between a direction's `ends` among rows that are alike in other columns."""
+
+    beside: tuple[Column, ...]
+    gap: float
+    is_sure: bool
+
+
+@dataclass(frozen=True)
+class Direction:
+    driver: Driver
+    outcome: Outcome
+    """Of many classes, its class of interest is the one that this column says most about."""
+    groups: tuple[Group, ...]
+    """From low values to high, or levels from the highest figure down."""
+    overall: float
+    medians: bool
+    ends: tuple[Group, Group]
+    """The groups that are most surely lowest and highest."""
+    adjusted: Adjusted | None
+    """Given where it is a reversal, or where the column shows only beside others."""
+
+    @property
+    def trend(self) -> Literal["rises", "falls"] | None:
+        """Whether the figure moves one way through three or more groups of a scale."""
+        ranked = [group for group in self.groups if group.is_sound and _is_range(group.rule)]
+        if len(ranked) < 3 or self.driver.partner or not all(group in ranked for group in self.ends):
+            return None
+        steps = [after.value - before.value for before, after in pairwise(ranked)]
+        return "rises" if min(steps) >= 0 else "falls" if max(steps) <= 0 else None
+
+
+def direction(
+    grower: TestedGrower, driver: Driver, above: Sequence[Column], medians: bool
+) -> Direction | None:
+    """`above` are the stronger drivers. None if the column's values fall into one group."""
+    data, y = grower.evidence.data, grower.evidence.y
+    found = [(rule, mask) for rule in _rules(grower, driver) if (mask := rule.mask(data.X)).any()]
+    if len(found) < 2:
+        return None
+    rules, masks = zip(*found, strict=True)
+    outcome = _most_affected(grower, masks)
+    plain = replace(data, outcome=outcome).interest
+    steady = plain if outcome.is_class else y
+    sizes, means = np.array([mask.sum() for mask in masks]), np.array([steady[mask].mean() for mask in masks])
+    is_sound = sizes >= min(_LEAST_ROWS, np.sort(sizes)[-2])
+    errors = np.where(is_sound, 1.5 * steady.std() / np.sqrt(sizes), np.inf)
+    high = int((means - errors).argmax())
+    low = int(np.where(np.arange(len(means)) == high, np.inf, means + errors).argmin())
+    low, high = sorted((low, high), key=means.__getitem__)
+    if not outcome.is_class and plain[masks[high]].mean() < plain[masks[low]].mean():
+        medians = True  # A few far values have turned the means round.
+    measure = np.median if medians else np.mean
+    groups = [
+        Group(rule, int(size), float(measure(plain[mask])), bool(sound))
+        for rule, mask, size, sound in zip(rules, masks, sizes, is_sound, strict=True)
+    ]
+    adjusted = None if driver.partner else _telling(grower, driver, above, steady, masks[low], masks[high])
+    ends = groups[low], groups[high]
+    if driver.column.is_category and not driver.partner:
+        groups.sort(key=lambda group: -group.value)
+    return Direction(driver, outcome, tuple(groups), float(measure(plain)), medians, ends, adjusted)
+
+
+def _is_range(rule: Rule) -> bool:
+    return not (rule.conditions[0].column.is_category or rule.conditions[0].missing)
+
+
+def _rules(grower: TestedGrower, driver: Driver) -> list[Rule]:
+    """Each of a few values, or else the leaves of a small tree on this column alone; then the missing values."""
+    data, column = grower.evidence.data, driver.column
+    least = max(least_leaf_rows(len(data)), len(data) // 25)
+    if driver.partner:
+        tree = grower.grow([column.index, driver.partner.index], 4, least)
+        return [tree.rule(node, data.schema) for node in tree.walk()[1:] if tree.is_leaf[node]]
+    values = data.X[:, column.index]
+    if column.is_category and len(column.levels) <= _MOST_LEVELS:
+        conditions = [Condition(column, levels=frozenset({code})) for code in range(len(column.levels))]
+    elif not column.is_category and len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_VALUES:
+        conditions = [Condition(column, *span) for span in pairwise([-np.inf, *distinct[:-1], np.inf])]
+    else:
+        tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else len(data) // 3)
+        leaves = [tree.rule(node, data.schema) for node in tree.walk()[1:] if tree.is_leaf[node]]
+        conditions = [replace(rule.conditions[0], missing=False) for rule in leaves]
+    return [Rule((condition,)) for condition in (*conditions, Condition.only_missing(column))]
+
+
+def _most_affected(grower: TestedGrower, masks: Sequence[Mask]) -> Outcome:
+    data = grower.evidence.data
+    if data.outcome.width <= 2:
+        return data.outcome
+    counts = np.array([np.bincount(data.codes[mask], minlength=data.outcome.width) for mask in masks])
+    sizes = counts.sum(axis=1, keepdims=True)
+    return replace(
+        data.outcome, positive=int((sizes * (counts / sizes - data.baseline) ** 2).sum(axis=0).argmax())
+    )
+
+
+def _telling(
+    grower: TestedGrower, driver: Driver, above: Sequence[Column], y: Floats, low: Mask, high: Mask
+) -> Adjusted | None:
+    if not driver.alone:
+        found = _adjusted(grower, above[:3], y, low, high)
+        return found if found and found.is_sure else None
+    for other in above[:3]:
+        found = _adjusted(grower, [other], y, low, high)
+        if found and found.gap < 0 and (found.is_sure or driver.accounted_for_by == (other,)):
+            return found
+    return None
+
+
+def _adjusted(
+    grower: TestedGrower, beside: Sequence[Column], y: Floats, low: Mask, high: Mask
+) -> Adjusted | None:
+    """The coefficient of being in `high`, in a regression that also has the contrasts of `beside`."""
+    table, rows = grower.evidence.table, grower.evidence.sample
+    rows = rows[(low | high)[rows]]
+    parts = [
+        contrasts(table, each.index, 30, len(rows) // 40)[table.codes[each.index][rows]] for each in beside
+    ]
+    Z, pair = np.hstack([np.ones((len(rows), 1)), *parts]), np.column_stack([high[rows], y[rows]])
+    is_high, outcome = (pair - Z @ np.linalg.lstsq(Z, pair)[0]).T
+    if is_high @ is_high <= _LEAST_OVERLAP * len(rows) * high[rows].var() + 1e-9:
+        return None
+    gap = is_high @ outcome / (is_high @ is_high)
+    scores, groups = is_high * (outcome - gap * is_high) / (is_high @ is_high), table.data.groups
+    error = np.linalg.norm(scores if groups is None else np.bincount(groups[rows], scores))
+    return Adjusted(tuple(beside), float(gap), bool(abs(gap) > _SURE * error))

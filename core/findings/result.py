@@ -1,0 +1,167 @@
+"""All the findings on a study. Each is worked out when first asked for, so that a page can show them in turn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.special import ndtri
+
+from core.analysis.fit import Fit
+from core.analysis.study import Study
+from core.explain.importance import permutation_importance
+from core.findings.cautions import Caution, cautions
+from core.findings.directions import Direction, direction
+from core.findings.drivers import Driver, ranked_drivers
+from core.findings.evidence import LEVEL_ALONE, Evidence
+from core.findings.tested_tree import TestedGrower
+from core.methods.cart import TreeModel
+from core.methods.cart.opening import untested_tree
+from core.methods.cart.stability import split_stability
+from core.runtime.threads import Progress
+from core.tree.inspect.segments import Segments
+from core.validation.metrics import Evaluation
+from core.validation.skew import is_skewed
+
+Value = TypeVar("Value")
+
+ONE_TREE, MANY_TREES = "One tree", "Many trees"
+MOST_DIRECTIONS = 4
+_MOST_BOOSTED_CELLS = 4_000_000
+_POWER = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    tree_fit: Fit
+    boosting_fit: Fit
+    """Only its cross-fitting is used."""
+    asks_medians: bool = False
+
+    @property
+    def study(self) -> Study:
+        return self.tree_fit.study
+
+    @cached_property
+    def drivers(self) -> list[Driver]:
+        """The columns that matter beyond chance, the strongest first."""
+        evidence = self._evidence
+        tested = self._kept((self.study.key, "drivers"), lambda _: ranked_drivers(evidence))
+        return tested or self._drivers_of_many_trees()
+
+    @property
+    def has_pattern(self) -> bool:
+        return self.has_opening_splits or bool(self.drivers)
+
+    @property
+    def has_opening_splits(self) -> bool:
+        """A quick, sufficient sign of a pattern: the opening tree splits only on drivers."""
+        return self.tree_fit.is_opening and len(self.tree_fit.model.tree) > 1
+
+    @cached_property
+    def tree(self) -> TreeModel:
+        """The user's tree, or the opening one. In place of a bare opening one, the best splits that there are."""
+        if self.has_opening_splits or not self.tree_fit.is_opening:
+            return self.tree_fit.model
+        evidence, columns = self._evidence, [driver.column.index for driver in self.drivers]
+        return self._kept(
+            (self.study.key, "untested tree", columns), lambda _: untested_tree(evidence, columns)
+        )
+
+    @cached_property
+    def is_skewed(self) -> bool:
+        return self._kept((self.study.key, "skewed"), lambda _: is_skewed(self.study.data))
+
+    @cached_property
+    def segments(self) -> Segments:
+        """The tree's groups. They give medians if asked, or if far values hide the pattern from the means."""
+        means = self._segments(medians=False)
+        hidden = len(means.tree) > 1 and means.standout() is None
+        return self._segments(medians=True) if self.is_skewed and (self.asks_medians or hidden) else means
+
+    @cached_property
+    def directions(self) -> list[Direction]:
+        drivers, grower = self.drivers, TestedGrower(self._evidence)
+        medians = self.segments.medians
+
+        def work(_: Progress) -> list[Direction]:
+            found: list[Direction] = []
+            for place, driver in enumerate(drivers[: 2 * MOST_DIRECTIONS]):
+                is_told = driver.partner and any(
+                    each.driver.column == driver.partner for each in found if each.driver.partner
+                )
+                above = [each.column for each in drivers[:place] if each.alone]
+                if len(found) < MOST_DIRECTIONS and not is_told:
+                    found += filter(None, [direction(grower, driver, above, medians)])
+            return found
+
+        key = (self.study.key, "directions", [driver.column.index for driver in drivers], medians)
+        return self._kept(key, work, "Seeing which way each column points")
+
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        """By the models' names. On a very large table, boosting is judged on a sample."""
+        boosting, data = self.boosting_fit, self.study.data
+        most = max(_MOST_BOOSTED_CELLS // (len(data.schema) * max(data.outcome.width - 1, 1)), 20_000)
+        if len(data) > most:
+            boosting = replace(
+                boosting,
+                study=self._kept((self.study.key, "sample", most), lambda _: self.study.sample(most)),
+            )
+        return {ONE_TREE: self.tree_fit, MANY_TREES: boosting}
+
+    @property
+    def evaluations(self) -> dict[str, Evaluation]:
+        return {name: fit.evaluation for name, fit in self.fits.items()}
+
+    @property
+    def judged_by(self) -> str:
+        """The name of the model whose score is given: many trees, unless only the one tree beats guessing.
+
+        It is not the one that scores best: that choice would make its score flatter.
+        """
+        beats = {name: each.beats_guessing for name, each in self.evaluations.items()}
+        return ONE_TREE if beats[ONE_TREE] and not beats[MANY_TREES] else MANY_TREES
+
+    @property
+    def detectable_gap(self) -> float:
+        """The difference between two halves of the rows that the tests would find four times in five."""
+        data = self.study.data
+        n_rows = len(data) if data.groups is None else len(np.unique(data.groups))
+        n_tests = len(data.schema) * (1 if data.outcome.is_class else 2)
+        bar = ndtri(_POWER) - ndtri(LEVEL_ALONE / (2 * n_tests))
+        return float(2 * bar * data.interest.std() / np.sqrt(n_rows))
+
+    @cached_property
+    def cautions(self) -> list[Caution]:
+        fit, model, returns = self.tree_fit, self.tree, None
+        if self.has_pattern and len(model.tree) > 1 and not fit.edited:
+            winsorised = replace(self.study.data, y=self._evidence.y) if fit.is_opening else self.study.data
+            splits = self._kept(
+                (fit.key, "first split's stability"),
+                lambda progress: split_stability(model, winsorised, progress, most_splits=1),
+            )
+            returns = splits[0].same_column if splits else None
+        return cautions(self.study, returns, fit.may_flatter or self.boosting_fit.may_flatter)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.study.data)
+
+    def _segments(self, medians: bool) -> Segments:
+        tree, plan = self.tree.tree, self.study.plan
+        key = (self.tree_fit.key, "findings' segments", len(tree), medians)
+        return self._kept(key, lambda _: Segments.of(tree, plan.data, plan.held_out, medians))
+
+    def _drivers_of_many_trees(self) -> list[Driver]:
+        """A pattern that needs three or more columns at once shows only in out-of-fold predictions."""
+        fit = self.fits[MANY_TREES]
+        if not fit.evaluation.surely_beats_guessing:
+            return []
+        cross = fit.cross
+        found = self._kept((fit.key, "drivers"), lambda progress: permutation_importance(cross, 0, progress))
+        return [Driver(each.column, 0.0, each.rise) for each in found.reliable or found.drivers[:1]]
+
+    def _kept(self, key: tuple[Any, ...], work: Callable[[Progress], Value], label: str = "Working") -> Value:
+        return self.tree_fit.cache(key, work, label)

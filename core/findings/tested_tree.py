@@ -1,0 +1,136 @@
+"""A small tree in which every split is beyond chance, as in conditional inference trees.
+
+CART's search proposes each split, and a score test of that column on the node's rows accepts it or not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.findings.additive import targets
+from core.findings.evidence import Evidence, Interaction
+from core.runtime.threads import Progress, quiet
+from core.tree.edit.records import assembled
+from core.tree.grow.coded_table import CodedTable
+from core.tree.grow.grower import Grower, Growth
+from core.tree.inspect.partition import children_of
+from core.tree.node_statistics import measured
+from core.tree.split import Split
+from core.tree.tree import Tree
+from core.validation.association import Tester
+
+_LEVEL = 0.05
+_COLUMNS_TRIED = 3
+_LEAST_GAIN = 0.01
+"""Of what the splits so far have gained. On many rows, a split can be sure and still not worth reading."""
+
+
+class _Proposal(NamedTuple):
+    gain: float
+    split: Split
+
+
+def least_leaf_rows(n_rows: int) -> int:
+    return max(min(n_rows // 6, 7), min(n_rows // 40, 25), n_rows // 1000, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class TestedGrower:
+    evidence: Evidence
+
+    def grow(
+        self,
+        columns: Sequence[int],
+        most_leaves: int,
+        least_rows: int,
+        level: float = _LEVEL,
+        progress: Progress = quiet,
+    ) -> Tree:
+        """Best first, on `columns`, with the plain figures of all rows. The root is split untested, if it can be."""
+        data, columns = self.evidence.data, sorted(columns)
+        stump = Growth(max_depth=1, min_samples_leaf=least_rows)
+        splits: list[tuple[int, Split]] = []
+        rows_of = {0: np.arange(len(data))}
+        waiting: dict[int, _Proposal] = {}
+        if columns:
+            search = _Search(self.evidence, self._table, stump, columns, level)
+            if first := search.propose(rows_of[0]) or search.untested(rows_of[0]):
+                waiting[0] = first
+        gained = 0.0
+        while waiting and len(splits) + 1 < most_leaves:
+            node = max(waiting, key=lambda each: waiting[each].gain)
+            (gain, split), rows = waiting.pop(node), rows_of.pop(node)
+            if gain < _LEAST_GAIN * gained:
+                break
+            gained += gain
+            splits.append((node, split))
+            sides = children_of(split, data.X[rows, split.column])
+            for side, child in enumerate((2 * len(splits) - 1, 2 * len(splits))):
+                rows_of[child] = rows[sides == side]
+                if len(splits) + 1 < most_leaves and (proposal := search.propose(rows_of[child])):
+                    waiting[child] = proposal
+            progress(len(splits) / most_leaves)
+        return measured(assembled(splits, data.outcome.width), data)
+
+    @cached_property
+    def _table(self) -> CodedTable:
+        return CodedTable.of(self.evidence.data.X, self.evidence.data.schema)
+
+
+class _Search:
+    def __init__(
+        self, evidence: Evidence, table: CodedTable, stump: Growth, columns: list[int], level: float
+    ) -> None:
+        self._evidence, self._table, self._stump, self._columns = evidence, table, stump, columns
+        self._level = level / len(columns) if level < 1 else np.inf
+        self._grower = Grower(table, evidence.y, evidence.data.outcome.width, stump)
+
+    def propose(self, rows: Ints) -> _Proposal | None:
+        """The best split whose column passes its test, or else one that uncovers an interaction."""
+        if len(rows) < 2 * self._stump.min_samples_leaf:
+            return None
+        tester, left = self._tester(rows), list(self._columns)
+        for _ in range(min(_COLUMNS_TRIED, len(left))):
+            if (best := self._best(self._grower, rows, left)) is None:
+                break
+            if tester.test(best.split.column).p_value < self._level:
+                return best
+            left.remove(best.split.column)
+        pairs = [
+            each for each in self._evidence.interactions if {each.first, each.second} <= {*self._columns}
+        ]
+        return next(filter(None, (self._uncovering(pair, rows) for pair in pairs)), None)
+
+    def untested(self, rows: Ints) -> _Proposal | None:
+        """The best split. Where a driver's rows are too few for a usual leaf, a smaller one will do."""
+        loose = replace(self._stump, min_samples_leaf=1, correct_levels=False)
+        grower = Grower(self._table, self._evidence.y, self._evidence.data.outcome.width, loose)
+        return self._best(self._grower, rows, self._columns) or self._best(grower, rows, self._columns)
+
+    def _uncovering(self, pair: Interaction, rows: Ints) -> _Proposal | None:
+        """The cut of one column at which the other's effect changes, if that effect then shows on a side."""
+        evidence = self._evidence
+        effects: Floats = np.zeros(len(evidence.data))
+        contrast = pair.contrast[evidence.table.codes[pair.second][rows]]
+        effects[rows] = targets(evidence.table, evidence.y, rows)[:, pair.target] * (
+            contrast - contrast.mean()
+        )
+        if (best := self._best(Grower(self._table, effects, 1, self._stump), rows, [pair.first])) is None:
+            return None
+        sides = children_of(best.split, evidence.data.X[rows, pair.first])
+        p_value = min(self._tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
+        unit = 1 if evidence.data.outcome.is_class else np.ptp(evidence.y) ** 2
+        return _Proposal(best.gain * unit, best.split) if p_value < self._level / 20 else None
+
+    def _tester(self, rows: Ints) -> Tester:
+        return Tester(self._evidence.table, self._evidence.response, rows)
+
+    def _best(self, grower: Grower, rows: Ints, columns: list[int]) -> _Proposal | None:
+        weights = np.zeros(len(self._evidence.data))
+        weights[rows] = 1
+        tree = grower.grow(weights, columns=columns)
+        return _Proposal(float(tree.gains[0]), tree.split(0)) if len(tree) > 1 and tree.gains[0] else None

@@ -1,0 +1,114 @@
+"""Findings and reports as data. The page, Present and the HTML report each render these."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from core.conditions import Rule
+from views.tree.diagram import TreeDiagram
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a set of bars share: the values at their two edges, where they start, and a marked average."""
+
+    left: float
+    right: float
+    base: float = 0.0
+    average: float = math.nan
+
+    @classmethod
+    def around(cls, average: float, values: Sequence[float]) -> "Scale":
+        """Bars start at zero, or at the average where they would all look alike or point both ways."""
+        low, high = min([average, *values]), max([average, *values])
+        return cls(0, high, 0, average) if 0 <= low <= 0.8 * high else cls(low, high, average, average)
+
+    def place(self, value: float) -> float:
+        """From 0 at the left edge to 1 at the right."""
+        return min(max((value - self.left) / (self.right - self.left or 1), 0), 1)
+
+
+class Bar(NamedTuple):
+    scale: Scale
+    value: float
+    colour: str
+    pale: float | None = None
+    """A second value, drawn faintly behind the first."""
+
+
+class Figure(NamedTuple):
+    """A number or a name, with a remark in small print."""
+
+    text: str
+    remark: str = ""
+    is_bold: bool = False
+
+
+class BarRow(NamedTuple):
+    label: str | Figure
+    bar: Bar
+    figure: str = ""
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Bars:
+    rows: Sequence[BarRow]
+    heading: str = ""
+    sentence: str = ""
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Sets of bars side by side. Those with a sentence are drawn as cards."""
+
+    members: Sequence[Bars]
+
+
+Cell = str | Figure | Bar | Rule
+
+
+@dataclass(frozen=True)
+class Table:
+    head: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    kind: str
+    """Its class in the style sheets."""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+    serious: Sequence[str] = ()
+    """These come first, in bold."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """How the figures were made. Present leaves it out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TreePicture:
+    diagram: TreeDiagram
+
+
+@dataclass(frozen=True)
+class PinnedChart:
+    pin: dict[str, Any]
+    with_rows: bool = True
+
+
+Block = Bars | Panels | Table | Bullets | Note | TreePicture | PinnedChart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lead: str = ""
+    """Its point in a sentence or two."""
+    blocks: Sequence[Block] = ()

@@ -1,0 +1,93 @@
+"""Sections as HTML. Bars are styled by assets/findings.css, so that they print well and need no script."""
+
+import math
+from collections.abc import Callable
+
+from core.conditions import Rule
+from views.charts import palette
+from views.findings.blocks import (
+    Bar,
+    Bars,
+    Block,
+    Bullets,
+    Cell,
+    Figure,
+    Note,
+    Panels,
+    PinnedChart,
+    Section,
+    Table,
+    TreePicture,
+)
+from views.markup import Html, joined, note, table, tag
+
+_MOST_LEVELS = 8
+
+Picture = Callable[[TreePicture | PinnedChart], Html]
+
+
+def section(shown: Section, picture: Picture = lambda _: Html()) -> Html:
+    """The app draws trees and charts with its own components, so they are left to `picture`."""
+    lead = tag("p", shown.lead, kind="lead") if shown.lead else ""
+    body = (block(each, picture) for each in shown.blocks)
+    return tag("section", tag("h2", shown.title), lead, *body, kind="findings")
+
+
+def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
+    match shown:
+        case Bars():
+            return table(
+                (), [[_cell(row.label), _bar(row.bar), row.figure, row.remark] for row in shown.rows], "bars"
+            )
+        case Panels():
+            kind = "cards" if shown.members[0].sentence else "pair"
+            return tag("div", *map(_panel, shown.members), kind=kind)
+        case Table():
+            return table(shown.head, [[_cell(cell) for cell in row] for row in shown.rows], shown.kind)
+        case Bullets():
+            serious = (tag("li", item, kind="serious") for item in shown.serious)
+            return tag("ul", *serious, *(tag("li", item) for item in shown.items), kind="cautions")
+        case Note():
+            return note(shown.text)
+    return picture(shown)
+
+
+def _panel(bars: Bars) -> Html:
+    if bars.sentence:
+        return tag("div", tag("h3", bars.heading), tag("p", bars.sentence), block(bars), kind="card")
+    return tag("div", tag("h4", bars.heading, title=bars.help), block(bars))
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Bar():
+            return _bar(cell)
+        case Figure():
+            return joined([tag("b", cell.text) if cell.is_bold else cell.text, tag("small", cell.remark)])
+        case Rule():
+            return _conditions(cell)
+    return cell
+
+
+def _conditions(rule: Rule) -> Html:
+    """Each condition set apart, which is easier to scan than one long sentence."""
+    parts = [
+        tag("span", tag("b", each.column.name), f" is {each.phrase(_MOST_LEVELS)}")
+        for each in rule.conditions
+    ]
+    pieces = [piece for part in parts for piece in (" and ", part)][1:]
+    return tag("div", *pieces or ["All rows"], kind="rule")
+
+
+def _bar(bar: Bar) -> Html:
+    scale = bar.scale
+
+    def span(value: float, colour: str) -> Html:
+        start, end = sorted((scale.place(scale.base), scale.place(value)))
+        return tag("span", style=f"left:{start:.1%};width:{end - start:.1%};background:{colour}")
+
+    parts = [] if bar.pale is None else [span(bar.pale, palette.tint(bar.colour, 0.25))]
+    parts.append(span(bar.value, bar.colour))
+    if not math.isnan(scale.average):
+        parts.append(tag("i", style=f"left:{scale.place(scale.average):.1%}"))
+    return tag("div", *parts, kind="bar")
