@@ -9,19 +9,26 @@ from core.arrays import Floats, Ints
 from core.validation.association import Binned, bands, pooled_levels, rank_scores
 
 _MOST_LEVELS = 30
-_ROWS_A_BAND = 40
+_MOST_BANDS, _ROWS_A_BAND = 6, 60
 _MOST_CLASSES = 10
 
 
-def contrasts(table: Binned, column: int, most_levels: int, most_bands: int) -> Floats:
-    """Codes by contrasts, orthonormal over the rows. An ordered column's first is its trend."""
+def contrasts(table: Binned, column: int, most_levels: int, most_bands: int, linear: bool = True) -> Floats:
+    """Codes by contrasts, orthonormal over the rows.
+
+    An ordered column's first is its trend: `linear` in its values, or else in their ranks.
+    """
     sizes = np.bincount(table.codes[column], minlength=table.n_codes(column))
+    shares, is_present = sizes / sizes.sum(), np.arange(len(sizes)) > 0
     if table.data.schema[column].is_category:
         band_of, raw = pooled_levels(sizes, most_levels), []
     else:
-        band_of = bands(sizes, most_bands) if most_bands > 1 else (np.arange(len(sizes)) > 0).astype(np.intp)
-        raw = [rank_scores(sizes)]
-    shares = sizes / sizes.sum()
+        band_of = bands(sizes, most_bands) if most_bands > 1 else is_present.astype(np.intp)
+        raw = [rank_scores(sizes)] if most_bands > 1 or not linear else []
+        if linear:
+            middles = table.middles(column)
+            middles = (middles - middles[1]) * (sizes > 0) * is_present
+            raw.insert(0, middles / (np.abs(middles).max() or 1))
     found = np.ones((len(sizes), 1))
     for values in (*raw, *(band_of == band for band in range(band_of.max()))):
         rest = values - found @ (found.T @ (shares * values))
@@ -45,9 +52,9 @@ class Additive:
     """`columns` on some rows. Any subset of them is then fitted from the Gram matrix alone."""
 
     def __init__(self, table: Binned, y: Floats, columns: Sequence[int], rows: Ints) -> None:
+        n_bands = min(len(rows) // _ROWS_A_BAND, _MOST_BANDS)
         parts = [
-            contrasts(table, column, _MOST_LEVELS, len(rows) // _ROWS_A_BAND)[table.codes[column][rows]]
-            for column in columns
+            contrasts(table, column, _MOST_LEVELS, n_bands)[table.codes[column][rows]] for column in columns
         ]
         ends = np.cumsum([0, *(part.shape[1] for part in parts)])
         self._spans = {column: np.arange(*ends[place : place + 2]) for place, column in enumerate(columns)}

@@ -10,10 +10,11 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.conditions import Condition, Rule
 from core.data.outcome import Outcome
-from core.data.schema import Column
+from core.data.schema import Column, Schema
 from core.findings.additive import contrasts
 from core.findings.drivers import Driver
 from core.findings.tested_tree import TestedGrower, least_leaf_rows
+from core.tree.tree import Tree
 
 _MOST_GROUPS, _MOST_VALUES, _MOST_LEVELS = 5, 6, 9
 _LEAST_ROWS = 5
@@ -26,6 +27,8 @@ _LEAST_OVERLAP = 0.25
 @dataclass(frozen=True)
 class Group:
     rule: Rule
+    label: str
+    """The words after "is"; for a pair of columns, the whole rule."""
     n_rows: int
     value: float
     """The share of the class of interest, the mean or the median."""
@@ -70,10 +73,12 @@ def direction(
 ) -> Direction | None:
     """`above` are the stronger drivers. None if the column's values fall into one group."""
     data, y = grower.evidence.data, grower.evidence.y
-    found = [(rule, mask) for rule in _rules(grower, driver) if (mask := rule.mask(data.X)).any()]
+    found = [
+        (rule, label, mask) for rule, label in _rules(grower, driver) if (mask := rule.mask(data.X)).any()
+    ]
     if len(found) < 2:
         return None
-    rules, masks = zip(*found, strict=True)
+    rules, labels, masks = zip(*found, strict=True)
     outcome = _most_affected(grower, masks)
     plain = replace(data, outcome=outcome).interest
     steady = plain if outcome.is_class else y
@@ -87,8 +92,8 @@ def direction(
         medians = True  # A few far values have turned the means round.
     measure = np.median if medians else np.mean
     groups = [
-        Group(rule, int(size), float(measure(plain[mask])), bool(sound))
-        for rule, mask, size, sound in zip(rules, masks, sizes, is_sound, strict=True)
+        Group(rule, label, int(size), float(measure(plain[mask])), bool(sound))
+        for rule, label, mask, size, sound in zip(rules, labels, masks, sizes, is_sound, strict=True)
     ]
     adjusted = None if driver.partner else _telling(grower, driver, above, steady, masks[low], masks[high])
     ends = groups[low], groups[high]
@@ -101,23 +106,31 @@ def _is_range(rule: Rule) -> bool:
     return not (rule.conditions[0].column.is_category or rule.conditions[0].missing)
 
 
-def _rules(grower: TestedGrower, driver: Driver) -> list[Rule]:
+def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
     """Each of a few values, or else the leaves of a small tree on this column alone; then the missing values."""
     data, column = grower.evidence.data, driver.column
-    least = max(least_leaf_rows(len(data)), len(data) // 25)
+    least = max(least_leaf_rows(len(data)), len(data) // 10)
     if driver.partner:
-        tree = grower.grow([column.index, driver.partner.index], 4, least)
-        return [tree.rule(node, data.schema) for node in tree.walk()[1:] if tree.is_leaf[node]]
-    values = data.X[:, column.index]
+        both = {column.index, driver.partner.index}
+        pair = next(each for each in grower.evidence.interactions if {each.first, each.second} == both)
+        tree = grower.crossed(pair, least)
+        return [(rule, rule.brief) for rule in _leaf_rules(tree, data.schema)]
+    values, labels = data.X[:, column.index], []
     if column.is_category and len(column.levels) <= _MOST_LEVELS:
         conditions = [Condition(column, levels=frozenset({code})) for code in range(len(column.levels))]
     elif not column.is_category and len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_VALUES:
         conditions = [Condition(column, *span) for span in pairwise([-np.inf, *distinct[:-1], np.inf])]
+        labels = [column.show(value) for value in distinct]
     else:
         tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else len(data) // 3)
-        leaves = [tree.rule(node, data.schema) for node in tree.walk()[1:] if tree.is_leaf[node]]
-        conditions = [replace(rule.conditions[0], missing=False) for rule in leaves]
-    return [Rule((condition,)) for condition in (*conditions, Condition.only_missing(column))]
+        conditions = [replace(rule.conditions[0], missing=False) for rule in _leaf_rules(tree, data.schema)]
+    conditions.append(Condition.only_missing(column))
+    labels += [condition.phrase(most=3) for condition in conditions[len(labels) :]]
+    return [(Rule((condition,)), label) for condition, label in zip(conditions, labels, strict=True)]
+
+
+def _leaf_rules(tree: Tree, schema: Schema) -> list[Rule]:
+    return [tree.rule(node, schema) for node in tree.walk()[1:] if tree.is_leaf[node]]
 
 
 def _most_affected(grower: TestedGrower, masks: Sequence[Mask]) -> Outcome:
@@ -151,7 +164,7 @@ def _adjusted(
     table, rows = grower.evidence.table, grower.evidence.sample
     rows = rows[(low | high)[rows]]
     parts = [
-        contrasts(table, each.index, 30, len(rows) // 40)[table.codes[each.index][rows]] for each in beside
+        contrasts(table, each.index, 30, len(rows) // 30)[table.codes[each.index][rows]] for each in beside
     ]
     Z, pair = np.hstack([np.ones((len(rows), 1)), *parts]), np.column_stack([high[rows], y[rows]])
     is_high, outcome = (pair - Z @ np.linalg.lstsq(Z, pair)[0]).T

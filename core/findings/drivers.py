@@ -1,18 +1,18 @@
 """The named columns in order, and how each stands to the others."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.data.schema import Column
 from core.findings.additive import Additive
 from core.findings.evidence import MOST_MODELLED, Evidence
 
-_LEAST_GAIN = 0.02
-"""Of what the columns above explain."""
+_MOST_ORDERED = 10
+_OWN_WEIGHT = 0.3
+"""Of two columns that add about the same, the one that tells more by itself is the better to name."""
 _SURE = 3
 """Standard deviations of a chance gain."""
-_MOST_LEFT = 0.3
-"""A column is accounted for if, beside others, it keeps no more than this share of its strength."""
+_MOST_LEFT, _MOST_SURELY_LEFT = 0.3, 0.1
+"""The share of its strength that a column may keep beside others and still be accounted for by them."""
 
 
 @dataclass(frozen=True)
@@ -25,53 +25,50 @@ class Driver:
     twins: tuple[Column, ...] = ()
     """The columns that carry the same information."""
     accounted_for_by: tuple[Column, ...] = ()
+    is_mutual: bool = False
+    """Whether it would account for them as well, so that neither has the better claim."""
     partner: Column | None = None
     """For a column that matters only together with another, that other."""
 
 
 def ranked_drivers(evidence: Evidence) -> list[Driver]:
-    """By forward selection: the strongest, then whichever adds most to it. Those that add little follow."""
-    schema, modelled = (
-        evidence.data.schema,
-        [*evidence.alone[:MOST_MODELLED], *evidence.beside[:MOST_MODELLED]],
-    )
-    model = Additive(evidence.table, evidence.y, modelled, evidence.sample)
-    leaders = _selected(model, evidence.alone[:MOST_MODELLED], evidence.beside[:MOST_MODELLED])
+    """By forward selection: the strongest, and then each time the one that adds most to those above it."""
+    schema, left = evidence.data.schema, [*evidence.alone[:MOST_MODELLED], *evidence.beside[:MOST_MODELLED]]
+    model = Additive(evidence.table, evidence.y, left, evidence.sample)
+    alone = {column: max(model.explained([column]), 1e-9) * (column in evidence.alone) for column in left}
+    drivers: list[Driver] = []
+    above: list[int] = []  # Only those that surely add something: the others would only add noise.
 
-    def described(column: int) -> Driver:
-        twins = tuple(schema[twin] for twin in evidence.twins.get(column, ()))
-        if column not in modelled:
-            return Driver(schema[column], 0.0, 0.0, twins)
-        above = leaders[: leaders.index(column)] if column in leaders else leaders
-        alone = max(model.explained([column]), 1e-9) if column in evidence.alone else 0.0
-        others = tuple(schema[other] for other in _accounting(model, column, above)) if alone else ()
-        return Driver(schema[column], alone, max(model.gain(column, above), 0.0), twins, others)
+    def twins(column: int) -> tuple[Column, ...]:
+        return tuple(schema[twin] for twin in evidence.twins.get(column, ()))
 
-    leading = [described(column) for column in leaders]
-    rest = [described(column) for column in (*evidence.alone, *evidence.beside) if column not in leaders]
+    def merit(column: int) -> float:
+        if len(drivers) >= _MOST_ORDERED or not above:
+            return round(alone[column], 9)
+        return round(max(model.gain(column, above), 0) + _OWN_WEIGHT * alone[column], 9)
+
+    while left:
+        left.remove(column := max(left, key=merit))
+        is_ordered = len(drivers) < _MOST_ORDERED
+        others = _accounting(model, column, above) if alone[column] and is_ordered else []
+        is_mutual = len(others) == 1 and model.gain(others[0], [column]) <= _MOST_LEFT * alone[others[0]]
+        added, accounting = max(model.gain(column, above), 0.0), tuple(schema[other] for other in others)
+        drivers.append(Driver(schema[column], alone[column], added, twins(column), accounting, is_mutual))
+        if is_ordered and (not above or _surely_adds(model, column, above)):
+            above.append(column)
+    unmodelled = [column for column in (*evidence.alone, *evidence.beside) if column not in alone]
+    drivers += [Driver(schema[j], evidence.associations[j].strength, 0.0, twins(j)) for j in unmodelled]
     for pair in evidence.interactions:
-        named = {driver.column.index for driver in leading + rest}
+        named = {driver.column.index for driver in drivers}
         for column, partner in ((pair.first, pair.second), (pair.second, pair.first)):
             if column not in named:
-                place = sum(driver.added >= pair.strength for driver in leading)
-                leading.insert(place, Driver(schema[column], 0.0, pair.strength, partner=schema[partner]))
-    return leading + sorted(rest, key=lambda driver: -driver.alone)
+                place = sum(each.added + _OWN_WEIGHT * each.alone >= pair.strength for each in drivers)
+                drivers.insert(place, Driver(schema[column], 0.0, pair.strength, partner=schema[partner]))
+    return drivers
 
 
-def _selected(model: Additive, alone: Sequence[int], beside: Sequence[int]) -> list[int]:
-    chosen = [max(alone, key=lambda column: round(model.explained([column]), 9))] if alone else []
-    left = [column for column in (*alone, *beside) if column not in chosen]
-    while left:
-        least = _LEAST_GAIN * model.explained(chosen)
-        left_gains = {column: round(model.gain(column, chosen), 9) for column in left}
-        adding = [
-            j for j, gain in left_gains.items() if gain > max(least, _SURE * model.chance_gain(j, chosen))
-        ]
-        if not adding:
-            break
-        chosen.append(max(adding, key=left_gains.__getitem__))
-        left.remove(chosen[-1])
-    return chosen
+def _surely_adds(model: Additive, column: int, beside: list[int]) -> bool:
+    return model.gain(column, beside) > _SURE * model.chance_gain(column, beside)
 
 
 def _accounting(model: Additive, column: int, above: list[int]) -> list[int]:
@@ -80,6 +77,7 @@ def _accounting(model: Additive, column: int, above: list[int]) -> list[int]:
     for _ in above[:2]:
         left = [other for other in above if other not in chosen]
         chosen.append(min(left, key=lambda other: model.gain(column, [*chosen, other])))
-        if model.gain(column, chosen) <= _MOST_LEFT * model.explained([column]):
+        most = _MOST_SURELY_LEFT if _surely_adds(model, column, chosen) else _MOST_LEFT
+        if model.gain(column, chosen) <= most * model.explained([column]):
             return chosen
     return []

@@ -110,7 +110,7 @@ class Evidence:
         scores = [
             (column, score)
             for column in tried[:_MOST_PAIR_CONTRASTS]
-            for score in contrasts(self.table, column, 4, 3).T[:each]
+            for score in contrasts(self.table, column, 4, 3, linear=False).T[:each]
         ]
         owners = np.array([column for column, _ in scores], np.intp)
         is_new = ~np.isin(owners, list(known))
@@ -175,7 +175,7 @@ class Evidence:
 
 
 def _product_z_scores(Z: Floats, residuals: Floats) -> Floats:
-    """For each two rows of `Z`. The variance is the larger of the sandwich and the plain one, which holds for few cases."""
+    """For each two rows of `Z`. The variance is the sandwich, or the plain one where few cases make that larger."""
     squares = Z * Z
     sandwich, plain = (squares * residuals**2) @ squares.T, residuals.var() * (squares @ squares.T)
     return np.abs((Z * residuals) @ Z.T) / np.sqrt(np.maximum(sandwich, plain) + 1e-20)

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from core.analysis.fit import Fit
 from core.analysis.study import Study
-from core.explain.importance import permutation_importance
+from core.explain.importance import cross_importance
 from core.findings.cautions import Caution, cautions
 from core.findings.directions import Direction, direction
 from core.findings.drivers import Driver, ranked_drivers
@@ -82,22 +82,22 @@ class Findings:
 
     @cached_property
     def directions(self) -> list[Direction]:
-        drivers, grower = self.drivers, TestedGrower(self._evidence)
-        medians = self.segments.medians
+        """For the leading drivers. One that says something of its own comes before one that repeats another."""
+        leading = sorted(
+            self.drivers[: 2 * MOST_DIRECTIONS], key=lambda driver: bool(driver.accounted_for_by)
+        )
+        shown: list[Direction] = []
+        for driver in leading:
+            is_told = driver.partner and any(each.driver.partner == driver.column for each in shown)
+            if len(shown) < MOST_DIRECTIONS and not is_told:
+                shown += filter(None, [self.direction_of(driver)])
+        return sorted(shown, key=lambda each: self.drivers.index(each.driver))
 
-        def work(_: Progress) -> list[Direction]:
-            found: list[Direction] = []
-            for place, driver in enumerate(drivers[: 2 * MOST_DIRECTIONS]):
-                is_told = driver.partner and any(
-                    each.driver.column == driver.partner for each in found if each.driver.partner
-                )
-                above = [each.column for each in drivers[:place] if each.alone]
-                if len(found) < MOST_DIRECTIONS and not is_told:
-                    found += filter(None, [direction(grower, driver, above, medians)])
-            return found
-
-        key = (self.study.key, "directions", [driver.column.index for driver in drivers], medians)
-        return self._kept(key, work, "Seeing which way each column points")
+    def direction_of(self, driver: Driver) -> Direction | None:
+        above = [each.column for each in self.drivers[: self.drivers.index(driver)] if each.alone]
+        grower, medians = self._grower, self.segments.medians
+        key = (self.study.key, "direction", driver.column.index, medians)
+        return self._kept(key, lambda _: direction(grower, driver, above, medians))
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
@@ -149,6 +149,10 @@ class Findings:
     def _evidence(self) -> Evidence:
         return Evidence(self.study.data)
 
+    @cached_property
+    def _grower(self) -> TestedGrower:
+        return TestedGrower(self._evidence)
+
     def _segments(self, medians: bool) -> Segments:
         tree, plan = self.tree.tree, self.study.plan
         key = (self.tree_fit.key, "findings' segments", len(tree), medians)
@@ -160,7 +164,7 @@ class Findings:
         if not fit.evaluation.surely_beats_guessing:
             return []
         cross = fit.cross
-        found = self._kept((fit.key, "drivers"), lambda progress: permutation_importance(cross, 0, progress))
+        found = self._kept((fit.key, "drivers"), lambda progress: cross_importance(cross, 0, progress))
         return [Driver(each.column, 0.0, each.rise) for each in found.reliable or found.drivers[:1]]
 
     def _kept(self, key: tuple[Any, ...], work: Callable[[Progress], Value], label: str = "Working") -> Value:

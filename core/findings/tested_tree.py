@@ -76,6 +76,17 @@ class TestedGrower:
             progress(len(splits) / most_leaves)
         return measured(assembled(splits, data.outcome.width), data)
 
+    def crossed(self, pair: Interaction, least_rows: int) -> Tree:
+        """A cut of the first column where the second's effect changes, and then of the second on each side."""
+        data, stump = self.evidence.data, Growth(max_depth=1, min_samples_leaf=least_rows)
+        search, rows = _Search(self.evidence, self._table, stump, [pair.second], 1), np.arange(len(data))
+        splits = []
+        if first := search.changing(pair, rows):
+            sides = children_of(first.split, data.X[:, pair.first])
+            below = {side + 1: search.propose(rows[sides == side]) for side in (0, 1)}
+            splits = [(0, first.split), *((node, each.split) for node, each in below.items() if each)]
+        return measured(assembled(splits, data.outcome.width), data)
+
     @cached_property
     def _table(self) -> CodedTable:
         return CodedTable.of(self.evidence.data.X, self.evidence.data.schema)
@@ -111,20 +122,25 @@ class _Search:
         grower = Grower(self._table, self._evidence.y, self._evidence.data.outcome.width, loose)
         return self._best(self._grower, rows, self._columns) or self._best(grower, rows, self._columns)
 
-    def _uncovering(self, pair: Interaction, rows: Ints) -> _Proposal | None:
-        """The cut of one column at which the other's effect changes, if that effect then shows on a side."""
+    def changing(self, pair: Interaction, rows: Ints) -> _Proposal | None:
+        """The cut of the first column at which the second's effect changes most."""
         evidence = self._evidence
         effects: Floats = np.zeros(len(evidence.data))
         contrast = pair.contrast[evidence.table.codes[pair.second][rows]]
         effects[rows] = targets(evidence.table, evidence.y, rows)[:, pair.target] * (
             contrast - contrast.mean()
         )
-        if (best := self._best(Grower(self._table, effects, 1, self._stump), rows, [pair.first])) is None:
-            return None
-        sides = children_of(best.split, evidence.data.X[rows, pair.first])
-        p_value = min(self._tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
+        best = self._best(Grower(self._table, effects, 1, self._stump), rows, [pair.first])
         unit = 1 if evidence.data.outcome.is_class else np.ptp(evidence.y) ** 2
-        return _Proposal(best.gain * unit, best.split) if p_value < self._level / 20 else None
+        return best and _Proposal(best.gain * unit, best.split)
+
+    def _uncovering(self, pair: Interaction, rows: Ints) -> _Proposal | None:
+        """That cut, if the second column's effect then shows on one side. The cut was picked, so strictly."""
+        if (best := self.changing(pair, rows)) is None:
+            return None
+        sides = children_of(best.split, self._evidence.data.X[rows, pair.first])
+        p_value = min(self._tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
+        return best if p_value < self._level / 20 else None
 
     def _tester(self, rows: Ints) -> Tester:
         return Tester(self._evidence.table, self._evidence.response, rows)

@@ -27,10 +27,20 @@ class Binned:
 
     data: Dataset
 
-    @cached_property
+    @property
     def codes(self) -> Array:
         """Columns by rows."""
-        return CodedTable.of(self.data.X, self.data.schema, "quantile", N_BINS).codes
+        return self._coded.codes
+
+    def middles(self, column: int) -> Floats:
+        """The middle of each bin of an ordered column; 0 for one without values."""
+        least, greatest = self._coded.bounds[column].T
+        is_filled = least <= greatest
+        return np.where(is_filled, least, 0) / 2 + np.where(is_filled, greatest, 0) / 2
+
+    @cached_property
+    def _coded(self) -> CodedTable:
+        return CodedTable.of(self.data.X, self.data.schema, "quantile", N_BINS)
 
     def n_codes(self, column: int) -> int:
         described = self.data.schema[column]
@@ -80,7 +90,9 @@ class Tester:
         n_rows, shape = len(codes), (self._table.n_codes(column), len(self._counts))
         table = np.bincount(codes * shape[1] + self._y, minlength=shape[0] * shape[1]).reshape(shape)
         sizes = table.sum(axis=1)
-        band_of = pooled_levels(sizes) if is_category else bands(sizes, n_rows // _ROWS_A_BAND)
+        band_of = (
+            pooled_levels(sizes) if is_category else bands(sizes, min(n_rows // _ROWS_A_BAND, _MOST_BANDS))
+        )
         pooled = np.zeros((band_of.max() + 1, shape[1]))
         np.add.at(pooled, band_of, table)
         if len(pooled) < 2 or not self._scores:
@@ -147,7 +159,7 @@ def rank_scores(sizes: Array) -> Floats:
 
 def bands(sizes: Array, most: int) -> Ints:
     """Each bin's band, from 0: a few of about equal counts, and one more for missing values."""
-    present, most = sizes[1:], int(np.clip(most, 2, _MOST_BANDS))
+    present, most = sizes[1:], max(most, 2)
     if np.count_nonzero(present) <= most:
         return _renumbered(np.arange(len(sizes)), sizes)
     middles = (present.cumsum() - present / 2) / present.sum()
@@ -178,7 +190,7 @@ def _response_scores(response: Response, counts: Floats) -> list[Floats]:
         standard = own / np.sqrt(shares[occurs])
         return [standard if occurs.sum() > 2 else standard[:, :1] / np.sqrt(1 - shares[occurs][0])]
     found = []
-    uses_ranks = response.by_ranks and occurs.sum() > 2
+    uses_ranks = response.by_ranks and bool(occurs.sum() > 2)
     for values in (response.values[: len(counts)], *[counts.cumsum() - counts / 2] * uses_ranks):
         centred = (values - shares @ values) * occurs
         centred /= np.abs(centred).max() or 1

@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.validation.plan import Plan
 
 _LEAST_ROWS = 40
-_CROSS_VALIDATED = "Scores are cross-validated: the rows are dealt into parts, and a part is predicted by a model of the others."
+_CROSS_VALIDATED = "Scores are cross-validated: each row is predicted by a model that did not see it."
 
 
 def held_out(data: Dataset, frame: pd.DataFrame, rows: Ints, choices: Choices) -> tuple[Plan, str]:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from core import methods
 from core.findings.result import Findings
-from ui.shell import fits
 from ui.shell.fits import Fit
 from ui.widgets import controls, text, viewer
 from views.findings import html, sections
@@ -15,7 +15,10 @@ _MEDIANS = "findings.medians"
 
 def findings(tree: Fit) -> Findings:
     """Boosting takes the settings from its own page, and is not fitted until its score is asked for."""
-    return Findings(tree, fits.unfitted("boosting", tree.study), controls.view(_MEDIANS) is True)
+    boosting = Fit(
+        methods.get("boosting"), tree.study, controls.settings_of("boosting", tree.study.outcome.task)
+    )
+    return Findings(tree, boosting, controls.view(_MEDIANS) is True)
 
 
 def skew(found: Findings) -> None:

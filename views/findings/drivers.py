@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core import wording
 from core.data.outcome import Outcome
 from core.data.schema import Column
-from core.findings.directions import Direction, Group
+from core.findings.directions import Direction
 from core.findings.drivers import Driver
 from views import phrases
 from views.charts import palette
@@ -50,21 +50,13 @@ def order_sentence(drivers: Sequence[Driver]) -> str:
 
 def standing(driver: Driver) -> str:
     """How a driver stands to the other columns, in a few words."""
+    relation = "tells much the same as" if driver.is_mutual else "mostly accounted for by"
     return phrases.remarks(
         f"same information as {_names(driver.twins)}" if driver.twins else "",
         f"only together with {_name(driver.partner)}" if driver.partner else "",
-        f"mostly accounted for by {_names(driver.accounted_for_by)}" if driver.accounted_for_by else "",
+        f"{relation} {_names(driver.accounted_for_by)}" if driver.accounted_for_by else "",
         "only beside other columns" if driver.added and not (driver.alone or driver.partner) else "",
     )
-
-
-def driver_sentence(driver: Driver, outcome: Outcome, directions: Sequence[Direction]) -> str:
-    """In full for a driver that is among `directions`."""
-    for found in directions:
-        if found.driver == driver:
-            return direction_sentence(found)
-    remark = standing(driver)
-    return f"{outcome.name} differs by {driver.column.name}{f' ({remark})' if remark else ''}."
 
 
 def directions(found: Sequence[Direction]) -> Section:
@@ -75,30 +67,54 @@ def directions(found: Sequence[Direction]) -> Section:
 
 
 def direction_sentence(found: Direction) -> str:
-    driver, outcome, (low, high) = found.driver, found.outcome, found.ends
-    name = _name(driver.column)
-    there = low.rule.brief if driver.partner else f"it is {_label(found, low)}"
-    figure = phrases.figure_of(outcome, high.value, found.medians)
-    words = f"{figure}{' of rows' * outcome.is_class} where {high.rule.brief}, and {outcome.show(low.value)} where {there}."
+    driver, name = found.driver, _name(found.driver.column)
     if driver.partner:
-        words = f"{name} and {_name(driver.partner)} matter together. {words}"
-    elif not driver.alone:
-        words = f"Taken alone, {name} makes no clear difference."
-        words += "" if found.adjusted else " It matters beside the other columns."
-    elif found.trend:
-        words += f" It {found.trend} {'over time' if driver.column.kind == 'date' else f'as {name} rises'}."
+        parts = [f"{name} and {_name(driver.partner)} matter together.", _ends_sentence(found)]
+    elif driver.alone:
+        along = "over time" if driver.column.kind == "date" else f"as {name} rises"
+        parts = [
+            _ends_sentence(found),
+            f"It {found.trend} {along}." if found.trend else "",
+            _accounting(found),
+        ]
+    else:
+        parts = [f"Taken alone, {name} makes no clear difference.", _beside_others(found)]
+    if driver.twins:
+        parts.append(f"The same information is in {_names(driver.twins)}.")
+    return " ".join(filter(None, parts))
+
+
+def _ends_sentence(found: Direction) -> str:
+    outcome, (low, high) = found.outcome, found.ends
+    figure = phrases.figure_of(outcome, high.value, found.medians) + " of rows" * outcome.is_class
+    here, there = ("", "") if found.driver.partner else (f"{_name(found.driver.column)} is ", "it is ")
+    return f"{figure} where {here}{high.label}, and {outcome.show(low.value)} where {there}{low.label}."
+
+
+def _accounting(found: Direction) -> str:
     if found.adjusted:
         beside, gap, is_sure = found.adjusted
-        size = phrases.gap(outcome, abs(gap))
-        higher = f"{size} higher where {(high if gap > 0 else low).rule.brief}"
-        if not driver.alone:
-            words += f" Among rows alike in {_names(beside)}, the {phrases.measure(outcome)} is {higher} than where it is {_label(found, low if gap > 0 else high)}."
-        else:
-            words += f" {_names(beside)} accounts for this: among rows alike in that, the gap is reversed, to {higher}"
-            words += "." if is_sure else ", which is small enough to be chance."
-    elif others := driver.accounted_for_by:
-        words += f" {_names(others)} {'account' if others[1:] else 'accounts'} for most of this."
-    return f"{words} The same information is in {_names(driver.twins)}." if driver.twins else words
+        doubt = "" if is_sure else ", which is small enough to be chance"
+        return (
+            f"{_names(beside)} accounts for this. Among rows alike in that, the gap is reversed: "
+            f"{phrases.gap(found.outcome, -gap)} the other way{doubt}."
+        )
+    others = found.driver.accounted_for_by
+    if found.driver.is_mutual:
+        return f"{_names(others)} tells much the same."
+    return f"{_names(others)} {'account' if others[1:] else 'accounts'} for most of this." if others else ""
+
+
+def _beside_others(found: Direction) -> str:
+    if not found.adjusted:
+        return "It matters beside the other columns."
+    beside, gap, _ = found.adjusted
+    low, high = found.ends if gap > 0 else found.ends[::-1]
+    return (
+        f"Among rows alike in {_names(beside)}, the {phrases.measure(found.outcome)} is "
+        f"{phrases.gap(found.outcome, abs(gap))} higher where it is {high.label} than where it is "
+        f"{low.label}."
+    )
 
 
 def bar_colour(outcome: Outcome, is_high: bool) -> str:
@@ -111,7 +127,7 @@ def _card(found: Direction) -> Bars:
     scale = Scale.around(found.overall, [group.value for group in found.groups])
     rows = [
         BarRow(
-            _label(found, group),
+            group.label,
             Bar(
                 scale,
                 group.value,
@@ -123,10 +139,6 @@ def _card(found: Direction) -> Bars:
         for group in found.groups
     ]
     return Bars(rows, _names([driver.column, *filter(None, [driver.partner])]), direction_sentence(found))
-
-
-def _label(found: Direction, group: Group) -> str:
-    return group.rule.brief if found.driver.partner else group.rule.conditions[0].phrase(most=3)
 
 
 def _name(column: Column) -> str:

@@ -107,16 +107,12 @@ def predictability(found: Findings) -> Section:
     if judged.beats_guessing and found.has_pattern:
         lead = _how_predictable(study.outcome, judged, found.judged_by)
     elif found.has_pattern:
-        lead = f"The differences between groups are real, but they are no sure guide to a single row's {study.outcome.name}."
+        lead = f"The differences are real, but they are no sure guide to a single row's {study.outcome.name}."
     else:
         lead = f"These columns give no sure way to predict {study.outcome.name}."
     panels = []
     for score in judged.scores:
-        own = {
-            name: next(s for s in each.scores if s.label == score.label)
-            for name, each in evaluations.items()
-            if score.label in [s.label for s in each.scores]
-        }
+        own = {name: s for name, each in evaluations.items() for s in each.scores if s.label == score.label}
         scale = Scale(0, 1 if score.is_share else max(score.baseline, *(each.value for each in own.values())))
         rows = [BarRow("Guessing", Bar(scale, score.baseline, palette.GREY), score.show(score.baseline))]
         rows += [
@@ -182,7 +178,10 @@ def extremes(found: Findings) -> Section | None:
         rates, measure = [each.rate for _, each in shown], phrases.measure(outcome, segments.medians)
         title, what = "Where it is highest and lowest", phrases.capital(measure)
         scale = Scale.around(segments.rates[0], rates)
-        lead = f"Among these groups, the {measure} runs from {outcome.show(max(rates, default=0))} down to {outcome.show(min(rates, default=0))}, against {outcome.show(segments.rates[0])} overall."
+        highest, lowest, overall = map(
+            outcome.show, (max(rates, default=0), min(rates, default=0), segments.rates[0])
+        )
+        lead = f"The {measure} runs from {highest} down to {lowest}, against {overall} overall."
     if not shown:
         return None
     head = ["Group", "Size", wording.shorten(what, 50), "", "Likely range"]

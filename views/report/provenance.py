@@ -31,11 +31,13 @@ def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str
         ("Not used", f"{wording.listing(left_out, most=_MOST_NAMES)}." if left_out else ""),
         (
             "Drivers",
-            "A column is named if a score test on all rows ties it to the outcome, allowing for the number of columns tried.",
+            "A column is named if a score test on all rows ties it to the outcome, "
+            "allowing for the number of columns tried.",
         ),
         (
             "Checking",
-            f"Counts and rates are of all {wording.count(len(study.data), 'row')} with an outcome. {study.validation} A likely range is a 95% confidence interval.",
+            f"Counts and rates are of all {wording.count(len(study.data), 'row')} with an outcome. "
+            f"{study.validation} A likely range is a 95% confidence interval.",
         ),
     ]
 

@@ -16,18 +16,21 @@ def finding(segments: Segments) -> tuple[str, str]:
     segments, best = segments.featured()
     outcome, overall = segments.outcome, segments.outcome.show(segments.rates[0])
     if best is None:
-        whole = phrases.figure_of(outcome, segments.rates[0], segments.medians)
         lead = "No split goes beyond chance." if len(segments.tree) == 1 else "No group stands out."
-        return (
-            lead,
-            f"{whole} {'of' if outcome.is_class else 'over'} all {wording.count(segments.tree.n_rows[0], 'row')}.",
-        )
-    figure, rows = phrases.figure_of(outcome, best.rate, segments.medians), wording.count(best.n_rows, "row")
-    lead = f"{figure} {'of' if outcome.is_class else 'in'} the {rows} where {best.rule.brief}, against {overall} overall."
+        return lead, f"{_figure_among(segments, segments[0])}."
+    lead = f"{_figure_among(segments, best)} where {best.rule.brief}, against {overall} overall."
     rest = f"They are {wording.percent(best.share)} of the rows"
     if outcome.is_class:
         rest += f", and {wording.percent(best.case_share)} of all with {outcome.subject}"
     return lead, f"{rest}. {check_words(best, outcome)}".strip()
+
+
+def _figure_among(segments: Segments, segment: Segment) -> str:
+    """ "Churn is Yes in 69% of the 1,036 rows"."""
+    figure = phrases.figure_of(segments.outcome, segment.rate, segments.medians)
+    return (
+        f"{figure} {'of' if segments.outcome.is_class else 'in'} the {wording.count(segment.n_rows, 'row')}"
+    )
 
 
 def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:

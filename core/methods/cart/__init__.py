@@ -8,6 +8,7 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import fit_leaves
 from core.methods.cart.model import TreeModel
+from core.methods.cart.opening import opening_tree
 from core.methods.cart.path import PruningPath, loss_sums, mean_and_error
 from core.methods.cart.settings import PARAMS, Recipe
 from core.model import Method
@@ -83,4 +84,4 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     return model.at(path.one_se_step if prune == "1se" else path.least_error_step) if prune else model
 
 
-TREE = Method("tree", "Decision tree", PARAMS, _train)
+TREE = Method("tree", "Decision tree", PARAMS, _train, opening=opening_tree)

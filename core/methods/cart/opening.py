@@ -3,13 +3,12 @@
 from core.data.dataset import Dataset
 from core.findings.evidence import Evidence
 from core.findings.tested_tree import TestedGrower, least_leaf_rows
-from core.methods.cart.model import TreeModel
+from core.methods.cart.model import OPENING_LEAVES, TreeModel
 from core.methods.cart.settings import Recipe
 from core.runtime.threads import Progress, quiet
 from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
-OPENING_LEAVES = 12
 _CHANCE_LEAVES = 4
 
 

@@ -21,13 +21,28 @@ def frame():
     )
 
 
-def test_a_stratified_quarter_is_held_out_and_identifiers_are_left_out(frame):
+def held_rows(study):
+    return np.sort(study.rows[study.plan.held_out])
+
+
+def test_every_row_is_used_and_identifiers_are_left_out(frame):
     study = prepare(frame, Choices())
     assert study.outcome.subject == "churn = yes"
-    assert (len(study.data), len(study.test), study.test.interest.sum()) == (300, 100, 10)
-    assert sorted([*study.rows, *study.test_rows]) == list(range(400))
+    assert (sorted(study.rows), study.plan.held_out) == (list(range(400)), None)
     assert list(study.left_out) == ["customer id"]
-    assert study.test.X[:, study.schema["spend"].index].tolist() == frame["spend"][study.test_rows].tolist()
+    assert study.data.X[:, study.schema["spend"].index].tolist() == frame["spend"][study.rows].tolist()
+
+
+def test_the_rows_order_owes_nothing_to_the_files_or_to_the_choice_of_predictors(frame):
+    study, shuffled = prepare(frame, Choices()), frame.sample(frac=1, random_state=0).reset_index(drop=True)
+    assert np.array_equal(prepare(shuffled, Choices()).data.X, study.data.X)
+    assert np.array_equal(prepare(frame, Choices(use={"spend": False})).rows, study.rows)
+
+
+def test_a_stratified_quarter_can_be_held_out(frame):
+    study = prepare(frame, Choices(holdout="random"))
+    ((train, test),) = study.plan.pairs
+    assert (len(study.data), len(train), len(test), study.data.interest[test].sum()) == (400, 300, 100, 10)
 
 
 def test_the_user_overrules_the_screening(frame):
@@ -37,20 +52,20 @@ def test_the_user_overrules_the_screening(frame):
 
 def test_the_latest_rows_come_after_every_training_row(frame):
     study = prepare(frame, Choices(holdout="latest", holdout_column="day"))
-    assert frame["day"][study.rows].max() < frame["day"][study.test_rows].min()
-    assert 90 <= len(study.test) <= 100
+    assert frame["day"].drop(held_rows(study)).max() < frame["day"][held_rows(study)].min()
+    assert 90 <= len(held_rows(study)) <= 100
 
 
 def test_a_column_can_mark_the_held_out_rows_and_is_then_no_predictor(frame):
     study = prepare(frame, Choices(holdout="column", holdout_column="part", holdout_value="south"))
-    assert study.test_rows.tolist() == np.flatnonzero(frame["part"] == "south").tolist()
+    assert held_rows(study).tolist() == np.flatnonzero(frame["part"] == "south").tolist()
     assert "part" not in study.schema.names
 
 
 def test_copies_of_a_row_stay_on_one_side(frame):
     copies = pd.concat([frame.drop(columns="customer id")] * 3, ignore_index=True)
-    study = prepare(copies, Choices())
-    assert not set(copies["spend"][study.rows]) & set(copies["spend"][study.test_rows])
+    study = prepare(copies, Choices(holdout="random"))
+    assert not set(copies["spend"].drop(held_rows(study))) & set(copies["spend"][held_rows(study)])
     assert "800 rows repeat" in study.cautions[0]
 
 
@@ -59,7 +74,7 @@ def test_above_a_value_replaces_the_numeric_outcome(frame):
     study = prepare(frame, Choices(target="spend", above=100))
     assert study.outcome.subject == "spend above 100 = yes"
     assert "spend" not in study.schema.names
-    assert study.data.interest.sum() + study.test.interest.sum() == (frame["spend"] > 100).sum()
+    assert study.data.interest.sum() == (frame["spend"] > 100).sum()
     assert study.cautions == ['Left out for having no "spend": 1 row.']
 
 
@@ -72,13 +87,13 @@ def test_date_parts_are_derived(frame):
 def test_a_class_with_one_row_is_learned_from(frame):
     for row in range(8):
         lone = frame.assign(churn=np.where(frame.index < row, "a", np.where(frame.index == row, "b", "c")))
-        assert row in prepare(lone, Choices(target="churn")).train_rows
+        assert row not in held_rows(prepare(lone, Choices(target="churn", holdout="random")))
 
 
-def test_a_small_table_is_used_whole_with_a_caution(frame):
-    study = prepare(frame[:14], Choices())
-    assert study.test is None
-    assert "none can be held out" in study.cautions[0]
+def test_a_small_table_is_cross_validated_even_if_a_hold_out_is_asked_for(frame):
+    study = prepare(frame[:14], Choices(holdout="random"))
+    assert study.plan.held_out is None
+    assert "none can be held out" in study.validation
 
 
 def test_a_table_of_one_column_points_to_the_separator(frame):

@@ -10,28 +10,37 @@ from tests.hand_trees import dataset, hand_tree, mixed
 from views.tree import segments as views
 
 
-def halves(task):
-    data = dataset(mixed(task))
-    return data.take(np.arange(400)), data.take(np.arange(400, 600))
-
-
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_every_figure_is_that_of_the_rows_that_the_rule_selects(task):
-    train, test = halves(task)
-    tree = hand_tree(train)
-    segments = Segments.of(tree, train, test)
-    for node in range(len(tree)):
+    data, held = dataset(mixed(task)), np.arange(600) >= 400
+    segments = Segments.of(hand_tree(data), data, held)
+    for node in range(len(segments.tree)):
         segment = segments[node]
-        own, held = train.interest[segment.rule.mask(train.X)], test.interest[segment.rule.mask(test.X)]
-        assert (segment.n_rows, segment.held_out.n_rows) == (len(own), len(held))
-        assert (segment.rate, segment.held_out.rate) == pytest.approx((own.mean(), held.mean()))
+        own, own_held = (data.interest[segment.rule.mask(data.X) & rows] for rows in (True, held))
+        assert (segment.n_rows, segment.held_out.n_rows) == (len(own), len(own_held))
+        assert (segment.rate, segment.held_out.rate) == pytest.approx((own.mean(), own_held.mean()))
         if task == "classification":
-            interval = stats.binomtest(int(held.sum()), len(held)).proportion_ci(method="wilson")
-            assert segment.lift == pytest.approx(own.mean() / train.interest.mean())
-            assert segment.case_share == pytest.approx(own.sum() / train.interest.sum())
+            low, high = stats.binomtest(int(own.sum()), len(own)).proportion_ci(method="wilson")
+            assert segment.lift == pytest.approx(own.mean() / data.interest.mean())
+            assert segment.case_share == pytest.approx(own.sum() / data.interest.sum())
         else:
-            interval = stats.ttest_1samp(held, 0).confidence_interval()
-        assert (segment.held_out.low, segment.held_out.high) == pytest.approx(tuple(interval), abs=1e-6)
+            low, high = stats.ttest_1samp(own, 0).confidence_interval()
+        widening = (segment.high - segment.low) / (high - low)
+        assert widening == pytest.approx(1, abs=0.01) if node == 0 else 1.1 < widening < 1.7
+
+
+def test_medians_are_those_of_the_rows():
+    data = dataset(mixed("regression"))
+    segments = Segments.of(hand_tree(data), data, medians=True)
+    for segment in segments.leaves():
+        assert segment.low < segment.rate == np.median(data.y[segment.rule.mask(data.X)]) < segment.high
+
+
+def test_copies_of_rows_do_not_narrow_a_range():
+    data = dataset(mixed())
+    copies = replace(data, groups=np.arange(600)).take(np.tile(np.arange(600), 4))
+    once, copied = (Segments.of(hand_tree(data), each)[1] for each in (data, copies))
+    assert (copied.n_rows, copied.low, copied.high) == pytest.approx((4 * once.n_rows, once.low, once.high))
 
 
 def test_an_outcome_with_negative_values_has_no_lift():
@@ -50,22 +59,14 @@ def test_a_limit_keeps_the_largest_leaves_highest_rate_first():
     assert [each.rate for each in shown] == sorted((each.rate for each in shown), reverse=True)
 
 
-def test_the_finding_picks_on_training_rows_and_quotes_held_out_ones():
-    train, test = halves("classification")
-    segments = Segments.of(hand_tree(train), train, test)
-    lead, rest = views.finding(segments)
-    assert lead == "y is most often yes where size is over 5 and town is Ayr or Rye:"
-    held = test.interest[segments.standout().rule.mask(test.X)]
-    assert rest.startswith(f"{held.mean():.0%} of {len(held)} held-out rows")
-
-
-def test_a_minority_is_not_said_to_occur_most_often():
-    frame = mixed(n_rows=2000)
-    frame.loc[frame.index % 4 > 0, "y"] = "no"
-    data = dataset(frame)
-    segments = Segments.of(hand_tree(data), data)
-    assert segments.standout().rate == segments.rates.max() < 0.5
-    assert views.finding(segments)[0].startswith("y is more often yes where")
+def test_the_finding_gives_the_groups_plain_figures():
+    frame = mixed()
+    data, is_case = dataset(frame), frame["y"] == "yes"
+    own = is_case[(frame["size"] > 5) & frame["town"].isin(["Ayr", "Rye"])]
+    assert views.finding(Segments.of(hand_tree(data), data))[0] == (
+        f"y is yes in {own.mean():.0%} of the {len(own)} rows where size is over 5 and town is Ayr or Rye, "
+        f"against {is_case.mean():.0%} overall."
+    )
 
 
 @pytest.mark.parametrize("n_rows", [1, 20])
@@ -80,13 +81,6 @@ def test_a_tiny_pure_group_is_not_the_finding(n_rows):
     assert Segments.of(hand_tree(data, splits), data).standout().n_rows > 100
 
 
-def test_a_finding_that_held_out_rows_do_not_bear_out_says_so():
-    train, test = halves("classification")
-    shuffled = replace(test, y=np.random.default_rng(0).permutation(test.y))
-    assert "do not confirm" not in views.finding(Segments.of(hand_tree(train), train, test))[1]
-    assert "do not confirm" in views.finding(Segments.of(hand_tree(train), train, shuffled))[1]
-
-
-def test_a_bare_root_says_that_no_split_helps():
+def test_a_bare_root_says_so():
     data = dataset(mixed())
-    assert views.finding(Segments.of(hand_tree(data, []), data))[0] == "No split helps."
+    assert views.finding(Segments.of(hand_tree(data, []), data))[0] == "No split goes beyond chance."

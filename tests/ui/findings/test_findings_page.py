@@ -24,25 +24,28 @@ def test_a_sample_gets_every_section_and_a_report_to_download(sample):
 
 
 def test_an_upload_lands_on_the_findings():
-    assert "is highest where" in finding(upload(open_app(), as_source(generated.bump())))
+    assert "rows where" in finding(upload(open_app(), as_source(generated.bump())))
 
 
-def test_noise_has_no_reliable_pattern_no_drivers_and_no_segments():
+def test_noise_has_no_drivers_and_its_best_splits_are_marked_as_chance():
     at, quiet = open_app(), 0
     for seed in range(20):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame(rng.normal(size=(400, 4)), columns=list("abcd"))
         frame["outcome"] = rng.choice(["no", "yes"], 400) if seed % 2 else rng.normal(size=400)
-        if finding(upload(at, as_source(frame))).startswith("No reliable pattern."):
-            assert set(sections(at)) == {"How predictable it is", "Keep in mind"}
+        if finding(upload(at, as_source(frame))).startswith(
+            "No difference in outcome beyond chance in these 400 rows."
+        ):
+            assert set(sections(at)) == {"How predictable it is"}
+            assert "could well be chance" in at.warning[0].value
             quiet += 1
     assert quiet >= 18
-    assert "cannot be reliably predicted" in words(report_of(at))
+    assert "no sure way to predict" in words(report_of(at))
 
 
-def test_a_pattern_that_only_many_trees_find_is_not_called_noise():
+def test_settings_that_leave_the_tree_bare_do_not_deny_the_pattern():
     at = open_app("findings", "churn", **{"tree.min_samples_split": "100000"})
-    assert finding(at).startswith("No simple rule describes Churn.")
+    assert "matters most" in finding(at)
     assert "tuned or edited" in sections(at)["Keep in mind"]
 
 
@@ -54,29 +57,39 @@ def test_a_leak_is_a_caution_in_the_reports_summary_until_it_is_left_out():
     assert warning not in words(report_of(at))
 
 
-def test_few_rows_are_cautioned_and_claim_no_score():
+def test_few_rows_are_cautioned_and_still_get_their_findings():
     at = open_app("findings", frame=pd.DataFrame({"dose": np.arange(24) * 7 % 24 / 2}).eval("y = dose > 5"))
     assert "With only 24 rows" in sections(at)["Keep in mind"]
-    assert "no telling how well y can be predicted" in sections(at)["How predictable it is"]
-    assert "Not checked" in sections(at)["Where it is highest and lowest"]
+    assert "dose is the only column" in sections(at)["What matters most"]
 
 
 def test_two_columns_that_tie_for_the_first_split_make_the_tree_unstable():
     rng = np.random.default_rng(0)
     half = pd.DataFrame(rng.uniform(size=(300, 2)).round(3), columns=["a", "b"])
     frame = pd.concat([half, half.rename(columns={"a": "b", "b": "a"})]).eval("y = a + b")
-    assert "unstable" in sections(open_app("findings", frame=frame))["Keep in mind"]
-    assert "unstable" not in sections(open_app("findings", frame=frame.eval("y = 5 * a + b")))["Keep in mind"]
+    assert "Other trees would" in sections(open_app("findings", frame=frame))["Keep in mind"]
+    assert (
+        "Other trees would"
+        not in sections(open_app("findings", frame=frame.eval("y = 5 * a + b")))["Keep in mind"]
+    )
 
 
-@pytest.mark.parametrize(
-    ("label", "page", "tab"),
-    [("Every group", "tree", "Groups"), ("Every column, ranked", "boosting", "Drivers")],
-)
-def test_a_link_opens_the_tab_that_shows_the_finding(label, page, tab):
-    at = checked(open_app("findings", "penguins").button(f"link.{label}").click().run())
-    assert at.session_state["analysis"].view[f"{page}.tab"] == tab
-    assert tab in tabs(at)
+def test_a_link_opens_the_tab_that_shows_the_finding():
+    at = checked(open_app("findings", "penguins").button("link.Every group").click().run())
+    assert at.session_state["analysis"].view["tree.tab"] == "Groups"
+    assert "Groups" in tabs(at)
+
+
+def test_skew_is_said_and_medians_are_one_click_away():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"segment": rng.choice(["a", "b"], 600), "y": rng.lognormal(5, 1.5, 600)})
+    frame.loc[frame["segment"] == "a", "y"] *= 5
+    at, high = open_app("findings", frame=frame), frame["y"][frame["segment"] == "a"]
+    assert f"y averages {high.mean():,.0f} in" in finding(at)
+    assert any("is skewed" in caption.value for caption in at.caption)
+    assert f"median y is {high.median():,.0f} in" in finding(
+        checked(at.toggle("view.findings.medians").set_value(True).run())
+    )
 
 
 @pytest.mark.parametrize(

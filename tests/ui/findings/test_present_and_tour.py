@@ -24,7 +24,7 @@ def test_the_story_runs_from_the_question_to_trust_with_pinned_charts():
     at = open_app("predict", "penguins")
     headings = story(at.button("pin-what-if").click().run())
     beginnings = [
-        "What predicts",
+        "What drives",
         "First, divide",
         "Keep dividing",
         "Where it is highest",
@@ -38,7 +38,11 @@ def test_the_story_runs_from_the_question_to_trust_with_pinned_charts():
 def test_the_story_on_noise_says_that_there_is_none():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "y"])
     at = open_app("findings", frame=frame)
-    assert story(at) == ["What predicts y?", "No reliable pattern.", "How far to trust it"]
+    assert story(at) == [
+        "What predicts y?",
+        "No difference in y beyond chance in these 300 rows.",
+        "How far to trust it",
+    ]
 
 
 def test_the_tour_visits_nine_pages_and_gives_the_users_analysis_back():

@@ -12,6 +12,7 @@ import core
 from core import methods
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
+from core.methods.cart.opening import opening_tree
 from tests import shared_data
 from tests.app_driver import open_app
 from tests.report_reader import report_of, rows, words
@@ -32,7 +33,6 @@ class Case:
         self.target, self.positive = OUTCOMES[name]
         self.frame = pd.read_csv(file, na_values=" ")
         self.y = self.frame[self.target] == self.positive if self.positive else self.frame[self.target]
-        self.held = self.frame.index.isin(self.study.test_rows)
 
     def section(self, heading):
         return next(each for each in self.report.iter("section") if each.findtext("h2") == heading)
@@ -86,43 +86,50 @@ def case(request):
     return Case(request.param)
 
 
+def assert_range(text, case, inside):
+    """It holds the plain interval, give or take rounding, and is not much wider."""
+    (low, high), (plain_low, plain_high) = map(value, re.findall(NUMBER, text)), case.interval(inside)
+    slack = 0.005 * bool(case.positive) + 0.05 * (plain_high - plain_low)
+    assert low - slack <= plain_low < plain_high <= high + slack
+    assert high - low <= 1.7 * (plain_high - plain_low) + 2 * slack
+
+
 def test_the_summary(case):
-    y, held = case.y, case.held
-    summary = case.report.find(".//section[@class='summary']")
+    y, summary = case.y, case.report.find(".//section[@class='summary']")
     lead = summary.find("p/b")
-    inside = held & case.meeting(lead.text.partition(" where ")[2].removesuffix(":"))
-    assert_printed(lead.tail, y[inside].mean(), inside.sum(), y[held].mean())
-    size, _, _, checking = map(words, summary.iter("li"))
-    assert_printed(size, *([y.sum()] if case.positive else []), len(y), y.mean())
-    assert_printed(checking, held.sum(), (~held).sum())
+    before, rule, after = re.fullmatch("(.*?) where (.*), against (.*)", lead.text).groups()
+    inside, (shares, _, span) = case.meeting(rule), lead.tail.partition("Likely range:")
+    assert_printed(before + " " + after, y[inside].mean(), inside.sum(), y.mean())
+    assert_printed(shares, inside.mean(), *([y[inside].sum() / y.sum()] if case.positive else []))
+    assert_range(span, case, inside)
+    assert_printed(words(summary.find("ul/li")), *([y.sum()] if case.positive else []), len(y), y.mean())
 
 
 def test_the_drivers(case):
     cards = case.report.findall(".//div[@class='card']")
     assert len(cards) == 4
     for card in cards:
-        column, counted = card.find("h3/span").tail, 0
+        column, shown = card.findtext("h3"), {}
         for phrase, _, rate, size in rows(card.find("table")):
-            inside = case.held & case.where(column, phrase)
+            inside = case.where(column, phrase)
             assert_printed(f"{rate} {size}", case.y[inside].mean(), inside.sum())
-            counted += inside.sum()
-        assert counted == case.held.sum()
-        claims = re.findall(rf"({NUMBER}) where it is (.+?)(?:, but | to |\.$|\. )", card.findtext("p"))
+            shown[phrase] = rate, inside.sum()
+        assert sum(size for _, size in shown.values()) == len(case.y)
+        claims = re.findall(
+            rf"({NUMBER})(?: of rows)? where \w+ is (.+?)(?:, and |\.$|\. )", card.findtext("p")
+        )
         assert len(claims) == 2
-        for rate, phrase in claims:
-            assert_printed(rate, case.y[case.held & case.where(column, phrase)].mean())
+        assert all(shown[phrase][0] == rate for rate, phrase in claims)
 
 
 def test_the_highest_and_lowest_groups(case):
-    section, overall, rates = case.section("Where it is highest and lowest"), case.y[case.held].mean(), []
-    for rule, size, _, figure, check in rows(section.find("table")):
+    section, overall, rates = case.section("Where it is highest and lowest"), case.y.mean(), []
+    for rule, size, _, figure, span in rows(section.find("table")):
         inside = case.meeting(rule)
-        rates.append(case.y[inside & case.held].mean())
-        low, high = case.interval(inside & case.held)
+        rates.append(case.y[inside].mean())
         assert_printed(size, inside.sum(), inside.mean())
         assert_printed(figure, rates[-1], rates[-1] / overall)
-        assert_printed(check, low, high, (inside & case.held).sum())
-        assert ("Yes" in check) == (not low <= overall <= high)
+        assert_range(span, case, inside)
     assert_printed(section.findtext("p"), max(rates), min(rates), overall)
 
 
@@ -130,33 +137,36 @@ def test_the_trees_groups(case):
     groups = rows(case.section("The tree's final groups").find("table"))
     masks = [case.meeting(rule) for rule, *_ in groups]
     assert (np.sum(masks, axis=0) == 1).all()
-    for inside, (_, *figures) in zip(masks, groups, strict=True):
-        train, test = inside & ~case.held, inside & case.held
-        expected = train.sum(), case.y[train].mean(), test.sum(), case.y[test].mean(), *case.interval(test)
-        assert_printed(" ".join(figures), *expected)
+    for inside, (_, *figures, span) in zip(masks, groups, strict=True):
+        assert_printed(" ".join(figures), inside.sum(), inside.mean(), case.y[inside].mean())
+        assert_range(span, case, inside)
 
 
 def test_the_scores(case):
-    train, held = case.study.data, case.frame[case.held]
-    truth, seen = held[case.target], case.frame[~case.held][case.target]
+    data, pairs = case.study.data, case.study.plan.pairs
+    truth = case.y.to_numpy(float)[case.study.rows[np.concatenate([test for _, test in pairs])]]
 
-    def scores(predicted, chance):
+    def out_of_fold(predict):
+        return np.concatenate([predict(data.take(train), data.X[test]) for train, test in pairs])
+
+    guesses = out_of_fold(lambda seen, X: np.full(len(X), seen.interest.mean()))
+
+    def scores(predicted):
         if case.positive:
-            return (truth == predicted).mean(), roc_auc_score(truth == case.positive, chance)
-        explained = 1 - ((truth - predicted) ** 2).sum() / ((truth - seen.mean()) ** 2).sum()
-        return explained, (truth - predicted).abs().mean()
+            return (truth == (predicted > 0.5)).mean(), 0.5 if predicted is guesses else roc_auc_score(
+                truth, predicted
+            )
+        return 1 - ((truth - predicted) ** 2).sum() / ((truth - guesses) ** 2).sum(), abs(
+            truth - predicted
+        ).mean()
 
-    expected = {"Guessing": scores(seen.mode()[0] if case.positive else seen.mean(), np.zeros(len(held)))}
-    tree, many = methods.get("tree").fit(train).revised(train, None), methods.get("boosting").fit(train)
-    for name, model in {"One tree": tree, "Many trees": many}.items():
-        expected[name] = scores(
-            model.predict(held), model.predict_proba(held)[:, 1] if case.positive else None
-        )
+    expected = {
+        "Guessing": scores(guesses),
+        "One tree": scores(out_of_fold(lambda seen, X: opening_tree(seen).interest(X))),
+        "Many trees": scores(out_of_fold(lambda seen, X: methods.get("boosting").fit(seen).interest(X))),
+    }
     section = case.section("How predictable it is")
     for place, table in enumerate(section.iter("table")):
         for name, _, score, _ in rows(table):
             assert_printed(score, expected[name][place])
-    best, guess = expected["Many trees"], expected["Guessing"]
-    assert_printed(
-        section.findtext("p"), *((best[1], best[0], guess[0]) if case.positive else (best[1], guess[1]))
-    )
+    assert_printed(section.findtext("p"), expected["Many trees"][1], expected["Guessing"][1])

@@ -1,0 +1,165 @@
+"""`analyse`: what the Findings page shows, by the same code and defaults, with no server."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from core import methods, params
+from core.analysis import Analysis, Source, saved, table_of
+from core.analysis.fit import Fit
+from core.analysis.study import Study, prepare
+from core.data.reading import Table
+from core.errors import InputError
+from core.findings import drivers as ranked
+from core.findings.result import MOST_DIRECTIONS, Findings
+from core.methods.cart import TreeModel
+from core.tree.inspect.segments import Segments
+from core.validation.metrics import Score
+from views.findings import drivers, sections
+from views.markup import tag
+from views.report.document import document
+from views.report.outline import report_of
+
+Data = str | PathLike[str] | pd.DataFrame | Table
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: str
+    shared_with: list[str]
+    """The columns that carry the same information."""
+    _worded: Callable[[], str] = field(repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        return self._worded()
+
+
+@dataclass(frozen=True)
+class Group:
+    text: str
+    sql: str
+    n_rows: int
+    value: float
+    """The share of the class of interest, or the mean outcome, in all its rows."""
+    low: float
+    high: float
+    """A 95% interval that allows for the group's having been picked."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Each part is worked out when first asked for."""
+
+    _analysis: Analysis = field(repr=False)
+    _notes: list[str] = field(repr=False)
+    _found: Findings = field(repr=False)
+
+    @property
+    def target(self) -> str:
+        return self._found.study.target
+
+    @property
+    def headline(self) -> str:
+        return " ".join(sections.headline(self._found)).strip()
+
+    @property
+    def has_pattern(self) -> bool:
+        return self._found.has_pattern
+
+    @cached_property
+    def drivers(self) -> list[Driver]:
+        """The columns that matter beyond chance, the strongest first."""
+        found = self._found
+        return [
+            Driver(each.column.name, [twin.name for twin in each.twins], partial(_text, found, each))
+            for each in found.drivers
+        ]
+
+    @property
+    def tree(self) -> TreeModel:
+        """The opening tree, or a saved analysis's own. With no pattern it has no split."""
+        return self._found.tree if self.has_pattern else self._found.tree_fit.model
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The tree's leaves, from the highest figure down."""
+        leaves = Segments.of(self.tree.tree, self._found.study.data).leaves()
+        return [Group(s.rule.text, s.rule.sql, s.n_rows, s.rate, s.low, s.high) for s in leaves]
+
+    @property
+    def score(self) -> Score:
+        """The share of guessing's squared error that is removed on unseen rows."""
+        return self._found.evaluations[self._found.judged_by].skill
+
+    def html(self) -> str:
+        """The report, as one page that needs nothing else."""
+        return document(report_of(self._found, self._analysis, self._notes))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the report."""
+        file = Path(path)
+        if file.suffix.lower() != ".html":
+            raise InputError(f'"{file.name}" must end in .html.')
+        file.write_text(self.html(), "utf-8")
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, *(f"- {driver.text}" for driver in self.drivers[:MOST_DIRECTIONS])])
+
+    def _repr_html_(self) -> str:
+        """For Jupyter. A frame keeps the report's styles and the notebook's apart."""
+        style = "width:100%;height:720px;border:0"
+        return tag("iframe", sandbox="allow-scripts", srcdoc=self.html(), style=style)
+
+
+def analyse(data: Data, target: str | None = None) -> Result:
+    """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns."""
+    analysis, frame, notes = _opened(data)
+    if target is not None and (target := str(target)) != analysis.choices.target:
+        if target not in frame:
+            raise InputError(f'The table has no column "{target}".')
+        analysis.choices = replace(analysis.choices, target=target, task=None, positive=None, above=None)
+    study = prepare(frame, analysis.choices)
+    return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))
+
+
+def _text(found: Findings, driver: ranked.Driver) -> str:
+    direction = found.direction_of(driver)
+    return (
+        drivers.direction_sentence(direction) if direction else f"{driver.column.name} matters beyond chance."
+    )
+
+
+def _opened(data: Data) -> tuple[Analysis, pd.DataFrame, list[str]]:
+    if isinstance(data, Table):
+        return Analysis(Source("A table", b"")), data.frame, data.notes
+    if isinstance(data, pd.DataFrame):
+        frame = data.rename(columns=str).reset_index(drop=True)
+        if not frame.columns.is_unique:
+            raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
+        if frame.empty:
+            raise InputError("The table is empty.")
+        return Analysis(Source("A table", b"")), frame, []
+    try:
+        source = Source(Path(data).name, Path(data).read_bytes())
+    except OSError as error:
+        raise InputError(f"{data} cannot be read: {error.strerror}.") from error
+    analysis = saved.load(source.raw) if saved.is_saved(source) else Analysis(source)
+    table = table_of(analysis)
+    return analysis, table.frame, table.notes
+
+
+def _fit(name: str, study: Study, analysis: Analysis) -> Fit:
+    """As in the app, edits that no longer suit the table are set aside."""
+    method = methods.get(name)
+    settings = params.usable(method.params, analysis.settings.get(name, {}), study.outcome.task)
+    if (edits := analysis.edits.get(study.question, {}).get(name)) is not None:
+        with suppress(InputError):
+            if (edited := Fit(method, study, settings, edits)).model:
+                return edited
+    return Fit(method, study, settings)
