@@ -8,15 +8,13 @@ from ui.shell import flow
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("bagging", study)
 
-with top:
-    bagging.finding(
-        fit, "Each tree learns from its own random draw of the rows, so their mistakes partly cancel."
-    )
-with line:
-    plane = flow.plane(fit, "bagging")
+idea = "Each tree learns from its own random draw of the rows, so their mistakes partly cancel."
+with flow.picture_first(fit, top, partial(bagging.finding, fit, idea)):
+    with line:
+        plane = flow.plane(fit, "bagging")
+    bagging.picture(fit, plane)
 
-bagging.picture(fit, plane)
-flow.scores(fit)
+flow.scores(fit, [bagging.card(fit, *bagging.one_tree(fit))])
 flow.finish(
     fit,
     "bagging",

@@ -1,15 +1,16 @@
 """Gradient boosting: small trees in turn, each fitted to what the earlier ones still get wrong."""
 
+from functools import partial
+
 from ui.ensembles import boosting
 from ui.shell import flow
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("boosting", study, shown=("learning_rate", "max_leaf_nodes"))
-with top:
-    boosting.finding(fit)
-with line:
-    plane = flow.plane(fit, "boosting")
+with flow.picture_first(fit, top, partial(boosting.finding, fit)):
+    with line:
+        plane = flow.plane(fit, "boosting")
+    boosting.picture(fit, plane)
 
-boosting.picture(fit, plane)
 flow.scores(fit)
 flow.finish(fit, "boosting", boosting.tabs(fit, plane))

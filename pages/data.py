@@ -29,6 +29,6 @@ tabs: dict[str, Callable[[], None]] = {
     "How the file is read": lambda: reading.show(table),
 }
 if study is not None:
-    tabs["Held-out rows"] = partial(holdout.show, study)
+    tabs["How scores are checked"] = partial(holdout.show, study)
 controls.tabs(tabs, "data")
 flow.how_it_works("data")

@@ -4,18 +4,15 @@ from functools import partial
 
 from ui.experts import parts
 from ui.shell import flow
-from views.experts import words
 
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("hme", study)
-with top:
-    flow.finding(fit, words.finding(fit.model, parts.equations_of(fit)), flow.headline(fit))
-    parts.offers(fit)
-with line:
-    model = parts.hardened(fit)
-    plane = parts.plane(fit)
+with flow.picture_first(fit, top, partial(parts.finding, fit)):
+    with line:
+        model = parts.hardened(fit)
+        plane = parts.plane(fit)
+    parts.picture(fit, model, plane)
 
-parts.picture(fit, model, plane)
 flow.scores(fit, parts.rivals(fit, model))
 
 own = {"Gates and experts": partial(parts.gate_tree, fit, model)}

@@ -8,18 +8,17 @@ from ui.shell import flow
 study = flow.begin()
 fit, top, line = flow.fit_with_controls("forest", study)
 
-with top:
-    forest.finding(fit)
-with line:
-    plane = flow.plane(fit, "forest")
+with flow.picture_first(fit, top, partial(forest.finding, fit)):
+    with line:
+        plane = flow.plane(fit, "forest")
+    forest.picture(fit, plane)
 
-forest.picture(fit, plane)
-flow.scores(fit)
+flow.scores(fit, [bagging.card(fit, *forest.deep_tree(fit))])
 flow.finish(
     fit,
     "forest",
     {
-        "Adding trees": partial(bagging.adding_trees, fit),
+        "Adding trees": lambda: bagging.adding_trees(fit, forest.deep_tree(fit)),
         "First splits": partial(forest.first_splits, fit),
         "Why it helps": partial(forest.variance, fit),
         "Columns tried": partial(forest.columns_tried, fit),

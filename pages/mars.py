@@ -11,18 +11,15 @@ study = flow.begin()
 fit, top, line = flow.fit_with_controls("mars", study)
 effects = parts.effects(fit)
 
-with top:
-    lead, rest = words.finding(effects, fit.study.outcome)
-    flow.finding(fit, lead, rest)
-
-if effects:
-    with line:
-        shown = parts.pick_effects(effects)
-    parts.picture(fit, shown)
-else:
-    with line:
-        plane = flow.plane(fit, "mars.flat")
-    flow.picture(fit, plane, "mars-flat")
+with flow.picture_first(fit, top, partial(flow.finding, fit, *words.finding(effects, fit.study.outcome))):
+    if effects:
+        with line:
+            shown = parts.pick_effects(effects)
+        parts.picture(fit, shown)
+    else:
+        with line:
+            plane = flow.plane(fit, "mars.flat")
+        flow.picture(fit, plane, "mars-flat")
 
 bends = sum(len(effect.knots) for effect in effects)
 flow.scores(fit, [Card("Bends", f"{bends:,}", f"columns used: {len(effects):,} of {len(study.schema):,}")])

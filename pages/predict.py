@@ -22,12 +22,12 @@ with controls.row():
         help="Each method uses the settings and edits from its own page.",
     )
     fit, tree = fits.fit(name, study), fits.fit("tree", study)
-    if study.test and not fit.evaluation.beats_guessing:
-        text.warning(f"{flow.NO_PATTERN} This model predicts held-out rows no better than guessing.")
-    else:
-        text.caption(flow.headline(fit))
+    score = st.container()
 
 if rows == ONE:
     what_if.show(fit, tree, top)
 else:
     second_file.show(fit, tree, top)
+
+with score:
+    (text.caption if fit.evaluation.beats_guessing else text.warning)(flow.headline(fit))

@@ -12,16 +12,15 @@ study = flow.begin()
 fit, top, line = flow.fit_with_controls("prim", study)
 with line:
     box = focus.pick(fit)
-with top:
-    focus.finding(box)
 
-left, right = st.columns([1.15, 1], gap="medium")
-with left, st.container(gap="xxsmall"):
-    with controls.row():
-        plane = pictures.plane(box)
-    pictures.scatter(box, plane)
-with right:
-    pictures.trajectory(box)
+with flow.picture_first(fit, top, partial(focus.finding, box)):
+    left, right = st.columns([1.15, 1], gap="medium")
+    with left, st.container(gap="xxsmall"):
+        with controls.row():
+            plane = pictures.plane(box)
+        pictures.scatter(box, plane)
+    with right:
+        pictures.trajectory(box)
 
 focus.figures(box)
 own = {

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ui.shell import fits, flow
+from ui.shell import flow
 from ui.tree import history, pictures, pruning, toolbar
 from ui.widgets import controls, text
 from views.tree import pruning as views
@@ -13,7 +13,7 @@ study = flow.begin()
 pruning.leave_if_sent()
 with st.container(gap="xxsmall"):
     settings = controls.settings_of("tree", study.outcome.task)
-    fit = pruning.at_chosen_size(fits.fit("tree", study, settings))
+    fit = pruning.at_chosen_size(study, settings)
     text.finding(*views.finding(fit.fitted.path))
     history.ask()
 

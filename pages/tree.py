@@ -12,18 +12,21 @@ study = flow.begin()
 top = st.container(gap="xxsmall")
 with top:
     fit = fits.fit("tree", study, first_look=True)
-    opening.finding(fit)
+    sentence = st.container(gap="xxsmall")
     history.ask()
 
-left, right = st.columns([1.7, 1])
-with left, st.container(gap="xsmall"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="tree-tools"):
-        toolbar.size(fit)
-        controls.settings("tree", study.outcome.task, shown=())
-        toolbar.buttons(fit)
-    node = pictures.tree(fit, "tree", 715, results.standout(fit))
-with right:
-    panel.show(fit, node)
+with flow.picture_first(fit, sentence, partial(opening.finding, fit)):
+    left, right = st.columns([1.7, 1])
+    with left, st.container(gap="xsmall"):
+        tools = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="tree-tools")
+        node = pictures.tree(fit, "tree", 715, results.standout(fit))
+    with right:
+        panel.show(fit, node)
+# The slider needs the pruning path, which the opening tree does without.
+with tools:
+    toolbar.size(fit)
+    controls.settings("tree", study.outcome.task, shown=())
+    toolbar.buttons(fit)
 
 opening.scores(fit)
 tabs = {

@@ -1,5 +1,6 @@
 """Drives the app in-process with AppTest, from its entry point."""
 
+import base64
 import html
 import json
 import re
@@ -7,6 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit import config
@@ -129,3 +131,10 @@ def empty_caches():
     st.cache_data.clear()
     cache._light.clear()
     cache._heavy.clear()
+
+
+def values_of(written):
+    """An array of a figure, which may have been packed."""
+    if isinstance(written, dict):
+        return np.frombuffer(base64.b64decode(written["bdata"]), written["dtype"])
+    return np.array(written)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from core import wording
 from core.data.outcome import Outcome
 
+SEE_FINDINGS = "The outcome may still differ by a column: Findings tests that directly."
+
 
 def capital(words: str) -> str:
     """Unlike `str.capitalize`, it leaves the names within `words` as they are."""

@@ -13,6 +13,7 @@ from core.params import Settings
 from core.runtime.threads import Progress, quiet
 from core.validation.crossfit import CrossFit, Guess
 from core.validation.metrics import Evaluation
+from core.validation.plan import Pair
 
 Cache = Callable[[tuple[Any, ...], Callable[[Progress], Any], str], Any]
 """Takes a key, the work and a label for its progress, and gives the work's result."""
@@ -94,6 +95,10 @@ class Fit:
         return self._crossed(self.fitted_key, lambda seen, _, progress: self._train(seen, progress))
 
     @property
+    def pairs(self) -> list[Pair]:
+        return self.study.plan.pairs
+
+    @property
     def evaluation(self) -> Evaluation:
         return self.cross.evaluation
 
@@ -105,6 +110,6 @@ class Fit:
         return self.method.fit(data, self.settings, progress=progress)
 
     def _crossed(self, key: str, train: Callable[[Dataset, int, Progress], Model]) -> CrossFit:
-        data, plan = self.study.data, self.study.plan
+        data, pairs = self.study.data, self.pairs
         label = f"Checking on unseen rows: {self.method.title}"
-        return self.cache((key, "cross"), lambda step: CrossFit.of(train, data, plan.pairs, step), label)
+        return self.cache((key, "cross"), lambda step: CrossFit.of(train, data, pairs, step), label)

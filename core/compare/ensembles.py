@@ -11,12 +11,13 @@ import numpy as np
 
 from core import methods
 from core.arrays import Array, Floats, Ints
-from core.compare.trials import N_FOLDS, folds_of
+from core.compare.trials import require_rows
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
-from core.validation import metrics, resampling
+from core.validation import metrics
+from core.validation.plan import Plan
 from core.validation.staged_error import spread
 
 MOST_ROWS = 4_000
@@ -27,6 +28,7 @@ RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 FIRST, LAST, TRAINING, ERROR, VARIANCE, BIAS = "first", "last", "training", "error", "variance", "bias"
 _STAGES = spread(N_TREES, 24)
 _N_HALVINGS = 2
+_N_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +62,11 @@ class Contestant:
 
     def averaged(self, measure: Callable[[Dataset, Dataset, Progress], Floats], progress: Progress) -> Floats:
         """`measure(train, left_out, progress)` over as many folds as it takes to steady it, against guessing."""
-        folds, n_folds = folds_of(self.data), min(max(MOST_ROWS // len(self.data), 1), N_FOLDS)
+        require_rows(self.data)
+        pairs = Plan(self.data).folds(_N_FOLDS)[: max(MOST_ROWS // len(self.data), 1)]
         found, guessed = [], []
-        for fold, step in enumerate(steps_of(progress, n_folds)):
-            train, left_out = self.data.take(folds != fold), self.data.take(folds == fold)
+        for pair, step in zip(pairs, steps_of(progress, len(pairs)), strict=True):
+            train, left_out = map(self.data.take, pair)
             found.append(measure(train, left_out, step))
             guessed.append(_errors(left_out, np.tile(train.baseline, (1, len(left_out), 1)))[0])
         return np.sum(found, axis=0) / (sum(guessed) or 1.0)
@@ -86,10 +89,10 @@ def variance_and_bias(side: Contestant, progress: Progress) -> Curves:
     def measure(train: Dataset, left_out: Dataset, step: Progress) -> Floats:
         steps, found = steps_of(step, 2 * _N_HALVINGS), []
         for seed in range(_N_HALVINGS):
-            half = resampling.hold_out(train.y, 0.5, seed, train.groups)
+            halves = Plan(train).split(0.5, seed)
             one, other = (
                 side.estimates(side.fit(train.take(rows), next(steps), 2 * seed + place), left_out.X, _STAGES)
-                for place, rows in enumerate((half, ~half))
+                for place, rows in enumerate(halves)
             )
             variance = ((one - other) ** 2).sum(axis=2).mean(axis=1) / 2
             found.append([variance, (_errors(left_out, one) + _errors(left_out, other)) / 2 - variance])

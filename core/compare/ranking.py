@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from core.arrays import Floats, Ints
-from core.compare.trials import GUESSING, N_FOLDS, Trial
+from core.compare.trials import GUESSING, Trial
 from core.data.dataset import Dataset
 from core.validation import metrics
 
@@ -15,8 +14,6 @@ Verdict = Literal["best", "level", "behind", "erratic"]
 READABLE_PARTS = 60
 """About as many leaves, terms or coefficients as fit on a page."""
 
-_OVERLAP = (1 + N_FOLDS / (N_FOLDS - 1)) ** 0.5
-"""Nadeau and Bengio's factor: folds share training rows, so their errors vary more than they seem to."""
 _SMALL_GAP = 0.02
 """Of the error of guessing."""
 
@@ -89,16 +86,18 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
     # Of two that differ by rounding alone, the smaller leads.
     ordered = sorted(trials, key=lambda trial: (round(errors[trial].mean() / guess_error, 9), trial.size[0]))
     least, unit = errors[ordered[0]], 1.0 if by_misses else guess_error
+    groups = None if data.groups is None else data.groups[guessing.rows]
+    margin_of = partial(_margin, groups=groups, n_trained=guessing.n_rows)
     standings = []
     for trial in ordered:
         gaps = errors[trial] - least
-        gap, margin = max(float(gaps.mean()), 0.0), _margin(gaps, data.groups)
+        gap, margin = max(float(gaps.mean()), 0.0), margin_of(gaps)
         verdict: Verdict = "level"
         if trial is ordered[0]:
             verdict = "best"
         elif gap > margin + 1e-9 * guess_error:
             verdict = "behind"
-        elif trial is not guessing and gap > max(_margin(least, data.groups), _SMALL_GAP * guess_error):
+        elif trial is not guessing and gap > max(margin_of(least), _SMALL_GAP * guess_error):
             # A few wild misses widen the interval until any gap would pass for noise.
             verdict = "erratic"
         score = _score(trial, guessing, data, by_misses)
@@ -106,14 +105,11 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
     return Ranking(standings)
 
 
-def _margin(values: Floats, groups: Ints | None) -> float:
+def _margin(values: Floats, groups: Ints | None, n_trained: int) -> float:
     """Half the width of the 95% interval for the mean. Copies of a row count as one piece of evidence."""
-    deviations = values - values.mean()
-    if groups is not None:
-        totals = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
-        deviations = totals * len(totals) / len(values)
-    low, high = metrics.mean_interval(deviations)
-    return _OVERLAP * (high - low) / 2
+    low, high = metrics.mean_interval(values, groups)
+    # Nadeau and Bengio's factor: folds share training rows, so their errors vary more than they seem to.
+    return (1 + len(values) / n_trained) ** 0.5 * (high - low) / 2
 
 
 def _score(trial: Trial, guessing: Trial, data: Dataset, by_misses: bool) -> metrics.Score:

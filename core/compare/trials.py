@@ -15,31 +15,14 @@ from core.explain.tree_sum import tree_sum_of
 from core.methods.linear import LINEAR
 from core.model import Method, Model
 from core.params import Settings
-from core.runtime.threads import Progress, quiet, steps_of
-from core.validation import metrics, resampling
+from core.runtime.threads import Progress, quiet
+from core.validation import metrics
+from core.validation.crossfit import CrossFit, Guess
+from core.validation.plan import Plan
 from core.validation.staged_error import misses
 
-N_FOLDS = 5
-LEAST_ROWS = 2 * N_FOLDS
+LEAST_ROWS = 10
 _QUICKEST_FIRST = ("tree", "mars", "prim", "boosting", "adaboost", "forest", "bagging", "hme")
-
-
-@dataclass(frozen=True, eq=False)
-class Guess(Model):
-    """The mean, or the share of each class, for every row."""
-
-    baseline: Floats
-
-    @classmethod
-    def of(cls, data: Dataset) -> "Guess":
-        return cls(data.schema, data.outcome, data.baseline)
-
-    def estimate(self, X: Floats) -> Floats:
-        return np.tile(self.baseline, (len(X), 1))
-
-    @property
-    def size(self) -> tuple[int, str]:
-        return 0, "parts"
 
 
 GUESSING = Method("guessing", "Guessing", (), lambda data, *_: Guess.of(data))
@@ -57,10 +40,12 @@ class HasParts(Protocol):
 @dataclass(frozen=True, eq=False)
 class Trial:
     method: Method
+    rows: Ints
+    """The places of the judged rows."""
     losses: Floats
-    """For each row, the squared error of the number or of the class probabilities."""
+    """For each of them, the squared error of the number or of the class probabilities."""
     misses: Floats
-    """For each row, whether its class is wrong, or how far its number is off."""
+    """For each of them, whether its class is wrong, or how far its number is off."""
     scores: tuple[metrics.Score, ...]
     size: tuple[int, str]
     """Of the middle one of the folds' models."""
@@ -90,39 +75,37 @@ def quick_rows(data: Dataset) -> int:
     return int(np.clip(round(250_000 / work, -3), 2_000, 10_000))
 
 
-def folds_of(data: Dataset) -> Ints:
-    folds = resampling.folds(data, N_FOLDS)
-    if len(data) < LEAST_ROWS or folds.max() < N_FOLDS - 1:
+def require_rows(data: Dataset) -> None:
+    if len(data if data.groups is None else np.unique(data.groups)) < LEAST_ROWS:
         raise InputError(f"Comparing methods needs at least {LEAST_ROWS} different rows.")
-    return folds
 
 
-def run_trial(
-    method: Method, settings: Settings, data: Dataset, progress: Progress = quiet
-) -> Trial | Refusal:
-    """Cross-validate on `folds_of(data)`, which are the same for every method."""
-    folds = folds_of(data)
-    estimates, sizes, times = np.empty((len(data), data.outcome.width)), [], []
-    for fold, step in enumerate(steps_of(progress, N_FOLDS)):
-        step(0)
-        train = data.take(folds != fold)
+def run_trial(method: Method, settings: Settings, plan: Plan, progress: Progress = quiet) -> Trial | Refusal:
+    """Cross-fit on the plan's pairs, which are the same for every method."""
+    require_rows(plan.data)
+    times: list[float] = []
+
+    def timed(seen: Dataset, _: int, step: Progress) -> Model:
         start = time.perf_counter()
-        try:
-            model = fit_or_guess(method, train, settings, step)
-        except InputError as error:
-            return Refusal(method, str(error))
+        model = method.fit(seen, settings, progress=step)
         times.append(time.perf_counter() - start)
-        sizes.append(parts_of(model))
-        estimates[folds == fold] = model.estimate(data.take(folds == fold).X)
+        return model
+
+    try:
+        cross = CrossFit.of(timed, plan.data, plan.pairs, progress)
+    except InputError as error:
+        return Refusal(method, str(error))
+    judged, last = cross.judged, cross.folds[-1]
     return Trial(
         method,
-        metrics.row_losses(data.outcome, data.y, estimates),
-        misses(data.outcome, data.y, estimates),
-        metrics.evaluate(data, estimates, data.baseline).scores,
-        sorted(sizes)[N_FOLDS // 2],
-        float(np.median(times)),
-        model,
-        len(train),
+        cross.rows,
+        metrics.row_losses(judged.outcome, judged.y, cross.estimates),
+        misses(judged.outcome, judged.y, cross.estimates),
+        cross.evaluation.scores,
+        sorted(parts_of(fold.model) for fold in cross.folds)[len(cross.folds) // 2],
+        float(np.median(times or 0)),
+        last.model,
+        len(last.pair.train),
     )
 
 
@@ -133,8 +116,3 @@ def parts_of(model: Model) -> tuple[int, str]:
     trees = tree_sum_of(model)
     n_leaves = sum(int(ensemble.n_leaves.sum()) for ensemble in trees.ensembles) if trees else 0
     return (n_leaves, "leaves") if n_leaves > 1 else model.size
-
-
-def fit_or_guess(method: Method, train: Dataset, settings: Settings, progress: Progress) -> Model:
-    """A fold may hold the only rows that differ, which leaves nothing to learn from the others."""
-    return method.fit(train, settings, progress=progress) if np.ptp(train.y) else Guess.of(train)

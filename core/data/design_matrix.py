@@ -7,13 +7,14 @@ replaced by each level's mean outcome, drawn towards the overall mean. An unseen
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.validation.plan import Plan
 
 MOST_FLAGS = 50
 _MOST_FLAGS_IN_ALL = 300
@@ -87,6 +88,7 @@ class Design:
         terms: list[Term] = []
         unseen_means: dict[int, Floats] = {}
         flagged = _flagged(data)
+        folds = cache(lambda: Plan(data).fold_numbers(_FOLDS, seed))
         for column in data.schema:
             values = data.X[:, column.index]
             if not column.is_category:
@@ -98,7 +100,7 @@ class Design:
             if column.index in flagged:
                 table = _flags(counts)
             else:
-                table, unseen_means[column.index] = _level_means(data, slots, counts, seed)
+                table, unseen_means[column.index] = _level_means(data, slots, counts, folds())
             terms.append(LevelTerm(column, table, counts))
         design = cls(tuple(terms))
         Z = design.matrix(data.X)
@@ -164,14 +166,14 @@ def _flags(counts: Ints) -> Floats:
     return ((np.arange(len(counts))[:, None] == own) - counts[own] / counts.sum()) * (counts > 0)[:, None]
 
 
-def _level_means(data: Dataset, slots: Ints, counts: Ints, seed: int) -> tuple[Floats, Floats]:
+def _level_means(data: Dataset, slots: Ints, counts: Ints, folds: Ints) -> tuple[Floats, Floats]:
     """Each level's shrunk mean of the standardised outcome, and each row's as the other folds have it."""
     if data.outcome.is_class:
         common = np.argsort(-data.baseline, kind="stable")[:_MOST_CLASS_MEANS]
         outcomes = [(data.codes == k).astype(np.float64) for k in (common if len(common) > 2 else common[:1])]
     else:
         outcomes = [data.y]
-    cells = slots * _FOLDS + np.random.default_rng(seed).permutation(len(slots)) % _FOLDS
+    cells = slots * _FOLDS + folds
     cell_counts = np.bincount(cells, minlength=len(counts) * _FOLDS).reshape(-1, _FOLDS)
     table, by_row = [], []
     for outcome in outcomes:

@@ -64,7 +64,7 @@ def contributions(
         start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed, progress)
         note = (
             "The pushes are estimated by sampling (Shapley values): the row's values were put one by one, "
-            f"in random order, into {wording.count(n_pairs, 'draw')} from the training rows."
+            f"in random order, into {wording.count(n_pairs, 'draw')} from the table's rows."
         )
     pushes = [Push(*each) for each in zip(model.schema, row, amounts, margins, strict=True)]
     pushes.sort(key=lambda push: -abs(push.amount))

@@ -39,7 +39,7 @@ class Dependence:
 
     def note(self) -> str:
         """What was averaged over."""
-        rows = wording.count(self.n_available, "training row")
+        rows = wording.count(self.n_available, "row")
         sample = f"a sample of {self.n_rows:,} of the {rows}" if self.n_rows < self.n_available else rows
         names = wording.listing([axis.column.name for axis in self.axes])
         return f"An average over {sample}, changing only {names} in each."

@@ -1,7 +1,8 @@
 """Permutation importance: how much worse any model predicts when one column's values change rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.special import stdtrit
@@ -13,7 +14,8 @@ from core.data.schema import Column
 from core.explain.rerouting import shuffled_totals
 from core.explain.tree_sum import tree_sum_of
 from core.model import Model
-from core.runtime.threads import Progress, quiet
+from core.runtime.threads import Progress, quiet, steps_of
+from core.validation.crossfit import CrossFit
 from core.validation.metrics import row_losses
 
 MOST_ROWS = 5_000
@@ -51,7 +53,7 @@ class Importance:
     def reliable(self) -> list[Driver]:
         return [driver for driver in self.drivers if driver.reliable]
 
-    def note(self, noun: str = "held-out row") -> str:
+    def note(self, noun: str = "unseen row") -> str:
         """What was sampled."""
         rows = wording.count(self.n_available, noun)
         sample = f"a sample of {self.n_rows:,} of the {rows}" if self.n_rows < self.n_available else rows
@@ -71,32 +73,61 @@ def permutation_importance(
 
     A wide table gets fewer rows, and a small one up to five shuffles.
     """
-    n_columns = len(data.schema)
-    most_cells = most_cells or (MOST_TREE_CELLS if tree_sum_of(model) else MOST_CELLS)
-    affordable = min(most_cells // n_columns, _MOST_DESCENTS // _n_trees(model))
-    rows = data.sample(min(most_rows, max(affordable, _LEAST_ROWS)), seed)
-    n_repeats = int(np.clip(most_cells // (n_columns * len(rows)), 1, 5))
-    donors = draw_donors(len(rows), n_repeats, seed)
-    y = np.tile(rows.y, n_repeats)
-    versions = shuffled(model, rows.X, donors, progress)
-    unshuffled = next(versions)
-    before = row_losses(rows.outcome, rows.y, unshuffled)
-    guesses = np.tile(data.baseline, (len(rows), 1))
+    return _importance([(model, data, data.baseline)], seed, progress, most_rows, most_cells)
+
+
+def cross_importance(cross: CrossFit, seed: int = 0, progress: Progress = quiet) -> Importance:
+    """The same for each fold's model on its own test rows, pooled over the folds."""
+    starts = np.cumsum([0, *(len(fold.test) for fold in cross.folds)])
+    parts = [
+        (fold.model, fold.test, cross.guesses[at]) for fold, at in zip(cross.folds, starts, strict=False)
+    ]
+    return _importance(parts, seed, progress, MOST_ROWS, None)
+
+
+def _importance(
+    parts: Sequence[tuple[Model, Dataset, Floats]],
+    seed: int,
+    progress: Progress,
+    most_rows: int,
+    most_cells: int | None,
+) -> Importance:
+    """Each part is a model, rows that it has not seen, and the estimate that guessing would give them."""
+    models, tests, _ = zip(*parts, strict=True)
+    schema, n_available = tests[0].schema, sum(map(len, tests))
+    most_cells = most_cells or (MOST_TREE_CELLS if any(map(tree_sum_of, models)) else MOST_CELLS)
+    affordable = min(most_cells // len(schema), _MOST_DESCENTS // max(map(_n_trees, models)))
+    n_rows = min(most_rows, max(affordable, _LEAST_ROWS), n_available)
+    n_repeats = int(np.clip(most_cells // (len(schema) * n_rows), 1, 5))
+    all_rises, all_donors, guess_losses, all_groups = [], [], list[Floats](), []
+    for (model, test, baseline), step in zip(parts, steps_of(progress, len(parts)), strict=True):
+        rows = test.sample(max(n_rows * len(test) // n_available, 1), seed)
+        own_donors = draw_donors(len(rows), n_repeats, seed)
+        all_rises.append(_rises(model, rows, own_donors, step))
+        all_donors.append(own_donors + sum(map(len, guess_losses)))
+        guess_losses.append(row_losses(rows.outcome, rows.y, np.tile(baseline, (len(rows), 1))))
+        all_groups += [] if rows.groups is None else [rows.groups]
     # Rows that all have one outcome leave nothing to guess wrong.
-    guess_loss = float(row_losses(rows.outcome, rows.y, guesses).mean()) or 1.0
-
-    def rise(estimates: Floats, n_tried: int) -> tuple[float, float, float, bool]:
-        after = row_losses(rows.outcome, y, estimates).reshape(donors.shape)
-        return _mean_rise((after - before) / guess_loss, donors, n_tried)
-
-    # No column counts unless all of them do together, which is the same as handing each row another's estimate.
-    *_, any_helps = rise(unshuffled[donors.ravel()], 1)
+    guess_loss = float(np.concatenate(guess_losses).mean()) or 1.0
+    together, *by_column = np.concatenate(all_rises, axis=-1) / guess_loss
+    donors, groups = np.hstack(all_donors), np.concatenate(all_groups) if all_groups else None
+    # No column counts unless all of them do together.
+    *_, any_helps = _mean_rise(together, donors, groups, 1)
     drivers = []
-    for column, estimates in zip(data.schema, versions, strict=True):
-        mean, low, high, helps = rise(estimates, n_columns)
+    for column, rises in zip(schema, by_column, strict=True):
+        mean, low, high, helps = _mean_rise(rises, donors, groups, len(schema))
         drivers.append(Driver(column, mean, low, high, helps and any_helps))
     drivers.sort(key=lambda driver: -driver.rise)
-    return Importance(tuple(drivers), guess_loss, len(rows), len(data), n_repeats)
+    return Importance(tuple(drivers), guess_loss, donors.shape[1], n_available, n_repeats)
+
+
+def _rises(model: Model, rows: Dataset, donors: Ints, progress: Progress) -> Floats:
+    """By shuffle and row, the rise in the loss: first with all columns shuffled together, then with each."""
+    y, versions = np.tile(rows.y, len(donors)), shuffled(model, rows.X, donors, progress)
+    unshuffled = next(versions)
+    # Shuffling all the columns together is the same as handing each row another's estimate.
+    after = [row_losses(rows.outcome, y, each) for each in chain([unshuffled[donors.ravel()]], versions)]
+    return np.reshape(after, (-1, *donors.shape)) - row_losses(rows.outcome, rows.y, unshuffled)
 
 
 def leading_columns(model: Model, data: Dataset) -> list[int]:
@@ -141,7 +172,9 @@ def _n_trees(model: Model) -> int:
     return max(sum(map(len, trees.ensembles)), 1) if trees else 1
 
 
-def _mean_rise(rises: Floats, donors: Ints, n_tried: int) -> tuple[float, float, float, bool]:
+def _mean_rise(
+    rises: Floats, donors: Ints, groups: Ints | None, n_tried: int
+) -> tuple[float, float, float, bool]:
     """The mean, its 95% interval, and whether it is clearly above zero as one of `n_tried` such means."""
     n_repeats, n_rows = rises.shape
     rise = float(rises.mean())
@@ -150,7 +183,10 @@ def _mean_rise(rises: Floats, donors: Ints, n_tried: int) -> tuple[float, float,
     # A row counts twice, as taker and as donor of a value, so the rises are not independent. This is
     # the variance of a U-statistic. The subtraction can overshoot by chance, hence the floor.
     both = (rises.sum(axis=0) + np.bincount(donors.ravel(), rises.ravel())) / n_repeats
-    variance = max(both.var(ddof=1) - rises.var() / n_repeats, both.var(ddof=1) / 4)
+    spread = both.var(ddof=1)
+    if groups is not None:  # Copies of a row rise together.
+        spread = (np.bincount(groups, both - both.mean()) ** 2).sum() / (n_rows - 1)
+    variance = max(spread - rises.var() / n_repeats, spread / 4)
     error = float(variance / n_rows) ** 0.5
     half, bar = stdtrit(n_rows - 1, [0.975, 1 - 0.025 / n_tried]) * error
     return rise, float(rise - half), float(rise + half), bool(rise > max(bar, 1e-9))

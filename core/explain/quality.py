@@ -1,4 +1,4 @@
-"""How well any model's estimates match held-out rows, reduced to what a picture needs at any size."""
+"""How well any model's estimates match unseen rows, reduced to what a picture needs at any size."""
 
 from dataclasses import dataclass
 
@@ -99,7 +99,7 @@ class NumberQuality:
 
 def class_quality(data: Dataset, estimates: Floats) -> ClassQuality:
     outcome = data.outcome
-    pairs = np.bincount(data.codes * outcome.width + estimates.argmax(axis=1), minlength=outcome.width**2)
+    pairs = np.bincount(data.codes * outcome.width + outcome.decide(estimates), minlength=outcome.width**2)
     order = np.argsort(estimates[:, outcome.positive])
     chances, is_case = estimates[order, outcome.positive], data.interest[order] > 0
     cases_below = np.append(0, np.cumsum(is_case))

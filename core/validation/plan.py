@@ -12,6 +12,7 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
 from core.data.dataset import Dataset
+from core.validation.bootstrap import draw_counts
 
 _SMALL_ROWS = 300
 """Below this, ten folds in place of five: a fifth of so few rows would be missed in training."""
@@ -29,6 +30,12 @@ class Pair(NamedTuple):
     @classmethod
     def testing(cls, tested: Mask) -> "Pair":
         return cls(np.flatnonzero(~tested), np.flatnonzero(tested))
+
+    def masks(self, n_rows: int) -> tuple[Mask, Mask]:
+        """The two sides, as masks over all the rows. A row may be on neither."""
+        train, test = np.zeros((2, n_rows), bool)
+        train[self.train], test[self.test] = True, True
+        return train, test
 
     @property
     def is_usable(self) -> bool:
@@ -68,17 +75,19 @@ class Plan:
         places = self._stratified_places(seed)
         return Pair.testing(np.floor((places + 1) * test_share) > np.floor(places * test_share))
 
-    def bootstrap(self, seed: int) -> Ints:
-        """How many times each row is drawn, when as many groups as there are are drawn with replacement."""
-        first_rows, group_of = self._groups
-        drawn = np.random.default_rng(seed).integers(0, len(first_rows), len(first_rows))
-        return np.bincount(drawn, minlength=len(first_rows))[group_of]
+    def bootstrap(self, seed: np.uint64, share: float = 1.0) -> Floats:
+        """How many times each row is drawn, when a `share` of the groups are drawn with replacement.
+
+        Take seeds from `np.random.SeedSequence`: neighbouring ones give related samples.
+        """
+        size = len(self.data) if self.data.groups is None else len(self._groups[0])
+        counts = draw_counts(seed, size, max(round(share * size), 1))
+        return counts if self.data.groups is None else counts[self._groups[1]]
 
     @cached_property
     def _groups(self) -> tuple[Ints, Ints]:
         """Each group's first row, and each row's group."""
-        if self.data.groups is None:
-            return np.arange(len(self.data)), np.arange(len(self.data))
+        assert self.data.groups is not None
         _, first_rows, group_of = np.unique(self.data.groups, return_index=True, return_inverse=True)
         return first_rows, group_of
 

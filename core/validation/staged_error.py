@@ -1,10 +1,15 @@
 """What the curves and films of an ensemble share: which stages to show, and the error at each."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
+from core.model import Model
+from core.validation.crossfit import CrossFit, Guess
 
 MOST_ROWS = 4_000
 
@@ -21,13 +26,40 @@ def spread(last: int, most: int) -> Ints:
 def misses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
     """For each row, 1 if its class is wrong, or how far its number is off. Stages may come first in `estimates`."""
     if outcome.is_class:
-        return (estimates.argmax(axis=-1) != y).astype(np.float64)
+        return (outcome.decide(estimates) != y).astype(np.float64)
     return np.abs(estimates[..., 0] - y)
+
+
+def pooled(
+    cross: CrossFit,
+    n_points: int,
+    measure: Callable[[Any, Dataset], Floats],
+    of_guess: Callable[[Guess, Dataset], float] | None = None,
+) -> Floats:
+    """A curve over all the judged rows. `measure` gives the mean at each point, for a fold's model and its rows.
+
+    A fold that could only guess is measured by `of_guess`, or else left out. With no fold, the curve is NaN.
+    """
+    total, n_rows, step = np.zeros(n_points), 0, _affordable_rows(cross.judged)
+    for model, _, test in cross.folds if of_guess else cross:
+        for start in range(0, len(test), step):
+            rows = test.take(np.arange(start, min(start + step, len(test))))
+            means = of_guess(model, rows) if of_guess and isinstance(model, Guess) else measure(model, rows)
+            total, n_rows = total + means * len(rows), n_rows + len(rows)
+    return total / (n_rows or np.nan)
+
+
+def mean_miss(model: Model, rows: Dataset) -> float:
+    return float(misses(rows.outcome, rows.y, model.estimate(rows.X)).mean())
 
 
 def curve_rows(data: Dataset) -> Ints:
     """The places of as many rows as a curve over the stages can afford."""
-    return some_rows(data, min(MOST_ROWS, 10 * MOST_ROWS // data.outcome.width))
+    return some_rows(data, _affordable_rows(data))
+
+
+def _affordable_rows(data: Dataset) -> int:
+    return min(MOST_ROWS, 10 * MOST_ROWS // data.outcome.width)
 
 
 def some_rows(data: Dataset, most: int) -> Ints:

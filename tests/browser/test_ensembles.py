@@ -13,7 +13,7 @@ def open_page(visitor, page):
 
 @pytest.mark.parametrize("page", ["bagging", "forest", "adaboost"])
 def test_the_finding_and_the_whole_picture_are_in_view(visitor, page):
-    assert "held-out rows" in open_page(visitor, page).finding
+    assert "unseen rows" in open_page(visitor, page).finding
     box = visitor.page.locator(".js-plotly-plot").first.bounding_box()
     assert box["y"] + box["height"] <= 900
     assert headings(visitor).count() == 2

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from core import wording
-from core.analysis import digest
 from core.analysis.study import Study
+from core.arrays import Floats
 from core.compare import ensembles, trials
 from core.compare.ranking import Ranking
-from core.compare.trials import N_FOLDS, Refusal, Trial
+from core.compare.trials import Refusal, Trial
+from core.explain.importance import leading_columns
 from core.model import Method
 from core.params import Settings
 from ui.shell import cache, flow, jobs, state
@@ -73,7 +74,7 @@ def gather(study: Study) -> Field:
         settings = settings_of(method, study)
         trial = cache.shared_or_job(
             (study.key, "trial", method.name, settings),
-            partial(trials.run_trial, method, settings, study.data),
+            partial(trials.run_trial, method, settings, study.plan),
         )
         if isinstance(trial, Job):
             label = f"Trying {place + 1} of {len(contenders)}: {method.title}"
@@ -87,7 +88,7 @@ def gather(study: Study) -> Field:
 
 
 def _rows_used(whole: Study, study: Study) -> str:
-    rows = wording.count(len(whole.train), "training row")
+    rows = wording.count(len(whole.data), "row")
     return rows if study is whole else f"a sample of {len(study.data):,} of the {rows}"
 
 
@@ -97,7 +98,7 @@ def caption(whole: Study, study: Study) -> str:
     if study is not whole:
         rows += " (more rows tend to favour the larger models)"
     return (
-        f"On {rows}, in the same {N_FOLDS} folds for every method: each row is predicted by a model that never saw "
+        f"On {rows}, divided in the same way for every method: a row is predicted by a model that never saw "
         "it. Lines are 95% intervals. Chance is judged row by row against the best, so lines may overlap where a "
         "difference is real. The shaded row is the recommendation."
     )
@@ -116,6 +117,7 @@ def notes(study: Study, found: Field) -> None:
         words += (
             f" Your edits ({wording.listing(edited)}) cannot be repeated in each fold, so they play no part."
         )
+    words += " The decision tree is plain CART, at the size that the Pruning page recommends."
     if study.outcome.width > 2:
         words += " PRIM is left out: it looks for one class, and does not tell several apart."
     text.caption(words)
@@ -146,25 +148,25 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
     tried = [each.trial for each in ranking.standings if not each.is_guessing]
     if not tried:
         return
-    fits = [_as_fit(trial, study) for trial in tried]
+    keys = [(study.key, "compared", each.method.name, settings_of(each.method, study)) for each in tried]
+    leading = cache.result((*keys[0], "leading"), lambda _: leading_columns(tried[0].model, study.data))
     with controls.row():
-        plane = flow.plane(fits[0], "compare", steps=_STEPS if len(study.schema) > 1 else None)
-    surfaces = {fit.method.title: fit.surface(plane) for fit in fits}
-    held = plane.caption([study.schema[j] for j in fits[0].leading_columns])
+        steps = _STEPS if len(study.schema) > 1 else None
+        plane = flow.plane(Fit(tried[0].method, study), "compare", leading, steps)
+
+    def surface_of(trial: Trial, key: tuple[object, ...]) -> Floats:
+        return cache.result((*key, plane.columns), lambda _: plane.surface(trial.model.estimate))
+
+    surfaces = {each.method.title: surface_of(each, key) for each, key in zip(tried, keys, strict=True)}
+    held = plane.caption([study.schema[j] for j in leading])
     dots = study.data.sample(_MOST_DOTS)
     charts.show(
         pictures.fits_figure(plane, surfaces, dots),
         "compare-fits",
         f"Every method's fit: {study.outcome.subject}",
-        f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} training rows. "
+        f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} rows. "
         + surface.dots_caption(len(study.data), _MOST_DOTS),
     )
-
-
-def _as_fit(trial: Trial, study: Study) -> Fit:
-    settings = settings_of(trial.method, study)
-    key = digest(study.key, "compared", trial.method.name, settings)
-    return Fit(trial.method, study, settings, trial.model, trial.model, key, key)
 
 
 def forest_against_boosting(whole: Study) -> None:

@@ -1,4 +1,4 @@
-"""Controls for which rows are held out to check the results."""
+"""Controls for how scores are checked: by cross-validation, or on rows that are held out."""
 
 from typing import Any
 
@@ -27,7 +27,10 @@ def show(study: Study) -> None:
         value = held_out_label(frame[name]) if way == "column" else None
         changes.choose(holdout=way, holdout_column=name, holdout_value=value)
 
-    text.write("Scores and rates come from rows that the models never saw. Choose which rows those are.")
+    text.write(
+        "Groups and pictures always count every row. Scores come from refits that leave some rows out, "
+        "and then predict them. Choose which rows those are."
+    )
     with controls.row():
         ways = [way for way in HOLDOUTS if candidates.get(way, True) or way == choices.holdout]
         way = controls.bound("holdout.way", choices.holdout, plan)
@@ -44,10 +47,8 @@ def show(study: Study) -> None:
                 "holdout.share", percent, lambda new: changes.choose(holdout_share=new / 100)
             )
             st.slider("Share of the rows", 5, 50, step=5, format="%d%%", width=220, **share)
-    balance = (
-        " The outcome is spread alike on both sides." if choices.holdout == "random" and study.test else ""
-    )
-    text.caption(f"{study.validation}{balance} Left to learn from: {wording.count(len(study.data), 'row')}.")
+    is_random = choices.holdout == "random" and study.plan.held_out is not None
+    text.caption(study.validation + is_random * " The outcome is spread alike on both sides.")
 
 
 def _value(values: pd.Series, chosen: str | None) -> None:

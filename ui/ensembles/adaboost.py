@@ -13,21 +13,34 @@ from ui.ensembles import members
 from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, table, text
+from views.cards import Card
 from views.charts import surface
-from views.ensembles import adaboost
+from views.ensembles import adaboost, curves
 
 
-def curves(fit: Fit) -> tuple[Curve, Curve | None]:
-    """The error by round on the training rows, and on the held-out rows if there are any."""
-    study, model = fit.study, fit.model
-    return fit.result(
-        ("curves",),
-        lambda _: (
-            diagnostics.curve(model, study.data),
-            diagnostics.curve(model, study.judged) if study.test else None,
-        ),
-        "Scoring each round",
+def _unseen(fit: Fit) -> Curve:
+    cross = fit.cross
+    return fit.result(("unseen curve",), lambda _: diagnostics.cross_curve(cross), "Scoring each round")
+
+
+def finding(fit: Fit) -> None:
+    model, curve = fit.model, _unseen(fit)
+    idea = "Each new tree works hardest on the rows that the others got wrong."
+    flow.finding(
+        fit, adaboost.opening_sentence(model, curve, flow.judged_rows(fit.study, curve.n_rows)), idea
     )
+    notes = [model.stop_reason] if model.stop_reason else []
+    if model.has_only_stumps and (not fit.evaluation.beats_guessing or model.history.ending == "chance"):
+        notes.append(
+            "Trees of one question cannot see a pattern that needs two columns at once. More settings has deeper ones."
+        )
+    if notes:
+        text.info(" ".join(notes))
+
+
+def cards(fit: Fit) -> list[Card]:
+    first = curves.miss_card(fit.study.outcome, "the first tree", _unseen(fit).misses[0])
+    return [first] if fit.model.n_rounds > 1 else []
 
 
 def picture(fit: Fit, plane: Plane) -> None:
@@ -53,18 +66,23 @@ def tabs(fit: Fit) -> dict[str, Callable[[], None]]:
 
 
 def by_round(fit: Fit) -> None:
-    (train, held_out), outcome = curves(fit), fit.study.outcome
-    rows = wording.count(train.n_rows, "training row")
-    rows += f" and {wording.count(held_out.n_rows, 'held-out row')}" if held_out else ""
+    study, outcome, unseen = fit.study, fit.study.outcome, _unseen(fit)
+    train = fit.result(("curve",), lambda _: diagnostics.curve(fit.model, study.data), "Scoring each round")
+    rows = f"{wording.count(train.n_rows, 'row')} that it learned from, and {flow.judged_rows(study, unseen.n_rows)}"
     left, right = st.columns(2, gap="medium") if outcome.is_class else [st.container()] * 2
     with left:
-        figure = adaboost.error_figure(outcome, train, held_out)
+        figure = adaboost.error_figure(outcome, train, unseen, study.judged_name)
         charts.show(figure, "errors", "AdaBoost: the error by round", f"Measured on {rows}.")
     if outcome.is_class:
         with right:
-            caption = "Each round lowers it on the training rows. A few sure mistakes can send it soaring."
+            caption = (
+                "Each round lowers it on the rows it learns from. A few sure mistakes can send it soaring."
+            )
             charts.show(
-                adaboost.loss_figure(train, held_out), "loss", "AdaBoost: the exponential loss", caption
+                adaboost.loss_figure(train, unseen, study.judged_name),
+                "loss",
+                "AdaBoost: the exponential loss",
+                caption,
             )
     left, right = st.columns(2, gap="medium")
     with left:
@@ -83,18 +101,16 @@ def margins(fit: Fit) -> None:
     text.write(
         "A row's margin is how clearly its own class wins the vote, from −1 (every tree against it) to 1. "
         f"After {wording.count(fit.model.n_rounds, 'round')}, {wording.percent((last > 0).mean(), 1)} of "
-        f"{wording.count(len(last), 'training row')} have a margin above 0."
+        f"{wording.count(len(last), 'row')} have a margin above 0."
     )
     caption = "More rounds give up some of the widest margins to lift the lowest ones."
-    charts.show(
-        adaboost.margins_figure(found), "margins", "AdaBoost: the margins of the training rows", caption
-    )
+    charts.show(adaboost.margins_figure(found), "margins", "AdaBoost: the margins of the rows", caption)
 
 
 def hardest_rows(fit: Fit) -> None:
     study = fit.study
     text.write(
-        "These training rows ended with the most weight, because tree after tree got them wrong. "
+        "These rows ended with the most weight, because tree after tree got them wrong. "
         "They are unusual cases, or errors in the table."
     )
     rows = adaboost.hardest_table(fit.model, study.data, study.rows, fit.leading_columns)

@@ -11,6 +11,7 @@ from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
 from ui.widgets.row_picker import pick_row
+from views.cards import Card
 from views.charts import surface
 from views.ensembles import bagging, curves
 from views.explain import contributions
@@ -21,24 +22,25 @@ def out_of_bag(fit: Fit) -> Averaging:
     return fit.result(("out of bag",), work, "Scoring the left-out rows")
 
 
-def held_out(fit: Fit) -> Averaging | None:
-    if fit.study.test is None:
-        return None
-    work = partial(averaging.on_new_rows, fit.model, fit.study.judged)
-    return fit.result(("held out",), work, "Scoring each tree")
+def unseen(fit: Fit) -> Averaging:
+    work = partial(averaging.cross_fitted, fit.cross, fit.model.n_trees)
+    return fit.result(("unseen",), work, "Scoring each tree")
+
+
+def one_tree(fit: Fit) -> tuple[str, float]:
+    """The name and the error of one of the model's trees."""
+    return bagging.ONE_TREE, unseen(fit).tree_miss
+
+
+def card(fit: Fit, name: str, miss: float) -> Card:
+    return curves.miss_card(fit.study.outcome, name, miss)
 
 
 def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
     """The error of the trees together, against a named one, or else that of one of them."""
-    found = held_out(fit) or out_of_bag(fit)
-    rows = (
-        flow.judged_rows(fit.study, found.n_rows)
-        if fit.study.test
-        else wording.count(found.n_rows, "left-out row")
-    )
-    flow.finding(
-        fit, bagging.gain_sentence(fit.model, found, rows, alone or ("one tree", found.tree_miss)), rest
-    )
+    found = unseen(fit)
+    rows = flow.judged_rows(fit.study, found.n_rows)
+    flow.finding(fit, bagging.gain_sentence(fit.model, found, rows, alone or one_tree(fit)), rest)
 
 
 def picture(fit: Fit, plane: Plane) -> None:
@@ -54,19 +56,19 @@ def picture(fit: Fit, plane: Plane) -> None:
     charts.show(figure, "bagging", title, f"{caption} {flow.slice_caption(fit, plane)}")
 
 
-def adding_trees(fit: Fit) -> None:
+def adding_trees(fit: Fit, *rivals: tuple[str, float]) -> None:
     found, outcome = out_of_bag(fit), fit.study.outcome
     caption = (
-        "Each tree leaves some of the training rows out of its sample, and so can be checked on them. "
+        "Each tree leaves some of the rows out of its sample, and so can be checked on them. "
         "A row counts from the first tree that leaves it out. Only those trees judge it, so that line "
         "tends to settle later."
     )
     if found.n_rows:
         miss = curves.miss_words(outcome, found.misses[-1])
-        rows = wording.count(found.n_rows, "training row")
+        rows = wording.count(found.n_rows, "row")
         verdict = f"{miss} are predicted wrong" if outcome.is_class else f"the average miss is {miss}"
         text.write(f"Of {rows}, each judged only by the trees that left it out, {verdict}.")
-    figure = bagging.adding_figure(outcome, found, held_out(fit))
+    figure = bagging.adding_figure(outcome, found, unseen(fit), fit.study.judged_name, rivals)
     charts.show(figure, "adding", f"{fit.method.title}: the error as trees are added", caption)
 
 
@@ -109,6 +111,6 @@ def trees(fit: Fit) -> None:
     tree = members.show(fit, place, lambda: fit.model.tree(place, train), key)
     text.caption(
         f"Tree {place + 1:,} has {wording.count(tree.n_leaves, 'leaf', 'leaves')}. Its sample holds "
-        f"{tree.n_rows[0]:,} of the {len(train):,} training rows. A row that was drawn twice counts once in a "
+        f"{tree.n_rows[0]:,} of the {len(train):,} rows. A row that was drawn twice counts once in a "
         "box's rows, and twice in its figure."
     )

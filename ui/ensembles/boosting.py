@@ -13,6 +13,7 @@ from ui.report import exports
 from ui.shell import fits, flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
+from views import phrases
 from views.charts import surface
 from views.ensembles import boosting
 from views.explain.importance import importance_sentence
@@ -22,11 +23,11 @@ def finding(fit: Fit) -> None:
     model, study = fit.model, fit.study
     built = boosting.build_sentence(model)
     if model.n_stages == 0:
-        flow.finding(fit, flow.NO_PATTERN, built)
+        text.finding(built, phrases.SEE_FINDINGS + flow.first_look_note(fit))
     elif model.loss.name == "quantile":
-        estimates = fit.estimates
+        cross = fit.cross
         check = fit.result(
-            ("quantile",), lambda _: diagnostics.check_quantile(model, study.data, study.judged, estimates)
+            ("quantile",), lambda _: diagnostics.check_quantile(model.loss.level, study.data, cross)
         )
         lead = boosting.quantile_sentence(model, check, study.judged_name)
         if check.beats_guessing:
@@ -34,7 +35,7 @@ def finding(fit: Fit) -> None:
                 f"Its quantile loss is {wording.percent(check.saved)} below that of one value for all rows."
             )
         else:
-            lead, rest = flow.NO_PATTERN, f"{lead} One value for all rows does about as well."
+            rest = "One value for all rows does about as well."
         text.finding(lead, f"{rest} The scores below judge it as an average, which it is not meant to be.")
     elif len(study.schema) == 1:
         flow.finding(fit, built, flow.headline(fit))
@@ -69,20 +70,19 @@ def tabs(fit: Fit, plane: Plane) -> dict[str, Callable[[], None]]:
 
 def loss(fit: Fit) -> None:
     study, model = fit.study, fit.model
-    held_out = None
+    cross = fit.cross
+    unseen = fit.result(("curve",), lambda _: diagnostics.cross_curve(cross), "Scoring each stage")
     caption = (
-        "Lower is better. Where the training loss falls alone, trees are learning accidents of their rows."
+        "Lower is better. Where only the loss on the rows it learned from falls, trees are learning accidents. "
+        f"The {flow.judged_rows(study, unseen.n_rows)} had no part in the choice: each is predicted by a refit "
+        "that left it out, and that chose its own number of stages."
     )
-    if study.test:
-        held_out = fit.result(
-            ("curve",), lambda _: diagnostics.curve(model, study.judged), "Scoring each stage"
-        )
-        caption += (
-            f" The curve of {wording.count(held_out.n_rows, 'held-out row')} had no part in the choice."
-        )
     text.write(boosting.stopping_sentence(model))
     charts.show(
-        boosting.loss_figure(model, held_out), "loss", "Gradient boosting: the loss by stage", caption
+        boosting.loss_figure(model, unseen, study.judged_name),
+        "loss",
+        "Gradient boosting: the loss by stage",
+        caption,
     )
 
 
@@ -118,7 +118,7 @@ def rates(fit: Fit) -> None:
     sample = f"a sample of {n_rows:,} of the" if n_rows < len(train) else "the"
     caption = (
         "A dot marks each rate's best stage. Small steps take longer and usually end lower. "
-        f"Fitted and checked within {sample} training rows."
+        f"Fitted and checked within {sample} rows."
     )
     charts.show(
         boosting.rates_figure(fit.model, trials), "rates", "Gradient boosting: learning rates", caption

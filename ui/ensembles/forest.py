@@ -1,21 +1,25 @@
 """The picture and tabs of the Random forest page. Comparisons refit smaller forests, once each."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from core import wording
-from core.analysis import digest
+from core.analysis.study import Study
 from core.arrays import Floats
-from core.explain.importance import Importance, permutation_importance
+from core.explain.importance import Importance, cross_importance
 from core.explain.plane import Plane
 from core.methods.forest import diagnostics, trials
+from core.methods.forest.averaging import Averaging
 from core.methods.forest.trials import Trial
+from core.params import Settings
 from core.runtime.threads import Progress, part_of
-from core.tree.ensemble import TreeEnsemble
+from core.validation.plan import Plan
+from core.validation.staged_error import misses
 from ui.ensembles import bagging
 from ui.explain import panels
-from ui.shell import cache, flow
+from ui.shell import cache, fits, flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
 from views.ensembles import forest
@@ -23,52 +27,59 @@ from views.ensembles import forest
 _ONE_COLUMN = "With only one column there is nothing to draw from, so this forest is the same as bagging."
 
 
-def _deep_tree(fit: Fit) -> TreeEnsemble:
-    work = partial(trials.deep_tree, fit.study.data)
-    return cache.shared((fit.study.key, "deep tree"), work, "Growing one deep tree")
+def _deep_tree(fit: Fit) -> Fit:
+    return replace(fit, method=trials.DEEP_TREE, settings={})
+
+
+def deep_tree(fit: Fit) -> tuple[str, float]:
+    """The name and the error of the tree that the picture sets beside the forest."""
+    cross = _deep_tree(fit).cross
+    return "one deep tree", float(misses(fit.study.outcome, cross.judged.y, cross.estimates).mean())
 
 
 def finding(fit: Fit) -> None:
-    study, n_tried, n_columns = fit.study, fit.model.max_features, len(fit.study.schema)
+    n_tried, n_columns = fit.model.max_features, len(fit.study.schema)
     rest = "Each split tries every column, as in bagging."
     if n_tried < n_columns:
         rest = f"To make the trees differ, each split may use only a random {n_tried:,} of the {n_columns:,} columns."
-    alone = None
-    if study.test:
-        deep = _deep_tree(fit)
-        alone = (
-            "one deep tree",
-            fit.result(("deep tree's miss",), lambda _: trials.mean_miss(deep, study.judged)),
-        )
-    bagging.finding(fit, rest, alone)
+    bagging.finding(fit, rest, deep_tree(fit))
 
 
 def picture(fit: Fit, plane: Plane) -> None:
-    study, model, deep = fit.study, fit.model, _deep_tree(fit)
-    alone, together = fit.result(
-        ("beside one tree", plane.columns),
-        lambda _: (plane.surface(deep.total), plane.surface(model.estimate)),
-    )
+    study, model = fit.study, fit.model
+    alone, together = _deep_tree(fit).surface(plane), fit.surface(plane)
     caption = "The tree on the left sees every row and column, and is not pruned."
     figure = forest.beside_one_tree(plane, alone, together, model.n_trees, study.data)
     title = f"One deep tree and a random forest: {study.outcome.subject}"
     charts.show(figure, "forest", title, f"{caption} {flow.slice_caption(fit, plane)}")
 
 
+def _trial_study(fit: Fit) -> Study:
+    return fits.sampled(fit.study, trials.most_rows(fit.study.data))
+
+
+def _trial_settings(fit: Fit) -> Settings:
+    return {name: value for name, value in fit.settings.items() if name != "max_features"}
+
+
 def _trial(fit: Fit, n_tried: int) -> Trial:
-    others = {name: value for name, value in fit.settings.items() if name != "max_features"}
+    study, settings = _trial_study(fit), _trial_settings(fit)
     return cache.result(
-        (digest(fit.study.key, "forest trial", others), n_tried),
-        partial(Trial.of, fit.study.data, fit.study.test, others, n_tried),
+        (study.key, "forest trial", settings, n_tried),
+        partial(Trial.of, study.data, settings, n_tried),
         f"Growing a forest that tries {wording.count(n_tried, 'column')}",
     )
 
 
+def _unseen(fit: Fit, trial: Trial) -> Averaging:
+    study, settings = _trial_study(fit), _trial_settings(fit)
+    key = (study.key, "forest trial", settings, trial.n_tried, "unseen")
+    return cache.result(key, partial(trial.unseen, study.plan, settings), "Checking on unseen rows")
+
+
 def _basis(fit: Fit, trial: Trial) -> str:
-    rows = "the training rows"
-    if trial.n_rows < len(fit.study.data):
-        rows = f"a sample of {trial.n_rows:,} training rows"
-    return f"Each forest here has {wording.count(trial.n_trees, 'tree')}, grown on {rows}."
+    rows = f"a sample of {trial.n_rows:,} rows" if trial.n_rows < len(fit.study.data) else "all the rows"
+    return f"Each forest here has {wording.count(trial.n_trees, 'tree')}, and comes from {rows}."
 
 
 def _contrast(fit: Fit) -> tuple[Trial, Trial] | None:
@@ -93,18 +104,18 @@ def first_splits(fit: Fit) -> None:
 
 def variance(fit: Fit) -> None:
     if both := _contrast(fit):
-        found = [trial.held_out or trial.out_of_bag for trial in both]
+        found = [_unseen(fit, trial) for trial in both]
         text.write(forest.variance_sentence(*found))
         st.markdown(
             "**Error of B trees = ρ s² + (1 − ρ) s² / B**, for correlation ρ and one tree's error s²."
         )
-        rows = wording.count(found[0].n_rows, "held-out row" if fit.study.test else "left-out row")
-        dots = " Dots are the measured error of the first B trees." if fit.study.test else ""
+        rows = flow.judged_rows(fit.study, found[0].n_rows)
         caption = (
             f"Lines are the formula, with ρ and s² measured on {rows}. Dashes are its floor, ρ s², which includes "
-            f"the noise that no model can predict.{dots} {_basis(fit, both[0])}"
+            f"the noise that no model can predict. Dots are the measured error of the first B trees. "
+            + _basis(fit, both[0])
         )
-        figure = forest.variance_figure(both, found, fit.study.test is not None)
+        figure = forest.variance_figure(both, found)
         charts.show(figure, "variance", "Why less alike trees average better", caption)
 
 
@@ -131,7 +142,9 @@ def importances(fit: Fit) -> None:
         help="Refits the forest with one more column, of random numbers. A fair measure gives it nothing.",
     )
     if has_noise:
-        shares, found, basis = fit.result(("noise",), partial(_with_noise, fit), "Refitting with noise")
+        shares, found, basis = fit.result(
+            ("noise",), partial(_with_noise, fit, _trial_study(fit).plan), "Refitting with noise"
+        )
         text.write(forest.noise_sentence(shares, found))
     else:
         work = partial(diagnostics.impurity_importance, fit.model, study.data)
@@ -141,19 +154,15 @@ def importances(fit: Fit) -> None:
         )
         basis = f"Impurity is summed over {wording.count(n_trees, 'tree')}."
         text.write("Impurity importance favours columns with many possible cuts, even if they mean nothing.")
-    caption = (
-        f"{basis} {found.note('held-out row' if study.test else 'training row')} Whiskers are 95% intervals."
-    )
-    if not study.test:
-        caption += " With no rows held out, shuffling credits chance patterns too."
+    caption = f"{basis} {found.note(study.judged_name.removesuffix('s'))} Whiskers are 95% intervals."
     figure = forest.importances_figure(shares, found, has_noise)
     charts.show(figure, "importances", "Random forest: two measures of importance", caption)
 
 
-def _with_noise(fit: Fit, progress: Progress) -> tuple[Floats, Importance, str]:
-    rows = trials.with_noise(trials.trial_rows(fit.study.data), 1)
-    model = trials.refit(rows, fit.settings, fit.model.max_features, part_of(progress, 0, 0.6))
-    judged = trials.with_noise(fit.study.judged, 2) if fit.study.test else rows
+def _with_noise(fit: Fit, plan: Plan, progress: Progress) -> tuple[Floats, Importance, str]:
+    rows, n_tried = trials.with_noise(plan.data, 1), fit.model.max_features
+    model = trials.refit(rows, fit.settings, n_tried, part_of(progress, 0, 0.1))
+    cross = trials.cross_refit(replace(plan, data=rows), fit.settings, n_tried, part_of(progress, 0.1, 0.7))
     shares, n_trees = diagnostics.impurity_importance(model, rows)
-    basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(len(rows), 'training row')}."
-    return shares, permutation_importance(model, judged, 0, part_of(progress, 0.6, 1)), basis
+    basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(len(rows), 'row')}."
+    return shares, cross_importance(cross, 0, part_of(progress, 0.7, 1)), basis

@@ -1,7 +1,9 @@
 """The parts of the mixture of experts page."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from core import wording
@@ -9,8 +11,9 @@ from core.explain.plane import Plane
 from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
 from core.methods.hme.model import MixtureModel
 from core.methods.linear import LINEAR
+from core.runtime.threads import Progress
 from core.validation import metrics
-from ui.shell import cache, flow
+from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, table, text, viewer
 from views import diagram
@@ -45,7 +48,12 @@ def hardened(fit: Fit) -> MixtureModel:
     return fit.model.hardened(percent / 100)
 
 
-def offers(fit: Fit) -> None:
+def finding(fit: Fit) -> None:
+    flow.finding(fit, words.finding(fit.model, equations_of(fit)), flow.headline(fit))
+    _offers(fit)
+
+
+def _offers(fit: Fit) -> None:
     """Says where the fit did less than was asked, with a button to do it after all."""
     model, n_rows = fit.model, len(fit.study.data)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -53,9 +61,7 @@ def offers(fit: Fit) -> None:
             text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")
             st.button("Fit all the experts anyway", on_click=controls.set_setting, args=("hme", "ridge", 3))
         elif model.n_rows < n_rows:
-            text.caption(
-                f"Fitted to a random {model.n_rows:,} of the {n_rows:,} training rows, to keep it quick."
-            )
+            text.caption(f"Fitted to a random {model.n_rows:,} of the {n_rows:,} rows, to keep it quick.")
             st.button("Fit every row", on_click=controls.set_setting, args=("hme", "all_rows", True))
 
 
@@ -71,22 +77,21 @@ def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -
 
 def rivals(fit: Fit, model: MixtureModel) -> list[Card]:
     """The headline score of one linear model, and of the hardened gates."""
-    train, judged = fit.study.data, fit.study.judged
-    linear = cache.result(
-        (fit.study.key, "linear score"),
-        lambda progress: metrics.evaluate(
-            judged, LINEAR.fit(train, progress=progress).estimate(judged.X), train.baseline
-        ),
-        "Fitting one linear model",
-    ).scores[0]
+    linear = replace(fit, method=LINEAR, settings={}).evaluation.scores[0]
     cards = [
         Card("One formula alone", linear.show(linear.value), f"{linear.label.lower()} by a linear model")
     ]
     if model.hardness:
-        hard = fit.result(
-            ("hardened", model.hardness),
-            lambda _: metrics.evaluate(judged, model.estimate(judged.X), train.baseline),
-        ).scores[0]
+        cross = fit.cross
+
+        def score(progress: Progress) -> metrics.Score:
+            estimates = [
+                (own.hardened(model.hardness) if isinstance(own, MixtureModel) else own).estimate(test.X)
+                for own, _, test in cross.folds
+            ]
+            return metrics.evaluate(cross.judged, np.concatenate(estimates), cross.guesses).scores[0]
+
+        hard = fit.result(("hardened", model.hardness), score)
         cards.append(Card("With hardened gates", hard.show(hard.value), hard.label.lower()))
     return cards
 
@@ -148,7 +153,7 @@ def rounds(fit: Fit, plane: Plane) -> None:
         )
         charts.show(pictures.film(model, coarse, fit.study.data), "experts-film", caption=caption)
     with right:
-        caption = f"The fit to the training rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
+        caption = f"The fit to the rows over {wording.count(len(model.likelihoods) - 1, 'round')}, less the "
         caption += f"penalty for a caution of {wording.exact(model.ridge)}. It never falls."
         charts.show(
             pictures.likelihood_figure(model),
@@ -161,7 +166,7 @@ def rounds(fit: Fit, plane: Plane) -> None:
 
 def rows(fit: Fit, model: MixtureModel) -> None:
     study = fit.study
-    data, places = study.checked, study.checked_rows
+    data, places = study.data, study.rows
     numbers = controls.view("experts.rows")
     if not isinstance(numbers, list):
         numbers = (

@@ -8,7 +8,7 @@ import streamlit as st
 from core import wording
 from core.explain.contributions import contributions, notable_rows
 from core.explain.dependence import Dependence, partial_dependence
-from core.explain.importance import Importance, permutation_importance
+from core.explain.importance import Importance, cross_importance
 from ui.explain import quality
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, table, text
@@ -24,11 +24,7 @@ def shared(fit: Fit) -> dict[str, Callable[[], None]]:
 
 
 def importance_of(fit: Fit) -> Importance:
-    return fit.result(
-        ("importance",),
-        lambda progress: permutation_importance(fit.model, fit.study.checked, 0, progress),
-        "Shuffling each column",
-    )
+    return fit.result(("importance",), partial(cross_importance, fit.cross, 0), "Shuffling each column")
 
 
 def dependence_of(fit: Fit, columns: list[int]) -> Dependence:
@@ -42,13 +38,12 @@ def dependence_of(fit: Fit, columns: list[int]) -> Dependence:
 def drivers(fit: Fit) -> None:
     found, study = importance_of(fit), fit.study
     text.write(importance_views.importance_sentence(found))
-    rows = "held-out row" if study.test else "training row"
+    rows = study.judged_name.removesuffix("s")
     caption = (
-        f"{found.note(rows)} Whiskers are 95% intervals. Columns that carry the same information share the "
-        "credit, and a column can predict an outcome without causing it (permutation importance)."
+        f"{found.note(rows)} Each row is predicted by a refit that left it out, and whiskers are 95% intervals "
+        "(permutation importance). This is what the method leans on: a column that it passes over may still go "
+        "with the outcome, and Findings lists those that do."
     )
-    if not study.test:
-        caption += " The model learned from these rows, so chance patterns count too."
     title = f"{fit.method.title}: what its predictions of {study.outcome.name} lean on"
     charts.show(importance_views.importance_figure(found), "drivers", title, caption)
     if len(found.drivers) > importance_views.MOST_BARS:

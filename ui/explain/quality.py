@@ -12,16 +12,13 @@ from views.explain import quality as views
 
 def show(fit: Fit) -> None:
     (_classes if fit.study.outcome.is_class else _numbers)(fit)
-    study = fit.study
-    n_rows = len(study.checked)
-    sample = f"a sample of {len(study.judged):,} of the " if len(study.judged) < n_rows else ""
-    flatter = "" if study.test else " The model learned from them, so this flatters it."
-    text.caption(f"Measured on {sample}{n_rows:,} {study.judged_name}.{flatter}")
+    rows = wording.count(len(fit.cross.judged), fit.study.judged_name.removesuffix("s"))
+    text.caption(f"Measured on {rows}, each predicted by a refit that left it out.")
 
 
 def _classes(fit: Fit) -> None:
-    outcome, estimates = fit.study.outcome, fit.estimates
-    quality = fit.result(("quality",), lambda _: class_quality(fit.study.judged, estimates))
+    outcome, cross = fit.study.outcome, fit.cross
+    quality = fit.result(("quality",), lambda _: class_quality(cross.judged, cross.estimates))
     if outcome.width > 2:
         text.write(views.confusion_sentence(quality.confusion, outcome))
         caption = "Each row is given its most likely class. Right answers lie on the diagonal."
@@ -69,8 +66,8 @@ def _class_charts(fit: Fit, quality: ClassQuality, percent: int) -> None:
 
 
 def _numbers(fit: Fit) -> None:
-    outcome, estimates = fit.study.outcome, fit.estimates
-    quality = fit.result(("quality",), lambda _: number_quality(fit.study.judged, estimates))
+    outcome, cross = fit.study.outcome, fit.cross
+    quality = fit.result(("quality",), lambda _: number_quality(cross.judged, cross.estimates))
     text.write(views.misses_sentence(quality, outcome))
     sampled = len(quality.actual) < quality.n_rows
     dots = f"The dots are a sample of {len(quality.actual):,} rows" if sampled else "Each dot is a row"

@@ -7,6 +7,7 @@ from core import wording
 from core.methods.mars import replay
 from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.runtime.threads import Progress
+from core.validation.staged_error import spread
 from ui.explain import panels
 from ui.report import exports
 from ui.shell import cache, fits, flow
@@ -21,6 +22,7 @@ from views.mars import search
 from views.mars import words as mars_words
 
 _FILM_STEPS = 36
+_MOST_SIZES = 25
 
 
 def effects(fit: Fit) -> list[Effect]:
@@ -119,12 +121,19 @@ def term_by_term(fit: Fit) -> None:
     with controls.row():
         plane = flow.plane(fit, "mars", steps=_FILM_STEPS if len(fit.study.schema) > 1 else None)
 
+    model, cross = fit.model, fit.cross
+
     def film(progress: Progress) -> Figure:
+        sizes = spread(len(model.path.terms), _MOST_SIZES)
+        unseen = fit.study.judged_name, sizes, replay.unseen_errors(cross, sizes)
         return search.steps_figure(
-            fit.model, plane, replay.replay(fit.model, plane, progress), fit.study.data
+            model, plane, replay.replay(model, plane, progress), fit.study.data, unseen
         )
 
-    caption = "The error on new rows is estimated from the training rows and the number of terms (the GCV)."
+    caption = (
+        "The GCV, which picks the size, is the formula's own error with a charge for each term. "
+        f"The {fit.study.judged_name} are predicted by refits that left them out."
+    )
     if fit.study.outcome.is_class:
         caption += " The search fits the classes as 0 and 1; the final formula is refitted for chances."
     drawn = fit.shared(("steps", plane.columns), film)
@@ -148,7 +157,7 @@ def move_a_knot(fit: Fit) -> None:
         search.knot_figure(trials, study.data),
         "mars-knot",
         f"One bend: {study.outcome.subject} by {names[column]}",
-        f"Fitted to this column alone, on {wording.count(trials.n_rows, 'training row')} within the range shown. "
+        f"Fitted to this column alone, on {wording.count(trials.n_rows, 'row')} within the range shown. "
         + surface.dots_caption(len(study.data)),
     )
 

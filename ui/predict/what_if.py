@@ -14,14 +14,14 @@ from core.data.schema import DAY, Column
 from core.explain import what_if
 from core.explain.contributions import contributions
 from core.explain.plane import typical_row
-from ui.findings import results
-from ui.findings.results import Findings
 from ui.shell import cache, state
 from ui.shell.fits import Fit
+from ui.tree import results
 from ui.widgets import charts, controls, text, viewer
 from views.explain import contributions as contribution_views
 from views.phrases import measure
 from views.predict import prediction
+from views.tree.diagram import TreeDiagram
 
 _CHANGES = "predict.values"
 _STARTS = _TABLE, _TYPICAL, _EMPTY = "A table row", "A typical row", "An empty row"
@@ -42,7 +42,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     with right:
         span = cache.result((study.key, "range"), lambda _: what_if.training_range(study.data))
         if names := [column.name for column in what_if.beyond(study.schema, row, span)]:
-            text.warning(f"Outside the range of the training rows: {wording.listing(names, most=4)}.")
+            text.warning(f"Outside the range of the table's rows: {wording.listing(names, most=4)}.")
         pushes = fit.result(
             ("what if", row.tolist()), lambda _: contributions(fit.model, study.data, row), "Explaining"
         )
@@ -50,9 +50,10 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         figure = contribution_views.contributions_figure(pushes, study.outcome)
         title = f"{fit.method.title}: what is behind one prediction of {study.outcome.name}"
         charts.show(figure, "what-if", title, f"{about} {pushes.note}")
-        found = Findings(tree)
-        _path(found, row)
-    viewer.show_tree(found.diagram, tree.key, "predict", height=560)
+        _path(tree, row)
+    viewer.show_tree(
+        TreeDiagram(tree.model.tree, study.schema, study.outcome), tree.key, "predict", height=560
+    )
 
 
 def _changes() -> dict[str, Any]:
@@ -72,7 +73,7 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
     start = start if start in _STARTS else _TABLE
     number = controls.view("predict.row")
     if type(number) is not int or not 1 <= number <= len(study.frame):
-        number = int(study.checked_rows[0]) + 1
+        number = int(study.rows.min()) + 1
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         kept = controls.bound("predict.start", start, partial(_start_afresh, "predict.start"))
         st.selectbox("Start from", _STARTS, width=165, **kept)
@@ -138,13 +139,13 @@ def _input(column: Column, encoded: float) -> None:
             st.datetime_input(label, None, *limits, **controls.bound(key, moment, store))
 
 
-def _path(found: Findings, row: Floats) -> None:
-    leaf = int(found.diagram.tree.apply(row[None])[0])
+def _path(tree: Fit, row: Floats) -> None:
+    leaf = int(tree.model.tree.apply(row[None])[0])
     # Only when the leaf changes, so that the rest of the tree can still be explored.
-    if st.session_state.get("predict.leaf") != (found.tree.key, leaf) or not controls.view("predict.node"):
-        st.session_state["predict.leaf"] = found.tree.key, leaf
+    if st.session_state.get("predict.leaf") != (tree.key, leaf) or not controls.view("predict.node"):
+        st.session_state["predict.leaf"] = tree.key, leaf
         viewer.select("predict", leaf)
         controls.set_view("predict.focus", 0)
     st.subheader("Its path in the tree", anchor=False)
-    results.show(prediction.path(found.segments, leaf))
-    text.caption(f"The {measure(found.study.outcome)}, among the training rows that get that far.")
+    st.html(f"<style>{text.asset('findings.css')}</style>{prediction.path(results.segments(tree), leaf)}")
+    text.caption(f"The {measure(tree.study.outcome)}, among the rows that get that far.")

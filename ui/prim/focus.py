@@ -12,6 +12,7 @@ from core.tree.inspect.segments import Segment
 from ui.shell import cache, flow, state
 from ui.shell.fits import Fit
 from ui.widgets import controls, text
+from views import phrases
 from views.prim import words
 
 
@@ -33,7 +34,9 @@ class Focus:
     @property
     def segments(self) -> list[Segment]:
         model, study = self.fit.model, self.fit.study
-        return self.fit.shared(("boxes",), lambda _: inspection.segments(model, study.data, study.test))
+        return self.fit.shared(
+            ("boxes",), lambda _: inspection.segments(model, study.data, study.plan.held_out)
+        )
 
     @property
     def segment(self) -> Segment | None:
@@ -52,6 +55,21 @@ class Focus:
             lambda progress: model.peeling(train, self.place, progress),
             "Peeling",
         )
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the user has changed this box or an earlier one."""
+        model = self.fit.model
+        return bool(model.boxes[: self.place + 1] != model.found[: self.place + 1])
+
+    @property
+    def verdict(self) -> inspection.Verdict | None:
+        """None for the user's own box, whose making no fold can repeat."""
+        if self.is_own:
+            return None
+        cross, place, direction = self.fit.cross_fitted, self.place, self.direction
+        key = (self.fit.fitted_key, "verdict", place)
+        return cache.result(key, lambda _: inspection.verdict(cross, place, direction))
 
     def store(self, box: Box) -> None:
         """Put `box` in this place, or remove the one there if `box` has no limit. Safe in a callback."""
@@ -76,22 +94,18 @@ def pick(fit: Fit) -> Focus:
 
 def finding(focus: Focus) -> None:
     fit, box = focus.fit, focus.segment
-    study, subject = fit.study, fit.study.outcome.subject
+    study = fit.study
     if box:
-        rows = study.test if study.test and box.held_out and box.held_out.n_rows else study.data
-        is_own = fit.model.boxes[: focus.place + 1] != fit.model.found[: focus.place + 1]
-        lead, rest = words.finding(box, study.outcome, rows.interest.mean(), focus.direction, is_own)
-        if not is_own:
-            return flow.finding(fit, lead, rest)
-        return text.finding(lead, rest)
+        overall = float(study.data.interest.mean())
+        lead, rest = words.finding(box, study.outcome, overall, focus.direction, focus.verdict)
+        return text.finding(lead, rest + flow.first_look_note(fit))
     invitation = "Click a point on the curve, or drag over the rows, to make one."
     if fit.model.boxes or fit.edited:
-        rows_left = wording.count(focus.segments[-1].n_rows, "training row")
+        rows_left = wording.count(focus.segments[-1].n_rows, "row")
         return text.finding(f"A new box, among the {rows_left} that are in no other.", invitation)
     return text.finding(
-        flow.NO_PATTERN,
-        f"No box has a {focus.direction}er {subject} than chance would explain, on rows it was not fitted to. "
-        "You can still click a point on the curve, or drag over the rows, to look at one.",
+        f"PRIM finds no box with a clearly {focus.direction}er {phrases.measure(study.outcome)}.",
+        f"{phrases.SEE_FINDINGS} {invitation}{flow.first_look_note(fit)}",
     )
 
 
@@ -99,7 +113,7 @@ def figures(focus: Focus) -> None:
     fit = focus.fit
     with st.container(gap="xsmall"):
         if box := focus.segment:
-            flow.figures(words.cards(box, fit.study.outcome, focus.direction))
+            flow.figures(words.cards(box, fit.study.outcome, focus.direction, focus.verdict))
         with st.container(horizontal=True, vertical_alignment="center"):
             if fit.edited:
                 st.button(
@@ -111,9 +125,5 @@ def figures(focus: Focus) -> None:
                 text.caption(
                     "These boxes are yours, and other pages use them. The settings now change only the curve."
                 )
-            if fit.study.test is None:
-                text.caption("No rows are held out, so these figures flatter.")
             elif fit.may_flatter:
-                text.caption(
-                    "You have tuned or edited with the held-out rows in view, so their figures may flatter."
-                )
+                text.caption("You have tuned the search with its check in view, so the check may flatter.")

@@ -34,7 +34,7 @@ def show(focus: Focus) -> None:
 def _ranges(focus: Focus) -> None:
     train, shown = focus.fit.study.data, focus.box[: pictures.MOST_COLUMNS]
     profiles = [inspection.Profile.of(train, condition.column) for condition in shown]
-    caption = "Each column's training rows, with the part that the box keeps."
+    caption = "Each column's rows, with the part that the box keeps."
     if len(shown) < len(focus.box):
         caption += f" These are the first {len(shown)} of {len(focus.box)} columns."
     title = f"PRIM: the limits of box {focus.place + 1}"

@@ -1,5 +1,6 @@
 """The two pictures on which a box is chosen: by dragging over the rows, or by clicking the trajectory."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -68,11 +69,9 @@ def _position(axis: Axis, end: Any) -> float:
 
 def trajectory(focus: Focus) -> None:
     fit, peeling, place = focus.fit, focus.peeling, focus.place
-    model, train, test = fit.model, fit.study.data, fit.study.test
-    held_out = test and cache.result(
-        (*focus.search_key, "held-out"),
-        lambda _: inspection.held_out_trajectory(model, peeling, place, train, test),
-    )
+    model, study, train = fit.model, fit.study, fit.study.data
+    work = partial(inspection.unseen_trajectory, model, peeling, place, study.plan)
+    unseen = cache.result((*focus.search_key, "unseen"), work, "Peeling without some rows")
 
     def on_click(point: charts.Event) -> None:
         if box := model.box_at(train, place, peeling, point["place"]):
@@ -85,6 +84,8 @@ def trajectory(focus: Focus) -> None:
         caption = "Each point is the box after one more peel. Click one to choose it."
         if model.settings["simplify"] or model.settings["paste"]:
             caption += " The star is that box once it has been tidied, so it may lie off the curve."
-        drawn = pictures.trajectory_figure(peeling.trajectory, held_out, focus.segment, train.outcome, across)
+        drawn = pictures.trajectory_figure(
+            peeling.trajectory, unseen, study.judged_name, focus.segment, train.outcome, across
+        )
         title = f"PRIM: {train.outcome.subject} as the box shrinks"
         charts.show(drawn, "prim-curve", title, caption, on_click)

@@ -50,7 +50,7 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
         "prim-beside",
         f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
         f"A tree splits to predict every row, so it takes big bites. PRIM seeks one group, a slice at a time. "
-        f"Either can win. Both must keep at least {least:,} training rows. Bold dots are inside.",
+        f"Either can win. Both must keep at least {least:,} rows. Bold dots are inside.",
     )
     for place, segment in zip(st.columns(2), (box, leaf), strict=True):
         with place:

@@ -38,7 +38,7 @@ def rules(fit: Fit) -> None:
 
     def table() -> pd.DataFrame:
         rows = [(rule.exact_text, rule.n_rows, rule.prediction, rule.sql) for rule in fit.model.rules()]
-        return pd.DataFrame(rows, columns=["Rule", "Training rows", "Prediction", "SQL"])
+        return pd.DataFrame(rows, columns=["Rule", "Rows", "Prediction", "SQL"])
 
     if isinstance(fit.model, HasRules):
         downloads.button("Rules as CSV", f"{fit.method.name} rules.csv", table)

@@ -1,20 +1,23 @@
 """Cached fits, and results that are cached under the fit that they belong to."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from core import methods
 from core.analysis import digest
+from core.analysis import fit as core_fit
 from core.analysis.study import Study
 from core.arrays import Floats
+from core.data.dataset import Dataset
 from core.errors import InputError
 from core.explain.importance import leading_columns
 from core.explain.plane import Plane
-from core.model import Method, Model, Revisable
+from core.model import Model
 from core.params import Settings
 from core.runtime.threads import Progress, single_thread, thread_count
-from core.validation import metrics
+from core.validation.plan import Pair
 from ui.shell import cache, jobs, state
 from ui.shell.jobs import Job, Work
 from ui.widgets import controls, text
@@ -26,56 +29,68 @@ _SURELY_SLOW = 6
 """A table that is this many times a first look's sample, for each thread, takes most of a second."""
 
 
+class _NotReady(Exception):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
-class Fit:
-    method: Method
-    study: Study
-    """What the model was fitted to. For a first look it is a sample of the page's study."""
-    settings: Settings
-    """Those that differ from the defaults."""
-    model: Any
-    """The model in view, with the user's edits."""
-    fitted: Any
-    """The model as the method returned it."""
-    key: str
-    """Differs whenever `model` may."""
-    fitted_key: str
-    edited: bool = False
+class Fit(core_fit.Fit):
+    """Its parts come from the cache, which cached work cannot call: read them before handing work over.
+
+    `fit` returns one whose `model` is already there.
+    """
+
+    cache: core_fit.Cache = cache.shared
     first_look: bool = False
+    """Whether it stands in for a slow fit. Then `study` is a sample of the page's."""
+
+    @cached_property
+    def fitted_key(self) -> str:
+        key = super().fitted_key
+        return digest(key, "first look") if self.first_look else key
 
     @property
-    def may_flatter(self) -> bool:
-        """Whether the user has tuned or edited the model with its held-out score in view."""
-        return self.edited or bool(self.settings)
+    def pairs(self) -> list[Pair]:
+        return super().pairs[: 1 if self.first_look else None]
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether `cross` can be had without waiting."""
+        try:
+            return bool(replace(self, cache=_kept).cross)
+        except _NotReady:
+            return False
 
     def result(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
         return cache.result((self.key, *key), _alone(work) if self.first_look else work, label)
 
     def shared(self, key: tuple[Any, ...], work: Work[Value], label: str = "Working") -> Value:
-        return cache.shared((self.key, *key), _alone(work) if self.first_look else work, label)
-
-    @property
-    def estimates(self) -> Floats:
-        """The model's estimates for `study.judged`."""
-        return self.shared(("estimates",), lambda _: self.model.estimate(self.study.judged.X), "Scoring")
-
-    @property
-    def evaluation(self) -> metrics.Evaluation:
-        study, estimates = self.study, self.estimates
-        return self.result(
-            ("scores",), lambda _: metrics.evaluate(study.judged, estimates, study.data.baseline)
-        )
+        return self.cache((self.key, *key), work, label)
 
     @property
     def leading_columns(self) -> list[int]:
         """Every column's index, the one that matters most first."""
-        return self.result(("leading",), lambda _: leading_columns(self.model, self.study.data))
+        model = self.model
+        return self.result(("leading",), lambda _: leading_columns(model, self.study.data))
 
     def surface(self, plane: Plane) -> Floats:
         """The model's estimates over `plane`."""
-        return self.result(
-            ("surface", plane.columns, plane.shape), lambda _: plane.surface(self.model.estimate)
-        )
+        model = self.model
+        return self.result(("surface", plane.columns, plane.shape), lambda _: plane.surface(model.estimate))
+
+    def _train(self, data: Dataset, progress: Progress) -> Model:
+        quick = self.method.first_look.settings if self.first_look else {}
+        return self.method.fit(data, {**quick, **self.settings}, progress=progress)
+
+
+def _kept(key: tuple[Any, ...], work: Work[Value], label: str) -> Value:
+    if cache.is_untouched(key) or isinstance(found := cache.shared_or_job(key, work), Job):
+        raise _NotReady
+    return found
+
+
+def _shared_alone(key: tuple[Any, ...], work: Work[Value], label: str) -> Value:
+    return cache.shared(key, _alone(work), label)
 
 
 def _alone(work: Work[Value]) -> Work[Value]:
@@ -103,26 +118,41 @@ def fit(name: str, study: Study, settings: Settings | None = None, first_look: b
     method = methods.get(name)
     edits = state.edits(name) if settings is None else None
     settings = controls.settings_of(name, study.outcome.task) if settings is None else settings
-    key, label = digest(study.key, name, settings), f"Fitting: {method.title}"
+    found = Fit(method, study, settings, edits)
     rows = method.first_look.rows(study.data)
-    times_larger = len(study.data) / rows if first_look else 0
+    if first_look and len(study.data) > 3 * rows and not _arrives_soon(found, len(study.data) / rows):
+        found = replace(found, study=sampled(study, rows), cache=_shared_alone, first_look=True)
+    if edits is not None:
+        _ = found.fitted  # Its refusal is no fault of the edits.
+    try:
+        _ = found.model
+    except InputError as error:
+        if edits is None:
+            raise
+        text.warning(f"Your edits are kept, but set aside for now: {error}")
+        found = replace(found, edits=None)
+        _ = found.model
+    return found
 
-    def work(progress: Progress) -> Model:
-        return method.fit(study.data, settings, progress=progress)
 
-    def look_first() -> Fit:
-        jobs.rerun_after(lambda: cache.shared((key,), work, f"{label}, on all {len(study.data):,} rows"))
-        return _first_look(method, study, settings, edits, rows)
+def _arrives_soon(whole: Fit, times_larger: float) -> bool:
+    """Whether the fit to all rows is done in a moment. If not, the page is drawn again when it is."""
 
-    # A fit that is sure to be slow starts only after the first look, which it would hold up.
-    if times_larger > _SURELY_SLOW * thread_count() and cache.is_untouched((key,)):
-        return look_first()
-    fitted = cache.shared_or_job((key,), work)
-    if isinstance(fitted, Job):
-        if times_larger > 3 and _is_slow(fitted):
-            return look_first()
-        fitted = fitted.result(label)
-    return _revised(method, study, settings, fitted, key, edits)
+    def impatient(key: tuple[Any, ...], work: Work[Any], label: str) -> Any:
+        # A fit that is sure to be slow starts only after the first look, which it would hold up.
+        if times_larger <= _SURELY_SLOW * thread_count() or not cache.is_untouched(key):
+            found = cache.shared_or_job(key, work)
+            if not isinstance(found, Job) or not _is_slow(found):
+                return found
+        jobs.rerun_after(partial(cache.shared, key, work, f"{label}, on all {len(whole.study.data):,} rows"))
+        raise _NotReady
+
+    probe = replace(whole, cache=impatient)
+    try:
+        _ = probe.model if probe.is_opening else probe.fitted
+    except _NotReady:
+        return False
+    return True
 
 
 def _is_slow(job: Job) -> bool:
@@ -132,32 +162,3 @@ def _is_slow(job: Job) -> bool:
         return not job.finishes_within(max(job.began + seconds - time.monotonic(), 0))
 
     return outlasts(_PATIENCE_SECONDS) and (job.share < 0.5 or outlasts(2 * _PATIENCE_SECONDS))
-
-
-def _first_look(method: Method, study: Study, settings: Settings, edits: Any, rows: int) -> Fit:
-    sample, quick = sampled(study, rows), {**method.first_look.settings, **settings}
-    work = _alone(lambda progress: method.fit(sample.data, quick, progress=progress))
-    key = digest(sample.key, method.name, quick)
-    fitted = cache.shared((key,), work, "Taking a first look")
-    return _revised(method, sample, settings, fitted, key, edits, first_look=True)
-
-
-def _revised(
-    method: Method,
-    study: Study,
-    settings: Settings,
-    fitted: Any,
-    key: str,
-    edits: Any,
-    first_look: bool = False,
-) -> Fit:
-    model, revised_key = fitted, digest(key, edits)
-    if isinstance(fitted, Revisable):
-        try:
-            model = cache.shared((revised_key,), lambda _: fitted.revised(study.data, edits))
-        except InputError as error:
-            if edits is None:
-                raise
-            text.warning(f"Your edits are kept, but set aside for now: {error}")
-            return _revised(method, study, settings, fitted, key, None, first_look)
-    return Fit(method, study, settings, model, fitted, revised_key, key, edits is not None, first_look)

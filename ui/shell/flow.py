@@ -1,6 +1,7 @@
 """The steps that every method's page takes, top down: header, finding, controls, picture, scores, tabs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,11 +14,9 @@ from ui.explain import panels
 from ui.shell import cache, fits, header
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
-from views import cards
+from views import cards, phrases
 from views.cards import Card
 from views.charts import surface
-
-NO_PATTERN = "No reliable pattern."
 
 
 def begin() -> Study:
@@ -25,46 +24,66 @@ def begin() -> Study:
     return header.show(st.session_state["page"])
 
 
+@contextmanager
+def picture_first(fit: Fit, top: DeltaGenerator, say: Callable[[], object]) -> Iterator[None]:
+    """Fill `top` by calling `say`, which needs the scores. If they must be worked out, the block is drawn first."""
+    if fit.is_scored:
+        with top:
+            say()
+        yield
+        return
+    place = top.empty()
+    with place:
+        text.finding("", f"Checking this model on {fit.study.judged_name}…")
+    yield
+    with place.container():
+        say()
+
+
 def finding(fit: Fit, lead: str, rest: str = "") -> None:
     """The page's opening sentence, unless the model does no better than guessing."""
-    study = fit.study
-    if study.test and not fit.evaluation.beats_guessing:
-        rows = wording.count(fit.evaluation.n_rows, "held-out row")
-        lead = NO_PATTERN
-        rest = f"On {rows}, this model does not predict {study.outcome.name} clearly better than guessing."
-    if fit.first_look:
-        rest += f" (A first look, from {len(study.data):,} of the rows. The full fit is on its way.)"
-    text.finding(lead, rest)
+    if not fit.evaluation.beats_guessing:
+        lead, rest = no_better_than_guessing(fit), phrases.SEE_FINDINGS
+    text.finding(lead, rest + first_look_note(fit))
+
+
+def no_better_than_guessing(fit: Fit) -> str:
+    rows, name = judged_rows(fit.study, fit.evaluation.n_rows), fit.study.outcome.name
+    return f"On {rows}, this model does not predict {name} clearly better than guessing."
+
+
+def first_look_note(fit: Fit) -> str:
+    words = f" (A first look, from {len(fit.study.data):,} of the rows. The full fit is on its way.)"
+    return words if fit.first_look else ""
 
 
 def headline(fit: Fit) -> str:
     """The score as a sentence, for a finding."""
+    if not fit.evaluation.beats_guessing:
+        return no_better_than_guessing(fit)
     score, rows = fit.evaluation.scores[0], fit.study.judged_name
     if fit.study.outcome.is_class:
-        right, guessed = wording.percent(score.value), wording.percent(score.baseline)
-        return f"It gets {right} of {rows} right, against {guessed} by guessing."
+        return f"It gets {score.show(score.value)} of {rows} right, against {score.show(score.baseline)} by guessing."
     if not score.is_share:
         return f"It misses by {score.show(score.value)} on average, on {rows}."
-    return f"It explains {wording.percent(max(score.value, 0))} of the variation in {rows}."
+    return f"It explains {score.show(score.value)} of the variation in {rows}."
 
 
 def judged_rows(study: Study, n_rows: int) -> str:
-    """ "500 held-out rows". A sample is called one, since its figures differ a little from the scores'."""
-    rows = wording.count(n_rows, "held-out row" if study.test else "training row")
-    return f"a sample of {rows}" if n_rows < len(study.judged) else rows
+    """ "500 unseen rows"."""
+    return wording.count(n_rows, study.judged_name.removesuffix("s"))
 
 
 def scores(fit: Fit, extra: Sequence[Card] = ()) -> None:
     """The scores against guessing, then the model's size and any `extra` cards."""
     evaluation = fit.evaluation
     number, parts = fit.model.size
-    words = f"Scored on {evaluation.n_rows:,} {fit.study.judged_name}"
-    if fit.study.test is None:
-        words += ", which the model learned from, so the scores flatter."
-    elif fit.may_flatter:
-        words += ". You have tuned or edited the model with them in view, so the scores may flatter."
-    else:
-        words += ", which the model never saw."
+    words = (
+        f"Scored on {judged_rows(fit.study, evaluation.n_rows)}, each predicted by a refit that left it out. "
+        "The model in view is fitted on all rows."
+    )
+    if fit.may_flatter:
+        words += " You have tuned or edited it with the scores in view, so they may flatter."
     figures([*map(cards.of_score, evaluation.scores), Card("Size", f"{number:,}", parts), *extra])
     text.caption(words)
 

@@ -104,8 +104,8 @@ def _predictors(study: Study) -> None:
 
 def _summary(study: Study) -> str:
     parts = [state.analysis().source.title, wording.count(len(study.frame), "row")]
-    if study.test:
-        parts[-1] += f", {len(study.test):,} held out to check the results"
+    if study.plan.held_out is not None:
+        parts[-1] += f", {study.plan.held_out.sum():,} held out to check the results"
     if study.left_out:
         names = [f"{wording.shorten(name, 24) or 'unnamed'} ({why})" for name, why in study.left_out.items()]
         parts.append(f"Not used: {wording.listing(names, most=3)}")

@@ -14,16 +14,16 @@ from views.tree import partition as partition_views
 
 def growth(fit: Fit) -> None:
     segments, study = results.segments(fit), fit.study
-    if len(segments.train) == 1:
+    if len(segments.tree) == 1:
         text.write("This tree has no splits to play.")
         return
     with controls.row():
         plane = flow.plane(fit, "growth", results.leading_columns(fit), flat=True)
-        text.write("Press Play. Left to itself, a tree always makes next the split that gains most.")
+        text.write("Press Play to see the splits made one by one.")
     dots = study.data.sample(partition_views.MOST_DOTS)
-    plane = plane_through(segments.train, plane, 0, dots)
+    plane = plane_through(segments.tree, plane, 0, dots)
     figure = fit.shared(("growth", plane.columns), lambda _: growth_views.figure(segments, plane, dots))
-    shown, n_splits = growth_views.n_splits_shown(segments.train), len(segments.train.split_order)
+    shown, n_splits = growth_views.n_splits_shown(segments.tree), len(segments.tree.split_order)
     notes = [f"The first {shown} of {n_splits:,} splits."] * (shown < n_splits)
     if held := plane.caption([study.schema[j] for j in results.leading_columns(fit)]):
         notes.append(f"{held} A split that lies off the slice leaves the picture as it was.")
@@ -45,7 +45,7 @@ def impurity(fit: Fit, node: int) -> None:
             used = fit.model.recipe.growth.criterion
             measure = controls.switch("Measure", list(names), "impurity.measure", used, names.__getitem__)
         table.show(impurity_views.table(segments, node), "impurity", height=320)
-        is_leaf = segments.train.is_leaf[node]
+        is_leaf = segments.tree.is_leaf[node]
         text.write(
             "This group is not split." if is_leaf else impurity_views.sum_words(segments, node, measure)
         )

@@ -1,9 +1,12 @@
 """The Lessons tab: four short demonstrations, each worked out as it is shown."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core import wording
 from core.methods.cart import lessons
+from core.methods.linear import LINEAR
 from ui.shell import cache, flow
 from ui.shell.fits import Fit
 from ui.tree import results
@@ -24,11 +27,7 @@ def show(fit: Fit) -> None:
 
 def _beside_linear(fit: Fit) -> None:
     study = fit.study
-    linear, evaluation = cache.shared(
-        (study.key, "linear rival"),
-        lambda progress: lessons.linear_rival(study, progress),
-        "Fitting a linear model",
-    )
+    linear = replace(fit, method=LINEAR, settings={}, edits=None)
     text.write(
         "A tree predicts in flat steps, and finds thresholds and combinations by itself. A linear model draws one "
         "smooth slope through everything. Which does better depends on the shape of your data."
@@ -42,12 +41,10 @@ def _beside_linear(fit: Fit) -> None:
         views.scored_panel(name, plane, model, dots, score.scores[0])
         for name, model, score in (
             ("Your tree", fit.model, fit.evaluation),
-            ("Linear model", linear, evaluation),
+            ("Linear model", linear.model, linear.evaluation),
         )
     )
     caption = f"Scores are on {study.judged_name}. {flow.slice_caption(fit, plane)}"
-    if len(study.data) > lessons.MOST_LINEAR_ROWS:
-        caption += f" The linear model is fitted to a sample of {lessons.MOST_LINEAR_ROWS:,} rows."
     charts.show(
         pair.still(plane, study.outcome, left, right),
         "lesson.linear",

@@ -3,6 +3,7 @@
 import html
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from core import wording
@@ -87,11 +88,11 @@ def _buttons(fit: Fit, node: int) -> None:
 
 def _rows(fit: Fit, node: int) -> None:
     study, tree = fit.study, fit.model.tree
-    places = study.rows[nodes.places_in(tree.branch(node), results.leaves(fit))]
+    places = np.sort(study.rows[nodes.places_in(tree.branch(node), results.leaves(fit))])
     tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
     names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
     shown = columns.preview(study.frame.take(places[: columns.PREVIEW_ROWS])[names])
     st.dataframe(shown.set_axis(places[: len(shown)] + 1).rename_axis("Row"), height=300, placeholder="")
     which = f"The first {len(shown):,} of its" if len(shown) < len(places) else "Its"
-    text.caption(f"{which} {wording.count(len(places), 'training row')}. The file has its held-out rows too.")
+    text.caption(f"{which} {wording.count(len(places), 'row')}.")
     downloads.button("All its rows as CSV", "rows.csv", partial(nodes.table_rows, tree, node, study))

@@ -26,7 +26,7 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
     st.html(f"<style>{text.asset('tree.css')}</style>")
     diagram = TreeDiagram(model.tree, model.schema, model.outcome)
     node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
-    dashed = "Dashed: the group named above." if marked else ""
+    dashed = "Dashed: the group that stands out most." if marked else ""
     text.caption(caption or f"{diagram.legend} {dashed} {words.leaf_note(model)}")
     return node
 

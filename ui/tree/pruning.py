@@ -1,15 +1,19 @@
 """The parts of the Pruning page. The step in view is the page's own until it is sent to the tree page."""
 
-from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 import streamlit as st
 
 from core import wording
 from core.analysis import digest
-from core.methods.cart import lessons
+from core.analysis.study import Study
+from core.data.dataset import Dataset
+from core.methods.cart import TREE, lessons
 from core.methods.cart.curves import Contest, Errors, notable_steps, weakest_links
+from core.params import Settings
 from core.tree.edit import records
+from core.validation.crossfit import CrossFit
 from ui.shell import cache
 from ui.shell.fits import Fit
 from ui.tree import history, pictures, results, toolbar
@@ -21,17 +25,38 @@ choose_size = partial(controls.set_view, "pruning.leaves")
 _LEVELS_IN_VIEW = 5
 
 
-def at_chosen_size(automatic: Fit) -> Fit:
+class _Recommended(Fit):
+    """Plain CART where cross-validation stops, however large that is."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.fitted_key, "recommended")
+
+    @cached_property
+    def model(self) -> Any:
+        return self.fitted
+
+    @cached_property
+    def cross(self) -> CrossFit:
+        return self.cross_fitted
+
+    @property
+    def is_opening(self) -> bool:
+        return False
+
+
+def at_chosen_size(study: Study, settings: Settings) -> Fit:
     """The fit at the step that the user has slid to. It opens where cross-validation stops."""
-    fitted, size = automatic.fitted, controls.view("pruning.leaves")
-    size = size if type(size) is int and size > 0 else fitted.tree.n_leaves
-    key = digest(automatic.fitted_key, records.of_size(size))
-    model = cache.shared((key,), lambda _: fitted.revised(automatic.study.data, records.of_size(size)))
-    return replace(automatic, model=model, key=key, edited=size != fitted.tree.n_leaves)
+    fit: Fit = _Recommended(TREE, study, settings)
+    size = controls.view("pruning.leaves")
+    if type(size) is int and size > 0 and size != fit.model.tree.n_leaves:
+        fit = Fit(TREE, study, settings, records.of_size(size))
+    _ = fit.model, fit.fitted  # Read now, since cached work cannot.
+    return fit
 
 
 def send_button(fit: Fit) -> None:
-    new = toolbar.edits_for_size(results.automatic(fit).model, fit.model.tree.n_leaves)
+    new = toolbar.edits_for_size(results.automatic(fit), fit.model.tree.n_leaves)
     with st.container(horizontal=True, horizontal_alignment="right", key="send-tree"):
         words = "Make this the tree on the Decision tree page, and everywhere else."
         st.button("Use this tree", type="primary", help=words, on_click=history.replace, args=(new,))
@@ -46,10 +71,10 @@ def leave_if_sent() -> None:
 
 
 def _errors(fit: Fit) -> Errors:
-    study = fit.study
-    return cache.result(
-        (fit.fitted_key, "errors"), lambda _: Errors.of(fit.fitted.path, study.data, study.test)
-    )
+    """The path's own cross-validation already scores each size on unseen rows, unless others were chosen."""
+    study, path = fit.study, fit.fitted.path
+    cross = fit.cross_fitted if path.cv is None or study.plan.held_out is not None else None
+    return cache.result((fit.fitted_key, "errors"), lambda _: Errors.of(path, study.data, cross))
 
 
 def error_chart(fit: Fit, across: str) -> None:
@@ -57,7 +82,13 @@ def error_chart(fit: Fit, across: str) -> None:
 
     charts.show(
         views.path_figure(
-            path, _errors(fit), notable_steps(path, size), fit.model.step, across, fit.study.outcome
+            path,
+            _errors(fit),
+            notable_steps(path, size),
+            fit.model.step,
+            across,
+            fit.study.outcome,
+            fit.study.judged_name,
         ),
         "pruning.path",
         "Error along the pruning path",
@@ -81,7 +112,7 @@ def steps(fit: Fit) -> None:
     shown = notable_steps(path, fit.model.tree.n_leaves)
     sizes = path.leaves[shown][::-1].tolist()
     table.show(
-        views.path_table(path, errors, shown).map(wording.number, digits=4),
+        views.path_table(path, errors, fit.study.judged_name, shown).map(wording.number, digits=4),
         "steps",
         on_pick=lambda row: choose_size(sizes[row]),
         selected=sizes.index(fit.model.tree.n_leaves),
@@ -96,19 +127,24 @@ def steps(fit: Fit) -> None:
     text.caption(
         f"{some}Each tree is the best one from its own price per leaf up to that of the tree above it."
     )
-    downloads.button("The path as CSV", "pruning path.csv", partial(views.path_table, path, errors))
+    downloads.button(
+        "The path as CSV", "pruning path.csv", partial(views.path_table, path, errors, fit.study.judged_name)
+    )
 
 
 def stopping_early(fit: Fit) -> None:
-    path, rows, judged, key = fit.fitted.path, fit.study.judged_name, fit.study.judged, fit.fitted_key
+    path, rows, key, outcome = fit.fitted.path, fit.study.judged_name, fit.fitted_key, fit.study.outcome
+    judged: CrossFit | Dataset
     sources = ["Your data", "A chequerboard"][path.cv is None or len(path) == 1 :]
     if controls.switch("Compare them on", sources, "pruning.contest") != "Your data":
         model, judged = cache.shared(("chequerboard",), lambda _: lessons.chequerboard_tree())
-        path, rows, key = model.path, "new rows", "chequerboard"
+        path, rows, key, outcome = model.path, "new rows", "chequerboard", model.outcome
+    else:
+        judged = fit.cross_fitted
     contest = cache.result((key, "contest"), lambda _: Contest.of(path, judged))
     text.write(views.contest_sentence(contest, rows))
     charts.show(
-        views.contest_figure(contest, judged.outcome, path.risk),
+        views.contest_figure(contest, outcome, path.risk),
         "pruning.contest",
         "Pruning against stopping early",
         f"Error on {rows}. Stopping early refuses any split that does not pay the price by itself; pruning keeps "

@@ -48,8 +48,8 @@ def segments(fit: Fit) -> None:
         segment_views.table(shown, outcome), nodes, "segments", bars=segment_views.bars(shown, outcome)
     )
     text.caption(
-        "Lift is the group's figure over that of all rows. The tree was shaped on the training rows, so trust "
-        "the held-out figure, with its 95% range. Click a row to find it in the tree."
+        "Every row counts. Lift is the group's figure over that of all rows, and the 95% range allows for the "
+        "group having been picked. Click a row to find it in the tree."
     )
     with st.container(horizontal=True, gap="xsmall"):
         downloads.button(
@@ -69,23 +69,23 @@ def prominent_paths(fit: Fit) -> None:
         if kind == "Most value":
             ranked = sorted(map(str, numbers), key=lambda name: name in study.left_out)
             name = controls.pick("Column to add up", ranked, "paths.value", width=240)
-    headings: tuple[Heading, Heading]
+    heading: Heading
     if kind == "Most travelled":
         best, note = paths.most_travelled(found), "The paths that the most rows take."
-        headings = ("Share of rows", percent), ("Share of held-out rows", percent)
+        heading = "Share of rows", percent
     elif kind == "Most value":
         best = fit.result(("value", name), lambda _: paths.most_valuable(fit.model.tree, study, name))
-        note = f"The paths whose rows, held-out ones included, add up to the most {name}."
-        headings = ("Total", wording.number), ("Share of the total", percent)
+        note = f"The paths whose rows add up to the most {name}."
+        heading = "Total", wording.number
     elif study.outcome.is_class:
         best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
         note = "The paths on which the most common class is most surely right. Few rows count against a path."
-        headings = ("Right in training", percent), ("Right when held out", percent)
+        heading = "In the most common class", percent
     else:
         best = fit.result(("accurate",), lambda _: paths.most_accurate(found))
         note = "The paths whose rows lie closest to their average (root mean square). Few rows count against a path."
-        headings = ("Spread in training", wording.number), ("Spread when held out", wording.number)
-    _node_table(tables.paths(best, found, *headings), [each.leaf for each in best], "paths")
+        heading = "Spread", wording.number
+    _node_table(tables.paths(best, found, heading), [each.leaf for each in best], "paths")
     text.caption(f"{note} Click a row to trace it in the tree.")
 
 
@@ -100,7 +100,7 @@ def columns(fit: Fit) -> None:
     )
     table.show(tables.columns(uses), "columns", bars={"Share of the gain": [use.gain_share for use in uses]})
     text.caption(
-        "Level 1 is the top of the tree. Gain is the fall in impurity on the training rows. A column that "
+        "Level 1 is the top of the tree. Gain is the fall in impurity. A column that "
         "is not here may still carry the same information as one that is."
     )
 

@@ -18,13 +18,12 @@ def automatic(fit: Fit) -> Fit:
 
 def segments(fit: Fit) -> Segments:
     study = fit.study
-    return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.data, study.test))
+    return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.data, study.plan.held_out))
 
 
 def standout(fit: Fit) -> list[int]:
     """The node that the opening sentence is about, if it is about one."""
-    is_named = fit.study.test is None or fit.evaluation.beats_guessing
-    best = segments(fit).standout() if is_named and len(fit.model.tree) > 1 else None
+    best = segments(fit).standout() if len(fit.model.tree) > 1 else None
     return [best.node] if best else []
 
 
@@ -37,12 +36,12 @@ def stability(fit: Fit, most_splits: int = 7) -> list[Stability]:
 
 
 def leaves(fit: Fit) -> Ints:
-    """The leaf of each training row."""
+    """The leaf of each row."""
     return fit.shared(("leaves",), lambda _: fit.model.tree.apply(fit.study.data.X))
 
 
 def rows(fit: Fit, node: int) -> Dataset:
-    """A node's training rows, or a sample of them."""
+    """A node's rows, or a sample of them."""
     reached = leaves(fit)
     return fit.shared(
         ("rows", node), lambda _: nodes.node_rows(fit.model.tree, node, fit.study.data, reached)
@@ -58,15 +57,10 @@ def candidates(fit: Fit, node: int) -> list[Candidate]:
 
 def leading_columns(fit: Fit) -> list[int]:
     """The columns that the tree gains most from, and after them those that a fuller one would."""
-    trees = (fit.model.tree, fit.fitted.path.tree)
+    trees = [fit.model.tree, *([] if fit.is_opening else [fit.fitted.path.tree])]
 
     def ranked(_: object) -> list[int]:
         uses = [use for tree in trees for use in nodes.column_uses(tree, fit.study.schema)]
         return list(dict.fromkeys(use.column.index for use in uses))
 
     return fit.result(("by gain",), ranked)
-
-
-def is_sketch(fit: Fit) -> bool:
-    """Whether the tree has splits that cross-validation did not back, as it may on a tiny table."""
-    return not fit.edited and len(fit.model.tree) > len(fit.fitted.tree)

@@ -22,23 +22,22 @@ class PickedRow:
     actual: float
     """Its encoded outcome, which may be missing."""
     words: str
-    """Such as "Row 7, held out from training"."""
+    """Such as "Row 7"."""
 
 
 def pick_row(fit: Fit, find_notable: Callable[..., dict[str, int]], key: str) -> PickedRow:
     """Offer any row by its number, and those that `find_notable(model, rows)` names by their places in `rows`."""
     study = fit.study
-    rows, places = study.checked, study.checked_rows
+    rows, places = study.data, study.rows
     notable = fit.result(("notable rows", key), lambda _: find_notable(fit.model, rows), "Picking rows")
     with controls.row():
         which = controls.switch("Row to explain", [*notable, _BY_NUMBER], f"{key}.which")
         if which == _BY_NUMBER:
-            place = _row_number(f"{key}.number", len(study.frame), int(places[0]) + 1) - 1
+            place = _row_number(f"{key}.number", len(study.frame), int(places.min()) + 1) - 1
         else:
             place = int(places[notable[which]])
     X, (actual,) = study.encoded([place])
-    seen = "held out from training" if place in study.test_rows else "of the table"
-    return PickedRow(place, X, actual, f"Row {place + 1:,}, {seen}")
+    return PickedRow(place, X, actual, f"Row {place + 1:,}")
 
 
 def _row_number(key: str, n_rows: int, default: int) -> int:

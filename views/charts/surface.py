@@ -140,8 +140,8 @@ def fit_figure(plane: Plane, estimates: Floats, data: Dataset, height: int = 460
 
 def dots_caption(n_rows: int, most: int = MOST_DOTS) -> str:
     if n_rows > most:
-        return f"The dots are a sample of {most:,} of the {n_rows:,} training rows."
-    return "Each dot is a training row."
+        return f"The dots are a sample of {most:,} of the {n_rows:,} rows."
+    return "Each dot is a row."
 
 
 def _class_map(plane: Plane, estimates: Floats, outcome: Outcome) -> Trace:
@@ -152,6 +152,6 @@ def _class_map(plane: Plane, estimates: Floats, outcome: Outcome) -> Trace:
         for k, colour in enumerate(palette.class_colours(outcome))
         for end in (0, 1)
     ]
-    z = estimates.argmax(axis=-1) + np.clip(estimates.max(axis=-1), 0.02, 0.98)
+    z = outcome.decide(estimates) + np.clip(estimates.max(axis=-1), 0.02, 0.98)
     fixed = {"zmin": 0, "zmax": n_classes, "showscale": False, "hoverinfo": "skip"}
     return cells(plane, z) | {"colorscale": scale, **fixed}

@@ -34,7 +34,7 @@ _STYLES = {
 def finding(ranking: Ranking, outcome_name: str) -> tuple[str, str]:
     best, chosen, readable = ranking.best, ranking.recommended, ranking.best_readable
     if chosen.is_guessing:
-        return "No reliable pattern.", f"No method predicts {outcome_name} clearly better than guessing."
+        return f"No method predicts {outcome_name} clearly better than guessing.", phrases.SEE_FINDINGS
     does = _ACHIEVEMENTS[best.score.label].format(_value(chosen))
     rest = f"It {does}, with {size_words(chosen)}."
     if chosen is best:

@@ -59,26 +59,24 @@ def _telling_shot(film: Film) -> int:
     return int(splitting[-1]) if len(splitting) else -1
 
 
-def _by_round(train: Curve, held_out: Curve | None, measure: str, yaxis: dict[str, Any]) -> Figure:
-    parts = ((train, "Training rows", palette.TRAINING), (held_out, "Held-out rows", palette.HELD_OUT))
-    traces = [
-        curves.line(each.rounds, getattr(each, measure), name, colour) for each, name, colour in parts if each
-    ]
-    return curves.figure(traces, curves.count_axis("Rounds", train.rounds[-1]), yaxis)
+def _by_round(train: Curve, unseen: Curve, rows: str, measure: str, yaxis: dict[str, Any]) -> Figure:
+    parts = ((train, "Rows it learned from", palette.TRAINING), (unseen, rows.capitalize(), palette.HELD_OUT))
+    traces = [curves.line(each.rounds, getattr(each, measure), name, colour) for each, name, colour in parts]
+    return curves.figure(traces, curves.count_axis("Rounds", max(train.rounds[-1], unseen.rounds[-1])), yaxis)
 
 
-def error_figure(outcome: Outcome, train: Curve, held_out: Curve | None) -> Figure:
-    return _by_round(train, held_out, "misses", curves.miss_axis(outcome) | {"rangemode": "tozero"})
+def error_figure(outcome: Outcome, train: Curve, unseen: Curve, rows: str) -> Figure:
+    return _by_round(train, unseen, rows, "misses", curves.miss_axis(outcome) | {"rangemode": "tozero"})
 
 
-def loss_figure(train: Curve, held_out: Curve | None) -> Figure:
-    """On a log scale, since the training loss falls towards zero while the held-out one may soar."""
+def loss_figure(train: Curve, unseen: Curve, rows: str) -> Figure:
+    """On a log scale, since the training loss falls towards zero while the unseen rows' may soar."""
     yaxis = {"title": {"text": "Exponential loss (log scale)"}, "type": "log"}
     yaxis |= {"hoverformat": ",.3~r", "tickformat": figures.NUMBERS}
-    losses = np.concatenate([each.exponential_losses for each in (train, held_out) if each])
+    losses = np.concatenate([each.exponential_losses for each in (train, unseen)])
     if losses.min() < _LOSS_RANGE[0] or losses.max() > _LOSS_RANGE[1]:
         yaxis["range"] = np.log10(np.clip([losses.min() / 2, losses.max() * 2], *_LOSS_RANGE))
-    return _by_round(train, held_out, "exponential_losses", yaxis)
+    return _by_round(train, unseen, rows, "exponential_losses", yaxis)
 
 
 def learners_figure(model: AdaBoostModel) -> Figure:
@@ -125,13 +123,13 @@ def margins_figure(margins: Mapping[int, Floats]) -> Figure:
 
 
 def hardest_table(model: AdaBoostModel, train: Dataset, places: Ints, columns: list[int]) -> pd.DataFrame:
-    """The rows that ended heaviest, with the first few `columns`. `places` has each training row's in the table."""
+    """The rows that ended heaviest, with the first few `columns`. `places` has each row's in the table."""
     history, outcome = model.history, model.outcome
     rows = train.take(history.hardest)
     estimates = model.estimate(rows.X)
     if outcome.is_class:
         actual, said = (
-            [outcome.labels[k] for k in codes] for codes in (rows.codes, estimates.argmax(axis=1))
+            [outcome.labels[k] for k in codes] for codes in (rows.codes, outcome.decide(estimates))
         )
     else:
         actual, said = ([wording.number(value, 4) for value in each] for each in (rows.y, estimates[:, 0]))

@@ -1,5 +1,7 @@
 """Bagging in pictures: single trees beside their average, the error as they add up, and how they vote."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from core import wording
@@ -13,6 +15,7 @@ from views.charts import figures, pair, palette, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
 
+ONE_TREE = "one of its trees"
 _MOST_CLASSES = 10
 
 
@@ -21,8 +24,6 @@ def combined_name(model: ForestModel, n_trees: int) -> str:
 
 
 def gain_sentence(model: ForestModel, found: Averaging, rows: str, alone: tuple[str, float]) -> str:
-    if not found.n_rows:
-        return "Every row is in every tree's sample, so nothing is left to check them on."
     together = (f"the {combined_name(model, model.n_trees)}", found.misses[-1]) if model.n_trees > 1 else None
     return curves.gain_sentence(model.outcome, rows, alone, together)
 
@@ -66,12 +67,21 @@ def _earlier_trees(plane: Plane, film: Film, shot: int) -> Trace:
     return lines[0] | {"x": x, "y": y.astype(np.float32), "hoverinfo": "skip"}
 
 
-def adding_figure(outcome: Outcome, out_of_bag: Averaging, held_out: Averaging | None) -> Figure:
+def adding_figure(
+    outcome: Outcome,
+    out_of_bag: Averaging,
+    unseen: Averaging,
+    rows: str,
+    rivals: Sequence[tuple[str, float]] = (),
+) -> Figure:
+    """`rivals` are other models to draw a level for, each as its name and its error."""
     trees = np.arange(1, len(out_of_bag.misses) + 1)
-    traces = [curves.line(trees, out_of_bag.misses, "Left-out rows (out of bag)", palette.VALIDATION)]
-    if held_out:
-        traces.append(curves.line(trees, held_out.misses, "Held-out rows", palette.HELD_OUT))
-    traces.append(curves.level([1, len(trees)], (held_out or out_of_bag).tree_miss, "One tree alone"))
+    traces = [
+        curves.line(trees, unseen.misses, rows.capitalize(), palette.HELD_OUT),
+        curves.line(trees, out_of_bag.misses, "Left-out rows (out of bag)", palette.VALIDATION),
+        curves.level([1, len(trees)], unseen.tree_miss, ONE_TREE.capitalize()),
+        *(curves.level([1, len(trees)], miss, name.capitalize(), palette.PINK) for name, miss in rivals),
+    ]
     return curves.figure(traces, curves.count_axis("Trees", len(trees)), curves.miss_axis(outcome))
 
 
@@ -81,8 +91,8 @@ def vote_sentence(model: ForestModel, said: Floats) -> str:
     if not outcome.is_class:
         low, high = (wording.number(end) for end in (said.min(), said.max()))
         return f"The trees say from {low} to {high}. Their average, {wording.number(mean[0])}, is the prediction."
-    winner = int(mean.argmax())
-    votes = int((said.argmax(axis=1) == winner).sum())
+    winner = int(outcome.decide(mean))
+    votes = int((outcome.decide(said) == winner).sum())
     sentence = (
         f"{outcome.name} = {outcome.labels[winner]} gets {votes:,} of {wording.count(len(said), 'vote')}."
     )
@@ -95,7 +105,7 @@ def vote_sentence(model: ForestModel, said: Floats) -> str:
 
 def vote_figure(outcome: Outcome, said: Floats, actual: float) -> Figure:
     if outcome.is_class:
-        return _ballot_figure(outcome, np.bincount(said.argmax(axis=1), minlength=outcome.width))
+        return _ballot_figure(outcome, np.bincount(outcome.decide(said), minlength=outcome.width))
     counts, edges = np.histogram(said - said.min(), 30, (0, np.ptp(said) or abs(said.max()) / 100 or 1))
     bars = {
         "type": "bar",

@@ -45,11 +45,11 @@ def stopping_sentence(model: BoostingModel) -> str:
     stopping, stages = model.stopping, wording.count(model.n_stages, "stage")
     if stopping is None:
         return f"The model keeps all its {stages}: no rows were set aside to choose the number."
-    where = f"On {wording.count(stopping.n_rows, 'training row')} set aside"
-    where = "In cross-validation on the training rows" if stopping.by == "cv" else where
+    where = f"On {wording.count(stopping.n_rows, 'row')} set aside"
+    where = "In cross-validation" if stopping.by == "cv" else where
     if model.n_stages == len(stopping.losses) - 1:
         return f"{where}, the loss was still falling at the limit of {stages}. Allow more, or raise the rate."
-    refit = " That many were then fitted to all the training rows." if stopping.refitted else ""
+    refit = " That many were then fitted to all the rows." if stopping.refitted else ""
     return f"{where}, the loss is least after {stages}.{refit if model.n_stages else ''}"
 
 
@@ -160,17 +160,16 @@ def overlay_figure(
     return figures.figure([*dots, *lines], 430, **surface.plane_layout(plane, data.outcome))
 
 
-def loss_figure(model: BoostingModel, held_out: Curve | None) -> Figure:
+def loss_figure(model: BoostingModel, unseen: Curve, rows: str) -> Figure:
     stopping = model.stopping
     training = stopping.training_losses if stopping else model.training_losses
     stages = np.arange(len(training))
-    traces = [curves.line(stages, training, "Training rows", palette.TRAINING)]
+    traces = [curves.line(stages, training, "Rows it learned from", palette.TRAINING)]
     if stopping:
-        name = "Cross-validated" if stopping.by == "cv" else "Training rows set aside"
+        name = "Rows set aside to choose the stages"
         traces.append(curves.line(stages, stopping.losses, name, palette.VALIDATION, width=3))
         traces.append(_best(model.n_stages, stopping.losses, palette.VALIDATION))
-    if held_out:
-        traces.append(curves.line(held_out.stages, held_out.losses, "Held-out rows", palette.HELD_OUT))
+    traces.append(curves.line(unseen.stages, unseen.losses, rows.capitalize(), palette.HELD_OUT))
     drawn = curves.figure(
         traces, curves.count_axis("Stages", stages[-1]), curves.number_axis(loss_name(model))
     )

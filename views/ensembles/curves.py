@@ -6,6 +6,7 @@ from typing import Any
 from core import wording
 from core.arrays import Array
 from core.data.outcome import Outcome
+from views.cards import Card
 from views.charts import figures, palette
 from views.charts.figure import Figure, Trace
 
@@ -15,19 +16,26 @@ def miss_words(outcome: Outcome, miss: float) -> str:
     return wording.percent(miss, 1) if outcome.is_class else wording.number(miss)
 
 
+def score_words(outcome: Outcome, miss: float) -> str:
+    """As the cards give it: a share of right classes, or an average miss."""
+    return miss_words(outcome, 1 - miss if outcome.is_class else miss)
+
+
+def miss_card(outcome: Outcome, name: str, miss: float) -> Card:
+    """For the model that a page's sentence sets the ensemble against."""
+    remark = f"predicted right, {miss_words(outcome, miss)} wrong" if outcome.is_class else "average miss"
+    return Card(name.capitalize(), score_words(outcome, miss), remark)
+
+
 def gain_sentence(
     outcome: Outcome, rows: str, alone: tuple[str, float], together: tuple[str, float] | None
 ) -> str:
     """How all the trees do on `rows`, against one of them. Each comes as its name and its error."""
-
-    def score(miss: float) -> str:
-        return miss_words(outcome, 1 - miss if outcome.is_class else miss)
-
     name, miss = together or alone
-    does = f"gets {score(miss)} of {rows} right"
+    does = f"gets {score_words(outcome, miss)} of {rows} right"
     if not outcome.is_class:
-        does = f"typically misses by {score(miss)} on {rows}"
-    against = f", against {score(alone[1])} for {alone[0]}" if together else ""
+        does = f"misses by {score_words(outcome, miss)} on average, on {rows}"
+    against = f", against {score_words(outcome, alone[1])} for {alone[0]}" if together else ""
     return f"{name.capitalize()} {does}{against}."
 
 

@@ -85,8 +85,8 @@ def variance_sentence(forest: Averaging, bagging: Averaging) -> str:
     )
 
 
-def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging], measured: bool) -> Figure:
-    """The formula for the forest and for bagging; if `measured`, with dots for the first trees' own error."""
+def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging]) -> Figure:
+    """The formula for the forest and for bagging, with dots for the first trees' own error."""
     last = max(trials[0].n_trees, 100)
     trees, some = staged_error.spread(last, 60), staged_error.spread(trials[0].n_trees, 12)
     traces = []
@@ -96,10 +96,9 @@ def variance_figure(trials: Sequence[Trial], found: Sequence[Averaging], measure
         traces.append(
             curves.level([1, last], each.shared_loss, "Floor", colour) | quiet | {"hoverinfo": "skip"}
         )
-        if measured:
-            traces.append(
-                curves.line(some, each.losses[some - 1], "Measured", colour) | quiet | {"mode": "markers"}
-            )
+        traces.append(
+            curves.line(some, each.losses[some - 1], "Measured", colour) | quiet | {"mode": "markers"}
+        )
     yaxis = curves.number_axis("Squared error") | {"rangemode": "tozero"}
     yaxis |= margins.worded_ticks(0, max(each.tree_loss for each in found))
     return curves.figure(traces, curves.count_axis("Trees averaged (B)", last, True), yaxis)

@@ -60,7 +60,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
         "yaxis": "y2",
         "showlegend": False,
         "marker": {"color": palette.tint(palette.GREY, 0.55)},
-        "hovertemplate": "%{y:,} training rows<extra></extra>",
+        "hovertemplate": "%{y:,} rows<extra></extra>",
     }
     traces = [average | {"hovertemplate": f"%{{y:{number}}}<extra></extra>"}, counts]
     if dependence.when_missing is not None:

@@ -13,10 +13,10 @@ MOST_BARS = 15
 def importance_sentence(importance: Importance) -> str:
     names = [wording.shorten(driver.column.name) for driver in importance.reliable]
     if not names:
-        return "No column helps the predictions by more than chance would."
+        return "This model's predictions lean clearly on no single column."
     if len(names) == 1:
-        return f"Only {names[0]} reliably helps the predictions."
-    return f"The predictions lean most on {names[0]}, then on {wording.listing(names[1:3])}."
+        return f"This model's predictions lean clearly on {names[0]} alone."
+    return f"This model's predictions lean most on {names[0]}, then on {wording.listing(names[1:3])}."
 
 
 def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
@@ -24,8 +24,8 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
     drivers = importance.drivers[:most]
     traces = []
     for reliable, name, colour in (
-        (True, "Reliably helps", palette.ACCENT),
-        (False, "Could be chance", palette.GREY),
+        (True, "Clearly leans on it", palette.ACCENT),
+        (False, "Not clearly", palette.GREY),
     ):
         shown = {place: driver for place, driver in enumerate(drivers) if driver.reliable == reliable}
         traces.append(
@@ -74,7 +74,7 @@ def importance_table(importance: Importance) -> pd.DataFrame:
             "Column": driver.column.name,
             "Error added": wording.percent(driver.rise, 2),
             "Likely range": f"{wording.percent(driver.low, 2)} to {wording.percent(driver.high, 2)}",
-            "Reliably helps": "Yes" if driver.reliable else "No",
+            "Clearly leans on it": "Yes" if driver.reliable else "No",
         }
         for driver in importance.drivers
     )

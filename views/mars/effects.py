@@ -43,7 +43,7 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
 
 def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str:
     parts = ["Each line changes one column and averages over the others. Diamonds mark its bends (knots)."]
-    sample = f"a sample of {_MOST_DOTS} training rows" if n_rows > _MOST_DOTS else "the training rows"
+    sample = f"a sample of {_MOST_DOTS} rows" if n_rows > _MOST_DOTS else "the rows"
     if outcome.is_class:
         parts.append(f"The ticks along the bottom are {sample}.")
         parts.append("The scale is stretched near 0% and 100% (log-odds).")

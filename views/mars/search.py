@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core import wording
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.mars.model import MarsModel
@@ -19,29 +19,42 @@ _LEFT, _RIGHT = [0, 0.56], [0.67, 1]
 _NOW = {"size": 15, "color": "rgba(0,0,0,0)", "line": {"color": palette.ACCENT, "width": 3}}
 
 
-def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], data: Dataset) -> Figure:
-    """The fit at each step beside the error curves, opening on the step that was kept."""
+def steps_figure(
+    model: MarsModel,
+    plane: Plane,
+    surfaces: dict[int, Floats],
+    data: Dataset,
+    unseen: tuple[str, Ints, Floats],
+) -> Figure:
+    """The fit at each step beside the error curves, opening on the step that was kept.
+
+    `unseen` is the name of the judged rows, some numbers of terms, and the error on those rows with each.
+    """
+    rows, n_terms, unseen_errors = unseen
     path, n_forward = model.path, len(model.path.sizes)
     sizes = np.array([len(step.kept) for step in path.steps])
     gcv, errors = np.array([(step.gcv, step.error) for step in path.steps]).T
-    top = 1.08 * min(gcv[np.isfinite(gcv)].max(), 1.5)
+    top = 1.08 * min(np.nanmax([*gcv[np.isfinite(gcv)], *unseen_errors]), 1.5)
+    least = np.nanmin([errors.min(), *unseen_errors])
 
     def moving(step: int) -> list[Trace]:
         fit = surface.fit_trace(plane, surfaces[step], data) | {"showlegend": False}
         fit |= {"showscale": False} if len(plane.axes) == 2 else {}
         return [fit, _on_right([sizes[step]], [min(gcv[step], top)], mode="markers", marker=_NOW)]
 
-    def curve(steps: slice, values: Floats, name: str, colour: str, dash: str = "solid") -> Trace:
+    def curve(terms: Ints, values: Floats, name: str, colour: str, dash: str = "solid") -> Trace:
         style = {"line": {"color": colour, "dash": dash}, "marker": {"size": 5}, "legend": "legend2"}
         hover = {"hovertemplate": "%{x} terms: %{y:.1%}", "hoverinfo": "all", "showlegend": True}
-        return _on_right(sizes[steps], values[steps], mode="lines+markers", name=name, **style) | hover
+        return _on_right(terms, values, mode="lines+markers", name=name, **style) | hover
 
     backward = slice(n_forward - 1, None)
     still = [
         *surface.row_traces(plane, data.sample(surface.MOST_DOTS)),
-        curve(slice(n_forward), gcv, "Expected on new rows, adding", palette.PINK),
-        curve(backward, gcv, "Expected on new rows, dropping", palette.VALIDATION, palette.DASHED),
-        curve(backward, errors, "On training rows, dropping", palette.TRAINING, "dot") | {"mode": "lines"},
+        curve(sizes[:n_forward], gcv[:n_forward], "GCV, adding", palette.PINK),
+        curve(sizes[backward], gcv[backward], "GCV, dropping", palette.VALIDATION, palette.DASHED),
+        curve(n_terms, unseen_errors, rows.capitalize(), palette.HELD_OUT),
+        curve(sizes[backward], errors[backward], "Rows it learned from", palette.TRAINING, "dot")
+        | {"mode": "lines"},
     ]
     layout = surface.plane_layout(plane, data.outcome)
     drawn = figures.figure(
@@ -54,7 +67,7 @@ def steps_figure(model: MarsModel, plane: Plane, surfaces: dict[int, Floats], da
             "anchor": "x2",
             "title": {"text": "Error, as a share of guessing's"},
             "tickformat": ".0%",
-            "range": [max(errors.min() - 0.1 * (top - errors.min()), 0), top],
+            "range": [max(least - 0.1 * (top - least), 0), top],
         },
         annotations=[grid.heading(_step_words(model, model.step))],
         legend=grid.LEGEND_ON_TOP,

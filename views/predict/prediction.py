@@ -5,8 +5,10 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.tree.inspect.segments import Segments
 from views.charts import palette
-from views.findings.sections import bar_colour
-from views.markup import Html, Scale, table, tag
+from views.findings import html
+from views.findings.blocks import Bar, BarRow, Bars, Scale
+from views.findings.drivers import bar_colour
+from views.markup import Html, tag
 
 
 def sentence(outcome: Outcome, estimates: Floats, before: Floats, baseline: Floats) -> tuple[str, str]:
@@ -15,25 +17,25 @@ def sentence(outcome: Outcome, estimates: Floats, before: Floats, baseline: Floa
     change = "" if was == now else f" Before your changes it was {was}."
     if not outcome.is_class:
         return f"Predicted {outcome.name}: {now}.", f"The average is {average}.{change}"
-    best = int(estimates.argmax())
+    best = int(outcome.decide(estimates))
     lead = f"Predicted {outcome.name}: {outcome.labels[best]}"
     lead += f", with a chance of {wording.percent(estimates[best])}." if outcome.width > 2 else "."
     return lead, f"The chance of {outcome.subject} is {now}, against {average} on average.{change}"
 
 
 def path(segments: Segments, leaf: int) -> Html:
-    """Each answer on the way to `leaf`, with the outcome among the training rows that got that far."""
-    tree, outcome = segments.train, segments.outcome
+    """Each answer on the way to `leaf`, with the outcome among the rows that got that far."""
+    tree, outcome = segments.tree, segments.outcome
     nodes = tree.path(leaf)
     rates = segments.rates[nodes].tolist()
     scale = Scale.around(rates[0], rates)
     rows = [
-        (
+        BarRow(
             f"↳ {tree.condition(node, segments.schema).brief}" if node else "All rows",
-            scale.bar(rate, bar_colour(outcome, rate > rates[0]) if node else palette.GREY),
+            Bar(scale, rate, bar_colour(outcome, rate > rates[0]) if node else palette.GREY),
             outcome.show(rate),
             wording.count(tree.n_rows[node], "row"),
         )
         for node, rate in zip(nodes, rates, strict=True)
     ]
-    return tag("div", table((), rows, "bars"), kind="findings")
+    return tag("div", html.block(Bars(rows)), kind="findings")

@@ -58,7 +58,7 @@ def box_figure(plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeli
 
 def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> Figure:
     def panel(name: str, segment: Segment) -> pair.Panel:
-        title = f"<b>{name}</b>: {dots.outcome.show(segment.rate)} in {wording.count(segment.n_rows, 'training row')}"
+        title = f"<b>{name}</b>: {dots.outcome.show(segment.rate)} in {wording.count(segment.n_rows, 'row')}"
         rule = segment.rule
         return pair.Panel(
             title, [*_dots(plane, dots, rule.mask(dots.X)), _outline(plane, rule.conditions, dots)]
@@ -124,33 +124,32 @@ def _outline(plane: Plane, box: Sequence[Condition], dots: Dataset) -> Trace:
 
 
 def trajectory_figure(
-    steps: pd.DataFrame, held_out: pd.DataFrame | None, box: Segment | None, outcome: Outcome, across: str
+    steps: pd.DataFrame, unseen: pd.DataFrame, rows: str, box: Segment | None, outcome: Outcome, across: str
 ) -> Figure:
     """The mean at each step against `across`, "support" or "coverage". A point's index is its step."""
 
-    def points(name: str, table: pd.DataFrame, means: str, colour: str, size: int) -> Trace:
+    def points(name: str, table: pd.DataFrame, colour: str, size: int) -> Trace:
         words = [
             f"{name}: {outcome.show(mean)}<br>Step {step}: {wording.count(n_rows, 'row')}, "
             f"coverage {wording.percent(coverage)}"
-            for step, (mean, n_rows, coverage) in enumerate(table[[means, "n_rows", "coverage"]].to_numpy())
+            for step, (mean, n_rows, coverage) in enumerate(table[["mean", "n_rows", "coverage"]].to_numpy())
         ]
         return {
             "type": "scatter",
             "mode": "lines+markers",
             "name": name,
             "x": table[across].to_numpy(),
-            "y": table[means].to_numpy(),
+            "y": table["mean"].to_numpy(),
             "hovertext": words,
             "hoverinfo": "text",
             "line": palette.stroke(colour) | {"width": 1.5},
             "marker": {"size": size},
         }
 
-    traces = [points("Training", steps, "mean", palette.TRAINING, 7)]
-    if across == "support":
-        traces.append(points("Cross-validated", steps, "cv_mean", palette.VALIDATION, 4))
-    if held_out is not None:
-        traces.append(points("Held-out", held_out, "mean", palette.HELD_OUT, 4))
+    traces = [
+        points("All rows", steps, palette.TRAINING, 7),
+        points(rows.capitalize(), unseen, palette.HELD_OUT, 4),
+    ]
     if box and box.n_rows:
         star = {"symbol": "star", "size": 17, "color": palette.ACCENT}
         at = {"x": [box.share if across == "support" else box.case_share], "y": [box.rate]}

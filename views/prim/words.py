@@ -8,7 +8,7 @@ import pandas as pd
 from core import wording
 from core.data.outcome import Outcome
 from core.data.schema import Column
-from core.methods.prim.inspection import Limit
+from core.methods.prim.inspection import Limit, Verdict
 from core.tree.inspect.segments import Segment
 from views import phrases
 from views.cards import Card
@@ -19,26 +19,21 @@ _OUTSIDE = ", outside the earlier boxes"
 
 
 def finding(
-    box: Segment, outcome: Outcome, overall: float, direction: str, is_edited: bool
+    box: Segment, outcome: Outcome, overall: float, direction: str, verdict: Verdict | None
 ) -> tuple[str, str]:
-    """`overall` is the rate among the same kind of rows as the box's: held-out ones where it has any."""
+    """There is no `verdict` on a box that the user made."""
     if not box.n_rows:
-        return f"No training row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
+        return f"No row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
+    figure = segment_views.evidence(box, outcome, overall)
+    if verdict is None:
+        return f"{outcome.subject} where {box.rule.brief}:", figure
+    if not verdict.stands_out:
+        doubt = "When the search is repeated with some rows left out, its boxes do not clearly stand out on those."
+        return f"A box that PRIM cannot confirm: {box.rule.brief}.", f"{outcome.subject}: {figure} {doubt}"
     word = direction
     if outcome.is_class:
         word = f"{'often' if direction == 'high' else 'seldom'} {outcome.labels[outcome.positive]}"
-    lead = f"{outcome.name} is unusually {word} where {box.rule.brief}:"
-    figure = segment_views.evidence(box, outcome, overall)
-    if is_edited:
-        return f"{outcome.subject} where {box.rule.brief}:", figure
-    if box.held_out and not _holds_up(box, overall, direction):
-        return f"A box that may be chance: {box.rule.brief}.", f"{outcome.subject} is {figure}"
-    return lead, figure
-
-
-def _holds_up(box: Segment, overall: float, direction: str) -> bool:
-    check = box.held_out
-    return check is not None and (check.low > overall if direction == "high" else check.high < overall)
+    return f"{outcome.name} is unusually {word} where {box.rule.brief}:", figure
 
 
 def rate_name(outcome: Outcome) -> str:
@@ -52,32 +47,38 @@ def coverage_words(outcome: Outcome, direction: str) -> str:
     return f"all that {outcome.name} {'rises above' if direction == 'high' else 'falls below'} its average"
 
 
-def cards(box: Segment, outcome: Outcome, direction: str) -> list[Card]:
+def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | None) -> list[Card]:
     kind = phrases.rate_title(outcome)
-    found = []
-    if check := box.held_out:
-        likely = phrases.likely(check.low, check.high, outcome.show)
-        remark = phrases.remarks(wording.count(check.n_rows, "row"), likely)
-        help = "On rows that the search never saw. The range is a 95% interval."
-        found.append(Card(f"{kind} on held-out rows", outcome.show(check.rate), remark, help))
-    remark = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else "in the box"
-    if outcome.is_class and box.n_rows:
-        remark = f"{round(box.rate * box.n_rows):,} of {box.n_rows:,} · {remark}"
-    help = "The box was fitted to these rows, so this tends to flatter (density)."
+    lift = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else ""
+    remark = phrases.remarks(phrases.likely(box.low, box.high, outcome.show), lift)
+    help = "Of all the rows in the box (density). The 95% range allows for the box having been picked."
+    found = [Card(f"{kind} in the box", outcome.show(box.rate), remark, help)]
+    if (check := box.held_out) and check.n_rows:
+        remark = f"{wording.count(check.n_rows, 'row')} of the box"
+        found.append(Card("Among its held-out rows", outcome.show(check.rate), remark))
+    if verdict:
+        inside, value, remark = verdict.inside, "None", "no unseen row fell in such a box"
+        if inside.n_rows:
+            likely = phrases.likely(inside.low, inside.high, outcome.show)
+            value = outcome.show(inside.rate)
+            remark = phrases.remarks(wording.count(inside.n_rows, "unseen row"), likely)
+        help = (
+            "The search is repeated with some rows left out, and the box that it finds is measured on those."
+        )
+        found.append(Card("When the search is repeated", value, remark, help))
     return [
         *found,
-        Card(f"{kind} on training rows", outcome.show(box.rate), remark, help),
         Card(
             "Size",
             wording.percent(box.share),
-            wording.count(box.n_rows, "training row"),
+            wording.count(box.n_rows, "row"),
             "The box's support.",
         ),
         Card(
             "Coverage",
             wording.percent(box.case_share),
             f"of {coverage_words(outcome, direction)}",
-            "How much of what you are looking for lies inside the box, among the training rows.",
+            "How much of what you are looking for lies inside the box.",
         ),
     ]
 

@@ -49,16 +49,17 @@ class TreeDiagram:
         """A node's outcome in a word or two: "43%", "Adelie 98%"."""
         value = self.tree.value[node]
         if len(self.outcome.classes) > 2:
-            return (
-                f"{wording.shorten(self.outcome.labels[value.argmax()], 16)} {wording.percent(value.max())}"
-            )
+            label = self.outcome.labels[self.outcome.decide(value)]
+            return f"{wording.shorten(label, 16)} {wording.percent(value.max())}"
         return self.outcome.show(value[self.outcome.positive])
 
     def fill(self, node: int) -> tuple[str, float]:
         """A node's colour and opacity: its class's, or how far it is from the root's figure."""
         value = self.tree.value[node]
         if len(self.outcome.classes) > 2:
-            return palette.class_colours(self.outcome)[value.argmax()], 0.05 + 0.3 * value.max() ** 2
+            return palette.class_colours(self.outcome)[
+                self.outcome.decide(value)
+            ], 0.05 + 0.3 * value.max() ** 2
         low, middle, high = self._range
         step = value[self.outcome.positive] - middle
         reach = high - middle if step > 0 else middle - low

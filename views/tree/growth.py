@@ -30,19 +30,17 @@ def n_splits_shown(tree: Tree) -> int:
 
 
 def figure(segments: Segments, plane: Plane, dots: Dataset) -> Figure:
-    n_splits = n_splits_shown(segments.train)
-    last = TreeDiagram(segments.train.after(n_splits), segments.schema, segments.outcome)
+    n_splits = n_splits_shown(segments.tree)
+    last = TreeDiagram(segments.tree.after(n_splits), segments.schema, segments.outcome)
     layout, places = partition.axes_layout(plane, dots), _places(last.tree)
-    losses = [
-        segments.losses_by_split(tree)[: n_splits + 1] for tree in (segments.train, segments.test) if tree
-    ]
+    losses = losses_by_split(segments.tree)[: n_splits + 1]
 
     rows = [trace | {"showlegend": False} for trace in partition.dot_traces(plane, dots)]
 
     def frame(count: int) -> dict[str, Any]:
         model = TreeModel(last.schema, last.outcome, last.tree.after(count))
         regions = partition.region_traces(model, Partition.of(model.tree, last.schema, plane), layout, last)
-        traces = [*regions, *_tree_traces(last, model.tree, places), *_loss_traces(losses, count)]
+        traces = [*regions, *_tree_traces(last, model.tree, places), _loss_trace(losses, count)]
         title = {"text": _story(last, count), "x": 0, "y": 0.99, "font": {"size": 15}}
         return {
             "name": str(count),
@@ -151,16 +149,12 @@ def _tree_traces(last: TreeDiagram, tree: Tree, places: Floats) -> list[Trace]:
     ]
 
 
-def _loss_traces(losses: list[Floats], count: int) -> list[Trace]:
-    styles = (("Training", palette.TRAINING), ("Held-out", palette.HELD_OUT))
-    return [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "y": loss[: count + 1],
-            "name": name,
-            "line": palette.stroke(colour),
-            **_LOSS_AXES,
-        }
-        for loss, (name, colour) in zip(losses, styles, strict=False)
-    ]
+def losses_by_split(tree: Tree) -> Floats:
+    """The mean squared error (for classes, Brier's) of the tree's own rows, at the root and after each split."""
+    losses = tree.impurity * tree.n_rows / tree.n_rows[0]
+    return np.maximum(losses[0] - np.append(0, tree.drops(losses)[tree.split_order].cumsum()), 0)
+
+
+def _loss_trace(losses: Floats, count: int) -> Trace:
+    line = {"type": "scatter", "mode": "lines+markers", "line": palette.stroke(palette.TRAINING)}
+    return line | {"y": losses[: count + 1], "name": "Rows it learned from", "showlegend": True, **_LOSS_AXES}

@@ -16,17 +16,17 @@ _MOST_CHILDREN = 6
 
 
 def _family(segments: Segments, node: int) -> list[int]:
-    return [node, *segments.train.children(node)]
+    return [node, *segments.tree.children(node)]
 
 
 def _names(segments: Segments, node: int) -> list[str]:
-    children = segments.train.children(node)
-    return ["This group", *(segments.train.condition(child, segments.schema).brief for child in children)]
+    children = segments.tree.children(node)
+    return ["This group", *(segments.tree.condition(child, segments.schema).brief for child in children)]
 
 
 def table(segments: Segments, node: int) -> pd.DataFrame:
     """The node, its children, and what the split gains by each measure."""
-    tree, outcome, family = segments.train, segments.outcome, _family(segments, node)
+    tree, outcome, family = segments.tree, segments.outcome, _family(segments, node)
     columns = {
         "Group": _names(segments, node),
         "Rows": [f"{n:,}" for n in tree.n_rows[family]],
@@ -69,7 +69,7 @@ def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
             MEASURES.items(), (palette.ORANGE, palette.BLUE, palette.PINK), strict=True
         )
     ]
-    rates, sizes = segments.rates[family], segments.train.n_rows[family]
+    rates, sizes = segments.rates[family], segments.tree.n_rows[family]
     heights = _curve(rates, measure)
     marks = {"type": "scatter", "showlegend": False, "cliponaxis": False}
     if len(family) > 1:

@@ -10,6 +10,7 @@ from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.methods.cart import PruningPath, TreeModel
 from core.methods.cart.curves import Contest, Errors
+from views import phrases
 from views.charts import figures, grid, margins, palette
 from views.charts.figure import Figure, Trace
 from views.tree import words as tree_words
@@ -31,7 +32,7 @@ def _groups(n_leaves: int) -> str:
 def finding(path: PruningPath) -> tuple[str, str]:
     grown = _groups(path.tree.n_leaves)
     if len(path) == 1:
-        return "There is nothing to prune.", "No split lowers the error, even on the training rows."
+        return "There is nothing to prune.", "No split lowers the error, even on the rows that it is made on."
     if path.cv is None:
         return (
             f"The tree was grown to {grown}.",
@@ -39,12 +40,12 @@ def finding(path: PruningPath) -> tuple[str, str]:
         )
     simple, best, loss = path.one_se_step, path.least_error_step, path.cv[0]
     if path.leaves[simple] == 1:
-        rest = f"Of the {grown} grown, none of the splits helps on rows set aside to test it."
+        rest = f"Of the {grown} grown, none of the splits clearly helps on rows set aside to test it."
         if len(path.lines.columns):
             return "One linear regression is enough.", rest
         if path.risk == "misclassification":
             return "No split gets more classes right.", f"{rest} Pruning by impurity may keep some."
-        return "No reliable pattern.", rest
+        return "Pruning keeps no split.", f"{rest} {phrases.SEE_FINDINGS}"
     lead = (
         f"{path.leaves[simple]:,} groups (leaves) are enough, of the {path.tree.n_leaves:,} that were grown."
     )
@@ -65,7 +66,7 @@ def link_sentence(model: TreeModel, links: list[int]) -> str:
     split = tree_words.split_words(model.tree.split(links[0]), model.schema)
     others = f", with {wording.count(len(links) - 1, 'other')} just as weak" if len(links) > 1 else ""
     price = wording.number(model.path.alphas[model.step + 1])
-    saving = f"It saves {price} per leaf on the training rows."
+    saving = f"It saves {price} per leaf on the rows that it was made on."
     return f"Next to go (dashed, if in view): the split “{split}”{others}. {saving}"
 
 
@@ -100,6 +101,7 @@ def path_figure(
     step: int,
     across: str,
     outcome: Outcome,
+    rows: str,
     height: int = 280,
 ) -> Figure:
     """The errors at `steps`, with `step` marked. Each point's `customdata` is its number of leaves."""
@@ -108,7 +110,7 @@ def path_figure(
     x = places[steps]
     # Only markers can be clicked, and a click goes to whichever line is nearest.
     sizes = {"customdata": path.leaves[steps].tolist(), "mode": "lines+markers", "marker": {"size": 3}}
-    traces = [_line(x, errors.training[steps], "Training", palette.TRAINING, **sizes)]
+    traces = [_line(x, errors.training[steps], "Rows it learned from", palette.TRAINING, **sizes)]
     shapes = [figures.upright(places[step], color=palette.ACCENT, width=2)]
     if path.cv is not None:
         loss, error = path.cv
@@ -121,8 +123,8 @@ def path_figure(
         shapes.append(
             {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bar, "y1": bar, "line": dotted}
         )
-    if errors.held_out is not None:
-        traces.append(_line(x, errors.held_out[steps], "Held-out", palette.HELD_OUT, **sizes))
+    if errors.unseen is not None:
+        traces.append(_line(x, errors.unseen[steps], rows.capitalize(), palette.HELD_OUT, **sizes))
     drawn, labels = np.concatenate([trace["y"] for trace in traces]), list[dict[str, Any]]()
     if path.cv is not None:
         markers, labels = _marks(path, places, path.cv[0], drawn)
@@ -174,13 +176,17 @@ def _marks(
     return markers | figures.SILENT, labels
 
 
-def path_table(path: PruningPath, errors: Errors, steps: Any = slice(None)) -> pd.DataFrame:
+def path_table(path: PruningPath, errors: Errors, rows: str, steps: Any = slice(None)) -> pd.DataFrame:
     """The smallest tree first."""
-    table = {"Leaves": path.leaves, "Price per leaf (alpha)": path.alphas, "Training error": errors.training}
+    table = {
+        "Leaves": path.leaves,
+        "Price per leaf (alpha)": path.alphas,
+        "Error on its own rows": errors.training,
+    }
     if path.cv is not None:
         table |= {"Cross-validated error": path.cv[0], "Its standard error": path.cv[1]}
-    if errors.held_out is not None:
-        table["Held-out error"] = errors.held_out
+    if errors.unseen is not None:
+        table[f"Error on {rows}"] = errors.unseen
     return pd.DataFrame(table).iloc[steps].iloc[::-1]
 
 

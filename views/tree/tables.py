@@ -19,15 +19,18 @@ Heading = tuple[str, Callable[[float], str]]
 """A column's title, and how its numbers are worded."""
 
 
-def paths(found: Sequence[Path], segments: Segments, figure: Heading, check: Heading) -> pd.DataFrame:
+def paths(found: Sequence[Path], segments: Segments, figure: Heading) -> pd.DataFrame:
     outcome, rows = segments.outcome, []
     for path in found:
         segment = segments[path.leaf]
-        row = {"Path": segment.rule.brief, figure[0]: figure[1](path.figure), check[0]: check[1](path.check)}
-        row["Training rows"] = f"{segment.n_rows:,}"
-        rows.append(row | {phrases.rate_title(outcome): outcome.show(segment.rate)})
-    table = pd.DataFrame(rows)
-    return table if pd.notna([path.check for path in found]).any() else table.drop(columns=check[0])
+        row = {"Path": segment.rule.brief, figure[0]: figure[1](path.figure)}
+        if pd.notna(path.share):
+            row["Share of the total"] = wording.percent(path.share)
+        row |= {"Rows": f"{segment.n_rows:,}", phrases.rate_title(outcome): outcome.show(segment.rate)}
+        if segment.held_out:
+            row[f"Held-out {phrases.rate_title(outcome).lower()}"] = outcome.show(segment.held_out.rate)
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def candidates(found: Sequence[Candidate], schema: Schema) -> pd.DataFrame:

@@ -7,6 +7,9 @@ from core.methods.cart.leaves import Lines
 from core.tree.split import Split
 from core.validation import metrics
 
+OPENING = "Only a few splits are shown, each beyond chance."
+BARE_OPENING = "To see the best splits all the same, use Split once or the slider. They may be chance."
+
 
 def size_note(shown: TreeModel, chosen: TreeModel) -> str:
     """What the tree that cross-validation chose would gain over the smaller one in view."""
@@ -17,13 +20,8 @@ def size_note(shown: TreeModel, chosen: TreeModel) -> str:
     gain = wording.percent(1 - loss[chosen.step] / loss[shown.step])
     return (
         f"Cut back to {shown.tree.n_leaves:,} groups for reading. The fuller tree, with {chosen.tree.n_leaves:,}, "
-        f"has {gain} less error on rows set aside."
+        f"has {gain} less error in cross-validation."
     )
-
-
-def sketch_note(model: TreeModel) -> str:
-    rows = wording.count(model.tree.n_rows[0], "row")
-    return f"The tree shows the best splits of these {rows}, but with so few they could be chance."
 
 
 def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str, by_hand: bool) -> str:
@@ -32,7 +30,7 @@ def comparison(own: metrics.Evaluation, automatic: metrics.Evaluation, rows: str
         f"{mine.label.lower()} {mine.show(mine.value)} (automatic: {theirs.show(theirs.value)})"
         for mine, theirs in zip(own.scores, automatic.scores, strict=True)
     ]
-    return f"{'Your tree' if by_hand else 'At the size that you chose'}, on {rows}: {', '.join(pairs)}."
+    return f"{'Your tree' if by_hand else 'Plain CART at this size'}, on {rows}: {', '.join(pairs)}."
 
 
 def leaf_note(model: TreeModel) -> str:
@@ -55,7 +53,7 @@ def prediction(model: TreeModel, node: int) -> str:
     if model.recipe.leaf == "smoothed":
         return f"Predicts a smoothed {wording.percent(value[outcome.positive])}."
     if outcome.width > 2:
-        return f"Most common: {outcome.labels[value.argmax()]}, {wording.percent(value.max())}."
+        return f"Most common: {outcome.labels[outcome.decide(value)]}, {wording.percent(value.max())}."
     return ""
 
 

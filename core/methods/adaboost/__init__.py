@@ -14,8 +14,8 @@ from core.runtime.threads import Progress, part_of
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.options import Growth
-from core.validation import resampling
 from core.validation.metrics import mean_interval, row_losses
+from core.validation.plan import Plan
 
 _LEAST_TRIAL_ROWS, _MOST_TRIAL_ROWS = 100, 6_000
 _TRIAL_ROUNDS = 100
@@ -54,8 +54,7 @@ def _depth_by_trial(data: Dataset, settings: Settings, seed: int, progress: Prog
     if len(data) < _LEAST_TRIAL_ROWS:
         return depth
     sample = data.sample(_MOST_TRIAL_ROWS, seed)
-    aside = resampling.hold_out(sample.y, 1 / 3, seed, sample.groups)
-    train, check = sample.take(~aside), sample.take(aside)
+    train, check = map(sample.take, Plan(sample).split(1 / 3, seed))
     trial = {**settings, "n_estimators": min(settings["n_estimators"], _TRIAL_ROUNDS)}
 
     def losses(depth: int) -> Floats:
@@ -63,7 +62,7 @@ def _depth_by_trial(data: Dataset, settings: Settings, seed: int, progress: Prog
         return row_losses(data.outcome, check.y, model.estimate(check.X))
 
     best = losses(depth)
-    while depth < _DEEPEST and mean_interval(best - (deeper := losses(depth + 1)))[0] > 0:
+    while depth < _DEEPEST and mean_interval(best - (deeper := losses(depth + 1)), check.groups)[0] > 0:
         depth, best = depth + 1, deeper
     return depth
 

@@ -1,6 +1,7 @@
 """What AdaBoost's page shows beyond its predictions: the rounds one by one, and the error after each."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from core.explain.plane import Plane
 from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.samme import ClassBoost
 from core.validation import staged_error
+from core.validation.crossfit import CrossFit
 
 _MOST_FRAMES = 20
 _MOST_POINTS = 60
@@ -53,12 +55,29 @@ class Curve:
 def curve(model: AdaBoostModel, data: Dataset) -> Curve:
     """The error after each of many rounds, on `data` or a sample of it."""
     data, rounds = data.take(staged_error.curve_rows(data)), staged_error.spread(model.n_rounds, _MOST_POINTS)
-    misses = staged_error.misses(data.outcome, data.y, model.staged(data.X, rounds)).mean(axis=1)
-    if not isinstance(model, ClassBoost):
-        return Curve(len(data), rounds, misses, None)
+    losses = _exponential_losses(rounds, model, data) if isinstance(model, ClassBoost) else None
+    return Curve(len(data), rounds, _misses(rounds, model, data), losses)
+
+
+def cross_curve(cross: CrossFit) -> Curve:
+    """The same on all the judged rows. A fold that stopped sooner than the others stays as it ended."""
+    rounds = staged_error.spread(max((fold.model.n_rounds for fold in cross), default=1), _MOST_POINTS)
+    misses = staged_error.pooled(cross, len(rounds), partial(_misses, rounds), staged_error.mean_miss)
+    losses = None
+    if cross.judged.outcome.is_class:
+        losses = staged_error.pooled(cross, len(rounds), partial(_exponential_losses, rounds))
+    return Curve(len(cross.judged), rounds, misses, losses)
+
+
+def _misses(rounds: Ints, model: AdaBoostModel, data: Dataset) -> Floats:
+    own, places = np.unique(np.minimum(rounds, model.n_rounds), return_inverse=True)
+    return staged_error.misses(data.outcome, data.y, model.staged(data.X, own)).mean(axis=1)[places]
+
+
+def _exponential_losses(rounds: Ints, model: ClassBoost, data: Dataset) -> Floats:
+    own, places = np.unique(np.minimum(rounds, model.n_rounds), return_inverse=True)
     # Past this a loss is off any chart, and would soon overflow.
-    losses = np.exp(np.minimum(-model.own_scores(data, rounds), 100)).mean(axis=1)
-    return Curve(len(data), rounds, misses, losses)
+    return np.exp(np.minimum(-model.own_scores(data, own), 100)).mean(axis=1)[places]
 
 
 def margins(model: ClassBoost, train: Dataset) -> dict[int, Floats]:

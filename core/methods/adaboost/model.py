@@ -63,7 +63,7 @@ class AdaBoostModel(Model):
         stopped = f"AdaBoost stopped after {wording.count(self.n_rounds, 'round')}"
         return {
             "all rounds": "",
-            "no error": f"{stopped}: that tree makes no error on the training rows, so nothing is left to correct.",
+            "no error": f"{stopped}: that tree makes no error on its rows, so nothing is left to correct.",
             "chance": f"{stopped}: no further tree does better than chance on the weighted rows.",
         }[self.history.ending]
 

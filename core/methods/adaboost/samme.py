@@ -51,7 +51,7 @@ class ClassBoost(AdaBoostModel):
 
     def learner_estimate(self, place: int, X: Floats) -> Floats:
         """The class that the tree leans to. After a few rounds its shares are too near even to tell apart."""
-        return np.eye(self.outcome.width)[super().learner_estimate(place, X).argmax(axis=1)]
+        return np.eye(self.outcome.width)[self.outcome.decide(super().learner_estimate(place, X))]
 
     def own_scores(self, data: Dataset, rounds: Ints) -> Floats:
         """Stages by rows: the score of each row's own class. With two classes it is yF."""
@@ -114,7 +114,7 @@ def boost_classes(
                 say = deciding_say(says, len(data), rate)
             else:
                 say = rate * max(math.log((1 - error) / max(error, NEGLIGIBLE) * (n_classes - 1)), 0)
-            steps = say * class_codings[tree.value.argmax(axis=1)]
+            steps = say * class_codings[data.outcome.decide(tree.value)]
         _reweigh(weights, leaves, data.codes, steps, class_weights)
         learners.append(tree)
         step_trees.append(replace(tree, value=steps))

@@ -25,7 +25,7 @@ PARAMS = (
         label="Questions in a row",
         help="The depth of each tree. Trees of one question (stumps) cannot see a pattern that needs two columns "
         "at once. For classes, Automatic starts small and goes deeper only where that clearly predicts some "
-        "set-aside training rows better. For a number it grows with the table.",
+        "set-aside rows better. For a number it grows with the table.",
         default="auto",
         choices={"auto": "Automatic", None: "No limit"},
         stops=(1, 2, 3, 4, 6, 8, 12),

@@ -17,14 +17,14 @@ from core.params import Settings
 from core.runtime.memory import within_budget
 from core.runtime.threads import Progress, steps_of
 from core.tree.tree import Tree
+from core.validation.crossfit import CrossFit
 from core.validation.metrics import mean_interval
-from core.validation.staged_error import spread
+from core.validation.staged_error import pooled, spread
 
 OVERLAID = (1, 5, 20, 100)
 RATES = (0.03, 0.1, 0.3, 1.0)
 _MOST_FRAMES = 24
 _MOST_CURVE_POINTS = 80
-_MOST_CURVE_SCORES = 2_000_000
 _MOST_RATE_CELLS = 200_000
 
 
@@ -89,11 +89,16 @@ def corrections(model: BoostingModel, stage: int, place: int) -> Tree:
     return replace(tree, value=np.where(np.abs(values) > 1e-5 * np.abs(values).max(), values, 0.0))
 
 
-def curve(model: BoostingModel, data: Dataset) -> Curve:
-    """The model's own loss from stage 0, on as many rows of `data` as the curve can afford."""
-    stages = np.append(0, spread(model.n_stages, _MOST_CURVE_POINTS)[: model.n_stages])
-    rows = data.sample(_MOST_CURVE_SCORES // (_MOST_CURVE_POINTS * len(model.ensembles)))
-    return Curve(stages, model.losses_at(rows, stages), len(rows))
+def cross_curve(cross: CrossFit) -> Curve:
+    """The models' own loss from stage 0, on all the judged rows. Each fold's stays where it chose to stop."""
+    last = max((fold.model.n_stages for fold in cross), default=0)
+    stages = np.append(0, spread(last, _MOST_CURVE_POINTS)[:last])
+
+    def losses(model: BoostingModel, rows: Dataset) -> Floats:
+        own, places = np.unique(np.minimum(stages, model.n_stages), return_inverse=True)
+        return model.losses_at(rows, own)[places]
+
+    return Curve(stages, pooled(cross, len(stages), losses), len(cross.judged))
 
 
 def rate_trials(
@@ -112,10 +117,11 @@ def rate_trials(
     return trials, len(rows)
 
 
-def check_quantile(model: BoostingModel, train: Dataset, data: Dataset, estimates: Floats) -> QuantileCheck:
+def check_quantile(level: float, data: Dataset, cross: CrossFit) -> QuantileCheck:
     """A quantile is meant to miss the average, so it is judged by its own loss, against a constant quantile."""
-    level = model.loss.level
-    misses = data.y - np.array([estimates[:, 0], np.full(len(data), quantile(train.y, level))])
+    constants = [np.full(len(test), quantile(data.y[pair.train], level)) for _, pair, test in cross.folds]
+    misses = cross.judged.y - np.array([cross.estimates[:, 0], np.concatenate(constants)])
     losses, guess_losses = np.maximum(level * misses, (level - 1) * misses)
     saved = (guess_losses - losses) / (guess_losses.mean() or 1.0)
-    return QuantileCheck(float((misses[0] <= 0).mean()), float(saved.mean()), mean_interval(saved)[0] > 1e-9)
+    beats_guessing = mean_interval(saved, cross.judged.groups)[0] > 1e-9
+    return QuantileCheck(float((misses[0] <= 0).mean()), float(saved.mean()), beats_guessing)

@@ -58,7 +58,7 @@ PARAMS = (
     Param(
         "early_stopping",
         "Choose the number of trees",
-        "Trees are added while the loss falls on training rows that are set aside for that. Automatic uses a "
+        "Trees are added while the loss falls on rows that are set aside for that. Automatic uses a "
         f"validation part, but cross-validates under {FEWEST_FOR_VALIDATION:,} rows, where so small a part "
         "would mislead.",
         "auto",

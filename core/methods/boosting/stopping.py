@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.methods.boosting.run import Recipe, Run, n_scores, require_memory_for_stages
@@ -14,7 +14,7 @@ from core.methods.boosting.settings import FEWEST_FOR_VALIDATION
 from core.params import Settings
 from core.runtime.memory import MOST_BYTES, reserve
 from core.runtime.threads import Progress, parallel_map, part_of
-from core.validation import resampling
+from core.validation.plan import Pair, Plan
 
 MOST_FOR_REFIT = 100_000
 N_FOLDS = 5
@@ -49,19 +49,20 @@ def search(
     """The search, and a run that went past its best stage. None if it is turned off, or no rows can be set aside."""
     early, most = settings["early_stopping"], settings["n_estimators"]
     by_folds = early == "cv" or (early == "auto" and len(data) < FEWEST_FOR_VALIDATION)
-    if not early or not (parts := _set_aside(data, by_folds, recipe.seed)):
+    if not early or not (pairs := _pairs(data, by_folds, recipe.seed)):
         return None
     most, refit = _MOST_STAGES if most == "auto" else most, by_folds or len(data) <= MOST_FOR_REFIT
-    require_memory_for_stages(data, recipe, len(parts) * most)
+    require_memory_for_stages(data, recipe, len(pairs) * most)
     if by_folds and N_FOLDS * len(data) * (16 * n_scores(data) + 5 * len(data.schema)) > MOST_BYTES:
         raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
-    reserve("parts of the table", len(parts) * data.X.nbytes)
-    runs = [Run(data.take(~part), recipe, lambda _: progress(0), data.take(part)) for part in parts]
+    reserve("parts of the table", len(pairs) * data.X.nbytes)
+    runs = [Run(data.take(train), recipe, lambda _: progress(0), data.take(test)) for train, test in pairs]
     reserve("trial runs", sum(run.nbytes for run in runs))
     patience = min(max(round(3 / recipe.rate), 20), 200)
     losses = _run_until_no_better(runs, most, patience, part_of(progress, 0, _share_of_work(by_folds, refit)))
     training = np.mean([run.training_losses for run in runs], axis=0)
-    return Stopping("cv" if by_folds else "validation", training, losses, int(np.sum(parts)), refit), runs[0]
+    n_rows = sum(len(pair.test) for pair in pairs)
+    return Stopping("cv" if by_folds else "validation", training, losses, n_rows, refit), runs[0]
 
 
 def _share_of_work(by_folds: bool, refit: bool) -> float:
@@ -70,13 +71,11 @@ def _share_of_work(by_folds: bool, refit: bool) -> float:
     return n_runs / (n_runs + refit)
 
 
-def _set_aside(data: Dataset, by_folds: bool, seed: int) -> list[Mask]:
+def _pairs(data: Dataset, by_folds: bool, seed: int) -> list[Pair]:
     if by_folds:
-        folds = resampling.folds(data, N_FOLDS, seed)
-        parts = [folds == fold for fold in range(N_FOLDS)]
-    else:
-        parts = [resampling.hold_out(data.y, 0.2 if len(data) <= MOST_FOR_REFIT else 0.1, seed, data.groups)]
-    return [part for part in parts if 0 < part.sum() < len(part)]
+        return Plan(data).folds(N_FOLDS, seed)
+    pair = Plan(data).split(0.2 if len(data) <= MOST_FOR_REFIT else 0.1, seed)
+    return [pair] if pair.is_usable else []
 
 
 def _run_until_no_better(runs: list[Run], most: int, patience: int, progress: Progress) -> Floats:

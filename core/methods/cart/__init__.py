@@ -19,7 +19,7 @@ from core.tree.grow.grower import grow
 from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.pruning import collapse_points, node_risks
-from core.validation import resampling
+from core.validation.plan import Pair, Plan
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 
@@ -37,27 +37,26 @@ def _cross_validate(
     progress: Progress,
 ) -> tuple[Floats, Floats] | None:
     """The loss at each step of `path` and its standard error; None if all rows are copies of one."""
-    folds = resampling.folds(data, n_folds, seed)
-    n_folds, alphas = int(folds.max()) + 1, path.typical_alphas
+    pairs, alphas = Plan(data).folds(n_folds, seed), path.typical_alphas
 
-    def score(fold: int, progress: Progress = quiet) -> Floats:
-        grown_on, left_out = folds != fold, np.flatnonzero(folds == fold)
+    def score(pair: Pair, progress: Progress = quiet) -> Floats:
+        grown_on, _ = pair.masks(len(data))
         tree = grow(
             table, data.y, data.outcome.width, recipe.growth, grown_on, progress=progress, ordered=False
         )
         collapse = collapse_points(tree, node_risks(tree, recipe.risk))
         tree, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
-        return loss_sums(tree, lines, collapse, alphas, data.take(left_out), recipe.risk, path.unit)
+        return loss_sums(tree, lines, collapse, alphas, data.take(pair.test), recipe.risk, path.unit)
 
-    if n_folds == 1:
+    if not pairs:
         return None
     is_large = data.X.size >= _CELLS_FOR_FOLDS_IN_TURN and recipe.growth.max_leaf_nodes is None
     if data.X.size > _CELLS_FOR_THREADS and not is_large:
-        sums = parallel_map(score, range(n_folds), progress)
+        sums = parallel_map(score, pairs, progress)
     else:
         # A large tree shares its own work among the threads, which takes less memory and can stop sooner.
-        sums = [score(fold, step) for fold, step in enumerate(steps_of(progress, n_folds))]
-    return mean_and_error(np.sum(sums, axis=0), len(data), path.unit)
+        sums = list(map(score, pairs, steps_of(progress, len(pairs))))
+    return mean_and_error(np.sum(sums, axis=0), sum(len(pair.test) for pair in pairs), path.unit)
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:

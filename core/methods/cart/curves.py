@@ -1,5 +1,6 @@
 """A pruning path as curves of error, its weakest links, and the trees that stopping early would give."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.methods.cart import PruningPath, TreeModel
+from core.validation.crossfit import CrossFit
+from core.validation.staged_error import pooled
 
 _EVERY_SIZE_UP_TO = 30
 _SPACED_SIZES = 50
@@ -26,11 +29,26 @@ class Errors:
     """The loss at every step of a path, on its scale."""
 
     training: Floats
-    held_out: Floats | None
+    unseen: Floats | None
+    """Of the folds' trees, each pruned at the step's price per leaf."""
 
     @classmethod
-    def of(cls, path: PruningPath, train: Dataset, test: Dataset | None) -> "Errors":
-        return cls(path.losses(train)[0], path.losses(test)[0] if test else None)
+    def of(cls, path: PruningPath, data: Dataset, cross: CrossFit | None) -> "Errors":
+        unseen = _unseen_losses(cross, path.typical_alphas, _as_pruned) if cross else None
+        return cls(path.losses(data)[0], unseen)
+
+
+def _as_pruned(path: PruningPath) -> PruningPath:
+    return path
+
+
+def _losses_at(path: PruningPath, alphas: Floats, rows: Dataset) -> Floats:
+    return path.losses(rows)[0][[path.step_at(alpha) for alpha in alphas]]
+
+
+def _unseen_losses(cross: CrossFit, alphas: Floats, family: Callable[[PruningPath], PruningPath]) -> Floats:
+    paths = {fold.model: family(fold.model.path) for fold in cross}
+    return pooled(cross, len(alphas), lambda model, rows: _losses_at(paths[model], alphas, rows))
 
 
 def weakest_links(model: TreeModel) -> list[int]:
@@ -42,6 +60,10 @@ def weakest_links(model: TreeModel) -> list[int]:
 
 class EarlyStops(PruningPath):
     """The trees that come of never making a split whose own gain is at most alpha for each leaf it adds."""
+
+    @classmethod
+    def of(cls, path: PruningPath) -> PruningPath:
+        return cls(path.tree, path.risks, path.lines, path.risk)
 
     @cached_property
     def collapse(self) -> Floats:
@@ -67,16 +89,19 @@ class Contest:
     """The place in `alphas` of the price that cross-validation picks for pruning."""
 
     @classmethod
-    def of(cls, path: PruningPath, data: Dataset) -> "Contest":
-        """For a path of at least two steps."""
+    def of(cls, path: PruningPath, unseen: CrossFit | Dataset) -> "Contest":
+        """For a path of at least two steps. It is judged by the folds' trees, or by itself on new rows."""
         chosen = (
             np.minimum(path.typical_alphas, 1.5 * path.alphas[-1])[path.one_se_step] or path.alphas[1] / 2
         )
         lowest = min(max(path.alphas[1] / 2, path.alphas[-1] * 1e-5), chosen)
         alphas = np.unique([*np.geomspace(lowest, 1.5 * path.alphas[-1], _PRICES), chosen])
         leaves, losses = [], []
-        for family in (path, EarlyStops(path.tree, path.risks, path.lines, path.risk)):
-            steps = [family.step_at(alpha) for alpha in alphas]
-            leaves.append(family.leaves[steps])
-            losses.append(family.losses(data)[0][steps])
+        for family in (_as_pruned, EarlyStops.of):
+            own = family(path)
+            leaves.append(own.leaves[[own.step_at(alpha) for alpha in alphas]])
+            if isinstance(unseen, Dataset):
+                losses.append(_losses_at(own, alphas, unseen))
+            else:
+                losses.append(_unseen_losses(unseen, alphas, family))
         return cls(alphas, np.array(leaves), np.array(losses), int(np.searchsorted(alphas, chosen)))

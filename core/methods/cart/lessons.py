@@ -6,17 +6,11 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from core.analysis.study import Study
 from core.data import generated
 from core.data.dataset import Dataset
 from core.methods.cart import TREE, TreeModel
-from core.methods.linear import LINEAR
-from core.model import Model
-from core.runtime.threads import Progress
 from core.tree.inspect.nodes import GainCurve, gain_curve
-from core.validation import metrics
 
-MOST_LINEAR_ROWS = 20_000
 _NEW_ROWS = 4_000
 
 
@@ -39,11 +33,6 @@ def _classes(frame: pd.DataFrame) -> Dataset:
 def _trial(frame: pd.DataFrame, new: pd.DataFrame, **settings: Any) -> Trial:
     model = _tree(data := _classes(frame), prune=None, **settings)
     return Trial(model, data, float((model.predict(new) == new["Class"]).mean()))
-
-
-def linear_rival(study: Study, progress: Progress) -> tuple[Model, metrics.Evaluation]:
-    model = LINEAR.fit(study.data.sample(MOST_LINEAR_ROWS), progress=progress)
-    return model, metrics.evaluate(study.judged, model.estimate(study.judged.X), study.data.baseline)
 
 
 def staircase(n_leaves: int) -> Trial:

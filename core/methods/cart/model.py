@@ -24,8 +24,6 @@ from core.tree.rules import case_sql, leaf_conditions
 from core.tree.tree import Tree
 
 OPENING_LEAVES = 12
-_SKETCH_BELOW_ROWS, _SKETCH_LEAVES = 30, 6
-"""So few rows can seldom vouch for any split. The app then shows a few all the same, and says so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +85,6 @@ class TreeModel(Model, HasSql):
         if edits is not None:
             return self.at(path.step_within(min(edits_format.read_size(edits), self.path.tree.n_leaves)))
         size_was_asked = path.cv is None or self.step != path.one_se_step or self.recipe.growth.max_leaf_nodes
-        if not size_was_asked and len(self.tree) == 1 and len(data) < _SKETCH_BELOW_ROWS:
-            return self.at(path.step_within(_SKETCH_LEAVES))
         if size_was_asked or self.tree.n_leaves <= OPENING_LEAVES:
             return self
         # Where the first split alone has too many children, it is still better than none.

@@ -64,7 +64,7 @@ PARAMS = (
     Param(
         "n_folds",
         "Cross-validation parts",
-        "The training rows are dealt into this many parts (folds), and each is scored by a tree of the others.",
+        "The rows are dealt into this many parts (folds), and each is scored by a tree of the others.",
         10,
         low=2,
         high=50,

@@ -14,6 +14,7 @@ from core.tree.inspect.nodes import node_rows
 from core.tree.inspect.partition import children_of
 from core.tree.split import Split
 from core.tree.tree import Tree
+from core.validation.plan import Plan
 
 RESAMPLES = 50
 SAME_ROWS = 0.95
@@ -52,16 +53,14 @@ def split_stability(
 
 def _winners(recipe: Recipe, rows: Dataset, progress: Progress) -> list[Split]:
     """The best split of each bootstrap sample that has one."""
-    table = recipe.code(rows)
+    table, plan = recipe.code(rows), Plan(rows)
     stump = replace(recipe.growth, max_depth=1, max_leaf_nodes=None, min_impurity_decrease=0.0)
 
-    def best(seed: int) -> Tree:
-        counts = np.bincount(
-            np.random.default_rng(seed).integers(0, len(rows), len(rows)), minlength=len(rows)
-        )
-        return grow(table, rows.y, rows.outcome.width, stump, counts)
+    def best(seed: np.uint64) -> Tree:
+        return grow(table, rows.y, rows.outcome.width, stump, plan.bootstrap(seed))
 
-    return [tree.split(0) for tree in parallel_map(best, range(RESAMPLES), progress) if len(tree) > 1]
+    seeds = np.random.SeedSequence(0).generate_state(RESAMPLES, np.uint64)
+    return [tree.split(0) for tree in parallel_map(best, seeds, progress) if len(tree) > 1]
 
 
 def _compare(node: int, split: Split, winners: list[Split], rows: Dataset) -> Stability:

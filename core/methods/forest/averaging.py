@@ -1,17 +1,18 @@
-"""What averaging gains: the error as trees are added, out of bag or on new rows, and how alike the trees err."""
+"""What averaging gains: the error as trees are added, out of bag or cross-fitted, and how alike the trees err."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
-from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
 from core.runtime.threads import Progress, quiet
 from core.validation import staged_error
+from core.validation.crossfit import CrossFit, Guess
 from core.validation.metrics import row_losses
+from core.validation.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -42,25 +43,40 @@ class Averaging:
 
 def out_of_bag(model: ForestModel, train: Dataset, progress: Progress = quiet) -> Averaging:
     """On the rows that the model was fitted to, or a sample of them, each judged by the trees that left it out."""
-    rows, bootstrap = staged_error.curve_rows(train), Bootstrap(train, model.subsample)
-    left_out = (bootstrap.counts(seed)[rows] == 0 for seed in model.seeds)
-    return _averaging(model, train.take(rows), left_out, progress)
+    places, plan = staged_error.curve_rows(train), Plan(train)
+    data = train.take(places)
+
+    def unseen(place: int) -> tuple[Ints, Floats]:
+        rows = np.flatnonzero(plan.bootstrap(model.seeds[place], model.subsample)[places] == 0)
+        return rows, model.tree_estimate(place, data.X)[rows]
+
+    return _averaging(data, model.n_trees, unseen, progress)
 
 
-def on_new_rows(model: ForestModel, data: Dataset, progress: Progress = quiet) -> Averaging:
-    """On rows that no tree has seen, or a sample of them."""
-    data = data.take(staged_error.curve_rows(data))
-    return _averaging(model, data, (np.ones(len(data), bool) for _ in model.seeds), progress)
+def cross_fitted(cross: CrossFit, n_trees: int, progress: Progress = quiet) -> Averaging:
+    """On all the judged rows, each by the trees of its own fold's forest."""
+    rows = np.arange(len(cross.judged))
+
+    def unseen(place: int) -> tuple[Ints, Floats]:
+        said = [
+            model.estimate(test.X) if isinstance(model, Guess) else model.tree_estimate(place, test.X)
+            for model, _, test in cross.folds
+        ]
+        return rows, np.concatenate(said)
+
+    return _averaging(cross.judged, n_trees, unseen, progress)
 
 
-def _averaging(model: ForestModel, data: Dataset, unseen: Iterator[Mask], progress: Progress) -> Averaging:
+def _averaging(
+    data: Dataset, n_trees: int, unseen: Callable[[int], tuple[Ints, Floats]], progress: Progress
+) -> Averaging:
+    """`unseen` gives the rows that the tree at a place did not learn from, and what it says of them."""
     outcome, y = data.outcome, data.y
     totals = np.zeros((len(data), outcome.width))
     counts, own_misses, own_losses, misses, losses = np.zeros((5, len(data)))
-    curves = np.full((2, model.n_trees), np.nan)
-    for place, mask in enumerate(unseen):
-        rows = np.flatnonzero(mask)
-        own = model.tree_estimate(place, data.X)[rows]
+    curves = np.full((2, n_trees), np.nan)
+    for place in range(n_trees):
+        rows, own = unseen(place)
         totals[rows] += own
         counts[rows] += 1
         own_misses[rows] += staged_error.misses(outcome, y[rows], own)
@@ -71,7 +87,7 @@ def _averaging(model: ForestModel, data: Dataset, unseen: Iterator[Mask], progre
             row_losses(outcome, y[rows], mean),
         )
         curves[:, place] = _mean(misses[counts > 0]), _mean(losses[counts > 0])
-        progress((place + 1) / model.n_trees)
+        progress((place + 1) / n_trees)
     tree_miss, tree_loss = (_mean(each[counts > 0] / counts[counts > 0]) for each in (own_misses, own_losses))
     # The square of a sum of errors, less their squares, leaves the products of all pairs.
     paired = counts > 1

@@ -7,10 +7,10 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
-from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
 from core.runtime.threads import Progress, quiet
 from core.validation import staged_error as stages
+from core.validation.plan import Plan
 
 _MOST_FRAMES = 14
 _MOST_TREES_OPENED = 4_000_000
@@ -32,8 +32,8 @@ class Film:
 
 def film(model: ForestModel, train: Dataset, plane: Plane, most_rows: int) -> Film:
     shown, grid = stages.spread(model.n_trees, _MOST_FRAMES), plane.grid()
-    rows, bootstrap = stages.some_rows(train, most_rows), Bootstrap(train, model.subsample)
-    draws = np.array([bootstrap.counts(model.seeds[stage - 1])[rows] for stage in shown])
+    rows, plan = stages.some_rows(train, most_rows), Plan(train)
+    draws = np.array([plan.bootstrap(model.seeds[stage - 1], model.subsample)[rows] for stage in shown])
     singles = np.array([model.tree_estimate(stage - 1, grid) for stage in shown])
     averages = model.ensemble.staged(grid, shown) / shown[:, None, None]
     shape = (len(shown), *plane.shape, -1)
@@ -45,7 +45,7 @@ def disagreement(model: ForestModel, X: Floats) -> Floats:
     if model.outcome.is_class:
         votes = np.zeros((len(X), model.outcome.width))
         for place in range(model.n_trees):
-            votes[np.arange(len(X)), model.tree_estimate(place, X).argmax(axis=1)] += 1
+            votes[np.arange(len(X)), model.outcome.decide(model.tree_estimate(place, X))] += 1
         return 1 - votes.max(axis=1) / model.n_trees
     mean = model.estimate(X)
     squares = sum((model.tree_estimate(place, X) - mean)[:, 0] ** 2 for place in range(model.n_trees))

@@ -7,12 +7,12 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
-from core.methods.forest.bootstrap import Bootstrap
 from core.model import Model
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.options import Growth
 from core.tree.node_statistics import tallied
 from core.tree.tree import Tree
+from core.validation.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,6 @@ class ForestModel(Model):
         tree = self.ensemble[place]
         if not self.votes:
             return tree
-        counts = Bootstrap(train, self.subsample).counts(self.seeds[place])
+        counts = Plan(train).bootstrap(self.seeds[place], self.subsample)
         rows = (tree.apply(train.X), np.array(train.y), counts)
         return tallied(tree.nodes, tree.routes, *rows, self.outcome.width, self.growth.criterion)

@@ -57,7 +57,7 @@ _GROWTH = (
     Param(
         "subsample",
         "Rows drawn per tree",
-        "How many rows each tree draws, with replacement, as a share of the training rows.",
+        "How many rows each tree draws, with replacement, as a share of all rows.",
         1.0,
         low=0.01,
         high=1,

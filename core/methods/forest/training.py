@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
-from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import growth_of
 from core.params import Settings
@@ -18,6 +17,7 @@ from core.tree.grow.grower import Grower
 from core.tree.grow.memory_estimate import require_memory_for, require_memory_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.tree import Tree
+from core.validation.plan import Plan
 
 _VALUES_PER_TASK = 1_000_000
 
@@ -31,7 +31,7 @@ def grow_forest(
     votes = settings["voting"] == "majority" and data.outcome.is_class
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
     table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
-    bootstrap = Bootstrap(data, settings["subsample"])
+    plan = Plan(data)
     # Drawn up front, so that neither the threads nor the number of later trees can change a tree.
     seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"], np.uint64)
     column_keys = np.random.SeedSequence(seed + 1).generate_state(len(data.schema), np.uint64)
@@ -42,7 +42,9 @@ def grow_forest(
     def one_tree(grower: Grower, seed: np.uint64) -> Tree:
         # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
         order = (column_keys * (seed | 1)).argsort().tolist() if n_tried == len(data.schema) else None
-        tree = grower.grow(bootstrap.counts(seed), int(seed), columns=order, ordered=False)
+        tree = grower.grow(
+            plan.bootstrap(seed, settings["subsample"]), int(seed), columns=order, ordered=False
+        )
         return replace(tree, value=_as_votes(tree.value)) if votes else tree
 
     def one_batch(batch: Ints) -> TreeEnsemble:

@@ -9,10 +9,11 @@ from core import params
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column, Schema
-from core.methods.forest.averaging import Averaging, on_new_rows, out_of_bag
+from core.methods.forest.averaging import Averaging, cross_fitted, out_of_bag
 from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import FOREST_PARAMS, columns_tried, growth_of
 from core.methods.forest.training import grow_forest
+from core.model import Method
 from core.params import Settings
 from core.runtime.memory import within_budget
 from core.runtime.threads import Progress, part_of, quiet
@@ -20,6 +21,8 @@ from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import grow
 from core.validation import staged_error
+from core.validation.crossfit import CrossFit
+from core.validation.plan import Plan
 
 NOISE = "Pure noise"
 _TRIAL_ROWS, _TRIAL_CELLS, _TRIAL_TREES = 5_000, 150_000, 100
@@ -37,9 +40,9 @@ def with_noise(data: Dataset, seed: int) -> Dataset:
     return replace(data, schema=schema, X=np.vstack([data.X.T, noise]).T)
 
 
-def trial_rows(train: Dataset) -> Dataset:
-    """The rows that forests are refitted to for a comparison."""
-    return train.sample(min(_TRIAL_ROWS, max(_TRIAL_CELLS // len(train.schema), 1000)))
+def most_rows(data: Dataset) -> int:
+    """How many rows forests are refitted to for a comparison."""
+    return min(_TRIAL_ROWS, max(_TRIAL_CELLS // len(data.schema), 1000))
 
 
 def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> ForestModel:
@@ -59,37 +62,36 @@ class Trial:
     first_splits: Ints
     """For each column, how many trees start with it."""
     out_of_bag: Averaging
-    held_out: Averaging | None
 
     @classmethod
-    def of(
-        cls,
-        train: Dataset,
-        test: Dataset | None,
-        settings: Settings,
-        n_tried: int,
-        progress: Progress = quiet,
-    ) -> "Trial":
-        rows = trial_rows(train)
-        model = refit(rows, settings, n_tried, part_of(progress, 0, 0.8))
+    def of(cls, rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> "Trial":
+        model = refit(rows, settings, n_tried, part_of(progress, 0, 0.9))
         firsts = np.bincount(model.first_columns + 1, minlength=len(rows.schema) + 1)[1:]
-        left_out = out_of_bag(model, rows, part_of(progress, 0.8, 0.9))
-        held_out = on_new_rows(model, test, part_of(progress, 0.9, 1)) if test else None
-        return cls(n_tried, model.n_trees, len(rows), firsts, left_out, held_out)
+        left_out = out_of_bag(model, rows, part_of(progress, 0.9, 1))
+        return cls(n_tried, model.n_trees, len(rows), firsts, left_out)
+
+    def unseen(self, plan: Plan, settings: Settings, progress: Progress = quiet) -> Averaging:
+        """Of such forests, cross-fitted."""
+        cross = cross_refit(plan, settings, self.n_tried, part_of(progress, 0, 0.9))
+        return cross_fitted(cross, self.n_trees, part_of(progress, 0.9, 1))
 
 
-def deep_tree(train: Dataset, progress: Progress = quiet) -> TreeEnsemble:
-    """One tree on every row and column, grown as far as a default forest's are."""
-    growth = growth_of(train, params.resolve(FOREST_PARAMS, {}, train.outcome.task), len(train.schema))
-    table = CodedTable.of(train.X, train.schema, progress=part_of(progress, 0, 0.3))
-    rest = part_of(progress, 0.3, 1)
-    return TreeEnsemble.of([grow(table, train.y, train.outcome.width, growth, progress=rest, ordered=False)])
+def cross_refit(plan: Plan, settings: Settings, n_tried: int, progress: Progress = quiet) -> CrossFit:
+    return CrossFit.of(
+        lambda seen, _, step: refit(seen, settings, n_tried, step), plan.data, plan.pairs, progress
+    )
 
 
-def mean_miss(tree: TreeEnsemble, data: Dataset) -> float:
-    """On the same rows that a forest's curves are measured on."""
-    rows = data.take(staged_error.curve_rows(data))
-    return float(staged_error.misses(rows.outcome, rows.y, tree.total(rows.X)).mean())
+def _deep_tree(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
+    growth = growth_of(data, params.resolve(FOREST_PARAMS, {}, data.outcome.task), len(data.schema))
+    table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.3))
+    tree = grow(table, data.y, data.outcome.width, growth, progress=part_of(progress, 0.3, 1), ordered=False)
+    seeds = np.zeros(1, np.uint64)
+    return ForestModel(data.schema, data.outcome, TreeEnsemble.of([tree]), growth, seeds, 1.0, False)
+
+
+DEEP_TREE = Method("deep tree", "One deep tree", (), _deep_tree)
+"""One tree on every row and column, grown as far as a default forest's are."""
 
 
 def contrasting_count(model: ForestModel, data: Dataset) -> int:

@@ -6,14 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.methods.hme.column_selection import free_columns
 from core.methods.hme.em import Round, rounds
 from core.methods.hme.problem import Problem
 from core.methods.hme.starts import starting_gates
 from core.runtime.threads import Progress, steps_of
-from core.validation import resampling
+from core.validation.plan import Pair, Plan
 
 _N_FOLDS = 4
 _ROWS_TO_JUDGE = 2_500
@@ -39,8 +39,8 @@ class _Trial:
     gates: Floats
 
     @classmethod
-    def of(cls, problem: Problem, in_fold: Mask, depth: int, seed: int) -> "_Trial":
-        seen, unseen = (problem.take(np.flatnonzero(rows)) for rows in (~in_fold, in_fold))
+    def of(cls, problem: Problem, pair: Pair, depth: int, seed: int) -> "_Trial":
+        seen, unseen = map(problem.take, pair)
         free = free_columns(seen)
         return cls(seen, unseen, free, starting_gates(seen, free, depth, 0, np.random.default_rng(seed)))
 
@@ -54,13 +54,18 @@ def choose_caution(
     data: Dataset, ridges: Sequence[float], depth: int, seed: int, progress: Progress
 ) -> Caution | None:
     """The most cautious choice within half a standard error of the best; None if none clearly beats a line."""
-    problem, folds = Problem.of(data, seed), resampling.folds(data, _N_FOLDS, seed)
+    problem, pairs = Problem.of(data, seed), Plan(data).folds(_N_FOLDS, seed)
     # Folds are tried until enough rows have been judged, or as many as a very wide table can afford.
     enough = min(_ROWS_TO_JUDGE, _WORK_TO_JUDGE / problem.design.width**2)
-    tried = [f for f in np.unique(folds) if (folds < f).sum() < enough and (folds != f).sum() > 1]
+    before = np.cumsum([0, *(len(pair.test) for pair in pairs)])
+    tried = [
+        pair
+        for pair, n_judged in zip(pairs, before, strict=False)
+        if n_judged < enough and len(pair.train) > 1
+    ]
     if not tried:
         return None
-    trials = [_Trial.of(problem, folds == fold, depth, seed) for fold in tried]
+    trials = [_Trial.of(problem, pair, depth, seed) for pair in tried]
     linear = np.concatenate([each.unseen.losses(each.seen.lone_expert(depth)) for each in trials])
     others, steps = list[Floats](), steps_of(progress, len(ridges) * len(trials))
     for ridge in ridges:

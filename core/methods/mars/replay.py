@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.mars.model import MarsModel
 from core.methods.mars.terms import design
 from core.runtime.threads import Progress, quiet
+from core.validation.crossfit import CrossFit
+from core.validation.metrics import row_losses
+from core.validation.staged_error import pooled
 
 MOST_STEPS = 90
 MOST_KNOTS = 48
@@ -18,18 +21,36 @@ MOST_ROWS = 20_000
 
 def replay(model: MarsModel, plane: Plane, progress: Progress = quiet) -> dict[int, Floats]:
     """The least-squares estimates over `plane`, by step: all of them, or an even selection of a long path."""
-    path, outcome = model.path, model.outcome
+    path = model.path
     spread = np.linspace(0, len(path.steps) - 1, min(len(path.steps), MOST_STEPS)).round().astype(int)
     steps = sorted({*spread.tolist(), len(path.sizes) - 1, model.step})
     basis, surfaces = design(path.terms, plane.grid()), {}
     for done, step in enumerate(steps):
         progress(done / len(steps))
-        estimates = basis[:, path.steps[step].kept] @ path.coefficients(step)
-        if outcome.width == 2:
-            estimates = np.where(np.arange(2) == outcome.positive, estimates, 1 - estimates)
-        estimates = estimates.clip(0, 1) if outcome.is_class else estimates
-        surfaces[step] = estimates.reshape(*plane.shape, -1)
+        surfaces[step] = _estimates(model, basis, step).reshape(*plane.shape, -1)
     return surfaces
+
+
+def unseen_errors(cross: CrossFit, sizes: Ints) -> Floats:
+    """The squared error of each fold's formula, cut back to each of `sizes` terms, as a share of guessing's."""
+
+    def loss(rows: Dataset, estimates: Floats) -> float:
+        return float(row_losses(rows.outcome, rows.y, estimates).mean())
+
+    def by_size(model: MarsModel, rows: Dataset) -> Floats:
+        basis = design(model.path.terms, rows.X)
+        return np.array([loss(rows, _estimates(model, basis, model.path.step_with(size))) for size in sizes])
+
+    losses = pooled(cross, len(sizes), by_size, lambda guess, rows: loss(rows, guess.estimate(rows.X)))
+    return losses / (loss(cross.judged, cross.guesses) or np.nan)
+
+
+def _estimates(model: MarsModel, basis: Floats, step: int) -> Floats:
+    path, outcome = model.path, model.outcome
+    estimates = basis[:, path.steps[step].kept] @ path.coefficients(step)
+    if outcome.width == 2:
+        estimates = np.where(np.arange(2) == outcome.positive, estimates, 1 - estimates)
+    return estimates.clip(0, 1) if outcome.is_class else estimates
 
 
 @dataclass(frozen=True, eq=False)

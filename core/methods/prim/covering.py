@@ -11,18 +11,18 @@ from core.methods.prim.settings import PARAMS
 from core.model import Method
 from core.params import Settings
 from core.runtime.threads import Progress, part_of
-from core.validation import resampling
+from core.validation.plan import Plan
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> PrimModel:
     peeler = Peeler.of(data, settings, part_of(progress, 0, 0.2))
-    folds, aim = resampling.folds(data, N_FOLDS, seed), peeler.aim
+    pairs, aim = Plan(data).folds(N_FOLDS, seed), peeler.aim
     field = Field(data.X, aim, np.ones(len(data), bool))
     boxes: list[Box] = []
     peelings = []
     while len(boxes) < settings["max_boxes"]:
         ends = (0.2 + 0.8 * (len(boxes) + end) / settings["max_boxes"] for end in (0, 1))
-        peeling = peeler.search(np.flatnonzero(field.free), folds, part_of(progress, *ends))
+        peeling = peeler.search(np.flatnonzero(field.free), pairs, part_of(progress, *ends))
         peelings.append(peeling)
         box = finished(peeling.box(peeling.chosen), field, settings)
         inside = field.inside(box)

@@ -1,4 +1,4 @@
-"""Figures about a list of boxes: on held-out rows, limit by limit, and under resampling."""
+"""Figures about a list of boxes: on unseen rows, limit by limit, and under resampling."""
 
 import math
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
+from core.arrays import Ints, Mask
 from core.conditions import Condition, Rule, merged
 from core.data.dataset import Dataset
 from core.data.schema import Column
@@ -16,49 +16,109 @@ from core.methods.prim.finishing import simplified, worth
 from core.methods.prim.limits import Field, limits_of, side_of
 from core.methods.prim.model import PrimModel, first_box
 from core.methods.prim.objective import Aim
-from core.methods.prim.peeling import Peeler, Peeling, inside_each, trajectory
+from core.methods.prim.peeling import Peeler, Peeling, inside_each
 from core.runtime.threads import Progress, quiet
 from core.tree.inspect.segments import Check, Segment
-from core.validation import metrics, resampling
+from core.validation import metrics
+from core.validation.crossfit import CrossFit
+from core.validation.plan import Plan
 
 N_RESAMPLES = 30
 _RESAMPLED_CELLS = 200_000
 _ROWS_PROFILED = 20_000
+_MOST_LIMITS_COUNTED = 3
 
 
-def segments(model: PrimModel, train: Dataset, test: Dataset | None) -> list[Segment]:
-    """Each box, and last the rows left over. `case_share` is the coverage."""
-    rules, aim = model.rules(), Aim.of(train, model.settings["direction"])
+def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> list[Segment]:
+    """Each box, and last the rows left over, by their plain figures in all rows. `case_share` is the coverage."""
+    rules, aim = model.rules(), Aim.of(data, model.settings["direction"])
     rules.append(Rule((), int(model.n_rows[-1]), unless=tuple(rules)))
-    coverage = np.bincount(first_box(model.boxes, train.X), aim.cases, len(rules)) / (aim.cases.sum() or 1)
-    overall = float(train.interest.mean()) if train.interest.min() >= 0 else math.nan
-    checks: list[Check | None] = [None] * len(rules)
-    if test:
-        places = first_box(model.boxes, test.X)
-        checks = [check(test, test.interest[places == place]) for place in range(len(rules))]
+    places, overall = first_box(model.boxes, data.X), float(data.interest.mean())
+    coverage = np.bincount(places, aim.cases, len(rules)) / (aim.cases.sum() or 1)
     found = []
     for place, rule in enumerate(rules):
-        rate = float(model.values[place, model.outcome.positive]) if rule.n_rows else math.nan
-        share, lift = rule.n_rows / len(train), rate / (overall or math.nan)
+        inside = places == place
+        plain = _figure(data, inside, _n_tried(rule, data))
+        held = None if held_out is None else _figure(data, inside & held_out)
         found.append(
-            Segment(place, rule, rule.n_rows, share, rate, lift, float(coverage[place]), checks[place])
+            Segment(
+                node=place,
+                rule=rule,
+                n_rows=plain.n_rows,
+                share=plain.n_rows / len(data),
+                rate=plain.rate,
+                low=plain.low,
+                high=plain.high,
+                lift=plain.rate / overall if overall and data.interest.min() >= 0 else math.nan,
+                case_share=float(coverage[place]),
+                held_out=Check(held.n_rows, held.rate) if held else None,
+            )
         )
     return found
 
 
-def check(test: Dataset, interest: Floats) -> Check:
+def _n_tried(rule: Rule, data: Dataset) -> int:
+    """About how many unrelated boxes the search chose this one among: either end of any column, for each limit."""
+    return (2 * len(data.schema)) ** min(len(rule.conditions), _MOST_LIMITS_COUNTED)
+
+
+@dataclass(frozen=True)
+class GroupFigure:
+    """Some rows' rate or mean, with its 95% interval. They are NaN without enough rows."""
+
+    n_rows: int
+    rate: float
+    low: float
+    high: float
+
+
+def _figure(data: Dataset, rows: Mask, n_tried: int = 1) -> GroupFigure:
+    interest = data.interest[rows]
     if not len(interest):
-        return Check(0, math.nan, math.nan, math.nan)
-    return Check(len(interest), float(interest.mean()), *metrics.interest_interval(test.outcome, interest))
+        return GroupFigure(0, math.nan, math.nan, math.nan)
+    rate, sd = float(interest.mean()), float(interest.std())
+    n_independent = len(interest if data.groups is None else np.unique(data.groups[rows]))
+    overall, is_amount = float(data.interest.mean()), bool(data.interest.min() >= 0)
+    interval = metrics.picked_interval(data.outcome, rate, sd, n_independent, overall, n_tried, is_amount)
+    return GroupFigure(len(interest), rate, *interval)
 
 
-def held_out_trajectory(
-    model: PrimModel, peeling: Peeling, place: int, train: Dataset, test: Dataset
+@dataclass(frozen=True)
+class Verdict:
+    """How the box that each fold's search found does on that fold's test rows."""
+
+    inside: GroupFigure
+    overall: float
+    """The rate or mean of all the test rows."""
+    stands_out: bool
+
+
+def verdict(cross: CrossFit, place: int, direction: str) -> Verdict:
+    """For the box at `place`. A fold that found no such box has no row inside."""
+    rows = [
+        first_box(model.boxes, test.X) == place
+        if isinstance(model, PrimModel) and place < len(model.boxes)
+        else np.zeros(len(test), bool)
+        for model, _, test in cross.folds
+    ]
+    inside, overall = _figure(cross.judged, np.concatenate(rows)), float(cross.judged.interest.mean())
+    return Verdict(inside, overall, inside.low > overall if direction == "high" else inside.high < overall)
+
+
+def unseen_trajectory(
+    model: PrimModel, peeling: Peeling, place: int, plan: Plan, progress: Progress = quiet
 ) -> pd.DataFrame:
-    """The boxes of `peeling.trajectory`, measured on held-out rows."""
-    aim, free = Aim.of(train, model.settings["direction"]).on(test), model.field(test, place).free
+    """For each step of `peeling`: boxes of its size, peeled on each pair's training rows, on the test rows."""
+    peeler, rows = Peeler.of(plan.data, model.settings), np.flatnonzero(model.field(plan.data, place).free)
+    n_rows, totals, _, cases = peeler.unseen_sums(rows, plan.pairs, peeling.figures["n_rows"], progress)
+    all_cases = peeler.aim.cases[np.concatenate([pair.test for pair in plan.pairs])].sum()
     return pd.DataFrame(
-        trajectory(aim.take(free), peeling.steps_survived(test.X)[free], len(peeling.peels), aim)
+        {
+            "n_rows": n_rows.astype(int),
+            "support": peeling.figures["support"],
+            "mean": peeler.aim.as_outcome(totals / np.where(n_rows, n_rows, np.nan)),
+            "coverage": cases / (all_cases or np.nan),
+        }
     )
 
 
@@ -83,11 +143,11 @@ def return_rates(
 ) -> dict[tuple[int, str], float]:
     """By `side_of` a limit: in what share of random halves of the rows a box of this support has one."""
     data = data.sample(max(_RESAMPLED_CELLS // len(data.schema), 2_000), model.seed)
-    peeler, field = Peeler.of(data, model.settings), model.field(data, place)
+    peeler, field, plan = Peeler.of(data, model.settings), model.field(data, place), Plan(data)
     counts: Counter[tuple[int, str]] = Counter()
     for attempt in range(N_RESAMPLES):
         progress(attempt / N_RESAMPLES)
-        half = field.free & resampling.hold_out(data.y, 0.5, model.seed + attempt, data.groups)
+        half = field.free & plan.split(0.5, model.seed + attempt).masks(len(data))[1]
         peels, survived = peeler.peels(np.flatnonzero(half), 0.5)
         sizes = inside_each(np.bincount(survived, minlength=1))
         box = merged(peels[: np.abs(sizes - support * len(data) / 2).argmin()])

@@ -20,7 +20,7 @@ from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
 from core.model import Model
 from core.params import Settings
 from core.runtime.threads import Progress, quiet
-from core.validation import resampling
+from core.validation.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +77,8 @@ class PrimModel(Model, HasSql):
         """The search for the box at `place`. It is run again if an earlier box has been edited."""
         if place < len(self.peelings) and self.boxes[:place] == self.found[:place]:
             return self.peelings[place]
-        rows, folds = np.flatnonzero(self.field(data, place).free), resampling.folds(data, N_FOLDS, self.seed)
-        return Peeler.of(data, self.settings).search(rows, folds, progress)
+        rows, pairs = np.flatnonzero(self.field(data, place).free), Plan(data).folds(N_FOLDS, self.seed)
+        return Peeler.of(data, self.settings).search(rows, pairs, progress)
 
     def box_at(self, data: Dataset, place: int, peeling: Peeling, step: int) -> Box:
         """The box at one step of the peeling for `place`, simplified and pasted as the chosen one is."""

@@ -25,9 +25,6 @@ class Aim:
         centre, scale = (float(sign < 0), 1.0) if data.outcome.is_class else centre_and_scale(data.y)
         return cls((data.interest - centre) / (sign * scale), data.outcome.is_class, centre, sign * scale)
 
-    def on(self, other: Dataset) -> "Aim":
-        return replace(self, values=(other.interest - self.centre) / self.scale)
-
     def take(self, rows: Array) -> "Aim":
         return replace(self, values=self.values[rows])
 

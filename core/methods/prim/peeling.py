@@ -1,6 +1,7 @@
 """Peeling one box, and choosing by cross-validation how far to go."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,7 @@ from core.methods.prim.objective import Aim, least_rows
 from core.params import Settings
 from core.runtime.memory import reserve
 from core.runtime.threads import Progress, parallel_map, quiet
+from core.validation.plan import Pair
 
 N_FOLDS = 5
 _MOST_LEVELS_LISTED = 25_000_000
@@ -75,31 +77,37 @@ class Peeler:
         )
         return tuple(conditions), survived
 
-    def search(self, rows: Ints, folds: Ints, progress: Progress = quiet) -> Peeling:
-        """Peel `rows`, and once more without each fold to see how such boxes do on unseen rows."""
-        aim, own_folds = self.aim.take(rows), folds[rows]
-
-        def work(fold: int) -> Any:
-            if fold == N_FOLDS:
-                return self.peels(rows)
-            unseen = np.flatnonzero(own_folds == fold)
-            peels, survived, _ = self._run(rows, folds != fold, 1 - len(unseen) / max(len(rows), 1))
-            sums = inside_each(aim.take(unseen).sums(survived[unseen], len(peels) + 1))
-            sizes = inside_each(np.bincount(survived, minlength=len(peels) + 1)) - sums[0]
-            return sizes / max(sizes[0], 1), sums
-
-        (conditions, survived), *by_fold = parallel_map(
-            work, [N_FOLDS, *range(self._folds_needed(aim))], progress
-        )
+    def search(self, rows: Ints, pairs: Sequence[Pair], progress: Progress = quiet) -> Peeling:
+        """Peel `rows`, and once more for each pair to see how such boxes do on unseen rows."""
+        aim = self.aim.take(rows)
+        conditions, survived = self.peels(rows)
         table = trajectory(aim, survived, len(conditions), self.aim)
-        sizes = table["n_rows"] / max(len(rows), 1)
-        # Folds take different steps, so their boxes are matched by size.
-        unseen = np.sum([sums[:, _nearest(fold_sizes, sizes)] for fold_sizes, sums in by_fold], axis=0)
+        unseen = self.unseen_sums(rows, pairs[: self._folds_needed(aim)], table["n_rows"], progress)[:-1]
         means, errors = unseen[1] / np.where(unseen[0], unseen[0], np.nan), aim.standard_error(unseen)
         sound = aim.chance(unseen, self.aim.total()) < MOST_CHANCE
         table["column"] = ["", *(condition.column.name for condition in conditions)]
         table["cv_mean"], table["cv_error"] = aim.as_outcome(means), errors * abs(aim.scale)
         return Peeling(conditions, table, _largest_near_best(means, errors, sound))
+
+    def unseen_sums(
+        self, rows: Ints, pairs: Sequence[Pair], n_rows: Ints, progress: Progress = quiet
+    ) -> Floats:
+        """`Aim.sums` of the test rows in boxes peeled on the training rows, and a last line with their cases.
+
+        Pairs take different steps, so their boxes are matched by size to those that hold `n_rows` of `rows`.
+        """
+        aim = self.aim.take(rows)
+
+        def work(pair: Pair) -> Floats:
+            learns, tested = pair.masks(len(self.aim.values))
+            seen, unseen = learns[rows], tested[rows]
+            peels, survived, _ = self._run(rows, learns, seen.sum() / max(len(rows), 1))
+            own, last_steps, n_steps = aim.take(unseen), survived[unseen], len(peels) + 1
+            sums = np.vstack([own.sums(last_steps, n_steps), np.bincount(last_steps, own.cases, n_steps)])
+            sizes = inside_each(np.bincount(survived[seen], minlength=n_steps))
+            return inside_each(sums)[:, _nearest(sizes / max(sizes[0], 1), n_rows / max(len(rows), 1))]
+
+        return sum(parallel_map(work, pairs, progress), np.zeros((4, len(n_rows))))
 
     def _folds_needed(self, aim: Aim) -> int:
         """All of them, unless fewer already hold plenty of rows for the smallest box, and of either class."""

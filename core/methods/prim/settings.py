@@ -16,7 +16,7 @@ PARAMS = (
     Param(
         "min_support",
         "Smallest box (share of rows)",
-        "Peeling stops before a box holds less than this share of the training rows (least support).",
+        "Peeling stops before a box holds less than this share of all rows (least support).",
         0.05,
         low=0,
         high=1,

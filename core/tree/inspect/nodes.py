@@ -39,10 +39,9 @@ def node_rows(tree: Tree, node: int, data: Dataset, leaves: Ints) -> Dataset:
 
 
 def table_rows(tree: Tree, node: int, study: Study) -> pd.DataFrame:
-    """The node's training and held-out rows, in the table's order and with all its columns."""
-    parts = [(study.data, study.rows), *([(study.test, study.test_rows)] if study.test else [])]
-    places = [rows[places_in(tree.branch(node), tree.apply(data.X))] for data, rows in parts]
-    return study.frame.take(np.sort(np.concatenate(places)))
+    """The node's rows, in the table's order and with all its columns."""
+    places = study.rows[places_in(tree.branch(node), tree.apply(study.data.X))]
+    return study.frame.take(np.sort(places))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from core.data.dataset import Dataset
 from core.methods.linear import LINEAR
 from core.model import Method
 from core.runtime.threads import quiet
+from core.validation.plan import Plan
 
 
 def table(rule, n=400, noise=0.3, seed=0):
@@ -25,27 +26,37 @@ def table(rule, n=400, noise=0.3, seed=0):
 
 
 def compared(data, names=("tree", "mars", "boosting"), **options):
-    found = [run_trial(method, {}, data) for method in (*trials.REFERENCES, *map(methods.get, names))]
+    found = [run_trial(method, {}, Plan(data)) for method in (*trials.REFERENCES, *map(methods.get, names))]
     return rank(found, data, **options)
 
 
 def made_up(losses_by_size, n=400):
     """A ranking of trials with the given losses, named by their sizes. Guessing loses 1 on each row."""
-    data = table(lambda x, e: e, n)
-    found = [Trial(GUESSING, np.ones(n), np.ones(n), (), (0, "parts"), 0.0, None, n)]
+    data, rows = table(lambda x, e: e, n), np.arange(n)
+    found = [Trial(GUESSING, rows, np.ones(n), np.ones(n), (), (0, "parts"), 0.0, None, 0.8 * n)]
     for size, losses in losses_by_size.items():
         found.append(
-            Trial(Method(str(size), "", (), None), losses, losses, (), (size, "leaves"), 0.0, None, n)
+            Trial(
+                Method(str(size), "", (), None),
+                rows,
+                losses,
+                losses,
+                (),
+                (size, "leaves"),
+                0.0,
+                None,
+                0.8 * n,
+            )
         )
     return found, data
 
 
 def test_losses_are_those_of_scikit_learns_cross_validation_on_the_same_folds():
     data = table(lambda x, e: x.a * x.b + x.c + e)
-    trial = run_trial(methods.get("tree"), {"max_depth": 2, "prune": None, "min_samples_leaf": 1}, data)
-    folds = PredefinedSplit(trials.folds_of(data))
+    trial = run_trial(methods.get("tree"), {"max_depth": 2, "prune": None, "min_samples_leaf": 1}, Plan(data))
+    folds = PredefinedSplit(Plan(data).fold_numbers(5))
     expected = cross_val_predict(DecisionTreeRegressor(max_depth=2), data.X, data.y, cv=folds)
-    np.testing.assert_allclose(trial.losses, (expected - data.y) ** 2)
+    np.testing.assert_allclose(trial.losses, ((expected - data.y) ** 2)[trial.rows])
     assert trial.size == (4, "leaves")
     in_last = folds.test_fold == 4
     np.testing.assert_allclose(trial.model.interest(data.X[in_last]), expected[in_last])
@@ -54,7 +65,7 @@ def test_losses_are_those_of_scikit_learns_cross_validation_on_the_same_folds():
 
 def test_class_scores_match_scikit_learns():
     data = table(lambda x, e: x.a + e > 0.3)
-    folds, chances, guesses = trials.folds_of(data), np.empty(len(data)), np.empty(len(data))
+    folds, chances, guesses = Plan(data).fold_numbers(5), np.empty(len(data)), np.empty(len(data))
     for fold in range(5):
         chances[folds == fold] = LINEAR.fit(data.take(folds != fold)).interest(data.X[folds == fold])
         guesses[folds == fold] = data.interest[folds != fold].mean()
@@ -128,7 +139,7 @@ def test_one_wild_miss_does_not_pass_for_noise():
 def test_every_method_runs_on_ten_untidy_rows(y):
     frame = pd.DataFrame({"x": [1, 2, None, 4, 5, 6, 7, 8, 9, 9], "kind": list("pqpqpqpqpr"), "y": y})
     data = Dataset.from_frame(frame, "y")
-    found = [run_trial(method, {}, data) for method in trials.contenders(data.outcome)]
+    found = [run_trial(method, {}, Plan(data)) for method in trials.contenders(data.outcome)]
     names = {trial.method.name for trial in found}
     assert names >= set(methods.NAMES) - {"prim"} and ("prim" in names) == (data.outcome.width <= 2)
     for by_misses in (False, True):
@@ -140,17 +151,20 @@ def test_every_method_runs_on_ten_untidy_rows(y):
 
 def test_too_few_rows_are_refused():
     with pytest.raises(InputError, match="at least 10"):
-        run_trial(GUESSING, {}, table(lambda x, e: e, n=9))
+        run_trial(GUESSING, {}, Plan(table(lambda x, e: e, n=9)))
 
 
 def test_a_method_that_refuses_is_set_aside_with_its_reason():
-    refusal = run_trial(methods.get("forest"), {"max_features": 1.5}, table(lambda x, e: e))
+    refusal = run_trial(methods.get("forest"), {"max_features": 1.5}, Plan(table(lambda x, e: e)))
     assert isinstance(refusal, Refusal) and "whole number" in refusal.reason
 
 
 def test_an_ensemble_is_sized_by_its_leaves():
     settings = {"n_estimators": 7, "early_stopping": False, "max_leaf_nodes": 3}
-    assert run_trial(methods.get("boosting"), settings, table(lambda x, e: x.a + e)).size == (21, "leaves")
+    assert run_trial(methods.get("boosting"), settings, Plan(table(lambda x, e: x.a + e))).size == (
+        21,
+        "leaves",
+    )
 
 
 @pytest.fixture(scope="module", params=[lambda signal: signal, lambda signal: signal > 0])
@@ -162,7 +176,7 @@ def sides(request):
 def test_only_a_forests_last_trees_do_as_well_as_its_first(sides):
     forest, boosting = (ensembles.order_of_trees(side, quiet).errors for side in sides)
     for errors, side in zip((forest, boosting), sides, strict=True):
-        folds = trials.folds_of(side.data)
+        folds = Plan(side.data).fold_numbers(5)
         train, left_out = side.data.take(folds != 0), side.data.take(folds == 0)
         truth = np.eye(2)[left_out.codes] if side.data.outcome.is_class else left_out.y[:, None]
         whole = ((side.fit(train, quiet).estimate(left_out.X) - truth) ** 2).sum() / (

@@ -54,10 +54,7 @@ def test_dates_are_tried_day_by_day():
 def test_a_large_table_is_sampled_and_says_so():
     data, shares = mixed_rows(5000), []
     found = partial_dependence(FormulaModel.on(data, lambda X: X[:, 0]), data, [0], progress=shares.append)
-    assert (
-        found.note()
-        == "An average over a sample of 400 of the 5,000 training rows, changing only size in each."
-    )
+    assert found.note() == "An average over a sample of 400 of the 5,000 rows, changing only size in each."
     assert len(found.curves) == MOST_CURVES
     assert shares[-1] == 1
 

@@ -54,7 +54,7 @@ def test_no_row_keeps_its_own_value():
 def test_a_wide_table_is_sampled_and_says_so():
     data = normal_rows(1000, np.ones(500))
     found = permutation_importance(linear(data, np.ones(500)), data)
-    assert found.note() == "Each column was shuffled once over a sample of 300 of the 1,000 held-out rows."
+    assert found.note() == "Each column was shuffled once over a sample of 300 of the 1,000 unseen rows."
 
 
 @pytest.mark.parametrize("n_rows", [1, 2, 4])

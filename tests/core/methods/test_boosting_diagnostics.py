@@ -7,6 +7,8 @@ from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.boosting import BOOSTING, diagnostics
 from core.runtime.threads import quiet
+from core.validation.crossfit import CrossFit
+from core.validation.plan import Plan
 
 
 def rows_of(frame, positive=None):
@@ -40,12 +42,15 @@ def test_the_film_ends_on_the_model_and_corrects_toward_the_class_of_interest(po
     assert (np.sign(film.corrections[0]) == np.sign(film.fits[0, ..., positive] - data.interest.mean())).all()
 
 
-def test_the_curve_runs_from_the_start_to_the_models_own_loss():
-    data = rows_of(generated.moons())
-    model = BOOSTING.fit(data)
-    ends = [np.tile(data.baseline, (len(data), 1)), model.estimate(data.X)]
-    assert diagnostics.curve(model, data).losses[[0, -1]] == pytest.approx(
-        [metrics.log_loss(data.y, p) for p in ends]
+def crossed(data, settings):
+    return CrossFit.of(lambda seen, *_: BOOSTING.fit(seen, settings), data, Plan(data).pairs)
+
+
+def test_the_curve_runs_from_guessing_to_the_cross_fitted_loss():
+    cross = crossed(rows_of(generated.moons()), {})
+    assert len({fold.model.n_stages for fold in cross}) > 1
+    assert diagnostics.cross_curve(cross).losses[[0, -1]] == pytest.approx(
+        [metrics.log_loss(cross.judged.y, chances) for chances in (cross.guesses, cross.estimates)]
     )
 
 
@@ -60,11 +65,10 @@ def test_smaller_rates_take_more_stages_and_the_users_own_rate_is_among_them(wav
 
 
 def test_a_quantile_is_judged_by_its_own_loss(wave):
-    model = BOOSTING.fit(wave, {"loss": "quantile", "alpha": 0.8})
-    estimates = model.estimate(wave.X)
-    check = diagnostics.check_quantile(model, wave, wave, estimates)
+    cross = crossed(wave, {"loss": "quantile", "alpha": 0.8})
+    check = diagnostics.check_quantile(0.8, wave, cross)
     assert check.saved == pytest.approx(
-        metrics.d2_pinball_score(wave.y, estimates[:, 0], alpha=0.8), abs=1e-3
+        metrics.d2_pinball_score(cross.judged.y, cross.estimates[:, 0], alpha=0.8), abs=5e-3
     )
     assert check.below == pytest.approx(0.8, abs=0.06)
     assert check.beats_guessing

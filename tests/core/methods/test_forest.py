@@ -11,12 +11,13 @@ from core.data.dataset import Dataset
 from core.explain.importance import permutation_importance
 from core.explain.plane import Plane
 from core.methods.forest import BAGGING, FOREST, averaging, diagnostics, trials
-from core.methods.forest.bootstrap import Bootstrap
 from core.methods.forest.settings import columns_tried, growth_of
 from core.params import resolve
 from core.runtime.threads import single_thread
 from core.tree.grow import memory_estimate
+from core.validation.crossfit import CrossFit
 from core.validation.metrics import evaluate
+from core.validation.plan import Plan
 from tests import shared_data
 
 
@@ -39,7 +40,7 @@ def mixed(n_rows=300, task="classification", seed=0):
 
 
 def draws(model, data):
-    return np.array([Bootstrap(data, model.subsample).counts(seed) for seed in model.seeds])
+    return np.array([Plan(data).bootstrap(seed, model.subsample) for seed in model.seeds])
 
 
 SEEDS = np.random.SeedSequence(0).generate_state(2000, np.uint64)
@@ -48,17 +49,17 @@ TASKS = ["classification", "regression"]
 
 def test_a_bootstrap_draws_every_row_alike_and_leaves_out_a_third():
     data = mixed(200)
-    counts = np.array([Bootstrap(data, 1).counts(seed) for seed in SEEDS])
+    counts = np.array([Plan(data).bootstrap(seed) for seed in SEEDS])
     assert (counts.sum(axis=1) == 200).all()
     assert (counts == 0).mean() == pytest.approx((1 - 1 / 200) ** 200, abs=0.003)
     assert np.abs(counts.mean(axis=0) - 1).max() < 0.1
-    assert Bootstrap(data, 0.25).counts(SEEDS[0]).sum() == 50
+    assert Plan(data).bootstrap(SEEDS[0], 0.25).sum() == 50
 
 
 def test_copies_of_a_row_are_drawn_together():
     data = mixed(100)
     data = Dataset(data.schema, data.outcome, data.X, data.y, np.arange(100) // 2 * 7)
-    counts = Bootstrap(data, 1).counts(SEEDS[0])
+    counts = Plan(data).bootstrap(SEEDS[0])
     assert (counts[::2] == counts[1::2]).all() and 0 < (counts == 0).sum() < 100
 
 
@@ -219,23 +220,23 @@ def test_rows_that_were_never_left_out_are_not_scored():
 
 
 def test_the_variance_formula_gives_the_measured_error():
-    train, test = (Dataset.from_frame(friedman(500, seed=seed), "y") for seed in (0, 1))
-    model = FOREST.fit(train, {"n_estimators": 40})
-    found = averaging.on_new_rows(model, test)
-    assert found.expected_loss(40) == pytest.approx(np.mean((model.estimate(test.X)[:, 0] - test.y) ** 2))
-    assert found.expected_loss(1) == pytest.approx(
-        np.mean((model.ensemble.values(test.X)[..., 0] - test.y) ** 2)
-    )
-    assert found.misses[-1] == pytest.approx(np.abs(model.estimate(test.X)[:, 0] - test.y).mean())
+    data = Dataset.from_frame(friedman(500), "y")
+    cross = CrossFit.of(lambda seen, *_: FOREST.fit(seen, {"n_estimators": 40}), data, Plan(data).pairs)
+    found, misses = averaging.cross_fitted(cross, 40), cross.estimates[:, 0] - cross.judged.y
+    singles = np.hstack([model.ensemble.values(test.X)[..., 0] - test.y for model, _, test in cross])
+    assert found.expected_loss(40) == pytest.approx(np.mean(misses**2))
+    assert found.expected_loss(1) == pytest.approx(np.mean(singles**2))
+    assert (found.n_rows, found.misses[-1]) == pytest.approx((500, np.abs(misses).mean()))
 
 
 def test_drawing_columns_varies_the_first_splits_and_lowers_the_correlation():
-    train, test = (Dataset.from_frame(friedman(600, seed=seed), "y") for seed in (0, 1))
-    forest, bagging = (trials.Trial.of(train, test, {}, count) for count in (4, 10))
+    data = Dataset.from_frame(friedman(600), "y")
+    forest, bagging = (trials.Trial.of(data, {}, count) for count in (4, 10))
     assert forest.first_splits.sum() == 100
     assert np.count_nonzero(forest.first_splits) > np.count_nonzero(bagging.first_splits)
-    assert forest.held_out.tree_loss > bagging.held_out.tree_loss
-    assert forest.held_out.correlation < bagging.held_out.correlation
+    drawn, bagged = (trial.unseen(Plan(data), {}) for trial in (forest, bagging))
+    assert drawn.tree_loss > bagged.tree_loss
+    assert drawn.correlation < bagged.correlation
 
 
 def test_impurity_importance_agrees_with_scikit_learn():

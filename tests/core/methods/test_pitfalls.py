@@ -10,12 +10,12 @@ from scipy.stats import binomtest
 import core
 from core import methods
 from core.analysis.choices import Choices
+from core.analysis.fit import Fit
 from core.analysis.study import prepare
 from core.data.dataset import Dataset
-from core.explain.importance import permutation_importance
+from core.explain.importance import cross_importance, permutation_importance
 from core.explain.plane import Plane
 from core.methods.prim import inspection
-from core.validation import metrics
 from views.charts import surface
 
 every_method = pytest.mark.parametrize("method", methods.NAMES)
@@ -92,7 +92,7 @@ def test_a_weak_flag_outranks_a_random_code_of_many_levels(method):
     code, flag = [f"c{level}" for level in rng.integers(0, 500, 2000)], y ^ (rng.random(2000) > 0.65)
     study = prepare(pd.DataFrame({"code": code, "flag": flag, "y": y}), Choices(target="y"))
     assert study.schema.names == ["code", "flag"]
-    found = permutation_importance(methods.get(method).fit(study.data), study.test)
+    found = cross_importance(Fit(methods.get(method), study).cross_fitted)
     assert [driver.column.name for driver in found.reliable] == ["flag"]
 
 
@@ -105,17 +105,16 @@ def test_a_rare_outcome_keeps_its_split(method):
 
 @every_method
 @pytest.mark.parametrize("task", ["classification", "regression"])
-def test_noise_is_no_reliable_pattern_on_18_of_20_seeds(method, task):
+@pytest.mark.parametrize("holdout", ["random", pytest.param("none", marks=pytest.mark.slow)])
+def test_noise_is_not_predicted_on_18_of_20_seeds(method, task, holdout):
     fooled = 0
     for seed in range(20):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame(rng.normal(size=(200, 4)), columns=list("abcy"))
         frame["kind"] = rng.choice(list("pqrs"), 200)
-        study = prepare(
-            frame.assign(y=frame.y > 0.5) if task == "classification" else frame, Choices(target="y")
-        )
-        estimates = methods.get(method).fit(study.data).estimate(study.test.X)
-        fooled += metrics.evaluate(study.test, estimates, study.data.baseline).beats_guessing
+        frame = frame.assign(y=frame.y > 0.5) if task == "classification" else frame
+        study = prepare(frame, Choices(target="y", holdout=holdout))
+        fooled += Fit(methods.get(method), study).cross_fitted.evaluation.beats_guessing
     assert fooled <= 2
 
 

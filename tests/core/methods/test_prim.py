@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from core.explain.plane import Axis
 from core.methods.prim import PRIM, edits, inspection
 from core.methods.prim.finishing import pasted
 from core.methods.prim.limits import Field, side_of
+from core.validation import metrics
+from core.validation.crossfit import CrossFit
+from core.validation.plan import Plan
 from tests import shared_data
 from tests.awkward_tables import BARELY_FITTABLE
 from tests.databases import answers
@@ -200,19 +204,47 @@ def test_real_limits_return_under_resampling_and_chance_ones_do_not():
         assert (rates.get(side, 0) > 0.9) == (side in [(0, "low"), (1, "high")])
 
 
-def test_held_out_figures_are_counts_of_held_out_rows():
+def test_a_box_counts_all_rows_with_its_held_out_rows_beside():
     model, data = fitted(corner())
-    test = Dataset.from_frame(corner(500, 1), "y")
-    inside, (box, *_, rest) = model.rules()[0].mask(test.X), inspection.segments(model, data, test)
-    assert (box.held_out.n_rows, box.held_out.rate) == (inside.sum(), test.y[inside].mean())
-    assert box.case_share == data.y[model.rules()[0].mask(data.X)].sum() / data.y.sum()
+    held, inside = np.arange(len(data)) % 4 == 0, model.rules()[0].mask(data.X)
+    box, *_, rest = inspection.segments(model, data, held)
+    assert (box.n_rows, box.rate) == (inside.sum(), data.y[inside].mean())
+    assert (box.held_out.n_rows, box.held_out.rate) == ((inside & held).sum(), data.y[inside & held].mean())
+    assert box.case_share == data.y[inside].sum() / data.y.sum()
     assert rest.rule.mask(data.X).sum() == rest.n_rows
-    steps = inspection.held_out_trajectory(model, model.peelings[0], 0, data, test)
-    at_ten = Rule(model.peelings[0].box(10)).mask(test.X)
-    assert steps.loc[10, ["n_rows", "coverage"]].tolist() == [
-        at_ten.sum(),
-        test.y[at_ten].sum() / test.y.sum(),
-    ]
+    low, high = metrics.rate_interval(data.y[inside].sum(), inside.sum())
+    assert box.low < low and box.high == pytest.approx(high)
+
+
+def crossed(data):
+    return CrossFit.of(lambda seen, *_: PRIM.fit(seen), data, Plan(data).pairs)
+
+
+def test_the_verdict_pools_each_folds_own_box_on_its_test_rows():
+    cross = crossed(fitted(corner())[1])
+    inside = np.concatenate([test.y[model.rules()[0].mask(test.X)] for model, _, test in cross])
+    found = inspection.verdict(cross, 0, "high")
+    assert (found.inside.n_rows, found.inside.rate, found.stands_out) == (len(inside), inside.mean(), True)
+    assert not inspection.verdict(cross, 0, "low").stands_out
+
+
+def test_boxes_in_shuffled_outcomes_do_not_stand_out():
+    _, data = fitted(corner(300))
+    shuffles = (replace(data, y=np.random.default_rng(seed).permutation(data.y)) for seed in range(20))
+    assert sum(inspection.verdict(crossed(each), 0, "high").stands_out for each in shuffles) <= 1
+
+
+def test_the_unseen_trajectory_peels_the_training_rows_and_counts_the_test_rows():
+    model, data = fitted(corner())
+    plan = Plan(data, np.arange(len(data)) % 4 == 0)
+    seen, test = map(data.take, plan.pairs[0])
+    steps, own = inspection.unseen_trajectory(model, model.peelings[0], 0, plan), PRIM.fit(seen).peelings[0]
+    step = np.abs(np.log(own.figures["support"] / steps["support"][10])).argmin()
+    inside = Rule(own.box(step)).mask(test.X)
+    assert steps["n_rows"][0] == len(test)
+    assert steps.loc[10, ["n_rows", "coverage"]].tolist() == pytest.approx(
+        [inside.sum(), test.y[inside].sum() / test.y.sum()], rel=0.02
+    )
 
 
 def test_boxes_survive_json():

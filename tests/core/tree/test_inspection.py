@@ -17,6 +17,7 @@ from core.tree.tree import Tree
 from core.validation import metrics
 from tests import shared_data
 from tests.hand_trees import dataset, hand_tree, mixed
+from views.tree.growth import losses_by_split
 
 SCORINGS = [
     ("regression", "squared_error"),
@@ -83,22 +84,21 @@ def test_columns_by_depth_use_and_gain():
 def test_the_loss_after_each_split_is_that_of_the_tree_so_far(task):
     study = prepare(mixed(task), Choices(target="y"))
     tree = hand_tree(study.data)
-    segments = Segments.of(tree, study.data, study.test)
-    for data, judged in ((study.data, segments.train), (study.test, segments.test)):
-        stages = [TreeModel(data.schema, data.outcome, tree.after(count)) for count in range(6)]
-        expected = [metrics.row_losses(data.outcome, data.y, each.estimate(data.X)).mean() for each in stages]
-        assert segments.losses_by_split(judged) == pytest.approx(expected)
+    data = study.data
+    stages = [TreeModel(data.schema, data.outcome, tree.after(count)) for count in range(6)]
+    expected = [metrics.row_losses(data.outcome, data.y, each.estimate(data.X)).mean() for each in stages]
+    assert losses_by_split(Segments.of(tree, data).tree) == pytest.approx(expected)
 
 
 def test_a_nodes_rows_and_value_take_in_the_held_out_rows():
     frame = mixed()
-    study = prepare(frame, Choices(target="y"))
+    study = prepare(frame, Choices(target="y", holdout="random"))
     tree = hand_tree(study.data)
     assert nodes.table_rows(tree, 2, study).equals(frame[frame["size"] > 5])
     totals = frame["visits"].groupby(tree.apply(study.schema.encode(frame))).sum().nlargest(5)
     found = paths.most_valuable(tree, study, "visits")
     assert [(path.leaf, path.figure) for path in found] == list(totals.items())
-    assert found[0].check == pytest.approx(totals.iloc[0] / frame["visits"].sum())
+    assert found[0].share == pytest.approx(totals.iloc[0] / frame["visits"].sum())
 
 
 def test_two_lucky_rows_are_not_the_most_accurate_path():

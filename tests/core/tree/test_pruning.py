@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeRegressor
 import core
 from core.data.dataset import Dataset
 from core.methods.cart import TREE
-from core.validation import resampling
 from core.validation.metrics import row_losses
+from core.validation.plan import Plan
 from tests import shared_data
 from tests.untidy_tables import untidy_table
 
@@ -61,7 +61,7 @@ def test_a_penalty_prunes_as_scikit_learns_does():
 def test_cross_validation_is_that_of_refitting_on_each_fold(width, settings):
     data = Dataset.from_frame(untidy_table(200, width, 2), "y")
     settings = {"min_samples_leaf": 8, **settings}
-    model, folds = TREE.fit(data, {"n_folds": 4, **settings}, seed=3), resampling.folds(data, 4, 3)
+    model, folds = TREE.fit(data, {"n_folds": 4, **settings}, seed=3), Plan(data).fold_numbers(4, 3)
     losses = np.zeros((len(model.path), 200))
     for fold in range(4):
         full, out = TREE.fit(data.take(folds != fold), {"prune": None, **settings}), data.take(folds == fold)

@@ -39,29 +39,26 @@ def test_steps_get_a_small_model_and_a_setting_changes_only_its_own_method():
     assert "With your settings for MARS." in app.words(at)
 
 
-def test_the_held_out_rows_play_no_part():
-    frame, found = steps().assign(part=["test", "train", "train"] * 100), []
-    for shift in (0, 50):
-        at = app.open_app(
-            "start", frame=frame.assign(target=frame["target"] + shift * (frame["part"] == "test"))
-        )
-        held = {"holdout": "column", "holdout_column": "part", "holdout_value": "test"}
-        at.session_state["analysis"].choices = Choices(target="target", **held)
-        found.append(figures(app.go(at, "compare")).drop(columns="Fit time"))
-    pd.testing.assert_frame_equal(*found)
+@pytest.mark.parametrize("holdout", ["none", "random"])
+def test_a_score_is_the_one_on_the_methods_own_page(holdout):
+    at = app.open_app("start", frame=steps())
+    at.session_state["analysis"].choices = Choices(target="target", holdout=holdout)
+    compared = figures(app.go(at, "compare"))["Variation explained"]
+    for title, page in (("MARS", "mars"), ("Decision tree", "pruning")):
+        assert compared[title] == app.card(app.go(at, page), "Variation explained")
 
 
 def test_noise_is_called_noise():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=[*"abc", "target"])
-    assert app.finding(app.open_app("compare", frame=frame)).startswith("No reliable pattern.")
+    assert app.finding(app.open_app("compare", frame=frame)).startswith("No method predicts")
 
 
 def test_a_big_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(trials, "quick_rows", lambda data: 100)
     at = app.open_app("compare", frame=steps(400))
-    assert "of the 300 training rows" in app.words(at)
-    at.selectbox("view.compare.rows").select(300).run()
-    assert "On 300 training rows" in app.words(app.checked(at))
+    assert "of the 400 rows" in app.words(at)
+    at.selectbox("view.compare.rows").select(400).run()
+    assert "On 400 rows" in app.words(app.checked(at))
 
 
 def test_too_few_rows_get_a_reason():

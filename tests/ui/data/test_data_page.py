@@ -108,12 +108,17 @@ def test_a_numeric_outcome_can_become_above_a_value(at):
 
 
 def test_the_held_out_rows_can_be_the_latest_or_marked_by_a_column(at):
-    checked(open_tab(at, "data", "Held-out rows").button_group(key="holdout.way").set_value("latest").run())
+    checked(
+        open_tab(at, "data", "How scores are checked")
+        .button_group(key="holdout.way")
+        .set_value("latest")
+        .run()
+    )
     latest = study(at)
-    dates = latest.frame["placed"]
-    assert dates[latest.test_rows].min() > dates[latest.train_rows].max()
+    dates, held = latest.frame["placed"].take(latest.rows), latest.plan.held_out
+    assert dates[held].min() > dates[~held].max()
     checked(at.button_group(key="holdout.way").set_value("column").run())
-    assert study(at).test_rows.tolist() == list(range(0, N, 4))
+    assert sorted(study(at).rows[study(at).plan.held_out]) == list(range(0, N, 4))
 
 
 def test_each_reading_choice_can_be_overridden(at):

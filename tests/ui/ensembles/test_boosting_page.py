@@ -28,7 +28,11 @@ def test_the_loss_curve_marks_the_stage_that_the_model_keeps():
     at = open_app("boosting", "churn")
     best = figure(at, "loss")["layout"]["shapes"][0]["x0"]
     assert f"adds up {best} small corrections" in finding(at)
-    assert line_names(at, "loss") == ["Training rows", "Training rows set aside", "Held-out rows"]
+    assert line_names(at, "loss") == [
+        "Rows it learned from",
+        "Rows set aside to choose the stages",
+        "Unseen rows",
+    ]
     assert "In cross-validation" in words(set_settings(at, "boosting", early_stopping="cv"))
     assert "still falling at the limit of 5 stages" in words(set_settings(at, "boosting", n_estimators=5))
     assert "keeps all its 100 stages" in words(set_settings(at, "boosting", early_stopping=False))
@@ -61,7 +65,7 @@ def test_moving_through_the_trees_never_refits(monkeypatch):
 def test_every_loss_finds_the_pattern_from_either_start(task, sample):
     at = open_app("boosting", sample)
     for loss in next(param for param in BOOSTING.params if param.name == "loss").choices_for(task):
-        assert "No reliable pattern" not in finding(
+        assert "Findings tests" not in finding(
             set_settings(at, "boosting", loss=loss, init="zero", subsample=0.5)
         )
         assert figure(at, "boosting")["film"]
@@ -71,7 +75,7 @@ def test_a_far_quantile_is_not_taken_for_a_bad_average():
     rng = np.random.default_rng(0)
     x = rng.random(3000)
     at = open_app("boosting", frame=pd.DataFrame({"x": x, "y": x * rng.normal(size=3000)}))
-    assert finding(at).startswith("No reliable pattern")
+    assert "Findings tests that directly" in finding(at)
     assert finding(set_settings(at, "boosting", loss="quantile")).startswith(
         "This model predicts the value of y that 90%"
     )

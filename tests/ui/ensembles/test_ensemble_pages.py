@@ -57,7 +57,7 @@ def visit_own_tabs(at, page):
 @pytest.mark.parametrize("sample", ["penguins", "sine", "churn"])
 def test_a_page_opens_with_a_finding_and_a_picture_and_every_tab_draws(page, sample):
     at = open_app(page, sample)
-    assert "held-out rows" in finding(at) and ", against " in finding(at)
+    assert "unseen rows" in finding(at) and ", against " in finding(at)
     assert "xaxis2" in charts(at)[0]["layout"]
     assert len(components(at, "chart")[0].bytes) < 2_000_000
     expected = [label for label in OWN_TABS[page] if sample != "sine" or label != "Margins"]
@@ -80,7 +80,7 @@ def test_a_single_tree_draws(page):
 def test_noise_is_called_noise(page):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(400, 4)), columns=list("abcy"))
-    assert finding(open_app(page, frame=frame)).startswith("No reliable pattern.")
+    assert "this model does not predict" in finding(open_app(page, frame=frame))
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -119,5 +119,5 @@ def test_adaboost_says_why_it_stopped():
 
 def test_stumps_that_find_nothing_point_to_deeper_trees():
     at = open_app("adaboost", "xor")
-    assert " 100 held-out rows" in finding(at)
+    assert " 400 unseen rows" in finding(at)
     assert "needs two columns at once" in words(set_settings(at, "adaboost", max_depth=1))

@@ -55,7 +55,7 @@ def test_a_fit_to_a_sample_is_declared_and_the_full_one_offered(monkeypatch):
     monkeypatch.setattr(training, "_affordable", lambda data: 300)
     at = open_app("experts", "diagonal")
     at.session_state["analysis"].settings["hme"] = {"ridge": 7}
-    assert "random 300 of the 375 training rows" in words(checked(at.run()))
+    assert "random 300 of the 500 rows" in words(checked(at.run()))
     assert "random 300" not in words(press(at, "Fit every row"))
 
 
@@ -68,4 +68,4 @@ def test_odd_names_gaps_and_dates_draw():
 
 def test_noise_is_called_noise():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=["a", "b", "c", "target"])
-    assert finding(open_app("experts", frame=frame)).startswith("No reliable pattern.")
+    assert "this model does not predict" in finding(open_app("experts", frame=frame))

@@ -49,7 +49,7 @@ def test_the_bend_is_in_the_finding_and_the_formula():
 
 def test_noise_is_called_noise():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 5)), columns=[*"abcd", "target"])
-    assert app.finding(app.open_app("mars", frame=frame)).startswith("No reliable pattern.")
+    assert "this model does not predict" in app.finding(app.open_app("mars", frame=frame))
 
 
 def test_one_click_allows_pairs():

@@ -29,7 +29,7 @@ def test_changing_values_changes_the_prediction_and_its_path():
     )
     assert any("age is over 50" in element.proto.body for element in at.get("html"))
     assert age(go(go(at, "findings"), "predict")).value == 70
-    assert "Outside the range of the training rows: age" in words(age(at).set_value(300).run())
+    assert "Outside the range of the table's rows: age" in words(age(at).set_value(300).run())
 
 
 def test_picking_another_row_shows_its_own_values():

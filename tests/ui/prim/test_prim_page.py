@@ -13,7 +13,7 @@ TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
 def test_the_bump_is_found_and_worded():
     at = open_app("prim", "bump")
     assert finding(at).startswith("Y is unusually high where X1 is over 0.3")
-    assert float(card(at, "Average on held-out rows")) > 2.7
+    assert float(card(at, "When the search is repeated")) > 2.7
     assert "returns in 100% of resamples" in words(at)
 
 
@@ -45,7 +45,7 @@ def test_moving_a_limit_recounts_the_box():
     slider = next(each for each in at.select_slider if each.key.startswith("prim.range"))
     checked(slider.set_range(-np.inf, np.inf).run())
     assert "X1" not in finding(at)
-    assert float(card(at, "Average on training rows")) < 1.2
+    assert float(card(at, "Average in the box")) < 1.2
 
 
 def test_levels_can_be_changed_and_an_empty_box_says_so():
@@ -53,14 +53,14 @@ def test_levels_can_be_changed_and_an_empty_box_says_so():
     checked(
         at.multiselect(next(m.key for m in at.multiselect if m.key.startswith("prim."))).set_value([]).run()
     )
-    assert finding(at).startswith("No training row is in this box")
+    assert finding(at).startswith("No row is in this box")
     for tab in TABS:
         open_tab(at, "prim", tab)
 
 
 def test_removing_the_only_box_invites_a_new_one():
     at = press(open_tab(open_app("prim", "bump"), "prim", "All boxes"), "Remove box 1")
-    assert finding(at).startswith("A new box, among the 750 training rows")
+    assert finding(at).startswith("A new box, among the 1,000 rows")
 
 
 def test_odd_names_gaps_and_dates_show_as_typed():
@@ -79,11 +79,11 @@ def test_odd_names_gaps_and_dates_show_as_typed():
 def test_noise_is_called_noise():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=["a", "b", "c", "target"])
     at = open_app("prim", frame=frame)
-    assert finding(at).startswith("No reliable pattern.")
+    assert finding(at).startswith("PRIM finds no box")
     for tab in TABS:
         open_tab(at, "prim", tab)
 
 
-def test_a_table_too_small_to_hold_rows_out_draws():
+def test_a_table_of_four_rows_draws():
     at = open_app("prim", frame=pd.DataFrame({"x": [1, 2, None, 4], "target": [0, 0, 1, 1]}))
-    assert "flatter" in words(at)
+    assert finding(at).startswith("PRIM finds no box") and len(charts(at)) == 2

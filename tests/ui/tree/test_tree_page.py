@@ -1,11 +1,27 @@
 import html
+import io
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.app_driver import card, charts, checked, finding, go, open_app, open_tab, press, words
+from core.analysis.choices import Choices
+from core.analysis.study import prepare
+from core.data.samples import sample_bytes
+from core.methods.cart import TREE
+from tests.app_driver import (
+    card,
+    charts,
+    checked,
+    finding,
+    go,
+    open_app,
+    open_tab,
+    press,
+    set_settings,
+    words,
+)
 from tests.hand_trees import SPLITS, mixed
 
 NODE_TABS = ["Region", "Split", "Candidates", "Rows"]
@@ -54,17 +70,24 @@ def visit_everything(at, nodes=(0, 1)):
 
 def test_the_page_opens_on_a_finding_and_a_small_tree():
     at = open_app("tree", sample="concrete")
-    assert re.search(r"is highe(r|st) where .+: [\d.]+ on average in \d+ held-out rows, against", finding(at))
+    opening = finding(at)
+    assert re.search(r"[\d.]+ in the \d+ rows where .+, against [\d.]+ overall", opening)
     assert n_leaves(at) <= 12
-    assert re.search(r"The fuller tree, with \d+, has \d+% less error on rows set aside", words(at))
+    assert "each beyond chance" in words(at)
+    frame = pd.read_csv(io.BytesIO(sample_bytes("concrete")))
+    plain = TREE.fit(prepare(frame, Choices()).data)
+    assert n_leaves(press(at, "Plain CART")) == plain.tree.n_leaves > 12
+    assert finding(press(at, "Reset")) == opening
+    set_settings(at, "tree", n_folds=4)
+    assert re.search(r"The fuller tree, with \d+, has \d+% less error in cross-validation", words(at))
 
 
-def test_noise_has_no_reliable_pattern_on_either_page():
+def test_noise_gets_no_split_on_either_page():
     at = open_app(
         "tree", frame=pd.DataFrame(np.random.default_rng(0).random((400, 3)), columns=["a", "b", "y"])
     )
-    assert finding(at).startswith("No reliable pattern.")
-    assert finding(go(at, "pruning")).startswith("No reliable pattern.")
+    assert finding(at).startswith("No split goes beyond chance.")
+    assert finding(go(at, "pruning")).startswith("Pruning keeps no split.")
 
 
 @pytest.mark.parametrize(
@@ -106,7 +129,7 @@ def test_every_lesson_draws():
 def test_the_panel_describes_the_selected_node():
     at = view(by_hand(), tree_node=3)
     assert "size is over 5 and town is Ayr or Rye" in summary(at)
-    assert re.search(r"× the overall .* held-out rows \(likely \d+% to", summary(at))
+    assert re.search(r"× the overall .* Likely range: \d+% to", summary(at))
 
 
 def test_a_linear_leaf_shows_its_line():
