@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ from views.markup import tag
 from views.report.document import document
 from views.report.outline import report_of
 
-Data = str | PathLike[str] | pd.DataFrame | Table
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Table
 
 
 @dataclass(frozen=True)

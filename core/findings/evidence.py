@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.findings.additive import Additive, contrasts
 from core.validation.association import Association, Binned, Response, Tester, rank_scores
@@ -159,7 +159,7 @@ class Evidence:
         if self.data.groups is None:
             return 1.0
         sums = np.bincount(self.data.groups[rows], contributions)
-        return float(np.sqrt(max(sums @ sums / (contributions @ contributions), 1)))
+        return max(float(sums @ sums / (contributions @ contributions)), 1) ** 0.5
 
     def _are_twins(self, one: int, other: int) -> bool:
         strengths = [self.associations[column].strength for column in (one, other)]
@@ -174,7 +174,7 @@ class Evidence:
         return min(_predictability(first, second), _predictability(second, first)) >= _SAME
 
 
-def _product_z_scores(Z: Floats, residuals: Floats) -> Floats:
+def _product_z_scores(Z: Array, residuals: Array) -> Floats:
     """For each two rows of `Z`. The variance is the sandwich, or the plain one where few cases make that larger."""
     squares = Z * Z
     sandwich, plain = (squares * residuals**2) @ squares.T, residuals.var() * (squares @ squares.T)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.runtime.jit import kernel
+from core.runtime.compiling import kernel
 
 
 @kernel

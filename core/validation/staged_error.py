@@ -10,6 +10,7 @@ from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.model import Model
 from core.validation.crossfit import CrossFit, Guess
+from core.validation.metrics import row_losses
 
 MOST_ROWS = 4_000
 
@@ -51,6 +52,10 @@ def pooled(
 
 def mean_miss(model: Model, rows: Dataset) -> float:
     return float(misses(rows.outcome, rows.y, model.estimate(rows.X)).mean())
+
+
+def mean_loss(model: Model, rows: Dataset) -> float:
+    return float(row_losses(rows.outcome, rows.y, model.estimate(rows.X)).mean())
 
 
 def curve_rows(data: Dataset) -> Ints:

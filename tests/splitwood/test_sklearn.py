@@ -6,10 +6,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
-from splitwood.sklearn import Classifier, Regressor
 
 import splitwood
 from core import methods
+from splitwood.sklearn import Classifier, Regressor
 
 QUICK = ("tree", "prim", "mars")
 

@@ -123,7 +123,8 @@ def figures(focus: Focus) -> None:
                     args=("prim", None),
                 )
                 text.caption(
-                    "These boxes are yours, and other pages use them. The settings now change only the curve."
+                    "These boxes are yours, and other pages use them. You chose them with the rows in view, so "
+                    "their figures may flatter. The settings now change only the curve."
                 )
             elif fit.may_flatter:
                 text.caption("You have tuned the search with its check in view, so the check may flatter.")

@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from core.analysis.fit import Fit
 from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
 from core.model import HasRules
 from ui.shell import state
-from ui.shell.fits import Fit
 from ui.widgets import controls, downloads
 from views import diagram
 from views.charts import palette

@@ -55,9 +55,10 @@ class Fit(core_fit.Fit):
 
     @property
     def is_scored(self) -> bool:
-        """Whether `cross` can be had without waiting."""
+        """Whether the folds are already fitted, so that `cross` is at most their revision away."""
+        probe = replace(self, cache=_kept)
         try:
-            return bool(replace(self, cache=_kept).cross)
+            return bool(probe.cross if probe.is_opening else probe.cross_fitted)
         except _NotReady:
             return False
 

@@ -34,7 +34,7 @@ class _Recommended(Fit):
 
     @cached_property
     def model(self) -> Any:
-        return self.fitted
+        return self.fitted.at(self.fitted.step or 0)
 
     @cached_property
     def cross(self) -> CrossFit:

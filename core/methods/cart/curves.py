@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.methods.cart import PruningPath, TreeModel
 from core.validation.crossfit import CrossFit
-from core.validation.staged_error import pooled
+from core.validation.staged_error import mean_loss, mean_miss, pooled
 
 _EVERY_SIZE_UP_TO = 30
 _SPACED_SIZES = 50
@@ -34,7 +34,7 @@ class Errors:
 
     @classmethod
     def of(cls, path: PruningPath, data: Dataset, cross: CrossFit | None) -> "Errors":
-        unseen = _unseen_losses(cross, path.typical_alphas, _as_pruned) if cross else None
+        unseen = _unseen_losses(cross, path.risk, path.typical_alphas, _as_pruned) if cross else None
         return cls(path.losses(data)[0], unseen)
 
 
@@ -46,9 +46,12 @@ def _losses_at(path: PruningPath, alphas: Floats, rows: Dataset) -> Floats:
     return path.losses(rows)[0][[path.step_at(alpha) for alpha in alphas]]
 
 
-def _unseen_losses(cross: CrossFit, alphas: Floats, family: Callable[[PruningPath], PruningPath]) -> Floats:
+def _unseen_losses(
+    cross: CrossFit, risk: str, alphas: Floats, family: Callable[[PruningPath], PruningPath]
+) -> Floats:
     paths = {fold.model: family(fold.model.path) for fold in cross}
-    return pooled(cross, len(alphas), lambda model, rows: _losses_at(paths[model], alphas, rows))
+    of_guess = mean_miss if risk == "misclassification" else mean_loss
+    return pooled(cross, len(alphas), lambda model, rows: _losses_at(paths[model], alphas, rows), of_guess)
 
 
 def weakest_links(model: TreeModel) -> list[int]:
@@ -103,5 +106,5 @@ class Contest:
             if isinstance(unseen, Dataset):
                 losses.append(_losses_at(own, alphas, unseen))
             else:
-                losses.append(_unseen_losses(unseen, alphas, family))
+                losses.append(_unseen_losses(unseen, path.risk, alphas, family))
         return cls(alphas, np.array(leaves), np.array(losses), int(np.searchsorted(alphas, chosen)))

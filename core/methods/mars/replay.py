@@ -12,7 +12,7 @@ from core.methods.mars.terms import design
 from core.runtime.threads import Progress, quiet
 from core.validation.crossfit import CrossFit
 from core.validation.metrics import row_losses
-from core.validation.staged_error import pooled
+from core.validation.staged_error import mean_loss, pooled
 
 MOST_STEPS = 90
 MOST_KNOTS = 48
@@ -41,7 +41,7 @@ def unseen_errors(cross: CrossFit, sizes: Ints) -> Floats:
         basis = design(model.path.terms, rows.X)
         return np.array([loss(rows, _estimates(model, basis, model.path.step_with(size))) for size in sizes])
 
-    losses = pooled(cross, len(sizes), by_size, lambda guess, rows: loss(rows, guess.estimate(rows.X)))
+    losses = pooled(cross, len(sizes), by_size, mean_loss)
     return losses / (loss(cross.judged, cross.guesses) or np.nan)
 
 

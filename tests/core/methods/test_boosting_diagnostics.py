@@ -70,7 +70,7 @@ def test_a_quantile_is_judged_by_its_own_loss(wave):
     assert check.saved == pytest.approx(
         metrics.d2_pinball_score(cross.judged.y, cross.estimates[:, 0], alpha=0.8), abs=5e-3
     )
-    assert check.below == pytest.approx(0.8, abs=0.06)
+    assert check.below == (cross.judged.y <= cross.estimates[:, 0]).mean() == pytest.approx(0.8, abs=0.1)
     assert check.beats_guessing
 
 

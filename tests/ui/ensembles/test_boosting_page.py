@@ -17,7 +17,7 @@ def line_names(at, key):
 
 def test_the_page_opens_on_the_drivers_and_a_film_of_the_stages():
     at = open_app("boosting", "homes")
-    assert finding(at).startswith("The predictions lean most on Square feet")
+    assert finding(at).startswith("This model's predictions lean most on Square feet")
     film = figure(at, "boosting")["film"]
     assert film["frames"][0]["name"] == "1"
     assert f"adds up {film['frames'][-1]['name']} small corrections" in finding(at)

@@ -71,9 +71,9 @@ def test_any_row_can_be_explained_by_its_number():
 def test_on_noise_no_column_is_called_a_driver():
     frame = pd.DataFrame(np.random.default_rng(0).random((400, 21))).add_prefix("x")
     at = open_tab(open_app("forest", frame=frame), "forest", "Drivers")
-    assert "No column helps the predictions by more than chance would." in words(at)
+    assert "lean clearly on no single column." in words(at)
     at.session_state["drivers.all"] = True
-    assert table_at(at.run(), "drivers")["Reliably helps"].tolist() == ["No"] * 20
+    assert table_at(at.run(), "drivers")["Clearly leans on it"].tolist() == ["No"] * 20
 
 
 def test_names_stay_text_in_every_tab():

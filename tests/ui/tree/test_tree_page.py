@@ -183,9 +183,9 @@ def test_a_cut_past_every_row_is_refused_in_words():
 
 
 def test_the_selection_stays_on_its_node_when_the_size_changes():
-    at = view(open_app("tree", sample="churn"), tree_node=4)
+    at = view(press(open_app("tree", sample="churn"), "Plain CART"), tree_node=4)
     before = summary(at)
-    assert summary(checked(at.select_slider(key="tree.size").set_value(17).run())) == before
+    assert summary(checked(at.select_slider(key="tree.size").set_value(12).run())) == before
 
 
 @pytest.mark.parametrize("route", ["slider", "Reset", "Start bare", "Use this tree"])
