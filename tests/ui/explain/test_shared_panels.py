@@ -64,7 +64,7 @@ def test_any_row_can_be_explained_by_its_number():
     at = open_tab(open_app("tree", frame=frame), "tree", "One row")
     at.session_state["analysis"].view["row.which"] = "By row number"
     checked(at.run().number_input(key="view.row.number").set_value(7).run())
-    assert "Row 7, of the table. Its y is not known." in words(at)
+    assert "Row 7. Its y is not known." in words(at)
     assert f"x is {frame.x[6]}" in words(at)
 
 

@@ -121,10 +121,10 @@ def test_a_first_look_is_replaced_by_the_full_fit(monkeypatch):
             looked.wait(PATIENCE)
         return forest.train(data, *rest)
 
-    def scores(fit, draw=flow.scores):
+    def scores(fit, extra, draw=flow.scores):
         fitted_to.append((fit.first_look, len(fit.study.data) > 10_000))
         looked.set()
-        draw(fit)
+        draw(fit, extra)
 
     slowed, get = replace(forest, train=train), methods.get
     monkeypatch.setattr(methods, "get", lambda name: slowed if name == "forest" else get(name))
