@@ -103,7 +103,9 @@ def _predictors(study: Study) -> None:
 
 
 def _summary(study: Study) -> str:
-    parts = [state.analysis().source.title, wording.count(len(study.frame), "row")]
+    table = state.table()
+    sheet = [f"sheet {table.chosen['sheet']}"] if len(table.sheets) > 1 else []
+    parts = [state.analysis().source.title, *sheet, wording.count(len(study.frame), "row")]
     if study.plan.held_out is not None:
         parts[-1] += f", {study.plan.held_out.sum():,} held out to check the results"
     if study.left_out:
