@@ -37,6 +37,17 @@ def number(value: float, digits: int = 3) -> str:
     return exact(float(f"{value:.{digits}g}"))
 
 
+def within(value: float, error: float) -> str:
+    """`value` to three digits, or as many as keep it within `error`: a formula's terms may nearly cancel."""
+    digits = math.ceil(math.log10(abs(value) / error)) + 1 if abs(value) > error > 0 else 0
+    return exact(float(f"{value:.{min(max(digits, 3), 17)}g}")).replace("-", "−")
+
+
+def signed(value: float, error: float) -> str:
+    """A term of a sum, with its sign set apart: "+ 1.5"."""
+    return f"{'−' if value < 0 else '+'} {within(abs(value), error)}"
+
+
 def percent(share: float, decimals: int | None = None) -> str:
     """A share as a percentage that says 0% or 100% only where that is so."""
     if not math.isfinite(share):

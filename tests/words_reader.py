@@ -84,6 +84,14 @@ def formula(text, row):
     return total
 
 
+def line(text, row):
+    """The value of a linear leaf's sentence."""
+    total = number(re.match(r"Predicts (−?[\d,]+(?:\.\d+)?)", text)[1])
+    for slope, name, shift in re.findall(r"([+−] [\d,.]+) × \((\w+) ([+−] [\d,.]+)\)", text):
+        total += 0 if pd.isna(row[name]) else number(slope) * (row[name] + number(shift))
+    return total
+
+
 def equation(table, row):
     """The sum of a mixture's table of terms."""
     (_, _, start, _), *terms = table.to_numpy().tolist()

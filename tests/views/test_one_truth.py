@@ -14,6 +14,7 @@ from core.methods.hme.equations import equations
 from tests import words_reader as reader
 from tests.databases import same_predictions
 from views.experts.words import equation_note, equation_table, equations_file
+from views.tree import words as tree_words
 
 TOWNS = ["Ayr", "Bath", "Cork", "Derby", "Ely", "Leeds, West", "3 or more", "missing", "not given"]
 every_table = pytest.mark.parametrize(("seed", "is_class"), [(0, False), (1, True), (2, False), (3, True)])
@@ -74,6 +75,16 @@ def test_short_words_are_exact_on_the_training_rows(seed, is_class):
     for rule in model.rules():
         read = [reader.holds(rule.text, row) for row in rows.to_dict("records")]
         assert read == rule.mask(model.schema.encode(rows)).tolist()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_linear_leaves(seed):
+    train, new = tables(seed, False)
+    model = core.fit("tree", train, "y", leaf="linear", max_leaf_nodes=4)
+    sentences = [tree_words.prediction(model, leaf) for leaf in model.tree.apply(model.schema.encode(new))]
+    worked = list(map(reader.line, sentences, new.to_dict("records")))
+    assert worked == pytest.approx(model.predict(new), abs=0.002 * train.y.std())
+    assert same_predictions(model, new)
 
 
 @every_table

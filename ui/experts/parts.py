@@ -15,7 +15,7 @@ from core.runtime.threads import Progress
 from core.validation import metrics
 from ui.shell import flow
 from ui.shell.fits import Fit
-from ui.widgets import charts, controls, table, text, viewer
+from ui.widgets import charts, controls, downloads, table, text, viewer
 from views import diagram
 from views.cards import Card
 from views.experts import pictures, words
@@ -117,6 +117,8 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             text.write(f"{name} adds up these terms to get the {words.left_side(outcome)}.")
         terms = words.equation_table(equation)
         table.show(terms, "equation", words=["Column", "When"], height=400, compact=True)
+        text.caption(words.equation_note(equation))
+        downloads.button("All equations as CSV", "equations.csv", lambda: words.equations_file(found))
     with right:
         columns = [part.column.index for part in equation.parts[:2]]
         if node < n_gates:

@@ -56,7 +56,7 @@ def _worth(focus: Focus) -> None:
     for at, limit in enumerate(limits):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
-                st.markdown(f"**{text.plain(limit.condition.brief)}**")
+                st.markdown(f"**{text.plain(limit.condition.text)}**")
                 text.caption(
                     words.limit_remark(limit, returns.get(side_of(limit.condition), 0), train.outcome)
                 )

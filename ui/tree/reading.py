@@ -51,7 +51,7 @@ def segments(fit: Fit) -> None:
         "Every row counts. Lift is the group's figure over that of all rows, and the 95% range allows for the "
         "group having been picked. Click a row to find it in the tree."
     )
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         downloads.button(
             "This table as CSV", "segments.csv", lambda: segment_views.figures(found.leaves(), outcome)
         )

@@ -80,17 +80,8 @@ def left_side(outcome: Outcome) -> str:
     return f"{'log-odds of' if outcome.width == 2 else 'score for'} {outcome.labels[outcome.positive]}"
 
 
-def _signed(value: float, error: float = math.inf) -> str:
-    """To three digits, or as many as keep it within `error`. Large terms often nearly cancel."""
-    if math.isnan(value):
-        return ""
-    digits = math.ceil(math.log10(abs(value) / error)) + 1 if abs(value) > error > 0 else 0
-    size = wording.exact(float(f"{abs(value):.{min(max(digits, 3), 17)}g}"))
-    return f"{'−' if value < 0 else '+'} {size}"
-
-
-def _unsigned(value: float, error: float) -> str:
-    return _signed(value, error).removeprefix("+").replace(" ", "", 1)
+def _signed(value: float, error: float) -> str:
+    return "" if math.isnan(value) else wording.signed(value, error)
 
 
 def _allowance(equation: Equation) -> float:
@@ -109,7 +100,7 @@ def _term(part: Slope | Shifts, error: float) -> str:
     if isinstance(part, Slope):
         return f"{_signed(part.slope, error / part.reach)} × {_unit(part)}"
     code = max((_top_level(part, sign) for sign in (1, -1)), key=lambda code: abs(part.shifts[code]))
-    return f"{_signed(part.shifts[code])} if {part.column.name} is {_level_name(part, code)}"
+    return f"{_signed(part.shifts[code], error)} if {part.column.name} is {_level_name(part, code)}"
 
 
 def _equation_lines(equation: Equation) -> list[str]:
@@ -120,7 +111,7 @@ def _equation_lines(equation: Equation) -> list[str]:
     )
     error = _allowance(equation) if is_whole else math.inf
     return [
-        _unsigned(equation.intercept, error),
+        wording.within(equation.intercept, error),
         *(_term(part, error) for part in parts[:_MOST_TERMS]),
         *([] if is_whole else ["+ …"]),
     ]
@@ -184,7 +175,9 @@ def equation_note(equation: Equation) -> str:
     note = "A level that the table never had adds 0."
     if equation.bounds is None:
         return note
-    low, high = (_unsigned(end, _allowance(equation)) for end in (equation.bounds.low, equation.bounds.high))
+    low, high = (
+        wording.within(end, _allowance(equation)) for end in (equation.bounds.low, equation.bounds.high)
+    )
     return (
         f"{note} The sum is kept between {low} and {high}, the outcome's range. "
         f'Where the "{_LINE}" in the CSV goes past either, that takes its place.'

@@ -3,7 +3,6 @@
 from core import wording
 from core.data.schema import Schema
 from core.methods.cart import TreeModel
-from core.methods.cart.leaves import Lines
 from core.tree.split import Split
 from core.validation import metrics
 
@@ -47,7 +46,7 @@ def prediction(model: TreeModel, node: int) -> str:
     """What a node predicts as a leaf, where that is not its rate or mean."""
     outcome, value = model.outcome, model.tree.value[node]
     if model.lines:
-        return _line(model, model.lines, node)
+        return f"Predicts {model.lines.formula(node, value[0], model.schema)}. A missing value adds nothing."
     if model.recipe.leaf == "mode":
         return f"Predicts its most common value, {wording.number(value[0], 4)}."
     if model.recipe.leaf == "smoothed":
@@ -55,14 +54,6 @@ def prediction(model: TreeModel, node: int) -> str:
     if outcome.width > 2:
         return f"Most common: {outcome.labels[outcome.decide(value)]}, {wording.percent(value.max())}."
     return ""
-
-
-def _line(model: TreeModel, lines: Lines, node: int) -> str:
-    slopes = lines.slopes[node]
-    words = f"Predicts {wording.number(model.tree.value[node, 0] - slopes @ lines.centres[node], 4)}"
-    for column, slope in zip(lines.columns[slopes != 0], slopes[slopes != 0], strict=True):
-        words += f" {'+' if slope > 0 else '−'} {wording.number(abs(slope), 4)} × {model.schema[column].name}"
-    return words
 
 
 def split_words(split: Split, schema: Schema) -> str:

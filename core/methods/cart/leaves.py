@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core import wording
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.data.schema import Schema
@@ -43,6 +44,17 @@ class Lines:
         for place, column in enumerate(self.columns):
             rise += np.nan_to_num(X[:, column] - self.centres[nodes, place]) * self.slopes[nodes, place]
         return rise
+
+    def formula(self, node: int, mean: float, schema: Schema) -> str:
+        """The node's line, with digits enough to work it by hand. A missing value makes its term 0."""
+        error = 1e-4 * (abs(mean) or 1)
+        terms = [
+            f"{wording.signed(slope, 1e-4 * abs(slope))} × "
+            f"({schema[column].name} {wording.signed(-centre, error / abs(slope))})"
+            for column, centre, slope in zip(self.columns, self.centres[node], self.slopes[node], strict=True)
+            if slope
+        ]
+        return " ".join([wording.within(mean, error), *terms])
 
     def write_sql(self, node: int, mean: float, schema: Schema, writer: sql.Writer) -> str:
         terms = [

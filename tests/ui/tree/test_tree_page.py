@@ -134,7 +134,7 @@ def test_the_panel_describes_the_selected_node():
 
 def test_a_linear_leaf_shows_its_line():
     at = open_app("tree", sample="lines", **{"tree.leaf": '"linear"', "view.tree.node": "1"})
-    assert re.search(r"Predicts -?[\d.]+ [+−] [\d.]+ × x", summary(at))
+    assert re.search(r"Predicts −?[\d.]+ [+−] [\d.]+ × \(x [+−] [\d.]+\)", summary(at))
 
 
 def test_a_tree_is_built_from_a_bare_root_with_undo_and_redo():
