@@ -66,13 +66,18 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
 
 
 def _second_file() -> Source | None:
-    """It is kept in the session, since an uploader forgets its file on a change of page."""
+    """It is kept in the session, since an uploader forgets its file on a change of page. `state.adopt` drops it."""
 
-    def store(source: Source) -> None:
+    def store(source: Source | None) -> None:
         st.session_state.update({"second": source, "second.reading": {}})
 
     loading.uploader("A file with the rows to predict", store)
-    return st.session_state.get("second")
+    if source := st.session_state.get("second"):
+        label = text.plain(f"Remove {wording.shorten(source.name)}")
+        st.button(
+            label, "second.remove", on_click=store, args=(None,), icon=":material/close:", type="tertiary"
+        )
+    return source
 
 
 def _choose(name: str, value: str) -> None:

@@ -178,7 +178,7 @@ def test_choices_belong_to_their_sheet_also_in_a_saved_file():
     assert north.positive == "no" and north.reading == {"types": {"age": "category"}}
 
 
-def test_a_scored_file_does_not_follow_to_another_table():
+def test_a_scored_file_does_not_follow_to_another_table_and_can_be_removed():
     at = open_app("predict", frame=members())
     analysis(at).view["predict.tab"] = "A whole file"
     at.run().file_uploader[0].upload("new.csv", as_source(members(seed=1)).raw).run()
@@ -186,3 +186,5 @@ def test_a_scored_file_does_not_follow_to_another_table():
     upload(at, as_source(members().rename(columns={"age": "years"}), "other.csv"))
     analysis(at).view["predict.tab"] = "A whole file"
     assert not go(at, "predict").error and "for new rows" in finding(at)
+    assert at.file_uploader[0].upload("new.csv", as_source(members()).raw).run().error
+    assert not checked(at.button("second.remove").click().run()).error
