@@ -40,7 +40,11 @@ def number(value: float, digits: int = 3) -> str:
 def within(value: float, error: float) -> str:
     """`value` to three digits, or as many as keep it within `error`: a formula's terms may nearly cancel."""
     digits = math.ceil(math.log10(abs(value) / error)) + 1 if abs(value) > error > 0 else 0
-    return exact(float(f"{value:.{min(max(digits, 3), 17)}g}")).replace("-", "−")
+    digits = min(max(digits, 3), 17)
+    if 1_000 <= abs(value) < 1e15:
+        decimals = max(digits - len(str(int(abs(value)))), 0)
+        return f"{value:,.{decimals}f}".replace("-", "−")
+    return exact(float(f"{value:.{digits}g}")).replace("-", "−")
 
 
 def signed(value: float, error: float) -> str:
