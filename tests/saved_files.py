@@ -6,6 +6,11 @@ VERSION_1 = (Path(__file__).parent / "data" / "version-1.splitwood").read_bytes(
 VERSION_2 = (Path(__file__).parent / "data" / "version-2.splitwood").read_bytes()
 
 
+def held_out_rows(study):
+    held = study.plan.held_out
+    return [] if held is None else sorted(study.rows[held].tolist())
+
+
 def places(value):
     """Every object or list within `value`, with each of its keys."""
     keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
