@@ -17,8 +17,9 @@ from core.analysis.study import Study, prepare
 from core.data.reading import Table
 from core.errors import InputError
 from core.findings import drivers as ranked
-from core.findings.result import MOST_DIRECTIONS, Findings
+from core.findings.result import MOST_DIRECTIONS, ONE_TREE, Findings
 from core.methods.cart import TreeModel
+from core.model import Model
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Score
 from views.findings import drivers, sections
@@ -97,6 +98,12 @@ class Result:
     def score(self) -> Score:
         """The share of guessing's squared error that is removed on unseen rows."""
         return self._found.evaluations[self._found.judged_by].skill
+
+    @property
+    def model(self) -> Model:
+        """The model that `score` is about, fitted to all rows: gradient boosting, or else the tree."""
+        found = self._found
+        return (found.tree_fit if found.judged_by == ONE_TREE else found.boosting_fit).model
 
     def html(self) -> str:
         """The report, as one page that needs nothing else."""

@@ -17,6 +17,7 @@ from core.findings.tested_tree import TestedGrower, least_leaf_rows
 from core.tree.tree import Tree
 
 _MOST_GROUPS, _MOST_VALUES, _MOST_LEVELS = 5, 6, 9
+_MOST_NAMED = 5
 _LEAST_ROWS = 5
 _SURE = 3
 """Standard errors."""
@@ -125,7 +126,7 @@ def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
         tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else len(data) // 3)
         conditions = [replace(rule.conditions[0], missing=False) for rule in _leaf_rules(tree, data.schema)]
     conditions.append(Condition.only_missing(column))
-    labels += [condition.phrase(most=3) for condition in conditions[len(labels) :]]
+    labels += [condition.phrase(_MOST_NAMED) for condition in conditions[len(labels) :]]
     return [(Rule((condition,)), label) for condition, label in zip(conditions, labels, strict=True)]
 
 

@@ -30,6 +30,8 @@ ONE_TREE, MANY_TREES = "One tree", "Many trees"
 MOST_DIRECTIONS = 4
 _MOST_BOOSTED_CELLS = 4_000_000
 _POWER = 0.8
+_LEAST_RISE = 0.05
+"""Of guessing's error: what shuffling a column must surely cost, if no test has named it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,8 @@ class Findings:
         """The columns that matter beyond chance, the strongest first."""
         evidence = self._evidence
         tested = self._kept((self.study.key, "drivers"), lambda _: ranked_drivers(evidence))
-        return tested or self._drivers_of_many_trees()
+        named = {column for each in tested for column in (each.column, *each.twins)}
+        return tested + [each for each in self._drivers_of_many_trees() if each.column not in named]
 
     @property
     def has_pattern(self) -> bool:
@@ -165,7 +168,7 @@ class Findings:
             return []
         cross = fit.cross
         found = self._kept((fit.key, "drivers"), lambda progress: cross_importance(cross, 0, progress))
-        return [Driver(each.column, 0.0, each.rise) for each in found.reliable or found.drivers[:1]]
+        return [Driver(each.column, 0.0, each.rise) for each in found.reliable if each.low > _LEAST_RISE]
 
     def _kept(self, key: tuple[Any, ...], work: Callable[[Progress], Value], label: str = "Working") -> Value:
         return self.tree_fit.cache(key, work, label)

@@ -15,6 +15,8 @@ Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
 _WIDEST = 4.0
 """In standard errors: the most that being picked can add to one side of an interval."""
+_MOST_WIDENED = 1.55
+"""The same, in widths of the plain interval. Near 0% and 100% this is the tighter limit."""
 _CROSS_FITTED = 1.2
 """Folds share training rows, so their errors vary more than they seem to. It is set by benchmarks/answers.py."""
 _SURE = 3.3
@@ -77,17 +79,25 @@ def picked_interval(
 
     `sd` is the standard deviation in its rows. An amount is never negative, and gets its interval on a log scale.
     """
-    below, above = picked_reach(rate, reference_rate, n_tried)
-    if outcome.is_class:
-        return rate_interval(rate * n_rows, n_rows, below)[0], rate_interval(rate * n_rows, n_rows, above)[1]
-    if n_rows < 2:
-        return math.nan, math.nan
-    steps = np.array([-1, 1]) * stdtrit(n_rows - 1, ndtr([below, above])) * sd / math.sqrt(n_rows - 1)
-    is_logged = is_amount and rate > 0 and steps[1] < 2 * rate
-    low, high = (
-        rate * np.exp(steps / rate) if is_logged else np.maximum(rate + steps, 0 if is_amount else -np.inf)
+
+    def interval(below: float, above: float) -> tuple[float, float]:
+        if outcome.is_class:
+            return rate_interval(rate * n_rows, n_rows, below)[0], rate_interval(
+                rate * n_rows, n_rows, above
+            )[1]
+        if n_rows < 2:
+            return math.nan, math.nan
+        steps = np.array([-1, 1]) * stdtrit(n_rows - 1, ndtr([below, above])) * sd / math.sqrt(n_rows - 1)
+        if is_amount and rate > 0 and steps[1] < 2 * rate:
+            return rate * math.exp(steps[0] / rate), rate * math.exp(steps[1] / rate)
+        return max(rate + float(steps[0]), 0 if is_amount else -math.inf), rate + float(steps[1])
+
+    (low, high), (plain_low, plain_high) = (
+        interval(*picked_reach(rate, reference_rate, n_tried)),
+        interval(Z, Z),
     )
-    return float(low), float(high)
+    most = (_MOST_WIDENED - 1) * (plain_high - plain_low)
+    return max(low, plain_low - most), min(high, plain_high + most)
 
 
 @dataclass(frozen=True)

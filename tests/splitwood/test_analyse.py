@@ -61,7 +61,7 @@ def test_every_group_has_the_figure_of_a_pivot_table():
     assert sum(group.n_rows for group in found.groups) == len(frame)
     for group in found.groups:
         query = f"SELECT count(*), avg((Churn = 'Yes')::int) FROM frame WHERE {group.sql}"
-        assert duckdb.sql(query).fetchone() == pytest.approx((group.n_rows, group.value))
+        assert duckdb.sql(query).fetchall()[0] == pytest.approx((group.n_rows, group.value))
         assert group.low < group.value < group.high
     assert 0.25 < found.score.low < found.score.value < found.score.high < 0.35
     assert finding(open_app("findings", file=file)) == found.headline
@@ -146,8 +146,9 @@ def test_twins_are_named_together():
     frame = with_noise(
         rng, 300, celsius=celsius, fahrenheit=(celsius * 1.8 + 32).round(), y=celsius + rng.normal(0, 8, 300)
     )
-    (driver,) = splitwood.analyse(frame, "y").drivers
+    driver, *others = splitwood.analyse(frame, "y").drivers
     assert (driver.column, driver.shared_with) == ("celsius", ["fahrenheit"])
+    assert "fahrenheit" not in [other.column for other in others]
 
 
 @pytest.mark.parametrize("as_levels", [False, True])
@@ -163,12 +164,13 @@ def test_two_columns_that_matter_only_together_are_named_and_split_on(as_levels)
     assert "matter together" in found.drivers[0].text
 
 
-def test_three_columns_that_matter_only_together_are_found_by_prediction():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_three_columns_that_matter_only_together_are_found_by_prediction(seed):
+    rng = np.random.default_rng(seed)
     flags = rng.random((3, 800)) < 0.5
     found = splitwood.analyse(pd.DataFrame(flags.T, columns=list("abc")).assign(y=flags.sum(axis=0) % 2), "y")
     assert sorted(named(found)) == ["a", "b", "c"]
-    assert found.groups[0].value == 1
+    assert len(found.groups) > 1 and found.score.value > 0.9
 
 
 def test_a_column_that_shows_only_beside_another_is_named():
@@ -188,7 +190,7 @@ def test_the_top_groups_range_holds_its_true_rate():
         chance = 1 / (1 + np.exp(1 - 0.5 * frame["noise 0"] - 0.3 * frame["noise 1"]))
         found = splitwood.analyse(frame.assign(y=rng.random(len(frame)) < chance)[:500], "y")
         top, others = found.groups[0], duckdb.from_df(frame.assign(chance=chance)[500:])
-        held.append(top.low <= others.filter(top.sql).mean("chance").fetchone()[0] <= top.high)
+        held.append(top.low <= others.filter(top.sql).mean("chance").fetchall()[0][0] <= top.high)
     assert np.mean(held) >= 0.9
 
 

@@ -192,7 +192,8 @@ def extremes(found: Findings) -> Section | None:
 
 def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
     outcome, check = segments.outcome, each.held_out
-    figure = (f"{outcome.labels[outcome.positive]} " if outcome.width > 2 else "") + outcome.show(each.rate)
+    figure = outcome.show(each.rate)
+    figure = f"{outcome.labels[outcome.positive]} {figure}" if outcome.width > 2 else figure
     return [
         each.rule,
         Figure(wording.count(each.n_rows, "row"), f"{wording.percent(each.share)} of all"),

@@ -11,15 +11,21 @@ HEADINGS = {
     "How predictable it is",
     "What matters most",
     "Which way each points",
-    "Where it is highest and lowest",
     "Keep in mind",
 }
 
 
-@pytest.mark.parametrize("sample", ["churn", "penguins", "homes"])
-def test_a_sample_gets_every_section_and_a_report_to_download(sample):
+@pytest.mark.parametrize(
+    ("sample", "groups"),
+    [
+        ("churn", "Where it is highest and lowest"),
+        ("penguins", "Where each class gathers"),
+        ("homes", "Where it is highest and lowest"),
+    ],
+)
+def test_a_sample_gets_every_section_and_a_report_to_download(sample, groups):
     at = open_app("findings", sample)
-    assert set(sections(at)) == HEADINGS
+    assert set(sections(at)) == HEADINGS | {groups}
     assert [button.proto.label for button in at.get("download_button")] == ["Download the report"]
 
 

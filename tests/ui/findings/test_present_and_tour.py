@@ -27,7 +27,7 @@ def test_the_story_runs_from_the_question_to_trust_with_pinned_charts():
         "What drives",
         "First, divide",
         "Keep dividing",
-        "Where it is highest",
+        "Where each class",
         "What matters most",
     ]
     beginnings += ["Which way", "Decision tree: what is behind", "How far to trust it"]
@@ -39,7 +39,7 @@ def test_the_story_on_noise_says_that_there_is_none():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "y"])
     at = open_app("findings", frame=frame)
     assert story(at) == [
-        "What predicts y?",
+        "What drives y?",
         "No difference in y beyond chance in these 300 rows.",
         "How far to trust it",
     ]
