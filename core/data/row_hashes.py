@@ -35,9 +35,9 @@ def duplicate_groups(columns: Sequence[Floats]) -> Ints | None:
     n_copies = _n_copies(keys)
     if n_copies < least or n_rows - n_copies < _LEAST_GROUPS:
         return None
-    order = np.random.default_rng(0).permutation(n_rows)
+    by_content, order = np.argsort(keys), np.random.default_rng(0).permutation(n_rows)
     for values in columns:
-        shuffled = _mixed(shuffled[order], values)
+        shuffled = _mixed(shuffled[order], values[by_content])
     return np.unique(keys, return_inverse=True)[1] if _n_copies(shuffled) < 0.6 * n_copies else None
 
 
