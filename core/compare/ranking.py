@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.compare.trials import GUESSING, Trial
 from core.data.dataset import Dataset
 from core.validation import metrics
@@ -86,8 +86,8 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
     # Of two that differ by rounding alone, the smaller leads.
     ordered = sorted(trials, key=lambda trial: (round(errors[trial].mean() / guess_error, 9), trial.size[0]))
     least, unit = errors[ordered[0]], 1.0 if by_misses else guess_error
-    groups = None if data.groups is None else data.groups[guessing.rows]
-    margin_of = partial(_margin, groups=groups, n_trained=guessing.n_rows)
+    data = data.take(guessing.rows)
+    margin_of = partial(_margin, data=data, n_trained=guessing.n_rows)
     standings = []
     for trial in ordered:
         gaps = errors[trial] - least
@@ -105,9 +105,9 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
     return Ranking(standings)
 
 
-def _margin(values: Floats, groups: Ints | None, n_trained: int) -> float:
+def _margin(values: Floats, data: Dataset, n_trained: int) -> float:
     """Half the width of the 95% interval for the mean. Copies of a row count as one piece of evidence."""
-    low, high = metrics.mean_interval(values, groups)
+    low, high = metrics.mean_interval(values, data)
     # Nadeau and Bengio's factor: folds share training rows, so their errors vary more than they seem to.
     return (1 + len(values) / n_trained) ** 0.5 * (high - low) / 2
 
@@ -115,7 +115,7 @@ def _margin(values: Floats, groups: Ints | None, n_trained: int) -> float:
 def _score(trial: Trial, guessing: Trial, data: Dataset, by_misses: bool) -> metrics.Score:
     if by_misses:
         return trial.scores[0 if data.outcome.is_class else -1]
-    explained = metrics.explained(trial.losses, guessing.losses)
+    explained = metrics.explained(trial.losses, guessing.losses, data)
     if not data.outcome.is_class:
         return explained
     return replace(

@@ -29,7 +29,11 @@ class Dataset:
     y: Floats
     """The outcome's numbers, or places in `outcome.classes`. Never missing."""
     groups: Ints | None = None
-    """Rows with the same group are copies of each other, and stay on one side of any split of the rows."""
+    """Rows of one unit, or copies of one row, share a group. It stays whole in any division of the rows."""
+    weights: Floats | None = None
+    """Positive. Survey weights have a mean of about 1."""
+    counted: bool = False
+    """Whether the weights are numbers of cases."""
 
     @classmethod
     def from_frame(
@@ -59,13 +63,38 @@ class Dataset:
         """Some rows, by their places or by a mask."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, weights=weights)
 
     def sample(self, most: int, seed: int = 0) -> "Dataset":
         """At most `most` rows, drawn at random and kept in order."""
         if len(self) <= most:
             return self
         return self.take(np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False)))
+
+    @cached_property
+    def w(self) -> Floats:
+        """The weights, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def mean(self, values: Floats, rows: Array | None = None) -> float:
+        """The weighted mean of `values`, one for each row, over all rows or some."""
+        picked = slice(None) if rows is None else rows
+        return float(
+            np.average(values[picked], weights=None if self.weights is None else self.weights[picked])
+        )
+
+    def quantiles(self, values: Floats, shares: Any, rows: Array | None = None) -> Floats:
+        """As `mean`. Weighted quantiles are values that occur."""
+        picked = slice(None) if rows is None else rows
+        if self.weights is None:
+            return np.quantile(values[picked], shares)
+        return np.quantile(values[picked], shares, weights=self.weights[picked], method="inverted_cdf")
+
+    def n_cases(self, rows: Array | None = None) -> int:
+        """The size to show for all rows or some: their cases under a count, and else their number."""
+        w = self.w if rows is None else self.w[rows]
+        return round(w.sum()) if self.counted else len(w)
 
     @cached_property
     def codes(self) -> Ints:
@@ -81,8 +110,8 @@ class Dataset:
     def baseline(self) -> Floats:
         """The estimate that knows no predictor: the mean, or the share of each class."""
         if self.outcome.is_class:
-            return np.bincount(self.codes, minlength=self.outcome.width) / len(self)
-        return self.y.mean(keepdims=True)
+            return np.bincount(self.codes, self.weights, self.outcome.width) / self.w.sum()
+        return np.array([self.mean(self.y)])
 
 
 def require_variation(outcome: Outcome, y: Floats) -> None:

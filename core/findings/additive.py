@@ -1,4 +1,4 @@
-"""A least-squares model that adds up a few contrasts of each column: what one column tells beside others."""
+"""A weighted least-squares model that adds up a few contrasts of each column: what one column tells beside others."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -45,7 +45,7 @@ def targets(table: Binned, y: Floats, rows: Ints) -> Floats:
         values = (y[rows, None] == common).astype(np.float64)
     else:
         values = (y[rows, None] - y[0]) / (np.ptp(y) or 1)
-    return values - values.mean(axis=0)
+    return values - np.average(values, axis=0, weights=data.w[rows])
 
 
 class Additive:
@@ -59,22 +59,26 @@ class Additive:
         ends = np.cumsum([0, *(part.shape[1] for part in parts)])
         self._spans = {column: np.arange(*ends[place : place + 2]) for place, column in enumerate(columns)}
         self._Z = np.hstack([np.empty((len(rows), 0)), *parts])
-        self._Z -= self._Z.mean(axis=0)
-        self._Y = targets(table, y, rows)
+        data = table.data
+        self._roots = np.sqrt(data.w[rows] / data.w[rows].mean())[:, None]
+        self._Z -= np.average(self._Z, axis=0, weights=data.w[rows])
+        self._Z *= self._roots
+        self._Y = targets(table, y, rows) * self._roots
+        self._n_rows = data.n_cases(rows) if data.counted else len(rows) / np.mean(self._roots**4)
         self._gram, self._moments = self._Z.T @ self._Z, self._Z.T @ self._Y
         self._explained: dict[frozenset[int], float] = {}
 
     @cached_property
     def residuals(self) -> Floats:
         """Rows by targets, with every column in the model."""
-        return self._Y - self._Z @ self._coefficients(np.arange(len(self._gram)))
+        return (self._Y - self._Z @ self._coefficients(np.arange(len(self._gram)))) / self._roots
 
     def explained(self, columns: Sequence[int]) -> float:
         """The adjusted R² of these columns together."""
         if (key := frozenset(columns)) not in self._explained:
             places = np.concatenate([np.empty(0, np.intp), *(self._spans[column] for column in columns)])
             share = (self._moments[places] * self._coefficients(places)).sum() / (self._total or 1)
-            n_rows = len(self._Y)
+            n_rows = self._n_rows
             self._explained[key] = float(1 - (1 - share) * (n_rows - 1) / max(n_rows - 1 - len(places), 1))
         return self._explained[key]
 
@@ -85,7 +89,7 @@ class Additive:
     def chance_gain(self, column: int, beside: Sequence[int]) -> float:
         """The standard deviation of `gain` for a column that adds nothing."""
         left = 1 - self.explained(beside)
-        return float(left * np.sqrt(2 * len(self._spans[column])) / max(len(self._Y) - len(beside) - 1, 1))
+        return float(left * np.sqrt(2 * len(self._spans[column])) / max(self._n_rows - len(beside) - 1, 1))
 
     @cached_property
     def _total(self) -> float:

@@ -42,8 +42,8 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
 
 def _too_few(study: Study) -> list[str]:
     data = study.data
-    if len(data) < FEW_ROWS:
-        return [f"With only {len(data)} rows, every figure is rough, and a weak pattern can go unseen."]
-    if data.outcome.is_class and (n_cases := data.interest.sum()) < FEW_CASES:
+    if data.n_cases() < FEW_ROWS:
+        return [f"With only {data.n_cases()} rows, every figure is rough, and a weak pattern can go unseen."]
+    if data.outcome.is_class and (n_cases := data.n_cases(data.interest > 0)) < FEW_CASES:
         return [f"With {data.outcome.subject} in only {wording.count(n_cases, 'row')}, its rates are rough."]
     return []

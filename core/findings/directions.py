@@ -15,6 +15,7 @@ from core.findings.additive import contrasts
 from core.findings.drivers import Driver
 from core.findings.tested_tree import TestedGrower, least_leaf_rows
 from core.tree.tree import Tree
+from core.validation.variance import variance_of_total
 
 _MOST_GROUPS, _MOST_VALUES, _MOST_LEVELS = 5, 6, 9
 _MOST_NAMED = 5
@@ -83,24 +84,30 @@ def direction(
     outcome = _most_affected(grower, masks)
     plain = replace(data, outcome=outcome).interest
     steady = plain if outcome.is_class else y
-    sizes, means = np.array([mask.sum() for mask in masks]), np.array([steady[mask].mean() for mask in masks])
+    sizes, means = (
+        np.array([data.n_cases(mask) for mask in masks]),
+        np.array([data.mean(steady, mask) for mask in masks]),
+    )
     is_sound = sizes >= min(_LEAST_ROWS, np.sort(sizes)[-2])
     errors = np.where(is_sound, 1.5 * steady.std() / np.sqrt(sizes), np.inf)
     high = int((means - errors).argmax())
     low = int(np.where(np.arange(len(means)) == high, np.inf, means + errors).argmin())
     low, high = sorted((low, high), key=means.__getitem__)
-    if not outcome.is_class and plain[masks[high]].mean() < plain[masks[low]].mean():
+    if not outcome.is_class and data.mean(plain, masks[high]) < data.mean(plain, masks[low]):
         medians = True  # A few far values have turned the means round.
-    measure = np.median if medians else np.mean
+
+    def measure(rows: Mask | None = None) -> float:
+        return float(data.quantiles(plain, 0.5, rows)) if medians else data.mean(plain, rows)
+
     groups = [
-        Group(rule, label, int(size), float(measure(plain[mask])), bool(sound))
+        Group(rule, label, int(size), measure(mask), bool(sound))
         for rule, label, mask, size, sound in zip(rules, labels, masks, sizes, is_sound, strict=True)
     ]
     adjusted = None if driver.partner else _telling(grower, driver, above, steady, masks[low], masks[high])
     ends = groups[low], groups[high]
     if driver.column.is_category and not driver.partner:
         groups.sort(key=lambda group: -group.value)
-    return Direction(driver, outcome, tuple(groups), float(measure(plain)), medians, ends, adjusted)
+    return Direction(driver, outcome, tuple(groups), measure(), medians, ends, adjusted)
 
 
 def _is_range(rule: Rule) -> bool:
@@ -138,7 +145,7 @@ def _most_affected(grower: TestedGrower, masks: Sequence[Mask]) -> Outcome:
     data = grower.evidence.data
     if data.outcome.width <= 2:
         return data.outcome
-    counts = np.array([np.bincount(data.codes[mask], minlength=data.outcome.width) for mask in masks])
+    counts = np.array([np.bincount(data.codes[mask], data.w[mask], data.outcome.width) for mask in masks])
     sizes = counts.sum(axis=1, keepdims=True)
     return replace(
         data.outcome, positive=int((sizes * (counts / sizes - data.baseline) ** 2).sum(axis=0).argmax())
@@ -163,15 +170,18 @@ def _adjusted(
 ) -> Adjusted | None:
     """The coefficient of being in `high`, in a regression that also has the contrasts of `beside`."""
     table, rows = grower.evidence.table, grower.evidence.sample
-    rows = rows[(low | high)[rows]]
+    if not len(rows := rows[(low | high)[rows]]):
+        return None
     parts = [
         contrasts(table, each.index, 30, len(rows) // 30)[table.codes[each.index][rows]] for each in beside
     ]
     Z, pair = np.hstack([np.ones((len(rows), 1)), *parts]), np.column_stack([high[rows], y[rows]])
-    is_high, outcome = (pair - Z @ np.linalg.lstsq(Z, pair)[0]).T
-    if is_high @ is_high <= _LEAST_OVERLAP * len(rows) * high[rows].var() + 1e-9:
+    own = table.data.take(rows)
+    roots = np.sqrt(own.w)[:, None]
+    is_high, outcome = (pair - Z @ np.linalg.lstsq(Z * roots, pair * roots)[0]).T
+    spread, share = own.mean(is_high**2), own.mean(pair[:, 0])
+    if spread <= _LEAST_OVERLAP * share * (1 - share) + 1e-9:
         return None
-    gap = is_high @ outcome / (is_high @ is_high)
-    scores, groups = is_high * (outcome - gap * is_high) / (is_high @ is_high), table.data.groups
-    error = np.linalg.norm(scores if groups is None else np.bincount(groups[rows], scores))
-    return Adjusted(tuple(beside), float(gap), bool(abs(gap) > _SURE * error))
+    gap = own.mean(is_high * outcome) / spread
+    error = variance_of_total(own, is_high * (outcome - gap * is_high)) ** 0.5 / (spread * own.w.sum())
+    return Adjusted(tuple(beside), gap, bool(abs(gap) > _SURE * error))

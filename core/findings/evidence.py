@@ -1,6 +1,6 @@
 """Which columns the outcome differs by beyond chance: alone, beside the others, or in pairs.
 
-The three levels add up to under 5%, which bounds the chance of naming any column of pure noise.
+The three levels add up to 5%, which bounds the chance of naming any column of pure noise.
 """
 
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from core.findings.additive import Additive, contrasts
 from core.validation.association import Association, Binned, Response, Tester, rank_scores
 from core.validation.skew import winsorised
 
-LEVEL_ALONE, LEVEL_BESIDE, LEVEL_PAIRS = 0.035, 0.005, 0.005
+LEVEL_ALONE, LEVEL_BESIDE, LEVEL_PAIRS = 0.04, 0.005, 0.005
 MOST_MODELLED = 30
 """How many of the strongest columns are set against each other."""
 _MOST_ROWS = 30_000
@@ -120,7 +120,10 @@ class Evidence:
         rows = self.sample[: _MOST_PAIR_CELLS // len(scores)]
         Z = np.array([score[self.table.codes[column][rows]] for column, score in scores], np.float32)
         residuals = self._residuals[: len(rows)].T.astype(np.float32)
-        z_scores = np.array([_product_z_scores(Z, residual) * is_tried for residual in residuals])
+        w = self.data.w[rows].astype(np.float32)
+        z_scores = np.array(
+            [_product_z_scores(Z, residual, w, self.data.counted) * is_tried for residual in residuals]
+        )
         bar = -ndtri(LEVEL_PAIRS / (2 * is_tried.sum() * len(residuals)))
         found: list[Interaction] = []
         for place in np.argsort(-z_scores, axis=None, kind="stable")[: 10 * _MOST_PAIRS]:
@@ -128,9 +131,9 @@ class Evidence:
             if z_scores[target, a, b] < bar or len(found) == _MOST_PAIRS:
                 break
             pair = {int(owners[a]), int(owners[b])}
-            inflation = self._inflation(Z[a] * Z[b] * residuals[target], rows)
+            inflation = self._inflation(Z[a] * Z[b] * residuals[target] * w, rows)
             if not pair <= known and z_scores[target, a, b] > bar * inflation:
-                strength = float(z_scores[target, a, b] ** 2 / len(rows))
+                strength = float(z_scores[target, a, b] ** 2 / self.data.n_cases(rows))
                 found.append(Interaction(int(owners[a]), int(owners[b]), scores[b][1], target, strength))
                 known |= pair
         return found
@@ -174,11 +177,12 @@ class Evidence:
         return min(_predictability(first, second), _predictability(second, first)) >= _SAME
 
 
-def _product_z_scores(Z: Array, residuals: Array) -> Floats:
+def _product_z_scores(Z: Array, residuals: Array, w: Array, counted: bool) -> Floats:
     """For each two rows of `Z`. The variance is the sandwich, or the plain one where few cases make that larger."""
     squares = Z * Z
-    sandwich, plain = (squares * residuals**2) @ squares.T, residuals.var() * (squares @ squares.T)
-    return np.abs((Z * residuals) @ Z.T) / np.sqrt(np.maximum(sandwich, plain) + 1e-20)
+    weighted = squares * (w if counted else w * w)
+    sandwich, plain = (weighted * residuals**2) @ squares.T, residuals.var() * (weighted @ squares.T)
+    return np.abs((Z * (w * residuals)) @ Z.T) / np.sqrt(np.maximum(sandwich, plain) + 1e-20)
 
 
 def _predictability(known: Ints, guessed: Ints) -> float:

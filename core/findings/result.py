@@ -23,6 +23,7 @@ from core.runtime.threads import Progress
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Evaluation
 from core.validation.skew import is_skewed
+from core.validation.variance import effective_rows
 
 Value = TypeVar("Value")
 
@@ -131,10 +132,13 @@ class Findings:
     def detectable_gap(self) -> float:
         """The difference between two halves of the rows that the tests would find four times in five."""
         data = self.study.data
-        n_rows = len(data) if data.groups is None else len(np.unique(data.groups))
         n_tests = len(data.schema) * (1 if data.outcome.is_class else 2)
         bar = ndtri(_POWER) - ndtri(LEVEL_ALONE / (2 * n_tests))
-        return float(2 * bar * data.interest.std() / np.sqrt(n_rows))
+        return float(
+            2
+            * bar
+            * np.sqrt(data.mean((data.interest - data.mean(data.interest)) ** 2) / effective_rows(data))
+        )
 
     @cached_property
     def cautions(self) -> list[Caution]:

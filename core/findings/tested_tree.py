@@ -147,6 +147,6 @@ class _Search:
 
     def _best(self, grower: Grower, rows: Ints, columns: list[int]) -> _Proposal | None:
         weights = np.zeros(len(self._evidence.data))
-        weights[rows] = 1
+        weights[rows] = self._evidence.data.w[rows]
         tree = grower.grow(weights, columns=columns)
         return _Proposal(float(tree.gains[0]), tree.split(0)) if len(tree) > 1 and tree.gains[0] else None

@@ -77,9 +77,14 @@ class Tester:
     def __init__(self, table: Binned, response: Response, rows: Ints | None = None) -> None:
         self._table, self._rows = table, slice(None) if rows is None else rows
         self._y, self._is_class = response.codes[self._rows], response.values is None
-        groups = table.data.groups
-        self._units = None if groups is None else np.unique(groups[self._rows], return_inverse=True)[1]
-        self._counts = np.bincount(self._y).astype(np.float64)
+        data = table.data
+        self._units = (
+            None if data.groups is None else np.unique(data.groups[self._rows], return_inverse=True)[1]
+        )
+        self._weights = None if data.weights is None else data.weights[self._rows]
+        if self._weights is not None and not data.counted:
+            self._weights = self._weights / self._weights.mean()
+        self._counts = np.bincount(self._y, self._weights).astype(np.float64)
         self._scores = _response_scores(response, self._counts)
 
     def test(self, column: int) -> Association:
@@ -87,8 +92,8 @@ class Tester:
             self._table.codes[column][self._rows],
             self._table.data.schema[column].is_category,
         )
-        n_rows, shape = len(codes), (self._table.n_codes(column), len(self._counts))
-        table = np.bincount(codes * shape[1] + self._y, minlength=shape[0] * shape[1]).reshape(shape)
+        n_rows, shape = round(self._counts.sum()), (self._table.n_codes(column), len(self._counts))
+        table = np.bincount(codes * shape[1] + self._y, self._weights, shape[0] * shape[1]).reshape(shape)
         sizes = table.sum(axis=1)
         band_of = (
             pooled_levels(sizes) if is_category else bands(sizes, min(n_rows // _ROWS_A_BAND, _MOST_BANDS))
@@ -130,24 +135,26 @@ class Tester:
 
         It is the larger of the sandwich estimate and Moulton's, as a sandwich collapses where cases are few.
         """
-        if (units := self._units) is None:
+        if self._units is None and (self._weights is None or self._table.data.counted):
             return 1.0
-        by_row, n_rows, n_scores = design[codes], len(codes), _freedom(scores)
+        by_row, n_rows, n_scores = design[codes], self._counts.sum(), _freedom(scores)
+        w, rows = np.ones(len(codes)) if self._weights is None else self._weights, np.arange(len(codes))
 
-        def variance(values: Floats) -> float:
+        def variance(values: Floats, units: Ints) -> float:
             """Of the sum by unit of `values` times a contrast, over that of independent rows."""
             if is_trend:
                 return float((np.bincount(units, by_row * values) ** 2).sum() / n_rows)
-            sizes = np.bincount(by_row)
+            sizes = np.bincount(by_row, w)
             sums = coo_array((values, (units, by_row))).tocsr()
             within = sums.power(2).sum(axis=0) @ (1 / sizes) - (sums.sum(axis=1) ** 2).sum() / n_rows
             return float(within / (len(sizes) - 1))
 
-        row_scores = scores[self._y].T
-        n_pairs = (np.bincount(units) ** 2).sum() - n_rows
-        alike = sum((np.bincount(units, each) ** 2).sum() for each in row_scores) / n_scores - n_rows
-        moulton = 1 + alike / max(n_pairs, 1) * (variance(np.ones(n_rows)) - 1)
-        return max(sum(map(variance, row_scores)) / n_scores, moulton, 1.0)
+        units, row_scores = rows if self._units is None else self._units, scores[self._y].T
+        moulton = 1.0 if self._weights is None or self._table.data.counted else variance(w, rows)
+        if n_pairs := (np.bincount(units) ** 2).sum() - len(rows):
+            alike = sum((np.bincount(units, each) ** 2).sum() - each @ each for each in row_scores) / n_scores
+            moulton += min(alike / n_pairs, 1) * (variance(w, units) - moulton)
+        return max(sum(variance(w * each, units) for each in row_scores) / n_scores, moulton, 1.0)
 
 
 def rank_scores(sizes: Array) -> Floats:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from core import wording
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
+from core.validation.variance import effective_rows, n_independent, variance_of_total
 
 Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
@@ -17,7 +18,7 @@ _WIDEST = 4.0
 """In standard errors: the most that being picked can add to one side of an interval."""
 _MOST_WIDENED = 1.55
 """The same, in widths of the plain interval. Near 0% and 100% this is the tighter limit."""
-_CROSS_FITTED = 1.2
+_CROSS_FITTED = 1.3
 """Folds share training rows, so their errors vary more than they seem to. It is set by benchmarks/answers.py."""
 _SURE = 3.3
 """In standard errors: a score must be this far above guessing to be the only evidence of a pattern."""
@@ -39,22 +40,18 @@ def rate_interval(hits: float, n: float, z: float = Z) -> tuple[float, float]:
     return 0.0 if hits == 0 else (centre - half) / (n + z**2), min((centre + half) / (n + z**2), 1.0)
 
 
-def mean_interval(values: Floats, groups: Ints | None = None) -> tuple[float, float]:
-    """Student's 95% interval for the mean; NaN for fewer than two values. A group is one piece of evidence."""
-    deviations = values - values.mean() if len(values) else values
-    if groups is not None:
-        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
-    if (n := len(deviations)) < 2:
+def mean_interval(values: Floats, data: Dataset | None = None) -> tuple[float, float]:
+    """Student's 95% interval for the mean; NaN for fewer than two values. They belong to the rows of `data`."""
+    if (n := len(values) if data is None else n_independent(data)) < 2:
         return np.nan, np.nan
-    half = stdtrit(n - 1, 0.975) * np.linalg.norm(deviations) * (n / (n - 1)) ** 0.5 / len(values)
-    return float(values.mean() - half), float(values.mean() + half)
+    mean = float(values.mean()) if data is None else data.mean(values)
+    error = np.linalg.norm(values - mean) / n if data is None else _standard_error(data, values - mean)
+    half = float(stdtrit(n - 1, 0.975) * error * (n / (n - 1)) ** 0.5)
+    return mean - half, mean + half
 
 
-def interest_interval(outcome: Outcome, interest: Floats) -> tuple[float, float]:
-    """The 95% interval for the rate, or the mean, of some rows' `Dataset.interest`."""
-    return (
-        rate_interval(float(interest.sum()), len(interest)) if outcome.is_class else mean_interval(interest)
-    )
+def _standard_error(data: Dataset, influences: Floats) -> float:
+    return math.sqrt(variance_of_total(data, influences)) / float(data.w.sum())
 
 
 def picked_reach(value: float, reference: float, n_tried: float) -> tuple[float, float]:
@@ -139,71 +136,67 @@ def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
     guesses = np.broadcast_to(baseline, estimates.shape)
     losses, guess_losses = (row_losses(data.outcome, data.y, each) for each in (estimates, guesses))
     losses[losses < 1e-20 * guess_losses.mean()] = 0  # An exact fit misses by rounding alone.
-    skill = explained(losses, guess_losses, data.groups)
+    skill = explained(losses, guess_losses, data)
     if data.outcome.is_class:
         scores = [_accuracy(data, estimates, guesses)]
         if 0 < data.interest.sum() < len(data):
             scores.append(_ranking(data, estimates[:, data.outcome.positive]))
     else:
-        scores = [skill] * bool(guess_losses.any()) + [_typical_miss(losses, guess_losses, data.groups)]
+        scores = [skill] * bool(guess_losses.any()) + [_typical_miss(losses, guess_losses, data)]
     saved = guess_losses - losses
-    low, high = mean_interval(saved, data.groups)
+    low, high = mean_interval(saved, data)
     # A model that is the baseline differs from it by rounding alone, and may do so on every row.
-    is_apart = saved.mean() > 1e-9 * guess_losses.mean() and not math.isnan(low)
-    lead = saved.mean() / ((high - low) / (2 * Z) or 1e-300) if is_apart else 0.0
-    return Evaluation(tuple(scores), len(data), skill, float(lead))
+    is_apart = data.mean(saved) > 1e-9 * data.mean(guess_losses) and not math.isnan(low)
+    lead = data.mean(saved) / ((high - low) / (2 * Z) or 1e-300) if is_apart else 0.0
+    return Evaluation(tuple(scores), data.n_cases(), skill, float(lead))
 
 
-def area_under_curve(is_case: Mask, scores: Floats) -> tuple[float, float]:
-    """The chance that a case scores above a non-case, ties counting half, and DeLong's standard error."""
-    cases, others = np.sort(scores[is_case]), np.sort(scores[~is_case])
-    case_wins, other_wins = (
-        (np.searchsorted(rivals, own, "left") + np.searchsorted(rivals, own, "right")) / (2 * len(rivals))
-        for own, rivals in ((cases, others), (others, cases))
+def area_under_curve(is_case: Mask, scores: Floats, weights: Floats | None = None) -> tuple[float, Floats]:
+    """The chance that a case scores above a non-case, ties counting half, and each row's influence on it (DeLong)."""
+    w, ranks = np.ones(len(scores)) if weights is None else weights, np.unique(scores, return_inverse=True)[1]
+    cases, others = (np.bincount(ranks, w * side) for side in (is_case, ~is_case))
+    case_wins = (others.cumsum() - others / 2) / others.sum()
+    other_losses = 1 - (cases.cumsum() - cases / 2) / cases.sum()
+    area = float(cases @ case_wins / cases.sum())
+    influences = np.where(
+        is_case, (case_wins[ranks] - area) / cases.sum(), (other_losses[ranks] - area) / others.sum()
     )
-    variance = sum(wins.var() / max(len(wins) - 1, 1) for wins in (case_wins, other_wins))
-    return float(case_wins.mean()), float(variance**0.5)
+    return area, influences * w.sum()
 
 
 def _accuracy(data: Dataset, estimates: Floats, guesses: Floats) -> Score:
-    hits = int((data.outcome.decide(estimates) == data.codes).sum())
+    right, guessed = ((data.outcome.decide(each) == data.codes) * 1.0 for each in (estimates, guesses))
+    share = data.mean(right)
+    error = _standard_error(data, right - share)
+    n_rows = share * (1 - share) / error**2 if error else effective_rows(data)
     return Score(
         "Predicted right",
         "The share of rows given the right class (accuracy). Guessing always picks the most common class.",
-        hits / len(data),
-        *rate_interval(hits, len(data), Z * _widening(data)),
-        float((data.codes == data.outcome.decide(guesses)).mean()),
+        share,
+        *rate_interval(share * n_rows, n_rows, Z * _CROSS_FITTED),
+        data.mean(guessed),
     )
 
 
 def _ranking(data: Dataset, probabilities: Floats) -> Score:
-    area, error = area_under_curve(data.interest > 0, probabilities)
+    area, influences = area_under_curve(data.interest > 0, probabilities, data.weights)
+    reach = Z * _CROSS_FITTED * _standard_error(data, influences)
     return Score(
         "Ranked right",
         "Take one row of the class of interest and one other row: how often does the model rate the first "
         "as more likely? This is the area under the ROC curve (AUC).",
         area,
-        max(area - Z * _widening(data) * error, 0),
-        min(area + Z * _widening(data) * error, 1),
+        max(area - reach, 0),
+        min(area + reach, 1),
         0.5,
     )
 
 
-def _widening(data: Dataset) -> float:
-    """Of a standard error that takes each row for independent."""
-    if data.groups is None:
-        return _CROSS_FITTED
-    sizes = np.unique(data.groups, return_counts=True)[1]
-    return _CROSS_FITTED * math.sqrt(sizes @ sizes / len(data))
-
-
-def explained(losses: Floats, guess_losses: Floats, groups: Ints | None = None) -> Score:
-    guess_loss = guess_losses.mean() or 1.0
-    left = float(losses.mean() / guess_loss)
+def explained(losses: Floats, guess_losses: Floats, data: Dataset) -> Score:
+    guess_loss = data.mean(guess_losses) or 1.0
+    left = data.mean(losses) / guess_loss
     # The delta method for the log of a ratio of two means over the same rows.
-    reach = (
-        _CROSS_FITTED * mean_interval((losses - left * guess_losses) / guess_loss, groups)[1] / (left or 1)
-    )
+    reach = _CROSS_FITTED * mean_interval((losses - left * guess_losses) / guess_loss, data)[1] / (left or 1)
     return Score(
         "Variation explained",
         "How much of the squared error of always guessing the average the model removes (R²).",
@@ -214,16 +207,16 @@ def explained(losses: Floats, guess_losses: Floats, groups: Ints | None = None) 
     )
 
 
-def _typical_miss(losses: Floats, guess_losses: Floats, groups: Ints | None) -> Score:
+def _typical_miss(losses: Floats, guess_losses: Floats, data: Dataset) -> Score:
     misses = np.sqrt(losses)
-    miss = float(misses.mean())
-    reach = _CROSS_FITTED * (mean_interval(misses, groups)[1] - miss)
+    miss = data.mean(misses)
+    reach = _CROSS_FITTED * (mean_interval(misses, data)[1] - miss)
     return Score(
         "Average miss",
         "How far a prediction is from the truth, in the outcome's own units (mean absolute error).",
         miss,
         max(miss - reach, 0),
         miss + reach,
-        float(np.sqrt(guess_losses).mean()),
+        data.mean(np.sqrt(guess_losses)),
         is_share=False,
     )

@@ -18,7 +18,7 @@ def winsorised(data: Dataset) -> Floats:
     """
     if data.outcome.is_class:
         return data.y
-    median = np.median(data.y)
+    median = data.quantiles(data.y, 0.5)
     distances = data.y - median
     below, above = (_reach(side[side > 0]) for side in (-distances, distances))
     return np.clip(data.y, median - below, median + above)

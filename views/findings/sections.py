@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from core import wording
 from core.analysis.study import Study
 from core.data.outcome import Outcome
@@ -41,10 +39,10 @@ def headline(found: Findings) -> tuple[str, str]:
     """Its lead, and the rest."""
     data = found.study.data
     if not found.has_pattern:
-        lead = (
-            f"No difference in {data.outcome.name} beyond chance in these {wording.count(len(data), 'row')}."
-        )
-        if data.outcome.is_class and found.detectable_gap >= 2 * min(rate := data.interest.mean(), 1 - rate):
+        lead = f"No difference in {data.outcome.name} beyond chance in these {wording.count(data.n_cases(), 'row')}."
+        if data.outcome.is_class and found.detectable_gap >= 2 * min(
+            rate := data.mean(data.interest), 1 - rate
+        ):
             return lead, "With so few cases, even a large one could have gone unseen."
         gap = phrases.gap(data.outcome, found.detectable_gap)
         return lead, f"A gap of about {gap} between two halves of the rows would have shown."
@@ -61,21 +59,25 @@ def diagram(found: Findings) -> TreeDiagram:
 
 def question(study: Study) -> Section:
     """What is asked, and how the outcome stands before any column is looked at."""
-    outcome, y = study.outcome, study.data.y
-    rows = wording.count(len(y), "row")
+    outcome, data = study.outcome, study.data
+    rows = wording.count(data.n_cases(), "row")
     if outcome.is_class:
-        counts = np.bincount(study.data.codes, minlength=outcome.width).tolist()
-        cases = counts[outcome.positive]
-        lead = f"{cases:,} of the {rows} ({wording.percent(cases / len(y))}) have {outcome.subject}."
-        shown = sorted(zip(counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True)
-        scale = Scale(0, max(counts))
+        counts, shares = [data.n_cases(data.codes == k) for k in range(outcome.width)], data.baseline.tolist()
+        share = wording.percent(shares[outcome.positive]) + ", weighted" * (
+            data.weights is not None and not data.counted
+        )
+        lead = f"{counts[outcome.positive]:,} of the {rows} ({share}) have {outcome.subject}."
+        shown = sorted(
+            zip(shares, counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True
+        )
+        scale = Scale(0, max(shares))
         bars = [
-            BarRow(label, Bar(scale, n, colour), wording.percent(n / len(y)), wording.count(n, "row"))
-            for n, label, colour in shown[:10]
+            BarRow(label, Bar(scale, part, colour), wording.percent(part), wording.count(n, "row"))
+            for part, n, label, colour in shown[:10]
         ]
     else:
-        lead = f"Over {rows}, {outcome.name} averages {outcome.show(y.mean())}."
-        values = np.quantile(y, list(_QUANTILES.values())).tolist()
+        lead = f"Over {rows}, {outcome.name} averages {outcome.show(data.baseline[0])}."
+        values = data.quantiles(data.y, list(_QUANTILES.values())).tolist()
         scale = Scale(min(0, *values), max(0, *values))
         bars = [
             BarRow(label, Bar(scale, value, palette.ACCENT), outcome.show(value))
@@ -85,10 +87,10 @@ def question(study: Study) -> Section:
 
 
 def skew_sentence(study: Study) -> str:
-    outcome, y = study.outcome, study.data.y
+    outcome, data = study.outcome, study.data
     return (
-        f"{outcome.name} is skewed: it averages {outcome.show(y.mean())}, and its median is "
-        f"{outcome.show(float(np.median(y)))}. Its most extreme values were capped to find the groups, "
+        f"{outcome.name} is skewed: it averages {outcome.show(data.baseline[0])}, and its median is "
+        f"{outcome.show(float(data.quantiles(data.y, 0.5)))}. Its most extreme values were capped to find the groups, "
         "and count in full in the averages."
     )
 

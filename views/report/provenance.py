@@ -36,7 +36,7 @@ def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str
         ),
         (
             "Checking",
-            f"Counts and rates are of all {wording.count(len(study.data), 'row')} with an outcome. "
+            f"Counts and rates are of all {wording.count(study.data.n_cases(), 'row')} with an outcome. "
             f"{study.validation} A likely range is a 95% confidence interval.",
         ),
     ]

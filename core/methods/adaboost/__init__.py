@@ -62,7 +62,7 @@ def _depth_by_trial(data: Dataset, settings: Settings, seed: int, progress: Prog
         return row_losses(data.outcome, check.y, model.estimate(check.X))
 
     best = losses(depth)
-    while depth < _DEEPEST and mean_interval(best - (deeper := losses(depth + 1)), check.groups)[0] > 0:
+    while depth < _DEEPEST and mean_interval(best - (deeper := losses(depth + 1)), check)[0] > 0:
         depth, best = depth + 1, deeper
     return depth
 

@@ -123,5 +123,5 @@ def check_quantile(level: float, data: Dataset, cross: CrossFit) -> QuantileChec
     misses = cross.judged.y - np.array([cross.estimates[:, 0], np.concatenate(constants)])
     losses, guess_losses = np.maximum(level * misses, (level - 1) * misses)
     saved = (guess_losses - losses) / (guess_losses.mean() or 1.0)
-    beats_guessing = mean_interval(saved, cross.judged.groups)[0] > 1e-9
+    beats_guessing = mean_interval(saved, cross.judged)[0] > 1e-9
     return QuantileCheck(float((misses[0] <= 0).mean()), float(saved.mean()), beats_guessing)

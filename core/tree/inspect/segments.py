@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from core.arrays import Floats, Ints, Mask
 from core.conditions import Rule
@@ -16,6 +15,7 @@ from core.tree.node_statistics import class_impurity, measured
 from core.tree.tree import Tree
 from core.validation import metrics
 from core.validation.skew import winsorised
+from core.validation.variance import subset_variances
 
 _MOST_CONDITIONS = 3
 _MOST_CONTENDERS = 200
@@ -105,7 +105,9 @@ class Segments:
         share = n_rows / int(tree.n_rows[0])
         lift = rate / overall if self.has_ratios and overall else math.nan
         case_share = (
-            float(share * tree.value[node, positive] / tree.value[0, positive]) if lift >= 0 else lift
+            float(tree.weight[node] * tree.value[node, positive] / (tree.weight[0] * tree.value[0, positive]))
+            if lift >= 0
+            else lift
         )
         check = None
         if (held := self._held_out) is not None:
@@ -136,7 +138,7 @@ class Segments:
         tree = self.tree
         nodes = np.flatnonzero((self.rates > self.rates[0]) & (self.sure_gaps(0) > 0) & (tree.n_rows > 0))
         nodes = nodes[np.argsort(-tree.n_rows[nodes], kind="stable")[:_MOST_CONTENDERS]]
-        shares = tree.n_rows[nodes] / tree.n_rows[0]
+        shares = tree.weight[nodes] / tree.weight[0]
         is_sizeable = shares >= _LEAST_SHARE
         if self.has_ratios:
             is_sizeable |= shares * self.rates[nodes] >= _LEAST_CASE_SHARE * self.rates[0]
@@ -168,7 +170,7 @@ class Segments:
         impurities = (
             class_impurity(tree.value[family], measure) if self.outcome.is_class else tree.impurity[family]
         )
-        shares = tree.n_rows[family[1:]] / max(tree.n_rows[node], 1)
+        shares = tree.weight[family[1:]] / (tree.weight[node] or 1)
         gain = float(impurities[0] - shares @ impurities[1:])
         return impurities, shares, gain if gain > 1e-12 * impurities[0] else 0.0
 
@@ -190,20 +192,20 @@ class Segments:
 
     def _node_medians(self, data: Dataset) -> Floats:
         """An interval's ends are order statistics, since the count below the true median is binomial."""
-        order = np.argsort(data.y)
-        rows, nodes = _memberships(self.tree, self.tree.apply(data.X)[order])
-        grouped = data.y[order][rows[np.lexsort([rows, nodes])]]
+        rows, nodes = _memberships(self.tree, self.tree.apply(data.X))
+        ends = np.bincount(nodes, minlength=len(self.tree)).cumsum()[:-1]
         found = np.zeros((len(self.tree), 3))
-        for node, values in enumerate(np.split(grouped, self.tree.n_rows.cumsum()[:-1])):
+        for node, own in enumerate(np.split(rows[np.argsort(nodes, kind="stable")], ends)):
             parent = max(self.tree.parents[node], 0)
-            if not len(values):
+            if not len(own):
                 found[node] = found[parent]
                 continue
-            below, above = metrics.picked_reach(np.median(values), found[parent, 0], self._n_tried(node))
+            median = float(data.quantiles(data.y, 0.5, own))
+            below, above = metrics.picked_reach(median, found[parent, 0], self._n_tried(node))
             shares = np.clip(
                 0.5 + np.array([0, -below, above]) / (2 * self._effective_rows[node] ** 0.5), 0, 1
             )
-            found[node] = np.quantile(values, shares)
+            found[node] = data.quantiles(data.y, shares, own)
         return found
 
 
@@ -221,17 +223,19 @@ def _memberships(tree: Tree, leaves: Ints) -> tuple[Ints, Ints]:
 
 
 def _effective_rows(tree: Tree, data: Dataset) -> Floats:
-    """A node's rows over its design effect, from the sandwich variance of its mean."""
-    if data.groups is None:
-        return tree.n_rows.astype(np.float64)
+    """As many independent rows as would give a node's mean its sandwich variance."""
+    if data.groups is None and (data.weights is None or data.counted):
+        return tree.weight
     rows, nodes = _memberships(tree, tree.apply(data.X))
     deviations = data.interest[rows] - tree.value[nodes, data.outcome.positive]
-    sums, sizes = (
-        coo_array((values, (nodes, data.groups[rows])), (len(tree), data.groups.max() + 1)).tocsr()
-        for values in (deviations, np.ones(len(rows)))
-    )
-    n_groups, independent = np.diff(sizes.indptr), np.bincount(nodes, deviations**2, len(tree))
+    sandwich, n_pieces = subset_variances(data, rows, nodes, deviations, len(tree))
+    alike, _ = subset_variances(data, rows, nodes, np.ones(len(rows)), len(tree))
+    squares = np.bincount(nodes, data.w[rows] * deviations**2, len(tree))
     with np.errstate(divide="ignore", invalid="ignore"):
-        effective = tree.n_rows * independent / sums.power(2).sum(axis=1)
-    # Where the outcome does not vary, or the groups are too few to tell, each group is worth one row.
-    return np.where((independent > 1e-12) & (n_groups > 4), np.fmin(effective, tree.n_rows), n_groups)
+        effective, kish = tree.weight * squares / sandwich, np.nan_to_num(tree.weight**2 / alike)
+    # Where the outcome does not vary, or the groups are too few to tell, a group's rows count as all alike.
+    return np.where(
+        (squares > 1e-12 * tree.weight * tree.impurity[0]) & (n_pieces > 4),
+        np.fmin(effective, tree.n_rows),
+        kish,
+    )
