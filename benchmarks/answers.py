@@ -76,13 +76,14 @@ def share(label: str, target: str, ours: list[bool], theirs: list[bool] | None =
 
 def real_drivers(cases: list[Case]) -> None:
     ours, theirs, same = [], [], []
-    for case, peer in zip(cases, ctree_columns(cases) or [None] * len(cases), strict=True):
+    peer = ctree_columns(cases)
+    for place, case in enumerate(cases):
         found = splitwood.analyse(case.frame, case.target)
         study = prepare(case.frame, Choices(target=case.target))
         for name in study.schema.names:
             if plain_p_value(case.frame[name], case.frame[case.target], case.task) * len(study.schema) < 0.01:
                 ours.append(name in named(found))
-                theirs += [] if peer is None else [name in peer]
+                theirs += [] if peer is None else [name in peer[place]]
                 if not ours[-1]:
                     print(f"  missed: {name} in {case.name}")
         again = splitwood.analyse(case.frame.sample(frac=1, random_state=0), case.target)
@@ -196,7 +197,7 @@ def ranges(n_draws: int) -> None:
 
 
 def main() -> None:
-    half, n_draws = (*sys.argv[1:2], "all")[0], int((*sys.argv[2:3], 8)[0])
+    half, n_draws = (*sys.argv[1:2], "all")[0], int((*sys.argv[2:3], "8")[0])
     cases = list(answer_tables.cases(half))
     real_drivers(cases)
     false_claims(cases, n_draws)

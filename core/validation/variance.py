@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 
 
@@ -26,7 +26,7 @@ def effective_rows(data: Dataset) -> float:
 
 def subset_variances(
     data: Dataset, rows: Ints, subsets: Ints, values: Floats, size: int
-) -> tuple[Floats, Floats]:
+) -> tuple[Array, Array]:
     """`variance_of_total` and `n_independent` for many subsets at once. Each of `rows` stands beside its subset."""
     w = data.w[rows]
     if data.groups is not None:
@@ -34,6 +34,6 @@ def subset_variances(
         owners = cells // (data.groups.max() + 1)
         return np.bincount(owners, np.bincount(cell_of, w * values) ** 2, size), np.bincount(
             owners, minlength=size
-        ) * 1.0
+        )
     cases = w if data.counted else np.ones(len(w))
     return np.bincount(subsets, (w * values) ** 2 / cases, size), np.bincount(subsets, cases, size)
