@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test
+.PHONY: run test test-slow
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -12,6 +12,9 @@ test: .venv/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: .venv/.test
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Splitwood needs Python 3.11 or later: make PYTHON=python3.12")'

@@ -21,6 +21,7 @@ with controls.row():
     toolbar.size_slider(fit, "pruning.size", pruning.choose_size)
     across = controls.switch("Error against", list(views.AXES), "pruning.axis", show=views.AXES.__getitem__)
     controls.settings("tree", study.outcome.task, shown=("risk",))
+    pruning.back_button(fit)
     pruning.send_button(fit)
 
 left, right = st.columns([1, 1.25])

@@ -6,16 +6,18 @@ import streamlit as st
 
 from ui.shell import fits, flow
 from ui.tree import history, learning, lessons, opening, panel, pictures, reading, results, toolbar
-from ui.widgets import controls
+from ui.widgets import controls, text
 
 study = flow.begin()
 top = st.container(gap="xxsmall")
 with top:
     fit = fits.fit("tree", study, first_look=True)
-    sentence = st.container(gap="xxsmall")
+    opening.finding(fit)
+    score = st.container()
+    opening.overridden_settings(fit)
     history.ask()
 
-with flow.picture_first(fit, sentence, partial(opening.finding, fit)):
+with flow.picture_first(fit, score, partial(opening.score_caption, fit), text.caption):
     left, right = st.columns([1.7, 1])
     with left, st.container(gap="xsmall"):
         tools = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="tree-tools")

@@ -51,6 +51,13 @@ def shown(at):
     return found
 
 
+def cards_charts_and_tables(at):
+    """The part of `shown` that is not prose. The tree's node panel counts as a card."""
+    drawn = [part for part in shown(at) if not isinstance(part, str)]
+    panels = (each.proto.body for each in at.get("html"))
+    return drawn + [body for body in panels if '"score-cards"' in body or "class='node-summary'" in body]
+
+
 def _option(option):
     return option if isinstance(option, str) else option.content
 

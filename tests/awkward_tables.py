@@ -1,13 +1,9 @@
 """Small tables of the kinds that break tools. In each, the outcome is the last column."""
 
-import os
 import string
 
 import numpy as np
 import pandas as pd
-
-FULL_SWEEP = os.environ.get("SPLITWOOD_FULL_SWEEP") == "1"
-"""Whether the sweeps take every table, which is too slow for each change."""
 
 
 def _tables():

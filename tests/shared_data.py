@@ -1,6 +1,7 @@
-"""The public tables beside the checkout. A test that needs one is skipped where they are absent."""
+"""The public tables beside the checkout. Where they are absent, their tests are skipped; under CI they fail."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pandas as pd
 import pytest
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+if os.environ.get("CI") == "true" and not DATA.is_dir():
+    raise FileNotFoundError(f"CI needs the public tables in {DATA}.")
 
 
 def path(name, folder="tables"):

@@ -14,7 +14,7 @@ import pytest
 
 import app
 from core.analysis import saved
-from tests.awkward_tables import FULL_SWEEP
+from tests.sweeps import sweep
 
 TITLES = [title for members in app.PAGES.values() for _, title, _ in members][1:]
 LEVELS = ["l1 =1+1 O'Neil", 'l2 "];a->b\\N', "=2+2 l3 **b**"]
@@ -100,7 +100,7 @@ def check_file(file, frame, names):
         assert saved.load(file.read_bytes()).source.name == FILE
 
 
-@pytest.mark.parametrize("task", ["classes", "number"] if FULL_SWEEP else ["classes"])
+@pytest.mark.parametrize("task", sweep(["classes", "number"], 1))
 def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
     frame, page, met, kinds = table(mock, task), visitor.page, set(), set()
     names = [*frame.columns, *LEVELS, FILE, *CLASSES * (task == "classes")]

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 
 def chart(visitor, name):
@@ -33,9 +34,11 @@ def test_a_box_is_dragged_then_chosen_on_the_curve_then_undone(visitor):
         .bounding_box()
     )
     visitor.page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
-    visitor.settle().page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
+    hover = chart(visitor.settle(), "prim-curve").locator(".hoverlayer").text_content()
+    visitor.page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
     assert visitor.settle(1_000).finding not in (automatic, dragged)
-    assert 15 < float(re.search(r"Size\s+([\d.]+)%", visitor.words)[1]) < 30
+    mean, rows = re.search(r"All rows: ([\d.]+)Step \d+: (\d+ rows)", hover).groups()
+    assert f"{mean} on average in {rows}" in visitor.finding
 
     assert visitor.click("Back to the automatic boxes").finding == automatic
 
@@ -58,3 +61,13 @@ def test_the_peeling_plays_from_all_the_rows(visitor):
     rows.get_by_text("Pause").click()
     frame, area = (rows.locator(part).bounding_box() for part in (".js-fill", ".nsewdrag"))
     assert frame["width"] * frame["height"] > 0.15 * area["width"] * area["height"]
+
+
+def test_arrow_keys_go_on_moving_a_limit(visitor):
+    findings = [visitor.open("prim?sample=bump").finding]
+    visitor.page.locator("[class*=st-key-prim-range]").get_by_role("slider").first.focus()
+    for _ in range(3):
+        visitor.page.keyboard.press("ArrowLeft")
+        expect(visitor.page.locator(".finding")).not_to_have_text(findings[-1], timeout=60_000)
+        findings.append(visitor.settle().finding)
+    assert len(set(findings)) == 4

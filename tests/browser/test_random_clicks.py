@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.awkward_tables import FULL_SWEEP
+from tests.sweeps import sweep
 
 PAGES = ["Decision tree", "Pruning", "Bagging", "Gradient boosting", "PRIM", "MARS"]
 _SHOWN = """main => ({
@@ -40,7 +40,7 @@ def step(visitor, rng):
     return visitor.settle()
 
 
-@pytest.mark.parametrize("seed", range(12 if FULL_SWEEP else 2))
+@pytest.mark.parametrize("seed", sweep(range(12), 1))
 def test_what_is_shown_after_random_clicks_is_what_a_reload_shows(visitor, seed):
     rng, main = random.Random(seed), visitor.page.get_by_test_id("stMain")
     visitor.open("tree?sample=penguins").page.set_default_timeout(30_000)

@@ -1,4 +1,4 @@
-"""Every page and tab gives a result or a message on any table, in words and numbers that people write."""
+"""Every page and tab gives a result on any table that has one, in words and numbers that people write."""
 
 import plotly.graph_objects as go
 import pytest
@@ -7,22 +7,27 @@ from core.analysis import Analysis, Source
 from core.analysis.choices import Choices
 from core.data.samples import SAMPLES
 from tests import shared_data
-from tests.app_driver import as_source, charts, checked, open_analysis
+from tests.app_driver import as_source, charts, checked, finding, open_analysis, unescaped
 from tests.app_reader import PAGES, tour, unreadable
-from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
+from tests.awkward_tables import TABLES, task_of
+from tests.sweeps import sweep
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
+EVERY_TABLE = [*TABLES, *SAMPLES, *shared_data.files()]
 QUICK = [
     "two rows, classes",
     "only the outcome",
-    "one category, number",
     "mostly missing, classes",
     "dates only, number",
     "nothing varies, number",
-    "huge and tiny columns, number",
     "a class of one row",
 ]
+REFUSED = {
+    "only the outcome": "only one column",
+    "a huge outcome": "too large or too small",
+    "a tiny outcome": "too large or too small",
+}
 
 
 def analysis_of(name):
@@ -37,12 +42,29 @@ def analysis_of(name):
     return Analysis(source, Choices(target="outcome", task=task_of(name), use=put_back))
 
 
-@pytest.mark.parametrize("name", [*TABLES, *SAMPLES, *shared_data.files()] if FULL_SWEEP else QUICK)
-def test_every_page_and_tab_gives_a_result_or_a_message(name):
+def refusal(name, page):
+    """The words with which the page must turn the table down; None if it must give a result."""
+    if name in REFUSED:
+        return REFUSED[name]
+    return "at least 10" if page == "compare" and name in TABLES and len(TABLES[name]) < 10 else None
+
+
+@pytest.mark.parametrize(
+    ("name", "every_control"),
+    [
+        *(pytest.param(name, False, marks=() if name in QUICK else pytest.mark.slow) for name in EVERY_TABLE),
+        *(pytest.param(name, True, marks=pytest.mark.slow) for name in QUICK),
+    ],
+)
+def test_every_page_and_tab_gives_a_result_unless_the_table_must_be_refused(name, every_control):
     at, faults = open_analysis(analysis_of(name)), {}
     for page in PAGES[1:]:
-        for view in tour(at, page, every_control=FULL_SWEEP and name in QUICK):
-            assert at.error or any('class="finding"' in each.proto.body for each in at.get("html")), view
+        for view in tour(at, page, every_control):
+            errors = [unescaped(error.value) for error in at.error]
+            if reason := refusal(name, page):
+                assert [reason in error for error in errors] == [True], view
+            else:
+                assert not errors and finding(at), view
             faults |= dict.fromkeys(unreadable(at), view)
     for step in range(8):
         at.session_state["analysis"].view.update({"present": True, "present.step": step})
@@ -50,7 +72,7 @@ def test_every_page_and_tab_gives_a_result_or_a_message(name):
     assert not faults
 
 
-@pytest.mark.parametrize("name", ["penguins", "sine"])
+@pytest.mark.parametrize("name", sweep(["penguins", "sine"], 1))
 def test_every_figure_keeps_to_plotlys_schema(name):
     """Figures are plain data, in which the browser would pass over a misspelt property in silence."""
     at = open_analysis(analysis_of(name))

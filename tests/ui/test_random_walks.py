@@ -11,7 +11,7 @@ import pytest
 from core import methods
 from tests.app_driver import as_source, checked, empty_caches, go, open_analysis, open_app, upload
 from tests.app_reader import PAGES, offers, shown
-from tests.awkward_tables import FULL_SWEEP
+from tests.sweeps import sweep
 
 STEPS = 45
 METHOD_OF = {"pruning": "tree", "experts": "hme"}
@@ -98,7 +98,7 @@ def without_timings(contents, page):
     return re.sub(r"(under )?[\d.]+ m?s\b|(?<=Pin)ned|(Put|Take) this chart .*", "", repr(contents))
 
 
-@pytest.mark.parametrize("seed", range(30 if FULL_SWEEP else 2))
+@pytest.mark.parametrize("seed", sweep(range(30), 1))
 def test_what_is_shown_belongs_to_the_current_choices(seed):
     walker, seen = Walker(seed), []
     for _ in range(STEPS):

@@ -9,7 +9,7 @@ from core.methods.prim import edits, inspection
 from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
 from core.tree.inspect.segments import Segment
-from ui.shell import cache, flow, state
+from ui.shell import cache, flow, undo
 from ui.shell.fits import Fit
 from ui.widgets import controls, text
 from views import phrases
@@ -73,7 +73,7 @@ class Focus:
 
     def store(self, box: Box) -> None:
         """Put `box` in this place, or remove the one there if `box` has no limit. Safe in a callback."""
-        state.set_edits("prim", edits.as_json(edits.with_box(self.fit.model.boxes, self.place, box)))
+        undo.set_edits("prim", edits.as_json(edits.with_box(self.fit.model.boxes, self.place, box)))
 
 
 def pick(fit: Fit) -> Focus:
@@ -115,11 +115,12 @@ def figures(focus: Focus) -> None:
         if box := focus.segment:
             flow.figures(words.cards(box, fit.study.outcome, focus.direction, focus.verdict))
         with st.container(horizontal=True, vertical_alignment="center"):
+            if (steps := undo.steps_of("prim")).past or steps.future:
+                undo.buttons("prim")
             if fit.edited:
                 st.button(
                     "Back to the automatic boxes",
-                    icon=":material/undo:",
-                    on_click=state.set_edits,
+                    on_click=undo.set_edits,
                     args=("prim", None),
                 )
                 text.caption(

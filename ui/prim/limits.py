@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 import streamlit as st
@@ -16,6 +18,13 @@ from ui.prim.focus import Focus
 from ui.shell import cache
 from ui.widgets import charts, controls, text
 from views.prim import pictures, words
+
+
+class _Slider(NamedTuple):
+    subject: object
+    key: str
+    stops: list[float]
+    first_ends: tuple[float, float]
 
 
 def show(focus: Focus) -> None:
@@ -82,7 +91,7 @@ def _adjust(focus: Focus) -> None:
             focus.store(edits.with_condition(focus.box, changed))
 
         if column.is_category:
-            _levels(condition, store)
+            _levels(focus, condition, store)
         else:
             _range(focus, condition, store)
         if column.has_missing:
@@ -92,12 +101,14 @@ def _adjust(focus: Focus) -> None:
             st.checkbox("Include rows where it is missing", **keep)
 
 
-def _levels(condition: Condition, store: Callable[[Condition], None]) -> None:
+def _levels(focus: Focus, condition: Condition, store: Callable[[Condition], None]) -> None:
     column = condition.column
     labels = [wording.label(level) for level in column.levels]
     kept = condition.passes(np.arange(len(labels), dtype=float))
     # The shorter list is the one to edit.
-    lists_kept = kept.sum() <= max(6, len(labels) / 2)
+    lists_kept = controls.steady(
+        "prim.listed", (focus.place, column.name), kept.sum() <= max(6, len(labels) / 2)
+    )
 
     def on_pick(picked: list[int]) -> None:
         inside = picked if lists_kept else set(range(len(labels))).difference(picked)
@@ -114,8 +125,15 @@ def _levels(condition: Condition, store: Callable[[Condition], None]) -> None:
 
 def _range(focus: Focus, condition: Condition, store: Callable[[Condition], None]) -> None:
     column = condition.column
-    # A slider is a range only if it is given `value`, so it is made anew whenever the box changes.
-    key = f"prim.range.{focus.fit.key[:8]}.{focus.place}.{column.index}"
+    session, ends = st.session_state, (condition.low, condition.high)
+    # A slider is a range only if it is given `value`, so it is made anew when something else moves the limit.
+    # After its own move it stays, and so keeps the keyboard's focus.
+    subject = (focus.fit.study.key, focus.place, column.index)
+    slider = session.get("prim.slider")
+    if not slider or slider.subject != subject or tuple(session.get(slider.key, ())) != ends:
+        stops = edits.stops(condition, focus.fit.study.data.X[:, column.index])
+        slider = session["prim.slider"] = _Slider(subject, f"prim.range.{uuid4().hex}", stops, ends)
+    key = slider.key
 
     def on_move() -> None:
         low, high = st.session_state[key]
@@ -123,8 +141,8 @@ def _range(focus: Focus, condition: Condition, store: Callable[[Condition], None
 
     st.select_slider(
         "Over … and at most …",
-        edits.stops(condition, focus.fit.study.data.X[:, column.index]),
-        (condition.low, condition.high),
+        slider.stops,
+        slider.first_ends,
         partial(words.stop_label, column),
         key,
         on_change=on_move,

@@ -74,7 +74,7 @@ def trajectory(focus: Focus) -> None:
     unseen = cache.result((*focus.search_key, "unseen"), work, "Peeling without some rows")
 
     def on_click(point: charts.Event) -> None:
-        if box := model.box_at(train, place, peeling, point["place"]):
+        if box := peeling.box(point["place"]):
             focus.store(box)
 
     with st.container(gap="xxsmall"):
@@ -82,8 +82,8 @@ def trajectory(focus: Focus) -> None:
             "The box as it shrinks", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__
         )
         caption = "Each point is the box after one more peel. Click one to choose it."
-        if model.settings["simplify"] or model.settings["paste"]:
-            caption += " The star is that box once it has been tidied, so it may lie off the curve."
+        if focus.box and not focus.is_own and (model.settings["simplify"] or model.settings["paste"]):
+            caption += " The star is the automatic box once it has been tidied, so it may lie off the curve."
         drawn = pictures.trajectory_figure(
             peeling.trajectory, unseen, study.judged_name, focus.segment, train.outcome, across
         )

@@ -24,8 +24,17 @@ def begin() -> Study:
     return header.show(st.session_state["page"])
 
 
+def _pending_finding(words: str) -> None:
+    text.finding("", words)
+
+
 @contextmanager
-def picture_first(fit: Fit, top: DeltaGenerator, say: Callable[[], object]) -> Iterator[None]:
+def picture_first(
+    fit: Fit,
+    top: DeltaGenerator,
+    say: Callable[[], object],
+    pending: Callable[[str], None] = _pending_finding,
+) -> Iterator[None]:
     """Fill `top` by calling `say`, which needs the scores. If they must be worked out, the block is drawn first."""
     if fit.is_scored:
         with top:
@@ -34,7 +43,7 @@ def picture_first(fit: Fit, top: DeltaGenerator, say: Callable[[], object]) -> I
         return
     place = top.empty()
     with place:
-        text.finding("", f"Checking this model on {fit.study.judged_name}…")
+        pending(f"Checking this model on {fit.study.judged_name}…")
     yield
     with place.container():
         say()

@@ -1,7 +1,7 @@
-"""Changing the tree in view, with undo and redo. Nothing made by hand is replaced without a question."""
+"""Changing the tree in view. Nothing made by hand is replaced without a question."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -9,11 +9,9 @@ import streamlit as st
 from core.errors import InputError
 from core.tree.edit import records as edits
 from core.tree.tree import Tree
-from ui.shell import state
+from ui.shell import state, undo
 from ui.shell.fits import Fit
 from ui.widgets import text
-
-MOST_UNDOS = 100
 
 
 @dataclass(frozen=True)
@@ -23,12 +21,11 @@ class Proposal:
     edits: Any
     warning: str
     page: str
+    replaces: Any
 
 
 @dataclass
 class History:
-    past: list[Any] = field(default_factory=list)
-    future: list[Any] = field(default_factory=list)
     proposal: Proposal | None = None
     changed_on: str | None = None
     """The page from which a tree was last put in view."""
@@ -41,34 +38,17 @@ def current() -> History:
     )
 
 
-def undo() -> None:
-    _move(current().past, current().future)
-
-
-def redo() -> None:
-    _move(current().future, current().past)
-
-
-def _move(source: list[Any], target: list[Any]) -> None:
-    current().proposal = None
-    if source:
-        target.append(state.edits("tree"))
-        state.set_edits("tree", source.pop())
-
-
 def _apply(new: Any) -> None:
-    history, old = current(), state.edits("tree")
+    history = current()
     history.proposal, history.changed_on = None, st.session_state["page"]
-    if new != old:
-        history.past, history.future = [*history.past, old][-MOST_UNDOS:], []
-        state.set_edits("tree", new)
+    undo.set_edits("tree", new)
 
 
 def replace(new: Any, warning: str = "That would replace the tree that you edited by hand.") -> None:
     """Put another tree in view; or, if that would lose hand edits, leave it to `ask`. Safe in a callback."""
     old = state.edits("tree")
     if edits.is_hand_made(old) and old["splits"] and new != old:
-        current().proposal = Proposal(new, warning, st.session_state["page"])
+        current().proposal = Proposal(new, warning, st.session_state["page"], old)
     else:
         _apply(new)
 
@@ -93,7 +73,8 @@ def ask() -> None:
     history = current()
     if notice := st.session_state.pop("notice", None):
         st.toast(text.plain(notice), icon=":material/info:")
-    if history.proposal and history.proposal.page != st.session_state["page"]:
+    asked = history.proposal
+    if asked and (asked.page, asked.replaces) != (st.session_state["page"], state.edits("tree")):
         history.proposal = None
     if history.proposal:
         with st.container(key="question-edits", horizontal=True, vertical_alignment="center"):

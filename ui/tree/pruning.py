@@ -55,6 +55,13 @@ def at_chosen_size(study: Study, settings: Settings) -> Fit:
     return fit
 
 
+def back_button(fit: Fit) -> None:
+    """A size that was slid to outlasts a change of settings, and so hides its effect."""
+    if fit.edited:
+        label = f"Back to {wording.count(fit.fitted.tree.n_leaves, 'group')}"
+        st.button(label, help="The size that the settings give.", on_click=choose_size, args=(None,))
+
+
 def send_button(fit: Fit) -> None:
     new = toolbar.edits_for_size(results.automatic(fit), fit.model.tree.n_leaves)
     with st.container(horizontal=True, horizontal_alignment="right", key="send-tree"):

@@ -58,7 +58,7 @@ def current(fit: Fit, node: int) -> None:
             **controls.bound("split.column", None if is_leaf else split.column, partial(_switch, make, best)),
         )
         if not is_leaf:
-            _editor(rows, split, make)
+            _editor(rows, node, split, make)
     spread = nodes.spread(rows, split)
     words = f"Not split yet. Its best split: {tree_words.split_words(split, rows.schema)}." if is_leaf else ""
     charts.show(
@@ -74,12 +74,12 @@ def _switch(make: Make, best: dict[int, Split], column: int | None) -> None:
         make(lambda: best[column])
 
 
-def _editor(rows: Dataset, split: Split, make: Make) -> None:
+def _editor(rows: Dataset, node: int, split: Split, make: Make) -> None:
     column = rows.schema[split.column]
     has_gaps = np.isnan(rows.X[:, column.index]).any()
     missing = split.missing if has_gaps and split.n_children == 2 else None
     if column.is_category:
-        _levels(rows, split, missing, make)
+        _levels(rows, node, split, missing, make)
     else:
         _cut(
             column, split.cut, lambda cut: make(partial(operations.by_cut, rows, column.index, cut, missing))
@@ -120,7 +120,7 @@ def _cut(column: Column, cut: float, move: Callable[[float], None]) -> None:
     st.number_input(label, value=None, step=step, format="%.15g", **stored)
 
 
-def _levels(rows: Dataset, split: Split, missing: int | None, make: Make) -> None:
+def _levels(rows: Dataset, node: int, split: Split, missing: int | None, make: Make) -> None:
     column = rows.schema[split.column]
     levels = np.array(operations.levels_present(rows, column.index))
     if len(levels) > _MOST_LEVELS_LISTED:
@@ -129,6 +129,7 @@ def _levels(rows: Dataset, split: Split, missing: int | None, make: Make) -> Non
     children = children_of(split, levels.astype(float))
     # The shorter list is the easier one to edit.
     side = int(split.n_children == 2 and (children == 0).sum() > max((children == 1).sum(), 4))
+    side = controls.steady("split.side", (node, column.name), side) if split.n_children == 2 else side
     regroup = partial(operations.by_levels, rows, column.index, child=side, missing=missing)
     if split.n_children < len(levels):
         each = partial(operations.by_each_level, rows, column.index)

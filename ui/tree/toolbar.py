@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.methods.cart.curves import notable_steps
 from core.tree.edit import records
-from ui.shell import state
+from ui.shell import state, undo
 from ui.shell.fits import Fit
 from ui.tree import history, results
 from ui.widgets import controls
@@ -42,10 +42,8 @@ def size(fit: Fit) -> None:
 
 
 def buttons(fit: Fit) -> None:
-    steps = history.current()
     with st.container(horizontal=True, gap="xsmall", width="content"):
-        st.button("Undo", icon=":material/undo:", on_click=history.undo, disabled=not steps.past)
-        st.button("Redo", icon=":material/redo:", on_click=history.redo, disabled=not steps.future)
+        undo.buttons("tree")
         if fit.is_opening and state.edits("tree") is None:
             st.button(
                 "Plain CART",

@@ -51,6 +51,13 @@ def bound(key: str, value: Any, store: Callable[[Any], None], looks: object = No
     return {"key": key, "on_change": on_change}
 
 
+def steady(key: str, subject: object, value: Option) -> Option:
+    """The `value` first given for `subject`: for a choice of layout that must not flip while it is edited."""
+    if st.session_state.get(key, (None,))[0] != (about := (state.token(), subject)):
+        st.session_state[key] = about, value
+    return st.session_state[key][1]
+
+
 def view(key: str, default: Any = None) -> Any:
     """A view control's stored value. It may have come from a link, so check it before use."""
     return state.analysis().view.get(key, default)

@@ -15,7 +15,8 @@ from core.export.dialects import HasSql
 from core.model import HasRules
 from tests import shared_data
 from tests.app_reader import UNREADABLE
-from tests.awkward_tables import FULL_SWEEP, TABLES, task_of
+from tests.awkward_tables import TABLES, task_of
+from tests.sweeps import quick_then_whole
 
 pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
@@ -86,24 +87,27 @@ KINDS = [*OUTCOME_KINDS, "object numbers", "decimals", "arrow string", "Float64"
 KINDS += ["infinite", "unused levels", "intervals", "zoned dates", "date objects", "durations"]
 
 
-def test_any_kind_of_column_is_learned_from(method):
+@quick_then_whole
+def test_any_kind_of_column_is_learned_from(method, whole):
     outcome = np.arange(80) // 40 * 10.0
-    for kind in KINDS if method in ("tree", "mars") or FULL_SWEEP else ("object", "boolean", "Int64"):
+    for kind in KINDS if method in ("tree", "mars") or whole else ("object", "boolean", "Int64"):
         frame = pd.DataFrame({"x": _as_kind(kind), "y": outcome}).set_axis(np.arange(80)[::-1] // 2)
         model = core.fit(method, frame, "y", "regression")
         assert_sound(model, frame)
         assert np.median(np.abs(model.predict(frame) - outcome)) < 2, kind
 
 
-def test_any_kind_of_outcome_comes_back_as_its_own_labels(method):
-    for kind in OUTCOME_KINDS if method == "tree" or FULL_SWEEP else ("bool", "Int64"):
+@quick_then_whole
+def test_any_kind_of_outcome_comes_back_as_its_own_labels(method, whole):
+    for kind in OUTCOME_KINDS if method == "tree" or whole else ("bool", "Int64"):
         frame = pd.DataFrame({0: np.arange(80) // 40 * 1.5, 1: 7, 2: _as_kind(kind)})
         known = frame[frame[2].notna()]
         assert core.fit(method, frame, 2).predict(known[[1, 0]]).tolist() == known[2].tolist(), kind
 
 
 @pytest.mark.parametrize("name", ["mostly missing, number", "a class of one row"])
-def test_each_setting_works_at_both_ends_of_its_range(method, name):
+@quick_then_whole
+def test_each_setting_works_at_both_ends_of_its_range(method, name, whole):
     frame, task = TABLES[name].head(60), task_of(name)
     for param in methods.get(method).params:
         ends = [] if param.low is None else [param.low, param.high if math.isfinite(param.high) else 10**300]
@@ -112,7 +116,7 @@ def test_each_setting_works_at_both_ends_of_its_range(method, name):
             if (
                 param.name in ("n_estimators", "n_init", "max_iter", "depth")
                 and value == param.high
-                and not FULL_SWEEP
+                and not whole
             ):
                 continue
             try:
@@ -123,7 +127,7 @@ def test_each_setting_works_at_both_ends_of_its_range(method, name):
                 assert_sound(model, frame)
 
 
-@pytest.mark.skipif(not FULL_SWEEP, reason="part of the full sweep")
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SAMPLES, *shared_data.files()])
 def test_every_real_table_gets_a_sound_model(method, name):
     raw = sample_bytes(name) if name in SAMPLES else (shared_data.DATA / name).read_bytes()
@@ -160,8 +164,9 @@ def _random_table(rng, task):
     )
 
 
-def test_random_tables_with_random_settings_get_sound_models(method):
-    n_tables = (4 if method == "hme" else 40) * (10 if FULL_SWEEP else 1)
+@quick_then_whole
+def test_random_tables_with_random_settings_get_sound_models(method, whole):
+    n_tables = (4 if method == "hme" else 40) * (10 if whole else 1)
     for rng in map(np.random.default_rng, range(n_tables)):
         task, settings = str(rng.choice(["regression", "classification"])), {}
         for param in methods.get(method).params:

@@ -31,7 +31,7 @@ def test_every_tab_draws_on_an_awkward_table(kind):
     for tab in ("Loss", "Stages", "Learning rates", "Single trees", *TABS):
         open_tab(at, "boosting", tab)
         assert not at.error
-        assert len(charts(at)) > 1 or tab == "Single trees"
+        assert len(charts(at)) > (tab != "Single trees")
         assert " nan" not in words(at)
 
 

@@ -87,3 +87,13 @@ def test_noise_is_called_noise():
 def test_a_table_of_four_rows_draws():
     at = open_app("prim", frame=pd.DataFrame({"x": [1, 2, None, 4], "target": [0, 0, 1, 1]}))
     assert finding(at).startswith("PRIM finds no box") and len(charts(at)) == 2
+
+
+def test_dropping_the_last_limit_can_be_undone():
+    at, findings = open_app("prim", "bump"), []
+    while any(button.label == "Drop" for button in at.button):
+        findings.append(finding(at))
+        press(at, "Drop")
+    assert finding(at).startswith("A new box")
+    assert [finding(press(at, "Undo")) for _ in findings] == findings[::-1]
+    assert finding(press(at, "Redo")) == findings[1]

@@ -11,10 +11,10 @@ from core.analysis import Source, saved
 from core.analysis.choices import Choices
 from core.analysis.untrusted_json import parse_json
 from core.data.reading import Options
-from tests.app_driver import charts, checked, go, open_app, upload
+from tests.app_driver import charts, checked, finding, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
-from tests.awkward_tables import FULL_SWEEP
 from tests.saved_files import VERSION_1, places
+from tests.sweeps import sweep
 
 ODD = [
     None,
@@ -50,7 +50,7 @@ class AnyView(dict):
         )
 
 
-@pytest.mark.parametrize("seed", range(12 if FULL_SWEEP else 1))
+@pytest.mark.parametrize("seed", sweep(range(12), 1))
 def test_any_value_for_any_view_control_is_passed_over(seed):
     at = upload(open_app(), Source("sent.splitwood", VERSION_1))
     at.session_state["analysis"].view = AnyView(random.Random(seed))
@@ -59,7 +59,7 @@ def test_any_value_for_any_view_control_is_passed_over(seed):
     assert len(at.session_state["analysis"].view) > 20
 
 
-@pytest.mark.parametrize("seed", range(60 if FULL_SWEEP else 4))
+@pytest.mark.parametrize("seed", sweep(range(60), 3))
 def test_a_link_with_odd_choices_reading_and_settings_opens_and_saves(seed):
     rng = random.Random(seed)
     values = [*map(json.dumps, [*ODD, "species", "island", "latest", "column", "regression"]), *MANGLED]
@@ -67,15 +67,15 @@ def test_a_link_with_odd_choices_reading_and_settings_opens_and_saves(seed):
     link = {name: rng.choice(values) for name in [*vars(Choices()), *rng.sample(names, 30), "view.", "tree"]}
     link["reading"] = f'{{"{rng.choice(list(vars(Options())))}":{rng.choice(values)}}}'
     at = open_app(rng.choice(PAGES), sample="penguins", **link)
-    for page in PAGES if FULL_SWEEP else ["data", *rng.sample(PAGES, 4)]:
+    for page in PAGES if seed >= 3 else ["data", *rng.sample(PAGES, 4)]:
         go(at, page)
-        assert page == "start" or at.error or at.get("html")[1:]
+        assert page == "start" or at.error or finding(at)
     analysis = at.session_state["analysis"]
     described = parse_json(json.dumps(saved.describe(analysis)))
     assert saved.restore(described, analysis.source).settings == analysis.settings
 
 
-@pytest.mark.parametrize("seed", range(60 if FULL_SWEEP else 6))
+@pytest.mark.parametrize("seed", sweep(range(60), 3))
 def test_a_saved_analysis_with_odd_settings_edits_and_pins_opens(seed):
     rng, analysis = random.Random(seed), saved.load(VERSION_1)
     (pin,) = analysis.pins.values()

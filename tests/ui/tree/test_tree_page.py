@@ -223,3 +223,26 @@ def test_the_pruning_page_walks_the_path_and_hands_its_tree_over():
     assert edits(at) is None
     press(at, "Use this tree")
     assert (at.title[0].value, n_leaves(at)) == ("Decision tree", 2)
+
+
+@pytest.mark.parametrize("edit", [{"leaves": 2}, {"splits": SPLITS}], ids=["a size", "splits"])
+def test_settings_that_an_edit_overrides_are_offered(edit):
+    at = by_hand()
+    at.session_state["analysis"].edits[at.session_state["question"]] = {"tree": edit}
+    assert "overrides the settings" not in words(checked(at.run()))
+    assert "They would give 8 groups" in words(set_settings(at, "tree", prune=None, max_depth=3))
+    press(at, "Apply the settings")
+    assert n_leaves(press(at, "Go ahead") if "splits" in edit else at) == 8
+
+
+def test_the_list_of_levels_keeps_its_side_while_it_is_edited():
+    codes = np.arange(400) % 10
+    frame = pd.DataFrame(
+        {"town": [f"t{code}" for code in codes], "y": 5 * (codes < 5) + np.arange(400) / 400}
+    )
+    at = view(open_app("tree", frame=frame), node_tab="Split")
+    before = at.multiselect(key="split.levels")
+    label, levels = before.label, before.value
+    added = min(set(range(10)).difference(levels))
+    after = checked(before.select(added).run()).multiselect(key="split.levels")
+    assert (len(levels), after.label, set(after.value)) == (5, label, {*levels, added})
