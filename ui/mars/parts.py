@@ -55,7 +55,7 @@ def bends(fit: Fit) -> None:
     rows = [
         (effect.column.name, phrases.capital(words), 100 * share, effect.in_products)
         for effect in effects(fit)
-        for words, share in mars_words.bends(effect, outcome)
+        for words, share in mars_words.overview(effect, outcome) + mars_words.bends(effect, outcome)
     ]
     if not rows:
         text.info("The formula is a constant, so it has no bends.")

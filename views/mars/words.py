@@ -68,6 +68,12 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
     return lines
 
 
+def overview(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
+    """As `bends`: one line for the whole of a column that has many, and none for any other."""
+    has_many = not effect.column.is_category and len(effect.stretches) > _MOST_IN_FINDING
+    return [(f"overall, {_overall(effect, outcome)}", 0.9)] if has_many else []
+
+
 def formula_note(model: MarsModel) -> str:
     notes = [
         "max(0, …) is zero on one side of its knot. A condition in square brackets is 1 where it holds, else 0."

@@ -55,7 +55,8 @@ def finding(path: PruningPath) -> tuple[str, str]:
             f"On rows set aside to test each size, {path.leaves[best]:,} do best, but the gain may be chance."
         )
     if loss[simple] and loss[0] > 1.005 * loss[simple]:
-        rest += f" Left unpruned, the tree has {wording.percent(loss[0] / loss[simple] - 1)} more error."
+        pruned, unpruned = (wording.number(loss[step], 4) for step in (simple, 0))
+        rest += f" Left unpruned, its error rises from {pruned} to {unpruned}."
     return lead, rest
 
 

@@ -78,17 +78,17 @@ def test_rows_with_no_outcome_are_counted():
     assert 'no "churn": 7 rows' in words(open_app("tree", frame=frame))
 
 
-def test_a_tiny_table_gets_its_tree_with_a_caution():
+def test_a_tiny_table_gets_its_tree_and_a_score():
     at = open_app("tree", frame=shop(30))
     assert "plan" in finding(at)
-    assert "none can be held out" in words(at)
+    assert "unseen rows" in words(at)
 
 
-@pytest.mark.parametrize("page", ["findings", "tree"])
-def test_splits_that_a_tiny_table_cannot_vouch_for_are_shown_as_such(page):
+@pytest.mark.parametrize(("page", "lead"), [("findings", "No difference in play"), ("tree", "No split goes")])
+def test_a_tiny_table_claims_no_split_that_it_cannot_vouch_for(page, lead):
     frame = pd.DataFrame({"wind": [1, 2, 3, 4, 5, 6, 7, 8], "play": list("nnynyyny")})
     at = open_app(page, frame=frame)
-    assert finding(at).startswith("No reliable pattern. The tree shows the best splits of these 8 rows")
+    assert finding(at).startswith(lead)
 
 
 def test_two_large_uploads_one_cell_apart_get_their_own_results():
