@@ -4,9 +4,11 @@ const ruler = document.createElement("canvas").getContext("2d");
 const [TICK_GAP, TITLE, COLOUR_BAR] = [19, 27, 86];
 const NARROW = 520;
 
-function tickWidth({ ticktext, tickformat = "", tickfont, type }, family) {
+function tickWidth({ ticktext, tickformat = "", tickfont, type, range }, family) {
   ruler.font = `${tickfont?.size ?? 12}px ${family}`;
-  const widest = type === "date" ? "Sep 2020" : tickformat.includes("%") ? "88.8%" : "888,888";
+  const largest = range && type === "linear" ? Math.max(...range.map(Math.abs)) : 888_888;
+  const number = largest < 10 ? "8.88" : Math.round(largest).toLocaleString("en");
+  const widest = type === "date" ? "Sep 2020" : tickformat.includes("%") ? "88.8%" : number;
   return Math.max(...(Array.isArray(ticktext) ? ticktext : [widest]).map((label) => ruler.measureText(label).width), 0);
 }
 

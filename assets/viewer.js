@@ -37,9 +37,6 @@ class Viewer {
     this.canvas.innerHTML = this.svg = this.data.svg;
     const svg = this.canvas.firstElementChild;
     ({ width: this.width, height: this.height } = svg.viewBox.baseVal);
-    svg.setAttribute("width", this.width);
-    svg.setAttribute("height", this.height);
-    svg.querySelectorAll("title").forEach((title) => title.remove());
     for (const [id, { words }] of Object.entries(this.data.nodes)) {
       const node = this.node(id);
       node.setAttribute("role", "button");

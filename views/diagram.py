@@ -1,4 +1,7 @@
-"""Tree-shaped diagrams: cards joined by labelled edges, as DOT, and Graphviz's layout of them."""
+"""Tree-shaped diagrams: cards joined by labelled edges, as SVG.
+
+Graphviz places boxes of given widths, and sees no text: it would measure that in whichever font the machine has.
+"""
 
 import html
 import re
@@ -7,10 +10,12 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import graphviz
 import pygraphviz
 
+from views import font
 from views.charts import palette
 
 FONT_SIZE = 13
@@ -19,12 +24,18 @@ LEAST_SCALE = 12 / FONT_SIZE
 
 LEAST_GAP = 12
 
-_FONT = "Arial"
+_TITLE_SIZE = 15
+_LINE_HEIGHT = 15
+_LEAST_BOX_WIDTH = 74
 _BAR_WIDTH = 58
 _BAR_HEIGHT = 7
-_LINE_HEIGHT = 15
+_BOX_PADDING = 4
+_SPACING = 2
+"""Between a box and the text above or below it, and between that text and an edge."""
+_EDGE_HEIGHT = 22
+_MARGIN = 4
+_POINTS_PER_INCH = 72
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_EDGE = re.compile(r'(class="edge">.*?) d="M(.+?),(.+?)C[^"]* (.+?),(.+?)"', re.DOTALL)
 _GRAPHVIZ = threading.Lock()  # The library keeps global state.
 
 
@@ -62,138 +73,211 @@ class Drawing:
     height: float
     cards: Sequence[Card]
 
+    @property
+    def standalone_svg(self) -> str:
+        """With its font embedded, for use outside the app. A page that holds it must allow `font-src data:`."""
+        opening, rest = self.svg.split(">", 1)
+        words = html.unescape(re.sub("<[^>]*>", "", rest))
+        return f"{opening}><style>{font.embedded(words)}</style>{rest}"
 
-def dot(cards: Sequence[Card], gap: float = LEAST_GAP, flat: bool = False) -> str:
-    """DOT for cards that are listed parents first, and siblings left to right, `gap` points apart.
 
-    A `flat` card has its first line beside its title, which trades width for height.
+@dataclass(frozen=True)
+class _Row:
+    """One line of a card, as markup that is centred on x = 0, with its top at y = 0."""
+
+    svg: str
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class _Node:
+    """A card's box, with its condition above it and the subject of its children's conditions below.
+
+    Conditions stand at the foot of the edge: beside it, they would double the width of the tree.
     """
-    graph = graphviz.Digraph(
-        graph_attr={
-            "bgcolor": "transparent",
-            "ordering": "out",
-            "outputorder": "edgesfirst",
-            "nodesep": f"{gap / 72:.2f}",
-            "ranksep": "0.3",
-            "splines": "line",
-        },
-        node_attr={"shape": "plain", "fontname": _FONT, "fontsize": str(FONT_SIZE), "fontcolor": palette.INK},
-        edge_attr={
-            "arrowhead": "none",
-            "color": palette.GREY + "70",
-            "tailport": "out:s",
-            "headport": "in:n",
-        },
-    )
-    for card, label in zip(cards, _labels(cards, flat), strict=True):
-        graph.node(f"n{card.id}", f"<{label}>", id=f"n{card.id}")
-        if card.parent is not None:
-            graph.edge(
-                f"n{card.parent}", f"n{card.id}", id=f"e{card.id}", penwidth=f"{1 + 13 * card.share:.1f}"
-            )
-    return graph.source
 
+    card: Card
+    above: Sequence[_Row]
+    inside: Sequence[_Row]
+    below: Sequence[_Row]
 
-def render(source: str, kind: str = "svg", flags: str = "") -> bytes:
-    """`source` laid out, as "svg" or "png". `flags` are those of the `dot` command."""
-    with _GRAPHVIZ:
-        return pygraphviz.AGraph(string=source).draw(format=kind, prog="dot", args=flags)
+    @property
+    def width(self) -> float:
+        padding = 2 * (_BOX_PADDING + (2 if self.card.bar else 6))
+        outside = (row.width for row in (*self.above, *self.below))
+        return max(_LEAST_BOX_WIDTH, *(row.width + padding for row in self.inside), *outside)
+
+    @property
+    def box_height(self) -> float:
+        return _height(self.inside) + 2 * _BOX_PADDING
+
+    @property
+    def rise(self) -> float:
+        """From the top of the box up to the edge that comes in."""
+        return _height(self.above) + 2 * _SPACING
+
+    @property
+    def drop(self) -> float:
+        """From the top of the box down to the edges that go out."""
+        return self.box_height + _height(self.below) + 2 * _SPACING
 
 
 def draw(cards: Sequence[Card], gap: float = LEAST_GAP, flat: bool = False) -> Drawing:
-    svg = _EDGE.sub(_one_curve, render(dot(cards, gap, flat)).decode())
-    svg = svg[svg.index("<svg") :].replace(f'"{_FONT}"', f'"{_FONT}, Helvetica, Liberation Sans, sans-serif"')
-    width, height = re.findall(r'(?:width|height)="(\d+)pt"', svg[: svg.index(">")])
-    return Drawing(svg, float(width), float(height), cards)
+    """Lay out cards that are listed parents first, and siblings left to right, `gap` pixels apart.
 
-
-def _one_curve(edge: re.Match[str]) -> str:
-    """Graphviz's splines wobble between close ranks, so it draws lines, and each is bent into one S."""
-    before, x0, y0, x1, y1 = edge.groups()
-    bend = float(y0) + min((float(y1) - float(y0)) / 2, 14)
-    return f'{before} d="M{x0},{y0}C{x0},{bend + 2:.1f} {x1},{bend - 4:.1f} {x1},{y1}"'
-
-
-def _text(words: str) -> str:
-    # Graphviz expands \N and its kin even in HTML labels, and trips over a bracket at the end of a text.
-    words = _UNPRINTABLE.sub(" ", words).replace("\\", "\\\\")
-    return html.escape(words).replace("]", "&#93;") or " "
-
-
-def _rows(words: str, width: int, opening: str = "", closing: str = "") -> list[str]:
-    is_short = 0 < len(words.strip()) <= width
-    lines = [words.strip()] if is_short else textwrap.wrap(words, width, max_lines=3, placeholder=" …")
-    return [f'<tr><td height="{_LINE_HEIGHT}">{opening}{_text(line)}{closing}</td></tr>' for line in lines]
-
-
-def _table(rows: Sequence[str], attributes: str = "") -> str:
-    return f'<table border="0" cellspacing="0" cellpadding="0" {attributes}>{"".join(rows)}</table>'
-
-
-def _gap(height: int, attributes: str = "") -> str:
-    return f'<tr><td height="{height}" {attributes}></td></tr>'
-
-
-def _bar(parts: Sequence[tuple[float, str]]) -> str:
-    cells, reached, drawn = [], 0.0, 0
-    for share, colour in (*parts, (1.0, palette.GREY + "40")):
-        reached = min(reached + share, 1)
-        if (width := round(reached * _BAR_WIDTH) - drawn) > 0:
-            cells.append(f'<td width="{width}" height="5" fixedsize="true" bgcolor="{colour}"></td>')
-            drawn += width
-    bar = _table([f"<tr>{''.join(cells)}</tr>"], f'width="{_BAR_WIDTH}" height="5" fixedsize="true"')
-    return f'<tr><td height="{_BAR_HEIGHT}">{bar}</td></tr>'
-
-
-def _labels(cards: Sequence[Card], flat: bool) -> list[str]:
-    """Each card's box, with its condition above it and the subject of its children's below.
-
-    Conditions are part of the node, at the foot of the edge: Graphviz's own edge labels would sit beside
-    the edge and double the width of the tree.
+    A `flat` card has its first line beside its title, which trades width for height.
     """
-    muted = (f'<font color="{palette.MUTED}">', "</font>")
-    subjects, depths = defaultdict[int | None, set[str]](set), dict[int | None, int]()
+    nodes = _nodes(cards, flat)
+    (x, width), (y, height) = _across(nodes, gap), _down(nodes)
+    edges = [
+        _edge(node.card, x[parent], y[parent] + nodes[parent].drop, x[id], y[id] - node.rise)
+        for id, node in nodes.items()
+        if (parent := node.card.parent) is not None
+    ]
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'font-family="{font.FAMILIES}" font-size="{FONT_SIZE}" text-anchor="middle" '
+        f'text-rendering="geometricPrecision">'
+        f"{''.join(edges)}{''.join(_node_svg(node, x[id], y[id]) for id, node in nodes.items())}</svg>"
+    )
+    return Drawing(svg, width, height, cards)
+
+
+def escaped(words: str) -> str:
+    """Plain text as XML."""
+    return html.escape(_UNPRINTABLE.sub(" ", words))
+
+
+def edge_width(card: Card) -> float:
+    return round(1 + 13 * card.share, 1)
+
+
+def _nodes(cards: Sequence[Card], flat: bool) -> dict[int, _Node]:
+    subjects = defaultdict[int | None, set[str]](set)
     for card in cards:
-        depths[card.id] = depths.get(card.parent, -1) + 1
         subjects[card.parent] |= {card.subject} - {""}
     asked = {parent: each.pop() for parent, each in subjects.items() if parent is not None and len(each) == 1}
 
-    parts, tallest = [], defaultdict[int, tuple[int, int]](lambda: (0, 0))
+    nodes = {}
     for card in cards:
-        above = _rows("" if card.parent in asked else card.subject, 25, *muted)
-        above += _rows(card.condition, 22 if card.parent is None else 17, "<b>", "</b>")
-        box, box_height = _box(card, flat)
-        below = _rows(asked.get(card.id, ""), 26)
-        heights = (_LINE_HEIGHT * len(above), box_height + _LINE_HEIGHT * len(below))
-        tallest[depths[card.id]] = (
-            max(tallest[depths[card.id]][0], heights[0]),
-            max(tallest[depths[card.id]][1], heights[1]),
-        )
-        parts.append(
-            ([_gap(2, 'port="in"'), *above, _gap(2), box, _gap(2), *below, _gap(2, 'port="out"')], heights)
-        )
-
-    labels = []
-    for card, (rows, heights) in zip(cards, parts, strict=True):
-        # Graphviz centres a node in its rank, so each is padded until the boxes line up.
-        top, bottom = (most - own for most, own in zip(tallest[depths[card.id]], heights, strict=True))
-        labels.append(_table([*[_gap(top)] * (top > 0), *rows, *[_gap(bottom)] * (bottom > 0)]))
-    return labels
+        above = _rows("" if card.parent in asked else card.subject, 25, colour=palette.MUTED)
+        above += _rows(card.condition, 22 if card.parent is None else 17, weight=font.BOLD)
+        beside = f" · {card.lines[0]}" if flat and card.lines else ""
+        inside = [_title(line, beside) for line in _wrapped(card.title, 24)]
+        inside += [_bar(card.bar)] if card.bar else []
+        inside += [row for line in card.lines[bool(beside) :] for row in _rows(line, 30)]
+        inside += _rows(card.folded, 24, decoration="underline")
+        nodes[card.id] = _Node(card, above, inside, _rows(asked.get(card.id, ""), 26))
+    return nodes
 
 
-def _box(card: Card, flat: bool) -> tuple[str, int]:
-    """The box as a table row, and the height of what is in it."""
-    colour, opacity = card.fill
-    beside = f" · {_text(card.lines[0])}" if flat and card.lines else ""
-    title = _rows(card.title, 24, '<font point-size="15"><b>', f"</b></font>{beside}")
-    lines = [row for line in card.lines[bool(beside) :] for row in _rows(line, 30)]
-    lines += _rows(card.folded, 24, "<u>", "</u>")
-    inside = _table([*title, *([_bar(card.bar)] if card.bar else []), *lines])
-    margin = f'<td width="{3 if card.bar else 7}"></td>'
-    box = (
-        f'<table style="rounded" color="{palette.GREY}" bgcolor="{colour}{round(255 * opacity):02x}" '
-        f'cellborder="0" cellspacing="0" cellpadding="0">'
-        f'<tr>{margin}<td cellpadding="3" width="68">{inside}</td>{margin}</tr></table>'
+def _across(nodes: dict[int, _Node], gap: float) -> tuple[dict[int, float], int]:
+    """Each node's centre, and the width of the whole."""
+    graph = graphviz.Digraph(
+        graph_attr={"ordering": "out", "nodesep": f"{gap / _POINTS_PER_INCH:.3f}", "splines": "none"},
+        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
     )
-    height = (_LINE_HEIGHT + 2) * len(title) + _BAR_HEIGHT * bool(card.bar) + _LINE_HEIGHT * len(lines)
-    return f"<tr><td>{box}</td></tr>", height
+    for id, node in nodes.items():
+        graph.node(str(id), width=f"{node.width / _POINTS_PER_INCH:.3f}")
+        if node.card.parent is not None:
+            graph.edge(str(node.card.parent), str(id))
+    with _GRAPHVIZ:
+        placed = pygraphviz.AGraph(string=graph.source).draw(format="plain", prog="dot")
+    whole, *lines = (line.split() for line in placed.splitlines())
+    centres = {
+        int(line[1]): float(line[2]) * _POINTS_PER_INCH + _MARGIN for line in lines if line[0] == b"node"
+    }
+    return centres, round(float(whole[2]) * _POINTS_PER_INCH) + 2 * _MARGIN
+
+
+def _down(nodes: dict[int, _Node]) -> tuple[dict[int, float], int]:
+    """The top of each box, which is the same along a level, and the height of the whole."""
+    depths, levels = dict[int | None, int](), defaultdict[int, list[_Node]](list)
+    for id, node in nodes.items():
+        depths[id] = depths.get(node.card.parent, -1) + 1
+        levels[depths[id]].append(node)
+    tops, reached = dict[int, float](), float(_MARGIN)
+    for level in levels.values():
+        top = reached + max(node.rise for node in level)
+        tops |= {node.card.id: top for node in level}
+        reached = top + max(node.drop for node in level) + _EDGE_HEIGHT
+    return tops, round(reached) - _EDGE_HEIGHT + _MARGIN
+
+
+def _edge(card: Card, x0: float, y0: float, x1: float, y1: float) -> str:
+    bend = y0 + min((y1 - y0) / 2, 14)
+    return (
+        f'<g id="e{card.id}" class="edge"><path fill="none" stroke="{palette.GREY}" stroke-opacity="0.44" '
+        f'stroke-width="{edge_width(card)}" '
+        f'd="M{x0:.1f},{y0:g}C{x0:.1f},{bend + 2:g} {x1:.1f},{bend - 4:g} {x1:.1f},{y1:g}"/></g>'
+    )
+
+
+def _node_svg(node: _Node, x: float, y: float) -> str:
+    colour, opacity = node.card.fill
+    across = f'x="{-node.width / 2:.1f}" width="{node.width:.1f}"'
+    return (
+        f'<g id="n{node.card.id}" class="node" transform="translate({x:.1f} {y:g})">'
+        # It takes the clicks that fall between letters.
+        f'<rect {across} y="{-node.rise:g}" height="{node.rise + node.drop:g}" fill="none" pointer-events="all"/>'
+        f'<rect class="box" {across} height="{node.box_height:g}" rx="10" fill="{colour}" '
+        f'fill-opacity="{opacity:.3f}" stroke="{palette.GREY}"/>'
+        f"{_stacked(node.above, _SPACING - node.rise)}{_stacked(node.inside, _BOX_PADDING)}"
+        f"{_stacked(node.below, node.box_height + _SPACING)}</g>"
+    )
+
+
+def _stacked(rows: Sequence[_Row], top: float) -> str:
+    return "".join(
+        f'<g transform="translate(0 {top + _height(rows[:place]):g})">{row.svg}</g>'
+        for place, row in enumerate(rows)
+    )
+
+
+def _height(rows: Sequence[_Row]) -> float:
+    return sum(row.height for row in rows)
+
+
+def _wrapped(words: str, most_characters: int) -> list[str]:
+    if 0 < len(words.strip()) <= most_characters:
+        return [words.strip()]
+    return textwrap.wrap(words, most_characters, max_lines=3, placeholder=" …")
+
+
+@lru_cache(maxsize=4096)
+def _rows(
+    words: str,
+    most_characters: int,
+    weight: int = font.REGULAR,
+    colour: str = palette.INK,
+    decoration: str = "none",
+) -> tuple[_Row, ...]:
+    look = f'fill="{colour}" font-weight="{weight}" text-decoration="{decoration}"'
+    return tuple(
+        _Row(f'<text y="12" {look}>{escaped(line)}</text>', font.width(line, FONT_SIZE, weight), _LINE_HEIGHT)
+        for line in _wrapped(words, most_characters)
+    )
+
+
+def _title(words: str, beside: str) -> _Row:
+    rest = f'<tspan font-size="{FONT_SIZE}" font-weight="{font.REGULAR}">{escaped(beside)}</tspan>'
+    look = f'fill="{palette.INK}" font-size="{_TITLE_SIZE}" font-weight="{font.BOLD}"'
+    width = font.width(words, _TITLE_SIZE, font.BOLD) + font.width(beside, FONT_SIZE)
+    return _Row(
+        f'<text y="13.5" {look}>{escaped(words)}{rest if beside else ""}</text>', width, _LINE_HEIGHT + 2
+    )
+
+
+def _bar(parts: Sequence[tuple[float, str]]) -> _Row:
+    pieces, start = [], 0.0
+    for share, colour in (*parts, (1.0, palette.GREY + "40")):
+        stop = min(start + share * _BAR_WIDTH, _BAR_WIDTH)
+        if stop - start >= 0.05:
+            opacity = int(colour[7:] or "ff", 16) / 255  # Office programs do not read an alpha in a colour.
+            pieces.append(
+                f'<rect x="{start - _BAR_WIDTH / 2:.1f}" y="1" width="{stop - start:.1f}" height="5" '
+                f'fill="{colour[:7]}" fill-opacity="{opacity:.2f}"/>'
+            )
+        start = stop
+    return _Row("".join(pieces), _BAR_WIDTH, _BAR_HEIGHT)

@@ -5,6 +5,7 @@ that the analysis was made on, and the analysis is restated in today's units and
 """
 
 import io
+import re
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -34,6 +35,8 @@ from core.errors import InputError
 
 Reading = dict[str, Any]
 _TASKS = ("classification", "regression")
+_HINT = re.compile(r"(?:^|(?<=\. ))(?:Click|Drag) [a-z ]+\. ?")
+"""A sentence on how to work a chart on its own page, which captions used to hold."""
 _NEW_RULES = ("the sum of the rows above", "following the total", "part of the header", "taken for a summary")
 """Words from the notes of rules that came after format 2. Each such note offers the earlier reading."""
 
@@ -47,7 +50,11 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
     if "holdout_share" in given:  # Defaults are not written, and a random hold-out was the default.
         given.setdefault("holdout", "random")
     edits = deepcopy(described["edits"])
-    analysis = Analysis(source, Choices.parse(given), described["settings"], edits, described["pins"])
+    pins = {
+        name: pin | {"caption": _HINT.sub("", pin["caption"]).strip()}
+        for name, pin in described["pins"].items()
+    }
+    analysis = Analysis(source, Choices.parse(given), described["settings"], edits, pins)
     Options.parse(analysis.choices.reading)
     table = _find_columns(analysis)
     _respell(analysis, table)

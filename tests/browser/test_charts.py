@@ -27,11 +27,11 @@ def stamped(plot):
 def assert_a_dot_a_row(dots, frame):
     gaps = np.abs(dots[["a", "b"]].to_numpy()[:, None] - frame[["a", "b"]].to_numpy()).max(axis=2)
     assert gaps.min(axis=1).max() < 0.001
-    assert len(set(gaps.argmin(axis=1))) == len(dots) == 225
+    assert len(set(gaps.argmin(axis=1))) == len(dots) == len(frame)
     assert (frame.target.iloc[gaps.argmin(axis=1)].groupby(dots.fill.to_numpy()).nunique() == 1).all()
 
 
-def test_each_training_row_is_a_dot_in_its_place_and_colour_also_when_zoomed(visitor, tmp_path):
+def test_each_row_is_a_dot_in_its_place_and_colour_also_when_zoomed(visitor, tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).random((300, 2)).round(4), columns=["a", "b"])
     frame["target"] = np.where(frame.a > 0.2 + 0.2 * frame.b, "high", "low")
     frame.to_csv(tmp_path / "dots.csv", index=False)

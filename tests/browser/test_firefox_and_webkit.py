@@ -44,9 +44,11 @@ def test_a_first_page_with_several_charts_draws_them_all(other, server):
 def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
     other.goto(f"{server.url}/tree?sample=penguins")
     until(other, f"{_IDLE} && !!document.querySelector('.main-svg')")
+    loaded = "(face) => face.family.includes('Liberation') && face.status == 'loaded'"
+    until(other, f"[...document.fonts].filter({loaded}).length == 2")
     summary = "document.querySelector('.node-summary')?.innerText"
     root = until(other, summary)
-    click(other, f"{_VIEWER}?.querySelector('#n1')")
+    click(other, f"{_VIEWER}?.querySelector('#n1')", across=0.02, down=0.02)
     wait_for(lambda: other.evaluate(summary) not in (root, None), "the node's summary")
     assert other.evaluate(f"{_VIEWER}.querySelector('.selected').id") == "n1"
 

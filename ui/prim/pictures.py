@@ -37,9 +37,7 @@ def scatter(focus: Focus, plane: Plane) -> None:
     dots = train.sample(surface.MOST_DOTS)
     sizes = peeling.figures["n_rows"]
     last_step = int(abs(sizes - box.n_rows).argmin()) if box else len(sizes) - 1
-    drawn = pictures.box_figure(
-        plane, dots, fit.model.field(dots, focus.place).free, focus.box, peeling, last_step
-    )
+    drawn = pictures.box_figure(plane, dots, fit.model.field(dots, focus.place).free, box, peeling, last_step)
 
     def on_drag(region: charts.Event) -> None:
         dragged: Box = ()
@@ -52,14 +50,17 @@ def scatter(focus: Focus, plane: Plane) -> None:
             focus.store(dragged)
 
     unseen = any(each.column.index not in plane.columns for each in focus.box) or focus.place
-    caption = "Drag over the rows to draw a box of your own. Bold dots are in the box"
+    caption = "Bold dots are in the box"
     caption += (
         "; faint ones inside the frame fail a limit on another column, or are in an earlier box. "
         if unseen
         else ". "
     )
     title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
-    charts.show(drawn, "prim-rows", title, caption + surface.dots_caption(len(train)), on_drag=on_drag)
+    hint = "Drag over the rows to draw a box of your own."
+    charts.show(
+        drawn, "prim-rows", title, caption + surface.dots_caption(len(train)), on_drag=on_drag, hint=hint
+    )
 
 
 def _position(axis: Axis, end: Any) -> float:
@@ -81,11 +82,11 @@ def trajectory(focus: Focus) -> None:
         across = controls.switch(
             "The box as it shrinks", list(_ACROSS), "prim.curve", show=_ACROSS.__getitem__
         )
-        caption = "Each point is the box after one more peel. Click one to choose it."
+        caption = "Each point is the box after one more peel."
         if focus.box and not focus.is_own and (model.settings["simplify"] or model.settings["paste"]):
             caption += " The star is the automatic box once it has been tidied, so it may lie off the curve."
         drawn = pictures.trajectory_figure(
             peeling.trajectory, unseen, study.judged_name, focus.segment, train.outcome, across
         )
         title = f"PRIM: {train.outcome.subject} as the box shrinks"
-        charts.show(drawn, "prim-curve", title, caption, on_click)
+        charts.show(drawn, "prim-curve", title, caption, on_click, hint="Click a point to choose it.")

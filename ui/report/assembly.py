@@ -61,7 +61,7 @@ def show_pin(pin: dict[str, Any], key: str, rows: bool = True, large: bool = Fal
     except InputError as error:
         text.warning(str(error))
         return
-    charts.show(story.enlarged(figure) if large else figure, key, caption=pinned.caption_of(pin))
+    charts.show(story.enlarged(figure) if large else figure, key, caption=pin["caption"])
 
 
 def pins(rows: bool) -> None:

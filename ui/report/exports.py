@@ -9,28 +9,20 @@ from core.export.query import scoring_query
 from core.model import HasRules
 from ui.shell import state
 from ui.widgets import controls, downloads
-from views import diagram
-from views.charts import palette
+from views import diagram, diagram_files
 from views.tree.diagram import TreeDiagram
-
-_MOST_PIXELS = 8_000
-_DOTS_PER_INCH = 160
 
 
 def tree_files(fit: Fit) -> None:
     """The tree as SVG, PNG and DOT. Call it within a `controls.row()`, as the others."""
     tree = TreeDiagram(fit.model.tree, fit.study.schema, fit.study.outcome)
-    paper = f"-Gbgcolor={palette.PAPER} -Gpad=0.2"
-    bounded = f"-Gdpi={_DOTS_PER_INCH} -Gsize={_MOST_PIXELS // _DOTS_PER_INCH}"
 
-    def source() -> str:
-        return diagram.dot(tree.unfolded())
+    def drawn() -> diagram.Drawing:
+        return diagram.draw(tree.unfolded())
 
-    downloads.button(
-        "SVG", "tree.svg", lambda: diagram.render(source(), "svg", paper), help="For slides and print"
-    )
-    downloads.button("PNG", "tree.png", lambda: diagram.render(source(), "png", f"{paper} {bounded}"))
-    downloads.button("DOT", "tree.dot", source, help="For Graphviz")
+    downloads.button("SVG", "tree.svg", lambda: diagram_files.svg(drawn()), help="For slides and print")
+    downloads.button("PNG", "tree.png", lambda: diagram_files.png(drawn()))
+    downloads.button("DOT", "tree.dot", lambda: diagram_files.dot(tree.unfolded()), help="For Graphviz")
 
 
 def rules(fit: Fit) -> None:

@@ -1,5 +1,6 @@
-"""Serves plotly.js and the chart's own modules, which Streamlit would send again with every chart."""
+"""Serves plotly.js, the chart's own modules and the diagrams' font, which Streamlit would send again and again."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from core.analysis import digest
 from ui.widgets import text
+from views import font
 
 # The addresses change with the contents, so a browser never uses an older release's copy.
 _PLOTLY = f"scripts/plotly-{plotly.__version__}"
@@ -28,8 +30,15 @@ It has no top-level `await`: WebKit lets a second importer run before that has s
 
 
 def preload() -> None:
-    """Have the browser fetch them now, so that the first chart need not wait."""
-    code = f"setTimeout(() => {_LOAD}, 100);\nexport default () => undefined;"
+    """Declare the font, and have the browser fetch the scripts now, so that the first chart need not wait."""
+    faces = {weight: f"{_OWN}/fonts/{file.name}" for weight, file in font.FILES.items()}
+    code = f"""
+        for (const [weight, path] of Object.entries({json.dumps(faces)})) {{
+          document.fonts.add(new FontFace("{font.NAME}", `url("${{new URL(path, location)}}")`, {{ weight }}));
+        }}
+        setTimeout(() => {_LOAD}, 100);
+        export default () => undefined;
+    """
     st.components.v2.component("preload", js=code)(key="preload")
 
 

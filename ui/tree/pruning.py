@@ -99,7 +99,8 @@ def error_chart(fit: Fit, across: str) -> None:
         ),
         "pruning.path",
         "Error along the pruning path",
-        "Click to pick a size. The band is chance (one standard error).",
+        "The band is chance (one standard error).",
+        hint="Click to pick a size.",
         on_click=lambda point: choose_size(point["value"]),
     )
 

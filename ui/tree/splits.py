@@ -181,6 +181,7 @@ def candidates(fit: Fit, node: int) -> None:
     charts.show(
         node_views.gain_figure(curve, in_use if np.isfinite(in_use) else None),
         "tree.gains",
-        caption=f"Click the curve to split there. {discounted}{_sample_note(fit, node, rows)}",
+        hint="Click the curve to split there.",
+        caption=f"{discounted}{_sample_note(fit, node, rows)}",
         on_click=lambda point: make(partial(operations.on_curve, rows, curve, point["place"])),
     )

@@ -1,6 +1,7 @@
 """PRIM's pictures: the box on the rows, the peeling trajectory, and the limits over their columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,40 +26,51 @@ MOST_COLUMNS = 10
 _MOST_FRAMES = 40
 
 
-def box_figure(plane: Plane, dots: Dataset, free: Mask, box: Box, peeling: Peeling, last_step: int) -> Figure:
+def box_figure(
+    plane: Plane, dots: Dataset, free: Mask, box: Segment | None, peeling: Peeling, last_step: int
+) -> Figure:
     """The rows with `box` drawn over them, and a film of the peeling up to it. Only `free` rows can be inside."""
-    survived = peeling.steps_survived(dots.X)
-    steps = np.unique(np.linspace(0, last_step, _MOST_FRAMES).round().astype(int)).tolist()
-    shots = {
-        _step_words(peeling, step, dots.outcome): (peeling.box(step), free & (survived >= step))
-        for step in steps
-    }
-    if box:
-        shots["the box"] = (box, free & Rule(box).mask(dots.X))
-    groups = [dots.codes == k for k in range(dots.outcome.width)] if dots.outcome.is_class else [free | True]
-    frames = [
-        {
+    outcome, survived = dots.outcome, peeling.steps_survived(dots.X)
+    groups = [dots.codes == k for k in range(outcome.width)] if outcome.is_class else [free | True]
+    means, sizes = peeling.figures["mean"], peeling.figures["n_rows"]
+    searched = f"{outcome.show(means[0])} in the {wording.count(sizes[0], 'row')} searched"
+
+    def frame(name: str, rule: Rule, figure: str, inside: Mask) -> dict[str, Any]:
+        outline = _outline(plane, rule.conditions, dots)
+        said = f"where {rule.text}: {figure}, against {searched}" if rule.conditions else f"is {searched}"
+        return {
             "name": name,
             "traces": list(range(len(groups) + 1)),
-            "data": [*({"marker": _emphasis(inside[rows])} for rows in groups), _outline(plane, shown, dots)],
+            "data": [*({"marker": _emphasis(inside[rows])} for rows in groups), outline],
+            "layout": {"annotations": _box_label(outline, figure)},
+            "summary": f"{prim_words.rate_name(outcome)} {said}.",
         }
-        for name, (shown, inside) in shots.items()
-    ]
-    shown, inside = shots["the box"] if box else ((), free)
+
+    frames = []
+    for step in np.unique(np.linspace(0, last_step, _MOST_FRAMES).round().astype(int)).tolist():
+        figure = _rate_in_rows(outcome, means[step], sizes[step])
+        frames.append(
+            frame(f"step {step}, {figure}", Rule(peeling.box(step)), figure, free & (survived >= step))
+        )
+    inside = free & box.rule.mask(dots.X) if box else free
+    if box:
+        frames.append(frame("the box", box.rule, _rate_in_rows(outcome, box.rate, box.n_rows), inside))
+    opening = len(frames) - 1 if box else 0
     drawn = figures.figure(
-        [*_dots(plane, dots, inside), _outline(plane, shown, dots)],
+        [*_dots(plane, dots, inside), frames[opening]["data"][-1]],
         HEIGHT - 40,
         dragmode="select",
         selectdirection="any" if len(plane.axes) == 2 else "h",
         legend={"itemsizing": "constant"},
-        **surface.plane_layout(plane, dots.outcome),
+        **surface.plane_layout(plane, outcome),
+        **frames[opening]["layout"],
     )
-    return drawn.playing(frames, "Peeling:", len(frames) - 1 if box else 0)
+    return replace(drawn, summary=frames[opening]["summary"]).playing(frames, "Peeling:", opening)
 
 
 def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> Figure:
     def panel(name: str, segment: Segment) -> pair.Panel:
-        title = f"<b>{name}</b>: {dots.outcome.show(segment.rate)} in {wording.count(segment.n_rows, 'row')}"
+        title = f"<b>{name}</b>: {_rate_in_rows(dots.outcome, segment.rate, segment.n_rows)}"
         rule = segment.rule
         return pair.Panel(
             title, [*_dots(plane, dots, rule.mask(dots.X)), _outline(plane, rule.conditions, dots)]
@@ -67,9 +79,17 @@ def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> F
     return pair.still(plane, dots.outcome, panel("PRIM's box", box), panel("The tree's best leaf", leaf), 420)
 
 
-def _step_words(peeling: Peeling, step: int, outcome: Outcome) -> str:
-    n_rows, mean = peeling.figures["n_rows"][step], peeling.figures["mean"][step]
-    return f"step {step}, {outcome.show(mean)} in {wording.count(n_rows, 'row')}"
+def _rate_in_rows(outcome: Outcome, rate: float, n_rows: int) -> str:
+    return f"{outcome.show(rate)} in {wording.count(n_rows, 'row')}" if n_rows else "no rows"
+
+
+def _box_label(outline: Trace, words: str) -> list[dict[str, Any]]:
+    """A tag in the box's top right corner, so that the box says something even without its dots."""
+    if not len(outline["x"]):
+        return []
+    look = {"bgcolor": palette.ACCENT, "font": {"color": palette.PAPER}, "borderpad": 3, "showarrow": False}
+    corner = {"x": outline["x"][2], "y": outline["y"][2], "xanchor": "right", "yanchor": "top"}
+    return [{"text": figures.text(words), **corner, **look}]
 
 
 def _emphasis(inside: Mask) -> dict[str, Any]:
@@ -82,6 +102,7 @@ def _emphasis(inside: Mask) -> dict[str, Any]:
 def _dots(plane: Plane, dots: Dataset, inside: Mask) -> list[Trace]:
     traces = surface.row_traces(plane, dots)
     for k, trace in enumerate(traces):
+        trace.pop("legendgroup", None)  # No map lies below, so a pin without the dots needs no key.
         trace["marker"] |= _emphasis(inside[dots.codes == k] if dots.outcome.is_class else inside)
         if "colorscale" in trace["marker"]:
             trace["marker"]["colorbar"] = surface.colour_bar(dots.outcome)

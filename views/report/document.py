@@ -39,7 +39,7 @@ def document(report: Report) -> str:
     scripts = [get_plotlyjs(), _DRAW_CHARTS] if '<div data-figure="' in body else []
     hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
     allowed = " ".join(f"'sha256-{each}'" for each in hashes) or "'none'"
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; script-src {allowed}"
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; script-src {allowed}"
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -66,7 +66,7 @@ def _section(section: Section) -> Html:
             drawing = diagram.fitted(*_TREE_ROOM)
             picture = tag(
                 "div",
-                Html(drawing.svg),
+                Html(drawing.standalone_svg),
                 kind="tree",
                 role="img",
                 style=f"max-width:{1.1 * drawing.width:.0f}px",
@@ -87,7 +87,7 @@ def _chart(chart: PinnedChart) -> Html:
         figure = pinned.figure_of(chart.pin, chart.with_rows)
     except InputError as error:
         return note(str(error))
-    caption, row_traces = pinned.caption_of(chart.pin), pinned.draws_rows(chart.pin)
+    caption, row_traces = chart.pin["caption"], pinned.draws_rows(chart.pin)
     if not chart.with_rows and all(row_traces):
         return note("This chart shows only single rows, which this report leaves out.")
     if not chart.with_rows and any(row_traces):

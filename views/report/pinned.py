@@ -23,7 +23,6 @@ _LAYOUT = re.compile(
 # Plotly follows a link's address and a tag's style, so no other "<" may remain, even one that a template
 # could join into a tag.
 _LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
-_INSTRUCTION = re.compile(r"(?:^|(?<=\. ))(?:Click|Drag) [a-z ]+\. ?")
 _HEIGHT, _MOST_HEIGHT = 450, 5_000
 _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
 
@@ -53,11 +52,6 @@ def figure_of(pin: dict[str, Any], rows: bool = True) -> Figure:
     checked["layout"].get("legend", {}).pop("entrywidth", None)
     checked["layout"].get("margin", {}).pop("autoexpand", None)
     return Figure(checked["data"], checked["layout"] | {"height": round(height)})
-
-
-def caption_of(pin: dict[str, Any]) -> str:
-    """Without the sentences that say how to work the chart on its own page."""
-    return _INSTRUCTION.sub("", pin["caption"]).strip()
 
 
 def draws_rows(pin: dict[str, Any]) -> list[bool]:

@@ -5,6 +5,7 @@ itself showed: the task, the held-out rows, and for each edited leaf or box a 0 
 """
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from core.analysis import saved, table_of
 from core.analysis.study import prepare
 from tests.reading_helpers import noted
 from tests.saved_files import held_out_rows
+from tests.workbook_files import zipped
 
 FOLDER = Path(__file__).parents[2] / "data" / "saved"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
@@ -66,3 +68,13 @@ def test_a_threshold_on_a_percentage_is_rescaled_with_its_question():
 
 def test_a_share_without_a_kind_of_hold_out_meant_a_random_one():
     assert opened("1-percentages").choices.holdout == "random"
+
+
+def test_an_old_pins_caption_no_longer_asks_for_clicks():
+    with zipfile.ZipFile(FOLDER / "2-resaved.splitwood") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    described = json.loads(members["splitwood.json"])
+    kept = "A slice where Click rate is 3."
+    described["pins"]["p"]["caption"] = f"Click to pick a size. {kept} Drag over the rows."
+    raw = zipped(members | {"splitwood.json": json.dumps(described)})
+    assert saved.load(raw).pins["p"]["caption"] == kept

@@ -1,11 +1,14 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from core.analysis import table_of
 from tests.app_driver import card, charts, checked, finding, go, open_app, open_tab, press, words
 from tests.untidy_tables import untidy_box
+from views.report import pinned
 
 TABS = ["Limits", "All boxes", "Beside a tree", "Quality", "Drivers"]
 
@@ -97,3 +100,17 @@ def test_dropping_the_last_limit_can_be_undone():
     assert finding(at).startswith("A new box")
     assert [finding(press(at, "Undo")) for _ in findings] == findings[::-1]
     assert finding(press(at, "Redo")) == findings[1]
+
+
+def test_the_pinned_box_has_its_rule_and_rate_even_without_rows_and_asks_for_no_drag():
+    at = open_app("prim", "bump")
+    assert "Drag over the rows" in words(at)
+    (pin,) = checked(at.button("pin-prim-rows").click().run()).session_state["analysis"].pins.values()
+    frame = table_of(at.session_state["analysis"]).frame
+    (label,) = pinned.figure_of(pin, rows=False).layout["annotations"]
+    rule, figure = re.match(r"Average Y where (.+): (.+), against ", pin["caption"]).groups()
+    rows = frame
+    for name, low, high in re.findall(r"(X\d+) is over ([\d.]+) and at most ([\d.]+)", rule):
+        rows = rows[(rows[name] > float(low)) & (rows[name] <= float(high))]
+    assert label["text"] == figure == f"{rows.Y.mean():.2f} in {len(rows)} rows"
+    assert "Drag" not in pin["caption"]

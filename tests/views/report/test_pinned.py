@@ -6,11 +6,19 @@ import pytest
 from core.data.outcome import Outcome
 from core.errors import InputError
 from views.charts import figures
+from views.findings.blocks import PinnedChart, Section
 from views.report import document, pinned
+from views.report.outline import Report
 
 
 def pin(data, layout=None):
     return {"title": "A chart", "caption": "", "figure": json.dumps({"data": data, "layout": layout or {}})}
+
+
+def in_report(pin, rows):
+    section = Section(pin["title"], "", [PinnedChart(pin, rows)])
+    page = document.document(Report("", "", ("", ""), [], [section]))
+    return page[page.index("<main") : page.index("</main>")]
 
 
 def own_pin():
@@ -26,8 +34,8 @@ def test_our_own_charts_come_through_unchanged():
 
 
 def test_single_rows_reach_the_report_only_on_request():
-    assert "123.456" in document.chart(own_pin(), rows=True)
-    assert "123.456" not in document.chart(own_pin(), rows=False)
+    assert "123.456" in in_report(own_pin(), rows=True)
+    assert "123.456" not in in_report(own_pin(), rows=False)
 
 
 def test_a_classes_dots_leave_only_their_legend_entry():
@@ -42,15 +50,6 @@ def test_rings_that_explain_no_map_leave_no_legend_entry():
     assert not pinned.figure_of(
         pin([rings | {"marker": {"color": "grey", "symbol": "circle-open"}}]), False
     ).data
-
-
-def test_a_pinned_caption_does_not_ask_for_clicks():
-    caption = (
-        "Click to pick a size. A slice where Click rate is 3. Drag over the rows. Bold dots are in the box."
-    )
-    assert (
-        pinned.caption_of({"caption": caption}) == "A slice where Click rate is 3. Bold dots are in the box."
-    )
 
 
 def test_nothing_that_loads_an_address_is_kept():
@@ -73,7 +72,7 @@ def test_links_and_styles_in_text_stay_text(text):
 def test_a_senseless_figure_is_refused_by_name():
     with pytest.raises(InputError, match='"A chart" is damaged'):
         pinned.figure_of(pin([], {"template": 3}))
-    assert "cannot be drawn" in document.chart(pin([], {"template": 3}), rows=False)
+    assert "cannot be drawn" in in_report(pin([], {"template": 3}), rows=False)
 
 
 @pytest.mark.parametrize(

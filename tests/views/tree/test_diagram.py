@@ -1,12 +1,16 @@
+import io
+import re
+from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image, ImageFont
 
 import core
 from core.data import generated
-from views import diagram
+from views import diagram, diagram_files, font
 from views.tree.diagram import TreeDiagram
 
 
@@ -63,3 +67,37 @@ def test_the_edge_says_where_missing_values_go():
         ("2 or less", "2 rows"),
         ("over 2, or missing", "3 rows"),
     ]
+
+
+@pytest.mark.parametrize("weight", font.FILES)
+@pytest.mark.parametrize("words", ["Month-to-month", "1,234 rows", "Zürich, Москва"])
+def test_text_is_as_wide_as_freetype_sets_it(words, weight):
+    expected = ImageFont.truetype(font.FILES[weight], 1000).getlength(words) * 13 / 1000
+    assert font.width(words, 13, weight) == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_cards_keep_their_order_and_neither_overlap_nor_leave_the_picture(flat):
+    cards = diagram_of(generated.moons(2000)).unfolded(40)
+    drawing, boxes = diagram.draw(cards, flat=flat), {}
+    for node in ElementTree.fromstring(drawing.svg).findall("{*}g[@class='node']"):
+        x, y = map(float, re.findall(r"[\d.]+", node.get("transform")))
+        left, top, width, height = (float(node[0].get(name)) for name in ("x", "y", "width", "height"))
+        boxes[int(node.get("id")[1:])] = (x + left, y + top, x + left + width, y + top + height)
+    assert all(
+        a >= 0 and b >= 0 and c <= drawing.width and d <= drawing.height for a, b, c, d in boxes.values()
+    )
+    for first, second in combinations(cards, 2):
+        one, other = boxes[first.id], boxes[second.id]
+        assert one[2] < other[0] or other[2] < one[0] or one[3] < other[1] or other[3] < one[1]
+        assert first.parent != second.parent or one[2] < other[0]
+
+
+def test_the_png_is_set_in_the_font_that_ships():
+    words = "WWW mmm 1,234 iii"
+    drawing = diagram.draw([diagram.Card(0, None, words)])
+    ink = np.asarray(Image.open(io.BytesIO(diagram_files.png(drawing))).convert("L")) < 90
+    zoom = ink.shape[1] / float(ElementTree.fromstring(diagram_files.svg(drawing)).get("width"))
+    assert np.ptp(np.flatnonzero(ink.any(axis=0))) / zoom == pytest.approx(
+        font.width(words, 15, font.BOLD), abs=3
+    )
