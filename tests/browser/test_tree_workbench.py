@@ -29,7 +29,7 @@ def point_at(visitor, target, across=0.5, down=0.5):
 def test_a_node_and_its_region_light_up_together_without_scrolling(visitor):
     page = visitor.open("tree?sample=churn").page
     page.locator("#n2").click()
-    expect(summary(visitor)).to_contain_text("Day minutes is over 265.4")
+    expect(summary(visitor)).to_contain_text("Day minutes is over 264.65")
     expect(page.locator(".st-key-node-panel .shapelayer path")).to_have_count(1)
     for part in (".finding", ".frame", ".st-key-node-panel .js-plotly-plot"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
@@ -58,7 +58,7 @@ def test_the_arrow_keys_walk_the_tree_and_enter_picks_a_box(visitor):
         page.keyboard.press(key)
         expect(page.locator(f"#n{node}")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(summary(visitor)).to_contain_text("Day minutes is 265.4 or less")
+    expect(summary(visitor)).to_contain_text("Day minutes is 264.65 or less")
     expect(visitor.settle().page.locator("#n1")).to_be_focused()
 
 
@@ -66,7 +66,7 @@ def test_the_group_in_the_opening_sentence_is_marked_and_not_folded_away(visitor
     marked = visitor.open("tree?sample=churn").page.locator(".node.marked")
     expect(marked).to_be_in_viewport()
     marked.click()
-    rule = visitor.finding.partition(" where ")[2].partition(":")[0]
+    rule = visitor.finding.partition(" where ")[2].partition(", against")[0]
     expect(summary(visitor)).to_contain_text(rule)
 
 
@@ -87,7 +87,7 @@ def test_editing_and_undoing(visitor):
     visitor.click("Reset").click("Keep my edits")
     expect(size(visitor)).to_have_text("2")
     visitor.click("Undo").click("Undo").click("Redo")
-    expect(page.locator("#n2")).to_contain_text("over 265.4")
+    expect(page.locator("#n2")).to_contain_text("over 264.65")
 
 
 def test_a_tree_of_thousands_of_leaves_unfolds_by_keyboard_and_stays_legible(visitor, tmp_path):

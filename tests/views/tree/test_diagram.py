@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pygraphviz
 import pytest
 from PIL import Image, ImageFont
 
@@ -101,3 +102,11 @@ def test_the_png_is_set_in_the_font_that_ships():
     assert np.ptp(np.flatnonzero(ink.any(axis=0))) / zoom == pytest.approx(
         font.width(words, 15, font.BOLD), abs=3
     )
+
+
+@pytest.mark.parametrize("name", ["R&D <5", "C:\\new", 'size 6"', "a]]>b", "[x]", "\\N"])
+def test_names_reach_the_svg_and_dot_files_as_typed(name):
+    cards = [diagram.Card(0, None, name), diagram.Card(1, 0, "1%", condition=f"is {name}")]
+    from_dot = pygraphviz.AGraph(string=diagram_files.dot(cards)).draw(format="svg", prog="dot")
+    for file in (diagram_files.svg(diagram.draw(cards)), from_dot):
+        assert {name, f"is {name}"} <= set(ElementTree.fromstring(file).itertext())
