@@ -13,6 +13,7 @@ from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Schema
+from core.data.weighting import normalised
 from core.errors import InputError
 from core.params import Param, Settings
 from core.runtime import memory
@@ -105,6 +106,6 @@ class Method:
 
         def train() -> Model:
             memory.reserve("copies of the table", 2 * data.X.nbytes)
-            return self.train(data, checked, seed, progress)
+            return self.train(normalised(data), checked, seed, progress)
 
         return memory.within_budget(train, progress)

@@ -94,7 +94,7 @@ def variance_and_bias(side: Contestant, progress: Progress) -> Curves:
                 side.estimates(side.fit(train.take(rows), next(steps), 2 * seed + place), left_out.X, _STAGES)
                 for place, rows in enumerate(halves)
             )
-            variance = ((one - other) ** 2).sum(axis=2).mean(axis=1) / 2
+            variance = np.average(((one - other) ** 2).sum(axis=2), axis=1, weights=left_out.weights) / 2
             found.append([variance, (_errors(left_out, one) + _errors(left_out, other)) / 2 - variance])
         return np.mean(found, axis=0)
 
@@ -127,4 +127,4 @@ def _sweep(side: Contestant, name: str, values: Sequence[float], progress: Progr
 
 
 def _errors(rows: Dataset, staged: Floats) -> Floats:
-    return np.array([metrics.row_losses(rows.outcome, rows.y, estimates).mean() for estimates in staged])
+    return np.array([rows.mean(metrics.row_losses(rows.outcome, rows.y, estimates)) for estimates in staged])

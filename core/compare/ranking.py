@@ -82,16 +82,18 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
     """Rank `trials`, which include guessing, by squared error or else by their misses."""
     guessing = next(trial for trial in trials if trial.method is GUESSING)
     errors = {trial: trial.misses if by_misses else trial.losses for trial in trials}
-    guess_error = float(errors[guessing].mean())
-    # Of two that differ by rounding alone, the smaller leads.
-    ordered = sorted(trials, key=lambda trial: (round(errors[trial].mean() / guess_error, 9), trial.size[0]))
-    least, unit = errors[ordered[0]], 1.0 if by_misses else guess_error
     data = data.take(guessing.rows)
+    guess_error = data.mean(errors[guessing])
+    # Of two that differ by rounding alone, the smaller leads.
+    ordered = sorted(
+        trials, key=lambda trial: (round(data.mean(errors[trial]) / guess_error, 9), trial.size[0])
+    )
+    least, unit = errors[ordered[0]], 1.0 if by_misses else guess_error
     margin_of = partial(_margin, data=data, n_trained=guessing.n_rows)
     standings = []
     for trial in ordered:
         gaps = errors[trial] - least
-        gap, margin = max(float(gaps.mean()), 0.0), margin_of(gaps)
+        gap, margin = max(data.mean(gaps), 0.0), margin_of(gaps)
         verdict: Verdict = "level"
         if trial is ordered[0]:
             verdict = "best"
@@ -109,7 +111,7 @@ def _margin(values: Floats, data: Dataset, n_trained: int) -> float:
     """Half the width of the 95% interval for the mean. Copies of a row count as one piece of evidence."""
     low, high = metrics.mean_interval(values, data)
     # Nadeau and Bengio's factor: folds share training rows, so their errors vary more than they seem to.
-    return (1 + len(values) / n_trained) ** 0.5 * (high - low) / 2
+    return (1 + data.n_cases() / n_trained) ** 0.5 * (high - low) / 2
 
 
 def _score(trial: Trial, guessing: Trial, data: Dataset, by_misses: bool) -> metrics.Score:

@@ -105,7 +105,7 @@ def run_trial(method: Method, settings: Settings, plan: Plan, progress: Progress
         sorted(parts_of(fold.model) for fold in cross.folds)[len(cross.folds) // 2],
         float(np.median(times or 0)),
         last.model,
-        len(last.pair.train),
+        plan.data.n_cases(last.pair.train),
     )
 
 

@@ -11,9 +11,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.data.weighting import effective_weights
 from core.validation.plan import Plan
 
 MOST_FLAGS = 50
@@ -25,13 +26,14 @@ _FARTHEST = 1e9
 """In standard deviations. It keeps a wild new value from overflowing."""
 
 
-def centre_and_scale(values: Floats) -> tuple[float, float]:
+def centre_and_scale(values: Floats, weights: Floats | None = None) -> tuple[float, float]:
     """The mean and standard deviation (1 if there is none), also of numbers whose squares overflow."""
     if len(values) == 0 or values.min() == values.max():
         return float(values[0]) if len(values) else 0.0, 1.0
     size = np.abs(values).max()
     shrunk = values / size
-    return float(shrunk.mean() * size), float(shrunk.std() * size) or 1.0
+    mean = np.average(shrunk, weights=weights)
+    return float(mean * size), float(np.sqrt(np.average((shrunk - mean) ** 2, weights=weights)) * size) or 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +61,6 @@ class LevelTerm:
     column: Column
     table: Floats
     """A row for each level, then one for unseen levels and one for missing."""
-    counts: Ints
-    """The training rows behind each row of `table`."""
 
     @property
     def width(self) -> int:
@@ -92,16 +92,18 @@ class Design:
         for column in data.schema:
             values = data.X[:, column.index]
             if not column.is_category:
-                present = values[~np.isnan(values)]
-                terms.append(NumberTerm(column, *centre_and_scale(present), 1 - len(present) / len(values)))
+                present = ~np.isnan(values)
+                weights = None if data.weights is None else data.weights[present]
+                missing_share = 1 - data.mean(present * 1.0)
+                terms.append(NumberTerm(column, *centre_and_scale(values[present], weights), missing_share))
                 continue
             slots = _slots(column, values)
-            counts = np.bincount(slots, minlength=len(column.levels) + 2)
+            counts = np.bincount(slots, data.weights, len(column.levels) + 2)
             if column.index in flagged:
                 table = _flags(counts)
             else:
-                table, unseen_means[column.index] = _level_means(data, slots, counts, folds())
-            terms.append(LevelTerm(column, table, counts))
+                table, unseen_means[column.index] = _level_means(data, slots, len(counts), folds())
+            terms.append(LevelTerm(column, table))
         design = cls(tuple(terms))
         Z = design.matrix(data.X)
         for index, means in unseen_means.items():
@@ -159,14 +161,14 @@ def _flagged(data: Dataset) -> set[int]:
     return flagged
 
 
-def _flags(counts: Ints) -> Floats:
+def _flags(counts: Array) -> Floats:
     """Not scaled, so that a ridge draws a rare level to the average more than a common one."""
     seen = np.flatnonzero(counts)
     own = seen if len(seen) > 2 else seen[-1:]
     return ((np.arange(len(counts))[:, None] == own) - counts[own] / counts.sum()) * (counts > 0)[:, None]
 
 
-def _level_means(data: Dataset, slots: Ints, counts: Ints, folds: Ints) -> tuple[Floats, Floats]:
+def _level_means(data: Dataset, slots: Ints, n_slots: int, folds: Ints) -> tuple[Floats, Floats]:
     """Each level's shrunk mean of the standardised outcome, and each row's as the other folds have it."""
     if data.outcome.is_class:
         common = np.argsort(-data.baseline, kind="stable")[:_MOST_CLASS_MEANS]
@@ -174,22 +176,26 @@ def _level_means(data: Dataset, slots: Ints, counts: Ints, folds: Ints) -> tuple
     else:
         outcomes = [data.y]
     cells = slots * _FOLDS + folds
-    cell_counts = np.bincount(cells, minlength=len(counts) * _FOLDS).reshape(-1, _FOLDS)
     table, by_row = [], []
     for outcome in outcomes:
-        centre, scale = centre_and_scale(outcome)
-        cell_sums = np.bincount(cells, (outcome - centre) / scale, cell_counts.size).reshape(-1, _FOLDS)
-        sums = cell_sums.sum(axis=1)
+        centre, scale = centre_and_scale(outcome, data.weights)
+        standard = (outcome - centre) / scale
+        weights = effective_weights(data, standard**2)
+        cell_counts, cell_sums = (
+            np.bincount(cells, each, n_slots * _FOLDS).reshape(-1, _FOLDS)
+            for each in (weights, weights * standard)
+        )
+        counts, sums = cell_counts.sum(axis=1), cell_sums.sum(axis=1)
         prior = _prior_rows(sums, counts)
         table.append(sums / (counts + prior))
         by_row.append(((sums[:, None] - cell_sums) / (counts[:, None] - cell_counts + prior)).ravel()[cells])
     return np.column_stack(table), np.column_stack(by_row)
 
 
-def _prior_rows(sums: Floats, counts: Ints) -> float:
+def _prior_rows(sums: Floats, counts: Floats) -> float:
     """The variance within levels over that between them, by moments: how many rows the mean is worth."""
     n_rows, n_levels = counts.sum(), np.count_nonzero(counts)
-    explained = (sums**2 / np.maximum(counts, 1)).sum()
+    explained = (sums**2 / np.where(counts, counts, 1)).sum()
     within = max(n_rows - explained, 0) / max(n_rows - n_levels, 1)
     between = (explained - (n_levels - 1) * within) / max(n_rows - (counts**2).sum() / n_rows, 1)
     return float(max(within, 0.01) / max(between, 1e-6))

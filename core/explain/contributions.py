@@ -55,13 +55,14 @@ def contributions(
 ) -> Contributions:
     """The pushes for one encoded `row`. The training rows, `data`, stand for "not knowing" a column."""
     if trees := tree_sum_of(model):
-        start, amounts = _from_trees(trees, row, model.outcome.positive, progress)
+        start, amounts = _from_trees(trees, row, model.outcome.positive, progress, data.weights is not None)
         margins = np.zeros(len(row))
         note = "The pushes are worked out exactly from the trees (TreeSHAP)"
-        note += ", as scores, and then converted to percentage points." if trees.link else "."
+        units = "percentage points" if model.outcome.is_class else "the outcome's units"
+        note += f", as scores, and then converted to {units}." if trees.link else "."
     else:
         n_pairs = int(np.clip(_MOST_PREDICTIONS // (2 * len(row) + 2), 16, 400))
-        start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed, progress)
+        start, amounts, margins = sampled_shapley(model, data.X, row, n_pairs, seed, progress, data.weights)
         note = (
             "The pushes are estimated by sampling (Shapley values): the row's values were put one by one, "
             f"in random order, into {wording.count(n_pairs, 'draw')} from the table's rows."
@@ -71,12 +72,16 @@ def contributions(
     return Contributions(start, float(model.interest(row[None])[0]), tuple(pushes), trees is not None, note)
 
 
-def _from_trees(trees: TreeSum, row: Floats, positive: int, progress: Progress) -> tuple[float, Floats]:
+def _from_trees(
+    trees: TreeSum, row: Floats, positive: int, progress: Progress, by_weight: bool
+) -> tuple[float, Floats]:
     link = trees.link
     if link is None:
-        start, pushes = tree_shap(trees, row, positive, progress)
+        start, pushes = tree_shap(trees, row, positive, progress, by_weight)
         return float(start[positive]), pushes[:, positive]
-    return through_link(lambda scores: link(scores)[:, positive], *tree_shap(trees, row, None, progress))
+    return through_link(
+        lambda scores: link(scores)[:, positive], *tree_shap(trees, row, None, progress, by_weight)
+    )
 
 
 def through_link(link: Callable[[Floats], Floats], start: Floats, pushes: Floats) -> tuple[float, Floats]:
@@ -108,7 +113,13 @@ def notable_rows(model: Model, data: Dataset) -> dict[str, int]:
 
 
 def sampled_shapley(
-    model: Model, background: Floats, row: Floats, n_pairs: int, seed: int, progress: Progress = quiet
+    model: Model,
+    background: Floats,
+    row: Floats,
+    n_pairs: int,
+    seed: int,
+    progress: Progress = quiet,
+    weights: Floats | None = None,
 ) -> tuple[float, Floats, Floats]:
     """The start, each column's push and its margin, from `n_pairs` background rows.
 
@@ -116,8 +127,11 @@ def sampled_shapley(
     cancels the sampling error of any interaction between two columns.
     """
     rng, n_columns = np.random.default_rng(seed), len(row)
-    # A small table is gone through whole before any row is drawn again.
-    drawn = np.resize(rng.choice(len(background), min(n_pairs, len(background)), replace=False), n_pairs)
+    if weights is None:
+        # A small table is gone through whole before any row is drawn again.
+        drawn = np.resize(rng.choice(len(background), min(n_pairs, len(background)), replace=False), n_pairs)
+    else:
+        drawn = rng.choice(len(background), n_pairs, p=weights / weights.sum())
     turns = rng.random((n_pairs, n_columns)).argsort(axis=1)
     turns = np.concatenate([turns, n_columns - 1 - turns])
     origins = np.tile(background[drawn], (2, 1))

@@ -8,6 +8,7 @@ import numpy as np
 from core import wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
+from core.data.weighting import histogram
 from core.explain.plane import Axis
 from core.explain.rerouting import grid_totals
 from core.explain.tree_sum import tree_sum_of
@@ -54,30 +55,32 @@ def partial_dependence(
         _MOST_ROWS if len(axes) == 1 or tree_sum_of(model) else _MOST_ROWS_ASKED_ON_A_MAP, seed
     )
     # The curves come from the first rows, which in a sorted table would all be alike.
-    X = rows.X[np.random.default_rng(seed).permutation(len(rows))]
-    average, curves = average_over(model, X, axes, progress)
-    counts, _ = np.histogram(axes[0].position(data.X[:, columns[0]]), axes[0].edges)
+    shuffled = rows.take(np.random.default_rng(seed).permutation(len(rows)))
+    average, curves = average_over(model, shuffled.X, axes, progress, shuffled.weights)
+    counts = histogram(data, axes[0].position(data.X[:, columns[0]]), axes[0].edges)
     when_missing, column = None, axes[0].column
     if len(axes) == 1 and column.has_missing and not column.is_category:
-        when_missing = float(average_over(model, X, [replace(axes[0], values=np.array([np.nan]))])[1].mean())
-    return Dependence(axes, average, curves[:MOST_CURVES].copy(), when_missing, counts, len(rows), len(data))
+        _, without = average_over(model, shuffled.X, [replace(axes[0], values=np.array([np.nan]))])
+        when_missing = shuffled.mean(without[:, 0])
+    shown = curves[:MOST_CURVES].copy()
+    return Dependence(axes, average, shown, when_missing, counts, rows.n_cases(), data.n_cases())
 
 
 def average_over(
-    model: Model, X: Floats, axes: Sequence[Axis], progress: Progress = quiet
+    model: Model, X: Floats, axes: Sequence[Axis], progress: Progress = quiet, weights: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """The mean estimates of the rows `X` over the grid of `axes`, and each row's own curve or surface."""
     shape = tuple(len(axis.values) for axis in reversed(axes))
     total, curves = np.zeros((*shape, model.outcome.width)), np.empty((len(X), *shape))
-    done = 0
+    done, weights = 0, np.ones(len(X)) if weights is None else weights
     for batch in _on_grid(model, X, axes):
         # Sums that cancel can leave a chance a hair outside its range.
         estimates = (batch.clip(0, 1) if model.outcome.is_class else batch).reshape(-1, *total.shape)
-        total += estimates.sum(axis=0)
+        total += np.tensordot(weights[done : done + len(estimates)], estimates, 1)
         curves[done : done + len(estimates)] = estimates[..., model.outcome.positive]
         done += len(estimates)
         progress(done / len(X))
-    return total / len(X), curves
+    return total / weights.sum(), curves
 
 
 def _on_grid(model: Model, X: Floats, axes: Sequence[Axis]) -> Iterator[Floats]:

@@ -99,26 +99,31 @@ def _importance(
     affordable = min(most_cells // len(schema), _MOST_DESCENTS // max(map(_n_trees, models)))
     n_rows = min(most_rows, max(affordable, _LEAST_ROWS), n_available)
     n_repeats = int(np.clip(most_cells // (len(schema) * n_rows), 1, 5))
-    all_rises, all_donors, guess_losses, all_groups = [], [], list[Floats](), []
+    all_rises, all_donors, guess_losses, samples = [], [], list[Floats](), list[Dataset]()
     for (model, test, baseline), step in zip(parts, steps_of(progress, len(parts)), strict=True):
         rows = test.sample(max(n_rows * len(test) // n_available, 1), seed)
         own_donors = draw_donors(len(rows), n_repeats, seed)
         all_rises.append(_rises(model, rows, own_donors, step))
         all_donors.append(own_donors + sum(map(len, guess_losses)))
         guess_losses.append(row_losses(rows.outcome, rows.y, np.tile(baseline, (len(rows), 1))))
-        all_groups += [] if rows.groups is None else [rows.groups]
+        samples.append(rows)
+    weights, donors = np.concatenate([rows.w for rows in samples]), np.hstack(all_donors)
+    all_groups = [rows.groups for rows in samples if rows.groups is not None]
+    groups = np.concatenate(all_groups) if all_groups else None
     # Rows that all have one outcome leave nothing to guess wrong.
-    guess_loss = float(np.concatenate(guess_losses).mean()) or 1.0
+    guess_loss = float(np.average(np.concatenate(guess_losses), weights=weights)) or 1.0
     together, *by_column = np.concatenate(all_rises, axis=-1) / guess_loss
-    donors, groups = np.hstack(all_donors), np.concatenate(all_groups) if all_groups else None
+    # A shuffled row stands for as many pairs of cases as the taker's weight times the donor's.
+    pair_weights = weights * weights[donors]
     # No column counts unless all of them do together.
-    *_, any_helps = _mean_rise(together, donors, groups, 1)
+    *_, any_helps = _mean_rise(together, pair_weights, donors, groups, 1)
     drivers = []
     for column, rises in zip(schema, by_column, strict=True):
-        mean, low, high, helps = _mean_rise(rises, donors, groups, len(schema))
+        mean, low, high, helps = _mean_rise(rises, pair_weights, donors, groups, len(schema))
         drivers.append(Driver(column, mean, low, high, helps and any_helps))
     drivers.sort(key=lambda driver: -driver.rise)
-    return Importance(tuple(drivers), guess_loss, donors.shape[1], n_available, n_repeats)
+    n_sampled, n_all = (sum(rows.n_cases() for rows in each) for each in (samples, tests))
+    return Importance(tuple(drivers), guess_loss, n_sampled, n_all, n_repeats)
 
 
 def _rises(model: Model, rows: Dataset, donors: Ints, progress: Progress) -> Floats:
@@ -133,10 +138,10 @@ def _rises(model: Model, rows: Dataset, donors: Ints, progress: Progress) -> Flo
 def leading_columns(model: Model, data: Dataset) -> list[int]:
     """Every column's index, first those that move the model's estimates most. Quick, from a few rows."""
     affordable = 200_000 // _n_trees(model) if tree_sum_of(model) else 3_000 // len(data.schema)
-    X = data.sample(int(np.clip(affordable, 40, 300))).X
-    versions = shuffled(model, X, draw_donors(len(X), 1, 0))
+    rows = data.sample(int(np.clip(affordable, 40, 300)))
+    versions = shuffled(model, rows.X, draw_donors(len(rows), 1, 0))
     before = next(versions)
-    moves = [np.abs(after - before).sum() for after in versions]
+    moves = [(np.abs(after - before) * rows.w[:, None]).sum() for after in versions]
     return np.argsort(-np.array(moves), kind="stable").tolist()
 
 
@@ -173,13 +178,14 @@ def _n_trees(model: Model) -> int:
 
 
 def _mean_rise(
-    rises: Floats, donors: Ints, groups: Ints | None, n_tried: int
+    rises: Floats, weights: Floats, donors: Ints, groups: Ints | None, n_tried: int
 ) -> tuple[float, float, float, bool]:
     """The mean, its 95% interval, and whether it is clearly above zero as one of `n_tried` such means."""
     n_repeats, n_rows = rises.shape
-    rise = float(rises.mean())
+    rise = float(np.average(rises, weights=weights))
     if n_rows < 3:
         return rise, np.nan, np.nan, False
+    rises = (rises - rise) * (weights / weights.mean())
     # A row counts twice, as taker and as donor of a value, so the rises are not independent. This is
     # the variance of a U-statistic. The subtraction can overshoot by chance, hence the floor.
     both = (rises.sum(axis=0) + np.bincount(donors.ravel(), rises.ravel())) / n_repeats

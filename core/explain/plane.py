@@ -94,10 +94,12 @@ class Plane:
         """
         if len(self.axes) == len(data.schema):
             return self
-        X, cells = data.sample(_NEIGHBOURS).X, self.grid()
+        rows, cells = data.sample(_NEIGHBOURS), self.grid()
+        X = rows.X
         squares = [np.square(a.distances(X[:, a.column.index]) / _REACH, dtype=np.float32) for a in self.axes]
         summed = squares[0] if len(squares) == 1 else (squares[1][:, None] + squares[0]).reshape(-1, len(X))
         weights = np.square(np.square(1 / (1 + summed)))
+        weights *= rows.w / rows.w.mean()
         weights /= weights.sum(axis=1, keepdims=True)
         for column in data.schema:
             if column.index not in self.columns:
@@ -165,12 +167,14 @@ def _typical_by_weight(column: Column, values: Floats, weights: Floats) -> Float
 
 def typical_row(data: Dataset) -> Floats:
     """Each column's middle value, or its most common level."""
-    X = data.X[:: len(data) // 2_000 + 1]
-    row = np.full(X.shape[1], np.nan)
+    step = len(data) // 2_000 + 1
+    X, row = data.X[::step], np.full(len(data.schema), np.nan)
     for column in data.schema:
-        present = X[:, column.index][~np.isnan(X[:, column.index])]
+        known = ~np.isnan(X[:, column.index])
+        present, weights = X[known, column.index], data.w[::step][known]
         if len(present) and column.is_category:
-            row[column.index] = np.bincount(present.astype(np.intp)).argmax()
+            row[column.index] = np.bincount(present.astype(np.intp), weights).argmax()
         elif len(present):
-            row[column.index] = np.partition(present, len(present) // 2)[len(present) // 2]
+            # The upper median.
+            row[column.index] = -np.quantile(-present, 0.5, weights=weights, method="inverted_cdf") + 0.0
     return row

@@ -1,12 +1,17 @@
-"""How well any model's estimates match unseen rows, reduced to what a picture needs at any size."""
+"""How well any model's estimates match unseen rows, reduced to what a picture needs at any size.
+
+Under survey weights, the counts that rates are read from are weighted too, and scaled to add up to the rows.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Array, Floats, Ints, Mask
 from core.data.dataset import Dataset
+from core.data.weighting import normalised
 from core.validation.metrics import area_under_curve, rate_interval
+from core.validation.variance import subset_variances
 
 MOST_POINTS = 400
 MOST_DOTS = 1_500
@@ -98,70 +103,86 @@ class NumberQuality:
 
 
 def class_quality(data: Dataset, estimates: Floats) -> ClassQuality:
-    outcome = data.outcome
-    pairs = np.bincount(data.codes * outcome.width + outcome.decide(estimates), minlength=outcome.width**2)
+    outcome, data = data.outcome, normalised(data)
+    pairs = np.bincount(
+        data.codes * outcome.width + outcome.decide(estimates), data.weights, outcome.width**2
+    )
     order = np.argsort(estimates[:, outcome.positive])
-    chances, is_case = estimates[order, outcome.positive], data.interest[order] > 0
-    cases_below = np.append(0, np.cumsum(is_case))
-    n_cases, flags_ties = int(cases_below[-1]), outcome.positive == 0
+    chances, is_case, weights = estimates[order, outcome.positive], data.interest[order] > 0, data.w[order]
+    cases_below, others_below = (np.append(0, np.cumsum(weights * side)) for side in (is_case, ~is_case))
+    cases, others, flags_ties = _whole(cases_below), _whole(others_below), outcome.positive == 0
     cleared = np.searchsorted(chances, np.arange(101) / 100, "left" if flags_ties else "right")
     by_percent = tuple(
-        Flagged(n_cases - missed, len(data) - below - (n_cases - missed), missed, below - missed)
-        for below, missed in zip(cleared.tolist(), cases_below[cleared].tolist(), strict=True)
+        Flagged(int(cases[-1]) - missed, int(others[-1]) - rightly, missed, rightly)
+        for missed, rightly in zip(cases[cleared].tolist(), others[cleared].tolist(), strict=True)
     )
-    starts, stops = _band_limits(chances)
-    sizes, hits = stops - starts, cases_below[stops] - cases_below[starts]
-    low, high = np.array([rate_interval(*band) for band in zip(hits, sizes, strict=True)]).T
+    bands = _bands(chances, order)
+    predicted, actual = (
+        _band_means(data, bands, each) for each in (estimates[:, outcome.positive], data.interest)
+    )
+    band_of = np.repeat(np.arange(len(bands)), list(map(len, bands)))
+    spreads, _ = subset_variances(data, order, band_of, np.ones(len(data)), len(bands))
+    n_effective = np.bincount(band_of, weights) ** 2 / spreads
+    low, high = np.array([rate_interval(rate * n, n) for rate, n in zip(actual, n_effective, strict=True)]).T
     return ClassQuality(
-        pairs.reshape(outcome.width, outcome.width),
+        _whole(pairs).reshape(outcome.width, outcome.width),
         by_percent,
         flags_ties,
-        _ranking(chances, is_case, cases_below) if 0 < n_cases < len(data) else None,
-        Bands(sizes, np.add.reduceat(chances, starts) / sizes, hits / sizes, low, high),
+        _ranking(chances, is_case, weights, cases_below, others_below) if cases[-1] and others[-1] else None,
+        Bands(np.array([data.n_cases(band) for band in bands]), predicted, actual, low, high),
     )
 
 
 def number_quality(data: Dataset, estimates: Floats) -> NumberQuality:
-    order = np.argsort(estimates[:, 0])
-    predicted, actual = estimates[order, 0], data.y[order]
-    misses = actual - predicted
-    starts, stops = _band_limits(predicted)
-    sizes = stops - starts
-    low, high = np.array([np.quantile(band, [0.1, 0.9]) for band in np.split(misses, starts[1:])]).T
-    means = [np.add.reduceat(values, starts) / sizes for values in (predicted, actual)]
-    half_within, most_within, reach = np.quantile(np.abs(misses), [0.5, 0.9, 0.995])
+    data, predicted = normalised(data), estimates[:, 0]
+    order, misses = np.argsort(predicted), data.y - predicted
+    bands = _bands(predicted[order], order)
+    sizes = np.array([data.n_cases(band) for band in bands])
+    low, high = np.array([data.quantiles(misses, [0.1, 0.9], band) for band in bands]).T
+    means = [_band_means(data, bands, values) for values in (predicted, data.y)]
+    half_within, most_within, reach = data.quantiles(np.abs(misses), [0.5, 0.9, 0.995])
     # An odd number of bars, so that one of them stands on zero.
     edges = np.linspace(-1, 1, 2 * int(np.clip(len(data) ** 0.5 / 2, 3, 20)) + 2) * (reach or 1.0)
-    counts, _ = np.histogram(np.clip(misses, edges[0], edges[-1]), edges)
-    dots = np.random.default_rng(0).choice(len(data), min(len(data), MOST_DOTS), replace=False)
+    counts, _ = np.histogram(np.clip(misses, edges[0], edges[-1]), edges, weights=data.weights)
+    dots = order[np.random.default_rng(0).choice(len(data), min(len(data), MOST_DOTS), replace=False)]
     return NumberQuality(
         predicted[dots],
-        actual[dots],
-        len(data),
+        data.y[dots],
+        data.n_cases(),
         Bands(sizes, means[0], means[1], low, high),
         edges,
-        counts,
+        _whole(counts),
         float(half_within),
         float(most_within),
     )
 
 
-def _band_limits(ascending: Floats) -> tuple[Ints, Ints]:
-    """Where each band starts and stops. Rows with the same prediction share a band."""
+def _whole(counts: Array) -> Ints:
+    return np.rint(counts).astype(np.int64)
+
+
+def _band_means(data: Dataset, bands: list[Ints], values: Floats) -> Floats:
+    return np.array([data.mean(values, band) for band in bands])
+
+
+def _bands(ascending: Floats, order: Ints) -> list[Ints]:
+    """The rows of each band, from their predictions in that `order`. Rows with the same prediction share a band."""
     n_bands = int(np.clip(len(ascending) // _LEAST_BAND_ROWS, 2, _MOST_BANDS))
     marks = ascending[np.arange(n_bands) * len(ascending) // n_bands]
     starts = np.searchsorted(ascending, marks, "left")
     stops = np.searchsorted(ascending, marks, "right")
     # A run of ties that fills a band gets one to itself, or it would swallow the rarer values above it.
     limits = np.union1d(starts, np.append(stops[stops - starts > len(ascending) / n_bands], len(ascending)))
-    return limits[:-1], limits[1:]
+    return np.split(order, limits[1:-1])
 
 
-def _ranking(chances: Floats, is_case: Mask, cases_below: Ints) -> Ranking:
-    n_rows, n_cases = len(chances), cases_below[-1]
-    below = np.append(n_rows, np.flatnonzero(np.diff(chances, prepend=-1.0))[::-1])
+def _ranking(
+    chances: Floats, is_case: Mask, weights: Floats, cases_below: Floats, others_below: Floats
+) -> Ranking:
+    n_cases, n_others = cases_below[-1], others_below[-1]
+    below = np.append(len(chances), np.flatnonzero(np.diff(chances, prepend=-1.0))[::-1])
     caught = (n_cases - cases_below[below]) / n_cases
-    others = (n_rows - below - n_cases + cases_below[below]) / (n_rows - n_cases)
+    others = (n_others - others_below[below]) / n_others
     kept = np.arange(len(below))
     if len(below) > MOST_POINTS:
         # Even steps along the curve itself keep its steep start, where a rare class is found.
@@ -171,6 +192,6 @@ def _ranking(chances: Floats, is_case: Mask, cases_below: Ints) -> Ranking:
         np.append(chances, 1.0)[below[kept]],
         caught[kept],
         others[kept],
-        1 - below[kept] / n_rows,
-        area_under_curve(is_case, chances)[0],
+        1 - (cases_below + others_below)[below[kept]] / (n_cases + n_others),
+        area_under_curve(is_case, chances, weights)[0],
     )

@@ -27,19 +27,23 @@ _NODES_PER_TASK = 100_000
 
 
 def tree_shap(
-    trees: TreeSum, row: Floats, score: int | None = None, progress: Progress = quiet
+    trees: TreeSum, row: Floats, score: int | None = None, progress: Progress = quiet, by_weight: bool = False
 ) -> tuple[Floats, Floats]:
-    """The scores with nothing known, and columns by scores of SHAP values. Given `score`, only that one is set."""
+    """The scores with nothing known, and columns by scores of SHAP values. Given `score`, only that one is set.
+
+    A leaf's cover is its training rows, or their weight.
+    """
     shap_values = np.zeros((len(row) + 1, trees.width))
     wanted = range(trees.width) if score is None else [score]
     for k, step in zip(wanted, steps_of(progress, len(wanted)), strict=True):
         ensemble, scales, first = list(trees.parts())[k // trees.ensembles[0].width]
-        shap_values[:, k] = _of_ensemble(ensemble, scales, k - first, np.array(row), step)
+        cover = ensemble.leaf_weights if by_weight else ensemble.leaf_rows
+        shap_values[:, k] = _of_ensemble(ensemble, cover, scales, k - first, np.array(row), step)
     return trees.base + shap_values[-1], shap_values[:-1]
 
 
 def _of_ensemble(
-    ensemble: TreeEnsemble, scales: Floats, output: int, row: Floats, progress: Progress
+    ensemble: TreeEnsemble, cover: Array, scales: Floats, output: int, row: Floats, progress: Progress
 ) -> Floats:
     """Each column's SHAP value, and last the mean."""
     rules = _quadrature(min((len(row) + 1) // 2, _MOST_POINTS))
@@ -51,7 +55,7 @@ def _of_ensemble(
             ensemble.nodes,
             ensemble.routes,
             ensemble.outputs,
-            ensemble.leaf_rows,
+            cover,
             starts,
             own_scales,
             output,

@@ -1,6 +1,7 @@
 """The figures of a tree's nodes, from the rows in its leaves."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -138,10 +139,15 @@ def tallied(
     return with_figures(nodes, routes, row_ranges.astype(np.uint32), rows, y, weights, width, criterion)
 
 
+def in_cases(tree: Tree, data: Dataset) -> Tree:
+    """`tree`, grown or tallied with the weights of `data`. Under a count, its `n_rows` become cases."""
+    return replace(tree, n_rows=np.rint(tree.weight).astype(np.int64)) if data.counted else tree
+
+
 def measured(tree: Tree, data: Dataset, criterion: str = "gini") -> Tree:
     """The same tests, with the figures of `data`. A node that no row reaches gets its parent's value."""
-    leaves, weights = tree.apply(data.X), np.ones(len(data))
+    leaves, weights = tree.apply(data.X), np.require(data.w, np.float64, ["C", "W"])
     tree = tallied(tree.nodes, tree.routes, leaves, data.y, weights, data.outcome.width, criterion)
     for node in np.flatnonzero(tree.n_rows[1:] == 0) + 1:
         tree.value[node], tree.impurity[node] = tree.value[tree.parents[node]], 0
-    return tree
+    return in_cases(tree, data)

@@ -41,17 +41,17 @@ def pooled(
 
     A fold that could only guess is measured by `of_guess`, or else left out. With no fold, the curve is NaN.
     """
-    total, n_rows, step = np.zeros(n_points), 0, _affordable_rows(cross.judged)
+    total, weight, step = np.zeros(n_points), 0.0, _affordable_rows(cross.judged)
     for model, _, test in cross.folds if of_guess else cross:
         for start in range(0, len(test), step):
             rows = test.take(np.arange(start, min(start + step, len(test))))
             means = of_guess(model, rows) if of_guess and isinstance(model, Guess) else measure(model, rows)
-            total, n_rows = total + means * len(rows), n_rows + len(rows)
-    return total / (n_rows or np.nan)
+            total, weight = total + means * rows.w.sum(), weight + rows.w.sum()
+    return total / (weight or np.nan)
 
 
 def mean_miss(model: Model, rows: Dataset) -> float:
-    return float(misses(rows.outcome, rows.y, model.estimate(rows.X)).mean())
+    return rows.mean(misses(rows.outcome, rows.y, model.estimate(rows.X)))
 
 
 def mean_loss(model: Model, rows: Dataset) -> float:

@@ -1,5 +1,6 @@
 """`splitwood.sklearn`: every method as a scikit-learn estimator."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from core import InputError, fit
+from core import InputError, methods
 from core.arrays import Array, Floats
+from core.data.dataset import Dataset
 
 __all__ = ["Classifier", "Regressor"]
 
@@ -42,8 +44,7 @@ class _Estimator(BaseEstimator):
         check_is_fitted(self)
         return self.model_.predict(self._frame(X))
 
-    def _fit(self, frame: pd.DataFrame, y: Array, name: Any, task: str) -> Self:
-        check_consistent_length(frame, y)
+    def _fit(self, frame: pd.DataFrame, y: Array, name: Any, task: str, weights: Floats | None) -> Self:
         target = "y" if name is None else str(name)
         while target in frame.columns:
             target += "_"
@@ -51,7 +52,11 @@ class _Estimator(BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         table = pd.concat([frame, pd.Series(y, frame.index, name=target)], axis=1)
-        self.model_ = fit(self.method, table, target, task, int(seed), **self._params)
+        settings = dict(self._params)
+        data = replace(
+            Dataset.from_frame(table, target, task, settings.pop("positive", None)), weights=weights
+        )
+        self.model_ = methods.get(self.method).fit(data, settings, int(seed))
         return self
 
     def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
@@ -78,16 +83,33 @@ def _outcome(y: Any, dtype: type | None) -> Array:
     return column_or_1d(check_array(y, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
 
 
+def _weighted_rows(
+    frame: pd.DataFrame, y: Array, sample_weight: Any
+) -> tuple[pd.DataFrame, Array, Floats | None]:
+    """The rows whose weight is above zero, and their weights."""
+    check_consistent_length(frame, y)
+    if sample_weight is None:
+        return frame, y, None
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != y.shape:
+        raise InputError(f"sample_weight must hold one number for each of the {len(y):,} rows.")
+    if not weights.any():
+        raise InputError("Every sample weight is zero, so no row is left to learn from.")
+    return frame[weights > 0], y[weights > 0], weights[weights > 0]
+
+
 class Classifier(_Estimator, ClassifierMixin, BaseEstimator):
     """`Classifier("forest", max_depth=4)`. After `fit`, `model_` is what `splitwood.fit` returns."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        frame, labels = self._frame(X, reset=True), _outcome(y, None)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        frame, labels, weights = _weighted_rows(self._frame(X, reset=True), _outcome(y, None), sample_weight)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         if len(self.classes_) == 1:
             raise InputError("y holds one class, so there is nothing to explain.")
-        return self._fit(frame, labels, getattr(y, "name", None), "classification")
+        return self._fit(frame, labels, getattr(y, "name", None), "classification", weights)
 
     def predict(self, X: Any) -> Array:
         return super().predict(X).astype(self.classes_.dtype)
@@ -100,6 +122,8 @@ class Classifier(_Estimator, ClassifierMixin, BaseEstimator):
 class Regressor(_Estimator, RegressorMixin, BaseEstimator):
     """`Regressor("boosting", learning_rate=0.05)`. After `fit`, `model_` is what `splitwood.fit` returns."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        frame = self._frame(X, reset=True)
-        return self._fit(frame, _outcome(y, np.float64), getattr(y, "name", None), "regression")
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        frame, values, weights = _weighted_rows(
+            self._frame(X, reset=True), _outcome(y, np.float64), sample_weight
+        )
+        return self._fit(frame, values, getattr(y, "name", None), "regression", weights)

@@ -36,7 +36,10 @@ def mixed():
     [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in methods.NAMES],
 )
 def test_scikit_learns_own_checks(kind, method):
-    check_estimator(kind(method))
+    repeats = {
+        "check_sample_weight_equivalence_on_dense_data": "Size limits and folds count rows, not weight."
+    }
+    check_estimator(kind(method), expected_failed_checks=repeats)
     check_dataframe_column_names_consistency(kind.__name__, kind(method))
 
 
@@ -47,6 +50,22 @@ def test_a_frame_gives_the_model_that_fit_gives(mixed):
     np.testing.assert_array_equal(fitted.predict_proba(X), model.predict_proba(X))
     assert list(fitted.classes_) == model.classes
     assert any("town is Bath" in rule.text for rule in fitted.model_.rules())
+
+
+def test_sample_weights_move_the_fit_and_a_zero_drops_its_row(mixed):
+    X, y = mixed
+    weights = np.where(X["town"] == "Cork", 0, np.where(y == "left", 3.0, 1.0))
+    root = Classifier(max_depth=0).fit(X, y, weights)
+    assert root.predict_proba(X)[0, 0] == pytest.approx(np.average(y == "left", weights=weights))
+    kept = weights > 0
+    one, other = (
+        Classifier("mars").fit(X, y, weights),
+        Classifier("mars").fit(X[kept], y[kept], 7 * weights[kept]),
+    )
+    assert one.predict_proba(X) == pytest.approx(other.predict_proba(X))
+    for bad in (-weights, 0 * weights, weights[1:], np.where(kept, 1, np.nan)):
+        with pytest.raises(ValueError, match="weight"):
+            Classifier().fit(X, y, bad)
 
 
 def test_rows_of_text_and_numbers_keep_their_numbers(mixed):

@@ -88,8 +88,8 @@ def gather(study: Study) -> Field:
 
 
 def _rows_used(whole: Study, study: Study) -> str:
-    rows = wording.count(len(whole.data), "row")
-    return rows if study is whole else f"a sample of {len(study.data):,} of the {rows}"
+    rows = wording.count(whole.data.n_cases(), "row")
+    return rows if study is whole else f"a sample of {study.data.n_cases():,} of the {rows}"
 
 
 def caption(whole: Study, study: Study) -> str:

@@ -9,6 +9,7 @@ from core import wording
 from core.explain.plane import Plane
 from core.methods.adaboost import diagnostics
 from core.methods.adaboost.diagnostics import Curve
+from core.validation.staged_error import curve_rows
 from ui.ensembles import members
 from ui.shell import flow
 from ui.shell.fits import Fit
@@ -90,21 +91,22 @@ def by_round(fit: Fit) -> None:
         charts.show(adaboost.learners_figure(fit.model), "learners", "AdaBoost: each tree's error", caption)
     with right:
         caption = "A tree's weight in the result. The fewer its errors, the greater its say."
-        charts.show(adaboost.says_figure(fit.model), "says", "AdaBoost: each tree's say", caption)
+        charts.show(adaboost.alphas_figure(fit.model), "says", "AdaBoost: each tree's say", caption)
 
 
 def margins(fit: Fit) -> None:
-    found = fit.result(
-        ("margins",), lambda _: diagnostics.margins(fit.model, fit.study.data), "Counting votes"
-    )
-    last = found[fit.model.n_rounds]
+    rows = fit.study.data.take(curve_rows(fit.study.data))
+    found = fit.result(("margins",), lambda _: diagnostics.margins(fit.model, rows), "Counting votes")
+    right = rows.mean((found[fit.model.n_rounds] > 0).astype(float))
     text.write(
         "A row's margin is how clearly its own class wins the vote, from −1 (every tree against it) to 1. "
-        f"After {wording.count(fit.model.n_rounds, 'round')}, {wording.percent((last > 0).mean(), 1)} of "
-        f"{wording.count(len(last), 'row')} have a margin above 0."
+        f"After {wording.count(fit.model.n_rounds, 'round')}, {wording.percent(right, 1)} of "
+        f"{wording.count(rows.n_cases(), 'row')} have a margin above 0."
     )
     caption = "More rounds give up some of the widest margins to lift the lowest ones."
-    charts.show(adaboost.margins_figure(found), "margins", "AdaBoost: the margins of the rows", caption)
+    charts.show(
+        adaboost.margins_figure(found, rows.weights), "margins", "AdaBoost: the margins of the rows", caption
+    )
 
 
 def hardest_rows(fit: Fit) -> None:
@@ -121,9 +123,9 @@ def trees(fit: Fit) -> None:
     history = fit.model.history
     with controls.row():
         place = members.pick("Round", fit.model.n_rounds, "adaboost")
-    members.show(fit, place, lambda: fit.model.learners[place], "adaboost")
+    members.show(fit, place, lambda: diagnostics.learner(fit.model, place, fit.study.data), "adaboost")
     text.caption(
         f"Tree {place + 1:,} has a weighted error of {wording.percent(history.errors[place], 1)} and a say of "
-        f"{wording.number(history.says[place], 2)}. Its figures count each row by its weight in that round, so "
+        f"{wording.number(history.alphas[place], 2)}. Its figures count each row by its weight in that round, so "
         "they are not the table's own."
     )

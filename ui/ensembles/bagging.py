@@ -111,6 +111,6 @@ def trees(fit: Fit) -> None:
     tree = members.show(fit, place, lambda: fit.model.tree(place, train), key)
     text.caption(
         f"Tree {place + 1:,} has {wording.count(tree.n_leaves, 'leaf', 'leaves')}. Its sample holds "
-        f"{tree.n_rows[0]:,} of the {len(train):,} rows. A row that was drawn twice counts once in a "
+        f"{tree.n_rows[0]:,} of the {train.n_cases():,} rows. A row that was drawn twice counts once in a "
         "box's rows, and twice in its figure."
     )

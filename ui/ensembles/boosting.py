@@ -7,6 +7,8 @@ from core import wording
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
 from core.methods.boosting import diagnostics
+from core.tree.node_statistics import in_cases
+from core.tree.tree import Tree
 from ui.ensembles import members
 from ui.explain import panels
 from ui.report import exports
@@ -115,7 +117,7 @@ def rates(fit: Fit) -> None:
         text.info("There are too few rows to set any aside, so learning rates cannot be compared.")
         return
     text.write(boosting.rates_sentence(trials))
-    sample = f"a sample of {n_rows:,} of the" if n_rows < len(train) else "the"
+    sample = f"a sample of {n_rows:,} of the" if n_rows < train.n_cases() else "the"
     caption = (
         "A dot marks each rate's best stage. Small steps take longer and usually end lower. "
         f"Fitted and checked within {sample} rows."
@@ -135,12 +137,15 @@ def trees(fit: Fit) -> None:
             )
             place = outcome.labels.index(label)
         exports.sql(fit)
-    build = partial(diagnostics.corrections, model, stage, place)
+
+    def build() -> Tree:
+        return in_cases(diagnostics.corrections(model, stage, place), fit.study.data)
+
     members.show(fit, (stage, place), build, "boosting", Outcome("correction", "regression"))
     what = (
         f"score for {outcome.name} = {outcome.labels[place]}"
         if outcome.is_class
-        else f"predicted {outcome.name}"
+        else f"{'logarithm of the ' * (model.loss.name == 'poisson')}predicted {outcome.name}"
     )
     text.caption(
         f"A leaf's correction, times the learning rate of {wording.exact(model.rate)}, is added to the {what}."

@@ -34,7 +34,7 @@ def _deep_tree(fit: Fit) -> Fit:
 def deep_tree(fit: Fit) -> tuple[str, float]:
     """The name and the error of the tree that the picture sets beside the forest."""
     cross = _deep_tree(fit).cross
-    return "one deep tree", float(misses(fit.study.outcome, cross.judged.y, cross.estimates).mean())
+    return "one deep tree", cross.judged.mean(misses(fit.study.outcome, cross.judged.y, cross.estimates))
 
 
 def finding(fit: Fit) -> None:
@@ -78,7 +78,7 @@ def _unseen(fit: Fit, trial: Trial) -> Averaging:
 
 
 def _basis(fit: Fit, trial: Trial) -> str:
-    rows = f"a sample of {trial.n_rows:,} rows" if trial.n_rows < len(fit.study.data) else "all the rows"
+    rows = f"a sample of {trial.n_rows:,} rows" if trial.n_rows < fit.study.data.n_cases() else "all the rows"
     return f"Each forest here has {wording.count(trial.n_trees, 'tree')}, and comes from {rows}."
 
 
@@ -164,5 +164,5 @@ def _with_noise(fit: Fit, plan: Plan, progress: Progress) -> tuple[Floats, Impor
     model = trials.refit(rows, fit.settings, n_tried, part_of(progress, 0, 0.1))
     cross = trials.cross_refit(replace(plan, data=rows), fit.settings, n_tried, part_of(progress, 0.1, 0.7))
     shares, n_trees = diagnostics.impurity_importance(model, rows)
-    basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(len(rows), 'row')}."
+    basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(rows.n_cases(), 'row')}."
     return shares, cross_importance(cross, 0, part_of(progress, 0.7, 1)), basis

@@ -55,7 +55,7 @@ def finding(fit: Fit) -> None:
 
 def _offers(fit: Fit) -> None:
     """Says where the fit did less than was asked, with a button to do it after all."""
-    model, n_rows = fit.model, len(fit.study.data)
+    model, n_rows = fit.model, fit.study.data.n_cases()
     with st.container(horizontal=True, vertical_alignment="center"):
         if model.ridge is None:
             text.caption("On rows set aside, more experts did not clearly help, so only the first is in use.")

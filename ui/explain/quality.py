@@ -12,8 +12,10 @@ from views.explain import quality as views
 
 def show(fit: Fit) -> None:
     (_classes if fit.study.outcome.is_class else _numbers)(fit)
-    rows = wording.count(len(fit.cross.judged), fit.study.judged_name.removesuffix("s"))
-    text.caption(f"Measured on {rows}, each predicted by a refit that left it out.")
+    rows = wording.count(fit.cross.judged.n_cases(), fit.study.judged_name.removesuffix("s"))
+    is_weighted = fit.study.data.weights is not None and not fit.study.data.counted
+    weighted = " The counts in these pictures are weighted." * is_weighted
+    text.caption(f"Measured on {rows}, each predicted by a refit that left it out.{weighted}")
 
 
 def _classes(fit: Fit) -> None:

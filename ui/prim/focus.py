@@ -96,7 +96,7 @@ def finding(focus: Focus) -> None:
     fit, box = focus.fit, focus.segment
     study = fit.study
     if box:
-        overall = float(study.data.interest.mean())
+        overall = study.data.mean(study.data.interest)
         lead, rest = words.finding(box, study.outcome, overall, focus.direction, focus.verdict)
         return text.finding(lead, rest + flow.first_look_note(fit))
     invitation = "Click a point on the curve, or drag over the rows, to make one."

@@ -55,7 +55,7 @@ def _worth(focus: Focus) -> None:
     model, train = fit.model, fit.study.data
     limits = fit.shared(("limits", place), lambda _: inspection.limits(model, train, place))
     # Resampling depends on the box only through its size, and hardly on small changes to that.
-    size = round(5 * math.log2(max(model.n_rows[place], 1)))
+    size = round(5 * math.log2(max(focus.segments[place].share * len(train), 1)))
     support = 2 ** (size / 5) / len(train)
     returns = cache.result(
         (*focus.search_key, "returns", size),

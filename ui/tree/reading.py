@@ -117,7 +117,7 @@ def stability(fit: Fit) -> None:
     }
     shown, nodes = tables.stability(found, fit.model), [each.node for each in found]
     _node_table(shown, nodes, "stability", words=[shown.columns[0], "Within", "Closest rival"], bars=bars)
-    sampled = found[0].n_rows < len(fit.study.data)
+    sampled = found[0].n_rows < fit.study.data.n_cases()
     text.caption(
         "Each group's rows are drawn again at random, with repeats (the bootstrap), and its best split is found "
         f"afresh, with the splits above it held fixed. The same split sends at least {SAME_ROWS:.0%} of the rows "

@@ -35,7 +35,7 @@ def _maker(fit: Fit, node: int) -> Make:
 
 def _sample_note(fit: Fit, node: int, rows: Dataset) -> str:
     n_rows = fit.model.tree.n_rows[node]
-    return f"From a sample of {len(rows):,} of its {n_rows:,} rows." if len(rows) < n_rows else ""
+    return f"From a sample of {rows.n_cases():,} of its {n_rows:,} rows." if rows.n_cases() < n_rows else ""
 
 
 def current(fit: Fit, node: int) -> None:

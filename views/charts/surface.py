@@ -20,15 +20,14 @@ def value_range(data: Dataset) -> tuple[float, float]:
     """The values that take the lowest and the highest colour."""
     if data.outcome.is_class:
         return 0.0, 1.0
-    y = data.y[:: len(data) // 20_000 + 1]
-    low, high = np.quantile(y, [0.02, 0.98])
-    return (float(low), float(high)) if low < high else (float(y.min()), float(y.max()))
+    low, high = data.quantiles(data.y, [0.02, 0.98], np.arange(0, len(data), len(data) // 20_000 + 1))
+    return (float(low), float(high)) if low < high else (float(data.y.min()), float(data.y.max()))
 
 
 def _about_overall(scale: Sequence[Any], data: Dataset) -> list[Any]:
     """As in the tree: orange above the overall figure, and blue below it."""
     low, high = value_range(data)
-    overall = (data.interest[:: len(data) // 20_000 + 1].mean() - low) / (high - low) if low < high else 0.5
+    overall = (data.baseline[data.outcome.positive] - low) / (high - low) if low < high else 0.5
     middle = round(float(np.clip(overall, 0.02, 0.98)), 2)
     return [[middle if stop == 0.5 else stop, colour] for stop, colour in scale]
 

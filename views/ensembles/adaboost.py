@@ -43,7 +43,10 @@ def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> Figure:
         asks = (
             f"{verb}: {figures.text(film.questions[shot], 46)}?" if film.questions[shot] else "has no split"
         )
-        error, say = wording.percent(history.errors[count - 1], 1), wording.number(history.says[count - 1], 2)
+        error, say = (
+            wording.percent(history.errors[count - 1], 1),
+            wording.number(history.alphas[count - 1], 2),
+        )
         verdict = f"{error} wrong by weight; its say is {say}"
         left = pair.Panel(f"<b>Tree {count:,}</b> {asks}<br>{verdict}", [*heavy, learner])
         combined = surface.fit_trace(plane, film.combined[shot], rows, "Together")
@@ -97,19 +100,22 @@ def learners_figure(model: AdaBoostModel) -> Figure:
     return curves.figure(traces, curves.count_axis("Round", model.n_rounds), yaxis)
 
 
-def says_figure(model: AdaBoostModel) -> Figure:
-    says = curves.line(
-        np.arange(1, model.n_rounds + 1), model.history.says, "Each tree's say", palette.ACCENT
+def alphas_figure(model: AdaBoostModel) -> Figure:
+    alphas = curves.line(
+        np.arange(1, model.n_rounds + 1), model.history.alphas, "Each tree's say", palette.ACCENT
     )
     yaxis = curves.number_axis("Say") | {"rangemode": "tozero"}
-    return curves.figure([says], curves.count_axis("Round", model.n_rounds), yaxis)
+    return curves.figure([alphas], curves.count_axis("Round", model.n_rounds), yaxis)
 
 
-def margins_figure(margins: Mapping[int, Floats]) -> Figure:
+def margins_figure(margins: Mapping[int, Floats], weights: Floats | None = None) -> Figure:
     shares, colours = np.linspace(0, 1, 201), (palette.GREY, palette.SKY, palette.ACCENT)[-len(margins) :]
     traces = [
         curves.line(
-            np.quantile(each, shares, method="inverted_cdf"), shares, wording.count(count, "round"), colour
+            np.quantile(each, shares, weights=weights, method="inverted_cdf"),
+            shares,
+            wording.count(count, "round"),
+            colour,
         )
         for (count, each), colour in zip(margins.items(), colours, strict=True)
     ]

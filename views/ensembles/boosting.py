@@ -15,7 +15,12 @@ from views.charts import figures, pair, palette, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
 
-_LOSS_NAMES = {"huber": "Huber loss", "quantile": "Quantile loss", "exponential": "Exponential loss"}
+_LOSS_NAMES = {
+    "huber": "Huber loss",
+    "quantile": "Quantile loss",
+    "poisson": "Poisson deviance",
+    "exponential": "Exponential loss",
+}
 _POINTING_UP, _POINTING_DOWN = 5, 6
 """Plotly's numbers for its triangles."""
 _EARLY_TO_LATE = (palette.AMBER, palette.ORANGE, palette.PINK, palette.BLUE)

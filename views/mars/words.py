@@ -49,7 +49,7 @@ def bends(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
     if effect.column.is_category:
         return _level_lines(effect, outcome)
     lines, grid = [], effect.axis.values
-    missing = float(np.isnan(effect.values).mean())
+    missing = effect.rows.mean(np.isnan(effect.values).astype(float))
     if any(isinstance(factor, Hinge) for _, factor in effect.factors):
         present = np.unique(effect.values[~np.isnan(effect.values)])
         if len(present) == 2 and not effect.knots:
@@ -124,7 +124,9 @@ def _level_lines(effect: Effect, outcome: Outcome) -> list[tuple[str, float]]:
         return wording.listing([wording.shorten(effect.column.show(code), 28) for code in codes], "or", 3)
 
     groups, values = effect.level_groups, np.nan_to_num(effect.values, nan=-1)
-    shares = [float(np.isin(values, np.nan_to_num(codes, nan=-1)).mean()) for _, codes in groups]
+    shares = [
+        effect.rows.mean(np.isin(values, np.nan_to_num(codes, nan=-1)).astype(float)) for _, codes in groups
+    ]
     usual_score, usual = groups[int(np.argmax(shares))]
     order = sorted(range(len(groups)), key=lambda k: -abs(groups[k][0] - usual_score) * shares[k])
     return [

@@ -151,7 +151,7 @@ def _tree_traces(last: TreeDiagram, tree: Tree, places: Floats) -> list[Trace]:
 
 def losses_by_split(tree: Tree) -> Floats:
     """The mean squared error (for classes, Brier's) of the tree's own rows, at the root and after each split."""
-    losses = tree.impurity * tree.n_rows / tree.n_rows[0]
+    losses = tree.impurity * tree.weight / tree.weight[0]
     return np.maximum(losses[0] - np.append(0, tree.drops(losses)[tree.split_order].cumsum()), 0)
 
 

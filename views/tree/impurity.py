@@ -69,7 +69,7 @@ def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
             MEASURES.items(), (palette.ORANGE, palette.BLUE, palette.PINK), strict=True
         )
     ]
-    rates, sizes = segments.rates[family], segments.tree.n_rows[family]
+    rates, sizes = segments.rates[family], segments.tree.weight[family]
     heights = _curve(rates, measure)
     marks = {"type": "scatter", "showlegend": False, "cliponaxis": False}
     if len(family) > 1:

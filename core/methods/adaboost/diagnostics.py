@@ -1,6 +1,6 @@
 """What AdaBoost's page shows beyond its predictions: the rounds one by one, and the error after each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,8 @@ from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.samme import ClassBoost
+from core.tree.node_statistics import measured
+from core.tree.tree import Tree
 from core.validation import staged_error
 from core.validation.crossfit import CrossFit
 
@@ -56,7 +58,7 @@ def curve(model: AdaBoostModel, data: Dataset) -> Curve:
     """The error after each of many rounds, on `data` or a sample of it."""
     data, rounds = data.take(staged_error.curve_rows(data)), staged_error.spread(model.n_rounds, _MOST_POINTS)
     losses = _exponential_losses(rounds, model, data) if isinstance(model, ClassBoost) else None
-    return Curve(len(data), rounds, _misses(rounds, model, data), losses)
+    return Curve(data.n_cases(), rounds, _misses(rounds, model, data), losses)
 
 
 def cross_curve(cross: CrossFit) -> Curve:
@@ -66,22 +68,29 @@ def cross_curve(cross: CrossFit) -> Curve:
     losses = None
     if cross.judged.outcome.is_class:
         losses = staged_error.pooled(cross, len(rounds), partial(_exponential_losses, rounds))
-    return Curve(len(cross.judged), rounds, misses, losses)
+    return Curve(cross.judged.n_cases(), rounds, misses, losses)
 
 
 def _misses(rounds: Ints, model: AdaBoostModel, data: Dataset) -> Floats:
     own, places = np.unique(np.minimum(rounds, model.n_rounds), return_inverse=True)
-    return staged_error.misses(data.outcome, data.y, model.staged(data.X, own)).mean(axis=1)[places]
+    misses = staged_error.misses(data.outcome, data.y, model.staged(data.X, own))
+    return np.average(misses, axis=1, weights=data.weights)[places]
 
 
 def _exponential_losses(rounds: Ints, model: ClassBoost, data: Dataset) -> Floats:
     own, places = np.unique(np.minimum(rounds, model.n_rounds), return_inverse=True)
     # Past this a loss is off any chart, and would soon overflow.
-    return np.exp(np.minimum(-model.own_scores(data, own), 100)).mean(axis=1)[places]
+    losses = np.exp(np.minimum(-model.own_scores(data, own), 100))
+    return np.average(losses, axis=1, weights=data.weights)[places]
 
 
-def margins(model: ClassBoost, train: Dataset) -> dict[int, Floats]:
-    """The training rows' margins, or a sample's, after a few numbers of rounds."""
-    rows = train.take(staged_error.curve_rows(train))
+def learner(model: AdaBoostModel, place: int, train: Dataset) -> Tree:
+    """One round's tree, with its sizes in cases under a count."""
+    tree = model.learners[place]
+    return replace(tree, n_rows=measured(tree, train).n_rows) if train.counted else tree
+
+
+def margins(model: ClassBoost, rows: Dataset) -> dict[int, Floats]:
+    """The rows' margins after a few numbers of rounds."""
     counts = sorted({max(model.n_rounds // part, 1) for part in (20, 5, 1)})
     return {count: model.margins(rows, count) for count in counts}

@@ -25,18 +25,19 @@ _HARDEST = 25
 class History:
     errors: Floats
     """Each tree's error, by the weights that it was fitted to."""
-    says: Floats
+    alphas: Floats
     """Each tree's weight in the vote (alpha). A real tree has one in each leaf: this is their weighted mean."""
     ending: Ending
     hardest: Ints
-    """The places of the training rows that ended heaviest, the heaviest first."""
+    """The places of the training rows whose weight grew most, in that order."""
     hardest_weights: Floats
 
     @classmethod
-    def of(cls, errors: list[float], says: list[float], ending: Ending, weights: Floats) -> "History":
-        heavy = np.argpartition(-weights, min(_HARDEST, len(weights)) - 1)[:_HARDEST]
-        heavy = heavy[np.lexsort((heavy, -weights[heavy]))]
-        return cls(np.array(errors), np.array(says), ending, heavy, weights[heavy] / weights.mean())
+    def of(cls, errors: list[float], alphas: list[float], ending: Ending, growth: Floats) -> "History":
+        """`growth` is each row's last weight over its first."""
+        heavy = np.argpartition(-growth, min(_HARDEST, len(growth)) - 1)[:_HARDEST]
+        heavy = heavy[np.lexsort((heavy, -growth[heavy]))]
+        return cls(np.array(errors), np.array(alphas), ending, heavy, growth[heavy] / growth.mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ class AdaBoostModel(Model):
 
     def weights(self, data: Dataset, rounds: Ints) -> Floats:
         """Stages by rows: the weights after each number of `rounds`, averaging 1 over these rows."""
-        logs = self._log_weights(data, rounds)
+        logs = self._log_weights(data, rounds) + np.log(data.w)
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         return weights / weights.mean(axis=1, keepdims=True)
 
@@ -88,11 +89,15 @@ class AdaBoostModel(Model):
         return self.learners.total(X, None, place, place + 1)
 
 
+def first_weights(data: Dataset) -> Floats:
+    return data.w / data.w.mean()
+
+
 def tree_bytes(tree: Tree) -> int:
     """What a round's tree costs in all: as it was grown, and packed."""
     return 3 * (tree.nodes.nbytes + tree.value.nbytes + tree.routes.nbytes)
 
 
-def deciding_say(earlier: list[float], n_rows: int, rate: float) -> float:
-    """For a tree without error, whose say would be infinite: that of half a wrong row, over all earlier says."""
+def deciding_alpha(earlier: list[float], n_rows: int, rate: float) -> float:
+    """For a tree without error, whose alpha would be infinite: that of half a wrong row, over all earlier alphas."""
     return sum(earlier) + rate * float(np.log(2 * n_rows - 1))

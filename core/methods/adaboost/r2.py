@@ -13,7 +13,8 @@ from core.methods.adaboost.model import (
     AdaBoostModel,
     Ending,
     History,
-    deciding_say,
+    deciding_alpha,
+    first_weights,
     tree_bytes,
 )
 from core.params import Settings
@@ -41,7 +42,9 @@ class NumberBoost(AdaBoostModel):
         def fill(first: int) -> None:
             values = self._values(take_rows(X, np.arange(first, min(first + size, len(X)))))
             for stage, count in enumerate(rounds):
-                medians[stage, first : first + size, 0] = weighted_medians(values[:count], self.history.says)
+                medians[stage, first : first + size, 0] = weighted_medians(
+                    values[:count], self.history.alphas
+                )
 
         parallel_map(fill, range(0, len(X), size))
         return medians
@@ -52,21 +55,21 @@ class NumberBoost(AdaBoostModel):
 
     def _log_weights(self, data: Dataset, rounds: Ints) -> Floats:
         errors = _errors(np.abs(self._values(data.X) - data.y), self.largest_misses[:, None], self.loss)
-        steps = np.vstack([np.zeros(len(data)), self.history.says[:, None] * errors])
+        steps = np.vstack([np.zeros(len(data)), self.history.alphas[:, None] * errors])
         return steps.cumsum(axis=0)[rounds]
 
 
 @kernel
-def weighted_medians(values: Floats, says: Floats) -> Floats:
-    """For each column of `values`, the least value that has half of the say at or below it."""
+def weighted_medians(values: Floats, alphas: Floats) -> Floats:
+    """For each column of `values`, the least value that has half of the alphas' sum at or below it."""
     n_trees, n_rows = values.shape
     medians, kept = np.empty(n_rows), np.empty((2, n_trees))
     half = 0.0
     for tree in range(n_trees):
-        half += says[tree] / 2
+        half += alphas[tree] / 2
     for row in range(n_rows):
         for tree in range(n_trees):
-            kept[0, tree], kept[1, tree] = values[tree, row], says[tree]
+            kept[0, tree], kept[1, tree] = values[tree, row], alphas[tree]
         count, needed = n_trees, half * (1 - 1e-12)
         # Quickselect, without a branch that depends on the values.
         while count:
@@ -118,8 +121,11 @@ def boost_numbers(
     data: Dataset, table: CodedTable, growth: Growth, settings: Settings, seed: int, progress: Progress
 ) -> NumberBoost:
     rate, loss = settings["learning_rate"], settings["loss"]
-    seeds, weights = np.random.SeedSequence(seed).generate_state(settings["n_estimators"]), np.ones(len(data))
-    learners, errors, says, largest = list[Tree](), list[float](), list[float](), list[float]()
+    seeds, weights = (
+        np.random.SeedSequence(seed).generate_state(settings["n_estimators"]),
+        first_weights(data),
+    )
+    learners, errors, alphas, largest = list[Tree](), list[float](), list[float](), list[float]()
     grower = Grower(table, data.y, 1, growth)
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < len(seeds):
@@ -130,19 +136,19 @@ def boost_numbers(
         row_errors = _errors(residuals, worst, loss)
         error = float((row_errors * weights).sum() / weights.sum())
         if error > 0.5 - NEGLIGIBLE:
-            ending, say = "chance", 1.0  # A lone tree is the median whatever its say.
+            ending, alpha = "chance", 1.0  # A lone tree is the median whatever its alpha.
             if learners:
                 break
         elif worst == 0:
-            ending, say = "no error", deciding_say(says, len(data), rate)
+            ending, alpha = "no error", deciding_alpha(alphas, data.n_cases(), rate)
         else:
-            say = rate * math.log((1 - error) / max(error, NEGLIGIBLE))
-        weights *= np.exp(say * row_errors)
+            alpha = rate * math.log((1 - error) / max(error, NEGLIGIBLE))
+        weights *= np.exp(alpha * row_errors)
         np.maximum(weights / weights.mean(), LEAST_WEIGHT, out=weights)
         learners.append(tree)
         errors.append(error)
-        says.append(say)
+        alphas.append(alpha)
         largest.append(worst)
         progress(len(learners) / len(seeds))
-    history = History.of(errors, says, ending, weights)
+    history = History.of(errors, alphas, ending, weights / first_weights(data))
     return NumberBoost(data.schema, data.outcome, TreeEnsemble.of(learners), history, loss, np.array(largest))

@@ -21,7 +21,8 @@ from core.methods.adaboost.model import (
     AdaBoostModel,
     Ending,
     History,
-    deciding_say,
+    deciding_alpha,
+    first_weights,
     tree_bytes,
 )
 from core.params import Settings
@@ -35,13 +36,13 @@ from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
 SMOOTHING = 0.5
-"""The weight, in average rows, that a real leaf adds to each class. It keeps a pure leaf's log-odds finite."""
+"""The weight, in average cases, that a real leaf adds to each class. It keeps a pure leaf's log-odds finite."""
 
 
 @dataclass(frozen=True, eq=False)
 class ClassBoost(AdaBoostModel):
     steps: TreeEnsemble
-    """The same trees, whose leaves hold what they add to each class's score."""
+    """The same trees, whose leaves hold what they add to each class's score, and their rows' own weights."""
 
     def staged(self, X: Floats, rounds: Ints) -> Floats:
         return softmax(self.steps.staged(X, rounds), axis=-1)
@@ -90,9 +91,10 @@ def boost_classes(
 ) -> ClassBoost:
     n_classes, rate = data.outcome.width, settings["learning_rate"]
     is_real, n_rounds = settings["algorithm"] == "real", settings["n_estimators"]
-    weights, class_codings = np.ones(len(data)), np.eye(n_classes) - 1 / n_classes
+    weights, class_codings = first_weights(data), np.eye(n_classes) - 1 / n_classes
+    smoothing = SMOOTHING * len(data) / data.n_cases()
     grower, leaves = Grower(table, data.y, n_classes, growth), np.empty(len(data), np.uint32)
-    learners, step_trees, errors, says = list[Tree](), list[Tree](), list[float](), list[float]()
+    learners, step_trees, errors, alphas = list[Tree](), list[Tree](), list[float](), list[float]()
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < n_rounds:
         tree = grower.grow(weights, leaves=leaves)
@@ -106,22 +108,27 @@ def boost_classes(
         elif not tree.impurity[tree.is_leaf].any():
             ending = "no error"
         if ending == "all rounds" and is_real:
-            logs = np.log(class_weights + SMOOTHING)
+            logs = np.log(class_weights + smoothing)
             steps = rate * (logs - logs.mean(axis=1, keepdims=True))
-            say = np.ptp(steps, axis=1) @ tree.weight / tree.weight[0]
+            alpha = np.ptp(steps, axis=1) @ tree.weight / tree.weight[0]
         else:
             if ending == "no error":
-                say = deciding_say(says, len(data), rate)
+                alpha = deciding_alpha(alphas, data.n_cases(), rate)
             else:
-                say = rate * max(math.log((1 - error) / max(error, NEGLIGIBLE) * (n_classes - 1)), 0)
-            steps = say * class_codings[data.outcome.decide(tree.value)]
+                alpha = rate * max(math.log((1 - error) / max(error, NEGLIGIBLE) * (n_classes - 1)), 0)
+            steps = alpha * class_codings[data.outcome.decide(tree.value)]
         _reweigh(weights, leaves, data.codes, steps, class_weights)
         learners.append(tree)
-        step_trees.append(replace(tree, value=steps))
+        cover = (
+            tree.weight
+            if data.weights is None
+            else np.bincount(leaves, data.weights, len(tree)).astype(float)
+        )
+        step_trees.append(replace(tree, value=steps, weight=cover))
         errors.append(error)
-        says.append(say)
+        alphas.append(alpha)
         progress(len(learners) / n_rounds)
-    history = History.of(errors, says, ending, weights)
+    history = History.of(errors, alphas, ending, weights / first_weights(data))
     return ClassBoost(
         data.schema, data.outcome, TreeEnsemble.of(learners), history, TreeEnsemble.of(step_trees)
     )

@@ -98,7 +98,7 @@ def cross_curve(cross: CrossFit) -> Curve:
         own, places = np.unique(np.minimum(stages, model.n_stages), return_inverse=True)
         return model.losses_at(rows, own)[places]
 
-    return Curve(stages, pooled(cross, len(stages), losses), len(cross.judged))
+    return Curve(stages, pooled(cross, len(stages), losses), cross.judged.n_cases())
 
 
 def rate_trials(
@@ -114,14 +114,17 @@ def rate_trials(
         tried = params.resolve(PARAMS, {**settings, **stopped, "learning_rate": rate}, data.outcome.task)
         if found := within_budget(partial(search, rows, recipe_for(rows, tried, 0), tried, step), step):
             trials.append(RateTrial(rate, found[0].losses, found[0].best))
-    return trials, len(rows)
+    return trials, rows.n_cases()
 
 
 def check_quantile(level: float, data: Dataset, cross: CrossFit) -> QuantileCheck:
     """A quantile is meant to miss the average, so it is judged by its own loss, against a constant quantile."""
-    constants = [np.full(len(test), quantile(data.y[pair.train], level)) for _, pair, test in cross.folds]
-    misses = cross.judged.y - np.array([cross.estimates[:, 0], np.concatenate(constants)])
+    judged, constants = cross.judged, []
+    for _, pair, test in cross.folds:
+        weights = None if data.weights is None else data.weights[pair.train]
+        constants.append(np.full(len(test), quantile(data.y[pair.train], level, weights)))
+    misses = judged.y - np.array([cross.estimates[:, 0], np.concatenate(constants)])
     losses, guess_losses = np.maximum(level * misses, (level - 1) * misses)
-    saved = (guess_losses - losses) / (guess_losses.mean() or 1.0)
+    saved = (guess_losses - losses) / (judged.mean(guess_losses) or 1.0)
     beats_guessing = mean_interval(saved, cross.judged)[0] > 1e-9
-    return QuantileCheck(float((misses[0] <= 0).mean()), float(saved.mean()), beats_guessing)
+    return QuantileCheck(judged.mean(1.0 * (misses[0] <= 0)), judged.mean(saved), beats_guessing)

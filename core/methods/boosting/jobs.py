@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.methods.boosting.losses import BLOCK, HUBER, LOG_LOSS, block_loss
+from core.methods.boosting.losses import BLOCK, HUBER, LOG_LOSS, POISSON, SHARE_TIE, block_loss
 from core.methods.boosting.state import (
     BINS,
     COLUMNS,
@@ -32,8 +32,10 @@ from core.tree.search.histograms import (
 
 
 @inner
-def select_quantile(values: Floats, level: float) -> float:
-    """`losses.quantile` by quickselect, which reorders `values`."""
+def select_quantile(values: Floats, weights: Floats, level: float) -> float:
+    """`losses.quantile` by quickselect, which reorders `values` and their `weights`, if there are any."""
+    if len(weights):
+        return _select_weighted_quantile(values, weights, level)
     exact = level * len(values)
     rank = min(int(exact + 1e-9), len(values) - 1)
     low, high, random = 0, len(values), signed(0)
@@ -60,6 +62,50 @@ def select_quantile(values: Floats, level: float) -> float:
 
 
 @inlined
+def _select_weighted_quantile(values: Floats, weights: Floats, level: float) -> float:
+    total = below = 0.0
+    for weight in weights:
+        total += weight
+    low, high, random, passed = 0, len(values), signed(0), (level + SHARE_TIE) * total
+    while True:
+        random = signed(splitmix64(random))
+        pivot = values[low + abs(random >> 1) % (high - low)]
+        # The values equal to the pivot end up from `first` to `past`.
+        first, at, past, smaller, equal = low, low, high, 0.0, 0.0
+        while at < past:
+            value, weight, place = values[at], weights[at], at
+            if value < pivot:
+                place, first, smaller = first, first + 1, smaller + weight
+            elif value > pivot:
+                place = past = past - 1
+            else:
+                equal += weight
+            values[at], weights[at] = values[place], weights[place]
+            values[place], weights[place] = value, weight
+            at += not value > pivot
+        if first > low and below + smaller > passed:
+            high = first
+        elif past < high and below + smaller + equal <= passed:
+            low, below = past, below + smaller + equal
+        elif first == 0 or below + smaller < (level - SHARE_TIE) * total:
+            return pivot
+        else:
+            before = values[0]
+            for value in values[:first]:
+                before = max(before, value)
+            return before / 2 + pivot / 2
+
+
+@inlined
+def hessian(loss: int, gradient: float, y: float) -> float:
+    """The second derivative follows from the first. The robust losses use squared error's, which is 1."""
+    size = abs(gradient)
+    if loss >= LOG_LOSS:
+        return size * (1 - size) if loss == LOG_LOSS else size
+    return max(y - gradient, 0.0) if loss == POISSON else 1.0
+
+
+@inlined
 def _compute_gradients(state: State, task: int) -> None:
     plan, gradients, max_gradients, scratch = (
         state.plans[0],
@@ -71,19 +117,30 @@ def _compute_gradients(state: State, task: int) -> None:
         max_gradients[k] = 0.0
     for first in range(state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1], BLOCK):
         loss = block_loss(
-            plan.loss, plan.shape, plan.clip, state.y, state.scores, gradients, first, scratch[:]
+            plan.loss,
+            plan.shape,
+            plan.clip,
+            state.y,
+            state.weights,
+            state.scores,
+            gradients,
+            first,
+            scratch[:],
         )
         state.block_losses[first // BLOCK] = loss
         for k in range(len(gradients)):
             max_gradient, block = float_order(max_gradients[k]), gradients[k, first : first + BLOCK]
-            for i in range(len(block)):
+            weights = state.weights[first : first + BLOCK]
+            for i in range(len(weights)):
+                max_gradient = max(max_gradient, float_order(abs(weights[i] * block[i])))
+            for i in range(0 if len(weights) else len(block)):
                 max_gradient = max(max_gradient, float_order(abs(block[i])))
             max_gradients[k] = ordered_float(max_gradient)
 
 
 @inlined
 def _begin_tree(state: State, task: int) -> None:
-    """Draw the shard's rows, and round their gradients and weights to whole numbers."""
+    """Draw the shard's rows, and round their gradients and Hessians to whole numbers."""
     plan, first, past = state.plans[0], state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1]
     gradients, pairs, rows = (
         state.gradients[plan.score, first:past],
@@ -91,16 +148,21 @@ def _begin_tree(state: State, task: int) -> None:
         state.rows[0, first:],
     )
     gradient_scale, weight_scale, bits = plan.gradient_scale, plan.weight_scale, plan.count_bits & 63
-    linear, square = 1.0 * (plan.loss >= LOG_LOSS), 1.0 * (plan.loss == LOG_LOSS)
-    for i in range(len(gradients)):
-        # The second derivative follows from the first: |g| (1 - |g|) for log loss, |g| for the exponential.
-        size = abs(gradients[i])
-        weight = signed(linear * size * (1 - square * size) * weight_scale) + 1
-        pairs[unsigned(2 * i)], pairs[unsigned(2 * i + PACKED)] = (
-            gradients[i] * gradient_scale,
-            (weight << bits) | 1,
-        )
-        rows[i] = first + i
+    if len(state.weights) or plan.loss == POISSON:
+        y, weights = state.y[first:past], state.weights[first:past]
+        for i in range(len(gradients)):
+            weight = weights[i] if len(weights) else 1.0
+            curvature = signed(weight * hessian(plan.loss, gradients[i], y[i]) * weight_scale) + 1
+            pairs[unsigned(2 * i)] = weight * gradients[i] * gradient_scale
+            pairs[unsigned(2 * i + PACKED)], rows[i] = (curvature << bits) | 1, first + i
+    else:
+        # `hessian` as plain arithmetic, so that the compiler can do many rows at once.
+        linear, square = 1.0 * (plan.loss >= LOG_LOSS), 1.0 * (plan.loss == LOG_LOSS)
+        for i in range(len(gradients)):
+            size = abs(gradients[i])
+            curvature = signed(linear * size * (1 - square * size) * weight_scale) + 1
+            pairs[unsigned(2 * i)] = gradients[i] * gradient_scale
+            pairs[unsigned(2 * i + PACKED)], rows[i] = (curvature << bits) | 1, first + i
     count = len(gradients)
     if plan.subsample < 1:
         count, seed, limit = (
@@ -220,16 +282,22 @@ def _set_robust_leaves(state: State, task: int) -> None:
         if state.nodes[leaf].kind != LEAF or count == 0:
             continue
         residuals, filled = state.residuals[used : used + count], 0
+        weights = state.residual_weights[used : used + count]
         used, n_leaves = used + count, n_leaves + 1
         if n_leaves % n_tasks == task:
             for shard in range(n_tasks):
                 for row in state.rows[0, state.row_ranges[shard, leaf, 0] : state.row_ranges[shard, leaf, 1]]:
                     residuals[unsigned(filled)] = state.y[row] - state.scores[0, row]
+                    if len(weights):
+                        weights[unsigned(filled)] = state.weights[row]
                     filled += 1
-            middle, clipped = select_quantile(residuals, 0.5 if plan.loss == HUBER else plan.level), 0.0
-            for residual in residuals[: count * (plan.loss == HUBER)]:
-                clipped += min(max(residual - middle, -plan.clip), plan.clip)
-            state.nodes[leaf].cut = middle + clipped / count
+            middle = select_quantile(residuals, weights, 0.5 if plan.loss == HUBER else plan.level)
+            clipped = total = 0.0
+            for i in range(count * (plan.loss == HUBER)):
+                weight = weights[i] if len(weights) else 1.0
+                clipped += weight * min(max(residuals[i] - middle, -plan.clip), plan.clip)
+                total += weight
+            state.nodes[leaf].cut = middle + clipped / (total or 1.0)
 
 
 @inlined

@@ -11,14 +11,19 @@ from scipy.special import expit, log_expit, softmax
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.runtime.compiling import entry, inlined, inner, unsigned
 
-NAMES = ("squared_error", "absolute_error", "huber", "quantile", "log_loss", "exponential")
-SQUARED_ERROR, ABSOLUTE_ERROR, HUBER, QUANTILE, LOG_LOSS, EXPONENTIAL = range(len(NAMES))
+NAMES = ("squared_error", "absolute_error", "huber", "quantile", "poisson", "log_loss", "exponential")
+SQUARED_ERROR, ABSOLUTE_ERROR, HUBER, QUANTILE, POISSON, LOG_LOSS, EXPONENTIAL = range(len(NAMES))
 BLOCK = 256
 """Rows whose losses are summed together, whatever the number of threads."""
+SHARE_TIE = 1e-12
+"""Shares of the weight that differ by less are equal, but for rounding."""
 _MAX_SCORE = 30.0
 """Scores are clipped to this, which keeps every probability above zero."""
+_LEAST_MEAN = 1e-12
+"""Where Poisson boosting starts if every outcome is zero."""
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 
@@ -34,7 +39,9 @@ def _exp(x: float) -> float:
 
 
 @inlined
-def _log_loss(y: Floats, scores: Floats, gradients: Floats, first: int, scratch: Floats) -> float:
+def _log_loss(
+    y: Floats, weights: Floats, scores: Floats, gradients: Floats, first: int, scratch: Floats
+) -> float:
     count, width = len(y), len(scores)
     own = scratch[:count]
     if width == 1:
@@ -62,8 +69,12 @@ def _log_loss(y: Floats, scores: Floats, gradients: Floats, first: int, scratch:
                 gradient[i] = (y[i] == k) - gradient[i] / own[i]
         for i in range(count):
             own[i] = 1 - gradients[unsigned(y[i]), first + i]
-    # One logarithm serves 16 rows, whose probabilities cannot multiply to less than a float holds.
     total = 0.0
+    if len(weights):
+        for i in range(count):
+            total -= weights[i] * math.log(own[i])
+        return total
+    # One logarithm serves 16 rows, whose probabilities cannot multiply to less than a float holds.
     for start in range(0, count, 16):
         product = 1.0
         for probability in own[start : start + 16]:
@@ -78,18 +89,20 @@ def block_loss(
     shape: float,
     clip: float,
     y: Floats,
+    weights: Floats,
     scores: Floats,
     gradients: Floats,
     first: int,
     scratch: Floats,
 ) -> float:
-    """Write the negative gradients of one block of rows, and give the sum of their losses.
+    """Write the negative gradients of one block of rows, and give the weighted sum of their losses.
 
-    `scores` and `gradients` are columns by rows. Huber's gradient is clipped to `clip`.
+    `scores` and `gradients` are columns by rows. Huber's gradient is clipped to `clip`. `weights` may be
+    empty, and the gradients leave them out.
     """
-    y = y[first : first + BLOCK]
+    y, weights = y[first : first + BLOCK], weights[first : first + BLOCK]
     if kind == LOG_LOSS:
-        return _log_loss(y, scores, gradients, first, scratch)
+        return _log_loss(y, weights, scores, gradients, first, scratch)
     losses = scratch[:BLOCK]
     for i in range(BLOCK):
         losses[i] = 0.0
@@ -104,6 +117,11 @@ def block_loss(
             for i in range(len(y)):
                 gradient[i] = y[i] - score[i]
                 losses[i] = gradient[i] * gradient[i]
+        elif kind == POISSON:
+            for i in range(len(y)):
+                gradient[i] = y[i] - math.exp(score[i])
+                log_ratio = math.log(y[i]) - score[i] if y[i] > 0 else 0.0
+                losses[i] = 2 * (y[i] * log_ratio - gradient[i])
         elif kind == HUBER:
             for i in range(len(y)):
                 residual = y[i] - score[i]
@@ -115,6 +133,8 @@ def block_loss(
                 residual = y[i] - score[i]
                 gradient[i] = up if residual > 0 else down if residual < 0 else 0.0
                 losses[i] = gradient[i] * residual
+    for i in range(len(weights)):
+        losses[i] *= weights[i]
     half = BLOCK // 2
     while half:
         upper = losses[half:]
@@ -130,6 +150,7 @@ def _evaluate(
     shape: float,
     clip: float,
     y: Floats,
+    weights: Floats,
     scores: Floats,
     gradients: Floats,
     scratch: Floats,
@@ -137,12 +158,19 @@ def _evaluate(
 ) -> None:
     for stage in range(len(scores)):
         for first in range(0, len(y), BLOCK):
-            sums[stage] += block_loss(kind, shape, clip, y, scores[stage], gradients, first, scratch)
+            sums[stage] += block_loss(kind, shape, clip, y, weights, scores[stage], gradients, first, scratch)
 
 
-def quantile(values: Floats, level: float) -> float:
+def kernel_weights(weights: Floats | None) -> Floats:
+    return np.empty(0) if weights is None else np.require(weights, np.float64, ["C", "W"])
+
+
+def quantile(values: Floats, level: float, weights: Floats | None = None) -> float:
     """The value that minimises the quantile loss, or the middle of the range of them."""
-    return float(np.quantile(values, level, method="averaged_inverted_cdf"))
+    if weights is None:
+        return float(np.quantile(values, level, method="averaged_inverted_cdf"))
+    levels = [level - SHARE_TIE, level + SHARE_TIE]
+    return float((np.quantile(values, levels, weights=weights, method="inverted_cdf") / 2).sum())
 
 
 @dataclass(frozen=True)
@@ -158,8 +186,13 @@ class Loss:
         if name == "auto":
             return cls("log_loss" if data.outcome.is_class else "squared_error")
         if name == "huber":
-            residuals = np.abs(data.y - np.median(data.y))
-            return cls(name, level, quantile(residuals, level) or float(residuals.max()))
+            median = np.median(data.y) if data.weights is None else quantile(data.y, 0.5, data.weights)
+            residuals = np.abs(data.y - median)
+            return cls(name, level, quantile(residuals, level, data.weights) or float(residuals.max()))
+        if name == "poisson" and data.y.min() < 0:
+            raise InputError(
+                f'The Poisson loss is for counts and rates, but "{data.outcome.name}" has values below zero.'
+            )
         return cls(name, level, level) if name == "quantile" else cls(name)
 
     @property
@@ -167,11 +200,15 @@ class Loss:
         return NAMES.index(self.name)
 
     def best_constant(self, data: Dataset) -> Floats:
+        if self.kind == SQUARED_ERROR:
+            return data.baseline
+        if self.kind == POISSON:
+            return np.log([data.baseline[0] or _LEAST_MEAN])
         if not data.outcome.is_class:
-            level = self.level if self.kind == QUANTILE else 0.5
-            return data.baseline if self.kind == SQUARED_ERROR else np.array([quantile(data.y, level)])
-        # A class may have all its rows set aside. It then counts as half a row.
-        shares = np.clip(data.baseline, 0.5 / len(data), 1 - 0.25 / len(data))
+            return np.array([quantile(data.y, self.level if self.kind == QUANTILE else 0.5, data.weights)])
+        # A class may have all its rows set aside. It then counts as half of the lightest case.
+        n_lightest = data.w.sum() / (1 if data.counted else max(data.w.min(), 1e-6 * data.w.mean()))
+        shares = np.clip(data.baseline, 0.5 / n_lightest, 1 - 0.25 / n_lightest)
         if self.kind == LOG_LOSS and len(shares) > 2:
             return np.log(shares) - np.log(shares).mean()
         odds = np.log(shares / (1 - shares)) / (2 if self.kind == EXPONENTIAL else 1)
@@ -180,26 +217,31 @@ class Loss:
     def estimates(self, scores: Floats) -> Floats:
         """Numbers or class probabilities, from scores in the last axis."""
         if self.kind < LOG_LOSS:
-            return scores
+            return np.exp(scores) if self.kind == POISSON else scores
         odds = 2 * scores if self.kind == EXPONENTIAL else scores
         if scores.shape[-1] == 1:
             second = expit(odds)
             return np.concatenate([1 - second, second], axis=-1)
         return softmax(log_expit(odds) if self.kind == EXPONENTIAL else odds, axis=-1)
 
-    def means(self, y: Floats, staged_scores: Floats) -> Floats:
+    def means(self, y: Floats, staged_scores: Floats, weights: Floats | None = None) -> Floats:
         """The mean loss at each stage, from stages by rows by scores."""
-        return self._evaluate(y, staged_scores, np.inf)[0] / len(y)
+        sums, _ = self._evaluate(y, weights, staged_scores, np.inf)
+        return sums / (len(y) if weights is None else weights.sum())
 
-    def negative_gradient(self, y: Floats, scores: Floats) -> Floats:
-        """The pseudo-residuals, rows by scores. Huber's delta is taken from these rows."""
+    def negative_gradient(self, y: Floats, scores: Floats, weights: Floats | None = None) -> Floats:
+        """The pseudo-residuals, rows by scores. Huber's delta is taken from these rows, by their `weights`."""
         residuals = np.abs(y - scores[:, 0])
-        clip = (quantile(residuals, self.level) or np.inf) if self.kind == HUBER else np.inf
-        return self._evaluate(y, scores[None], clip)[1].T
+        clip = (quantile(residuals, self.level, weights) or np.inf) if self.kind == HUBER else np.inf
+        return self._evaluate(y, None, scores[None], clip)[1].T
 
-    def _evaluate(self, y: Floats, staged_scores: Floats, clip: float) -> tuple[Floats, Floats]:
+    def _evaluate(
+        self, y: Floats, weights: Floats | None, staged_scores: Floats, clip: float
+    ) -> tuple[Floats, Floats]:
         scores = np.require(staged_scores.transpose(0, 2, 1), np.float64, ["C", "W"])
         sums, gradients = np.zeros(len(scores)), np.empty(scores.shape[1:])
         y, scratch = np.require(y, np.float64, ["C", "W"]), np.empty(2 * BLOCK)
-        _evaluate(self.kind, float(self.shape), clip, y, scores, gradients, scratch, sums)
+        _evaluate(
+            self.kind, float(self.shape), clip, y, kernel_weights(weights), scores, gradients, scratch, sums
+        )
         return sums, gradients

@@ -10,7 +10,7 @@ from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.export import sql
 from core.export.dialects import HasSql
-from core.methods.boosting.losses import Loss
+from core.methods.boosting.losses import POISSON, Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
 from core.tree.ensemble import TreeEnsemble
@@ -20,7 +20,7 @@ from core.tree.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class BoostingModel(Model, HasSql):
-    """Its scores are `start + rate * (the sum of the trees)`: a number, log-odds, or one for each class."""
+    """Its scores are `start + rate * (the sum of the trees)`: a number or its log, log-odds, or one a class."""
 
     loss: Loss
     start: Floats
@@ -54,18 +54,18 @@ class BoostingModel(Model, HasSql):
         return self.estimates_at(X, [self.n_stages])[0]
 
     def losses_at(self, data: Dataset, stages: Sequence[int] | Ints) -> Floats:
-        return self.loss.means(data.y, self.scores_at(data.X, stages))
+        return self.loss.means(data.y, self.scores_at(data.X, stages), data.weights)
 
     def residuals(self, data: Dataset, stage: int) -> Floats:
         """Rows by scores: the negative gradient after `stage` stages, which the next trees are fitted to."""
-        return self.loss.negative_gradient(data.y, self.scores_at(data.X, [stage])[0])
+        return self.loss.negative_gradient(data.y, self.scores_at(data.X, [stage])[0], data.weights)
 
     def member(self, stage: int, score: int = 0) -> Tree:
         """The tree of a stage, counted from 1. Its values are the steps before the learning rate."""
         return self.ensembles[score][stage - 1]
 
     def tree_sum(self) -> TreeSum:
-        link = self.loss.estimates if self.outcome.is_class else None
+        link = self.loss.estimates if self.outcome.is_class or self.loss.kind == POISSON else None
         return TreeSum(self.ensembles, np.full(self.n_stages, self.rate), self.start, link)
 
     def write_sql(self, writer: sql.Writer) -> str:
@@ -76,7 +76,7 @@ class BoostingModel(Model, HasSql):
         if len(scores) > 1:
             return writer.highest(self.classes, scores)
         if not self.outcome.is_class:
-            return scores[0]
+            return f"EXP({scores[0]})" if self.loss.kind == POISSON else scores[0]
         first, second = map(writer.literal, self.classes)
         return f"CASE WHEN {scores[0]} > 0 THEN {second} ELSE {first} END"
 

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.methods.boosting.losses import BLOCK, Loss
+from core.methods.boosting.losses import BLOCK, Loss, kernel_weights
 from core.methods.boosting.stages import run_stages
 from core.methods.boosting.state import PLAN, State
 from core.runtime.compiling import entry
@@ -97,6 +97,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     loss, bits = recipe.loss, n_rows.bit_length()
     settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
     settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
+    settings["total_weight"] = data.w.sum()
     settings["max_rows_by_column"] = int(offsets[-1]) // 4 * (n_tasks > 1)
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
     recipe.growth.write(searches, 1)
@@ -114,11 +115,13 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         offsets=offsets,
         partial_offsets=partial_offsets,
         y=checked_outcome(data.y),
+        weights=kernel_weights(data.weights),
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
         pairs=aligned(2 * n_rows).view(np.int64),
         rows=np.zeros((2, n_rows), np.uint32),
         residuals=np.empty(n_rows),
+        residual_weights=np.empty(0 if data.weights is None else n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
         task_starts=task_starts,
         row_ranges=np.empty((n_tasks, n_nodes + 4, 3), np.int64),
@@ -131,6 +134,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         gains=np.empty((2, len(data.schema))),
         sides=np.empty(most_codes, np.uint8),
         totals=np.empty((n_nodes, 4), np.int64),
+        moments=np.empty((n_nodes, 3)),
         records=np.empty(n_nodes, NODE_RECORD),
         queue=np.empty(n_nodes, np.uint32),
         nodes=np.empty(n_nodes, NODE),
@@ -150,7 +154,9 @@ class Run:
         self.watched_losses: list[float] = []
         if watched:
             self._watched_scores = np.tile(self.start, (1, len(watched), 1))
-            self.watched_losses += recipe.loss.means(watched.y, self._watched_scores).tolist()
+            self.watched_losses += recipe.loss.means(
+                watched.y, self._watched_scores, watched.weights
+            ).tolist()
 
     @property
     def nbytes(self) -> int:
@@ -171,7 +177,7 @@ class Run:
             np.empty((*shape, len(state.nodes)), NODE),
             np.empty((*shape, len(state.routes)), np.int32),
         )
-        node_stats = np.empty((2, *nodes.shape))
+        node_stats = np.empty((3, *nodes.shape))
         state.counters[:] = 0
         workers = range(len(state.partials))
         parallel_map(
@@ -180,10 +186,7 @@ class Run:
         if not np.isfinite(losses[-1]):
             raise InputError("The fit has run away. Lower the learning rate, or give each tree more rows.")
         self.training_losses += losses[1 if self._batches else 0 :].tolist()
-        ensembles = [
-            _packed(nodes[k], routes[k], node_stats[0, k], node_stats[1, k], sizes[k])
-            for k in range(len(self.start))
-        ]
+        ensembles = [_packed(nodes[k], routes[k], node_stats[:, k], sizes[k]) for k in range(len(self.start))]
         self._batches.append(ensembles)
         if self.watched and n_stages:
             stages, scales = np.arange(n_stages) + 1, np.full(n_stages, self.recipe.rate)
@@ -191,18 +194,19 @@ class Run:
                 [ensemble.staged(self.watched.X, stages, scales) for ensemble in ensembles], axis=2
             )
             self._watched_scores = self._watched_scores[-1] + steps
-            self.watched_losses += self.recipe.loss.means(self.watched.y, self._watched_scores).tolist()
+            means = self.recipe.loss.means(self.watched.y, self._watched_scores, self.watched.weights)
+            self.watched_losses += means.tolist()
 
     def ensembles(self, n_stages: int) -> list[TreeEnsemble]:
         return [TreeEnsemble.joined(parts).first(n_stages) for parts in zip(*self._batches, strict=True)]
 
 
-def _packed(nodes: Array, routes: Array, n_rows: Floats, impurity: Floats, sizes: Array) -> TreeEnsemble:
+def _packed(nodes: Array, routes: Array, node_stats: Floats, sizes: Array) -> TreeEnsemble:
     """An ensemble from arrays that have a row of fixed length for each tree."""
     is_node, is_route = np.arange(nodes.shape[1]) < sizes[:, :1], np.arange(routes.shape[1]) < sizes[:, 1:]
     nodes = nodes.view(PLAIN_NODE)[is_node].view(NODE)
-    leaf_rows = n_rows[is_node][nodes["kind"] == LEAF]
+    (n_rows, weight, impurity), is_leaf = node_stats[:, is_node], nodes["kind"] == LEAF
     sizes = np.column_stack([sizes, (sizes[:, 0] + 1) // 2])
     return TreeEnsemble.of_numbers(
-        nodes, routes[is_route], impurity[is_node], leaf_rows.astype(np.int32), leaf_rows, sizes
+        nodes, routes[is_route], impurity.copy(), n_rows[is_leaf].astype(np.int32), weight[is_leaf], sizes
     )

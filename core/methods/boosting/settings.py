@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from core.data.dataset import Dataset
-from core.methods.boosting.losses import NAMES, Loss
+from core.methods.boosting.losses import LOG_LOSS, NAMES, Loss
 from core.methods.boosting.run import Recipe, n_scores
 from core.params import Param, Settings
 from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
-_LOSS_LABELS = ("Squared error", "Absolute error", "Huber", "Quantile", "Log loss", "Exponential")
+_LOSS_LABELS = ("Squared error", "Absolute error", "Huber", "Quantile", "Poisson", "Log loss", "Exponential")
 FEWEST_FOR_VALIDATION = 2_000
 _LEAST_BINS, _MOST_BINS = 32, 255
 _CHEAP_BINS, _ROWS_A_BIN = 8_192, 32
@@ -38,12 +38,13 @@ PARAMS = (
     Param(
         "loss",
         "Loss",
-        "What the trees work to lower. Absolute and Huber losses resist outliers; "
+        "What the trees work to lower. Absolute and Huber losses resist outliers; Poisson suits counts and rates; "
         "the exponential loss is AdaBoost's. Automatic is squared error or log loss.",
         "auto",
         {"auto": "Automatic", **dict(zip(NAMES, _LOSS_LABELS, strict=True))},
         main=True,
-        choice_tasks=dict.fromkeys(NAMES[:4], "regression") | dict.fromkeys(NAMES[4:], "classification"),
+        choice_tasks=dict.fromkeys(NAMES[:LOG_LOSS], "regression")
+        | dict.fromkeys(NAMES[LOG_LOSS:], "classification"),
     ),
     Param(
         "alpha",

@@ -1,10 +1,12 @@
 """The stages of boosting, as the leading thread runs them: gradients, a tree for each score, and its step."""
 
+import math
+
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.methods.boosting.jobs import select_quantile, take_task
-from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, QUANTILE
+from core.methods.boosting.jobs import hessian, select_quantile, take_task
+from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, POISSON, QUANTILE
 from core.methods.boosting.state import GRADIENTS, PARTITION, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
 from core.runtime.compiling import entry, inlined, inner, signed, unsigned
 from core.runtime.spin_pool import announce, await_job, await_tasks, dismiss, is_soon_done
@@ -17,6 +19,8 @@ from core.tree.search.thresholds import cut_between
 
 MAX_LOG_ODDS_STEP = 10.0
 """A leaf of rows that were all but ruled out has a Newton step without bound, which would wreck the fit."""
+_HESSIAN_BITS = 50
+"""Up to this size, a sum of Hessians less the smallest of them is still another float."""
 
 
 @inner
@@ -132,6 +136,9 @@ def _set_leaves(state: State) -> None:
             if plan.loss == LOG_LOSS:
                 step *= (width - 1) / width if width > 1 else 1.0
                 step = min(max(step, -MAX_LOG_ODDS_STEP), MAX_LOG_ODDS_STEP)
+            elif plan.loss == POISSON and step > 0:
+                # The exact line search, which Newton's step overshoots. Downwards it is the one without bound.
+                step = math.log1p(step)
             node.cut, node.child, node.column, node.missing = step, 0, -1, 0
     if plan.loss in (ABSOLUTE_ERROR, HUBER, QUANTILE):
         _run(state, QUANTILES)
@@ -144,19 +151,64 @@ def _compute_gradients(state: State) -> float:
     if plan.loss == HUBER:
         for row in range(len(state.y)):
             state.residuals[row] = abs(state.y[row] - state.scores[0, row])
+        for row in range(len(state.weights)):
+            state.residual_weights[row] = state.weights[row]
         # With a delta of zero, as where most rows are already exact, nothing more would be learnt.
-        plan.clip = select_quantile(state.residuals, plan.level) or np.inf
+        plan.clip = select_quantile(state.residuals, state.residual_weights, plan.level) or np.inf
     _run(state, GRADIENTS)
     for loss in state.block_losses:
         total += loss
-    return total / len(state.y)
+    return total / plan.total_weight
+
+
+@inlined
+def _set_scales(state: State) -> None:
+    """The fixed-point scales for the score in hand, as fine as they can be without a sum overflowing."""
+    plan, max_gradient = state.plans[0], 1e-280
+    for task in range(len(state.partials)):
+        max_gradient = max(max_gradient, state.max_gradients[task, plan.score])
+    plan.gradient_scale = (1 << (61 - plan.count_bits)) / max_gradient
+    if len(state.weights) or plan.loss == POISSON:
+        # Scaled by the greatest of very uneven Hessians, the others would round to nothing.
+        gradients, total = state.gradients[plan.score], 1e-280
+        for row in range(len(gradients)):
+            weight = state.weights[row] if len(state.weights) else 1.0
+            total += weight * hessian(plan.loss, gradients[row], state.y[row])
+        plan.weight_scale = (1 << min(61 - plan.count_bits, _HESSIAN_BITS)) / total
+    else:
+        plan.weight_scale = (1 << (62 - 2 * plan.count_bits)) / max_gradient if plan.loss >= LOG_LOSS else 1.0
+
+
+@inlined
+def _sum_moments(state: State) -> None:
+    """Without weights they follow from the histograms' totals. With them, the leaves' rows are read again."""
+    plan, moments, totals = state.plans[0], state.moments, state.totals
+    gradients, unit = state.gradients[plan.score], (1 << plan.square_shift) / plan.gradient_scale
+    for node in range(plan.n_nodes - 1, -1, -1):
+        weight = squares = 0.0
+        if len(state.weights) == 0:
+            weight = float(totals[node, PACKED] & ((1 << plan.count_bits) - 1))
+            squares = totals[node, SQUARES] * unit * unit
+        elif state.nodes[node].kind == LEAF:
+            for shard in range(len(state.partials)):
+                for row in state.rows[0, state.row_ranges[shard, node, 0] : state.row_ranges[shard, node, 1]]:
+                    weight += state.weights[row]
+                    squares += state.weights[row] * gradients[row] ** 2
+        else:
+            for child in range(state.nodes[node].child, state.nodes[node].child + 2):
+                weight, squares = weight + moments[child, 0], squares + moments[child, 2]
+        moments[node, 0], moments[node, 2] = weight, squares
+        moments[node, 1] = totals[node, GRADIENT] / plan.gradient_scale
 
 
 @entry
 def run_stages(
     state: State, worker: int, losses: Floats, nodes: Array, routes: Array, node_stats: Floats, sizes: Array
 ) -> None:
-    """Lead as worker 0, or else assist. The outputs are by score and stage; `losses` has one stage more."""
+    """Lead as worker 0, or else assist. The outputs are by score and stage; `losses` has one stage more.
+
+    `node_stats` gets each node's rows, weight and variance of the gradient.
+    """
     if worker:
         job = await_job(state.counters, 0)
         while job > 0:
@@ -168,28 +220,22 @@ def run_stages(
         if stage or plan.stage == 0:
             losses[stage] = _compute_gradients(state)
         for score in range(len(state.scores) if stage < len(losses) - 1 else 0):
-            max_gradient = 1e-280
-            for task in range(len(state.partials)):
-                max_gradient = max(max_gradient, state.max_gradients[task, score])
-            plan.score, plan.gradient_scale = score, (1 << (61 - plan.count_bits)) / max_gradient
-            plan.weight_scale = (
-                (1 << (62 - 2 * plan.count_bits)) / max_gradient if plan.loss >= LOG_LOSS else 1.0
-            )
+            plan.score = score
+            _set_scales(state)
             used = _grow(state)
             _set_leaves(state)
+            _sum_moments(state)
             _run(state, UPDATE)
             sizes[score, stage, 0], sizes[score, stage, 1] = plan.n_nodes, used
             for at in range(used):
                 routes[score, stage, at] = state.routes[at]
             for node in range(plan.n_nodes):
                 count = state.totals[node, PACKED] & ((1 << plan.count_bits) - 1)
-                unit = (1 << plan.square_shift) / plan.gradient_scale
-                mean = state.totals[node, GRADIENT] / plan.gradient_scale / max(count, 1)
-                variance = state.totals[node, SQUARES] * unit * unit / max(count, 1) - mean * mean
+                weight = state.moments[node, 0]
+                mean = state.moments[node, 1] / (weight or 1.0)
+                variance = state.moments[node, 2] / (weight or 1.0) - mean * mean
                 nodes[score, stage, node] = state.nodes[node]
-                node_stats[0, score, stage, node], node_stats[1, score, stage, node] = (
-                    count,
-                    max(variance, 0.0),
-                )
+                node_stats[0, score, stage, node], node_stats[1, score, stage, node] = count, weight
+                node_stats[2, score, stage, node] = max(variance, 0.0)
         plan.stage += stage < len(losses) - 1
     dismiss(state.counters)

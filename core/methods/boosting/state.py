@@ -9,7 +9,7 @@ from core.runtime.compiling import signed
 
 PLAN = np.dtype(
     [
-        *((name, "f8") for name in ("rate", "subsample", "level", "shape")),
+        *((name, "f8") for name in ("rate", "subsample", "level", "shape", "total_weight")),
         *((name, "i8") for name in ("loss", "seed", "count_bits", "square_shift", "stage")),
         # The job in hand, and what it is about.
         *((name, "f8") for name in ("clip", "gradient_scale", "weight_scale")),
@@ -45,14 +45,18 @@ class State(NamedTuple):
     partial_offsets: Array
     """The same in a partial histogram, where the columns of `bins` come first, at a fixed stride."""
     y: Floats
+    weights: Floats
+    """Empty where the rows have none."""
     # By row.
     scores: Floats
     gradients: Floats
     pairs: Array
-    """Each row's gradient, and its Hessian packed with a count of 1, in fixed point."""
+    """Each row's weighted gradient, and its weighted Hessian packed with a count of 1, in fixed point."""
     rows: Array
     """The rows in the order of the leaves, and a buffer for reordering them."""
     residuals: Floats
+    residual_weights: Floats
+    """The weight beside each of `residuals`; empty without weights."""
     block_losses: Floats
     # By task.
     task_starts: Array
@@ -71,6 +75,8 @@ class State(NamedTuple):
     sides: Array
     """Each code's child in the split being made."""
     totals: Array
+    moments: Floats
+    """Each node's weight, and the weighted sums of its gradients and of their squares."""
     records: Array
     queue: Array
     nodes: Array

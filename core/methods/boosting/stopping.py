@@ -61,7 +61,7 @@ def search(
     patience = min(max(round(3 / recipe.rate), 20), 200)
     losses = _run_until_no_better(runs, most, patience, part_of(progress, 0, _share_of_work(by_folds, refit)))
     training = np.mean([run.training_losses for run in runs], axis=0)
-    n_rows = sum(len(pair.test) for pair in pairs)
+    n_rows = sum(data.n_cases(pair.test) for pair in pairs)
     return Stopping("cv" if by_folds else "validation", training, losses, n_rows, refit), runs[0]
 
 
@@ -80,7 +80,7 @@ def _pairs(data: Dataset, by_folds: bool, seed: int) -> list[Pair]:
 
 def _run_until_no_better(runs: list[Run], most: int, patience: int, progress: Progress) -> Floats:
     """The loss of the watched rows at each stage, until it has not fallen for `patience` stages."""
-    sizes = [len(run.watched or ()) for run in runs]
+    sizes = [run.watched.w.sum() if run.watched else 0 for run in runs]
     while True:
         losses = np.average([run.watched_losses for run in runs], axis=0, weights=sizes)
         done, best = len(losses) - 1, _best_stage(losses)

@@ -18,6 +18,7 @@ from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import grow
 from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.row_order import clustered
+from core.tree.node_statistics import in_cases
 from core.tree.pruning import collapse_points, node_risks
 from core.validation.plan import Pair, Plan
 
@@ -41,8 +42,9 @@ def _cross_validate(
 
     def score(pair: Pair, progress: Progress = quiet) -> Floats:
         grown_on, _ = pair.masks(len(data))
+        weights = grown_on * data.w
         tree = grow(
-            table, data.y, data.outcome.width, recipe.growth, grown_on, progress=progress, ordered=False
+            table, data.y, data.outcome.width, recipe.growth, weights, progress=progress, ordered=False
         )
         collapse = collapse_points(tree, node_risks(tree, recipe.risk))
         tree, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
@@ -56,7 +58,7 @@ def _cross_validate(
     else:
         # A large tree shares its own work among the threads, which takes less memory and can stop sooner.
         sums = list(map(score, pairs, steps_of(progress, len(pairs))))
-    return mean_and_error(np.sum(sums, axis=0), sum(len(pair.test) for pair in pairs), path.unit)
+    return mean_and_error(np.sum(sums, axis=0), path.unit)
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> TreeModel:
@@ -66,8 +68,9 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     table = recipe.code(data, part_of(progress, 0, grown / 4))
     if prune:
         table = clustered(table, data.y, data.outcome.width, lambda _: progress(grown / 4))
-    tree = grow(
-        table, data.y, data.outcome.width, recipe.growth, progress=part_of(progress, grown / 4, grown)
+    growing = part_of(progress, grown / 4, grown)
+    tree = in_cases(
+        grow(table, data.y, data.outcome.width, recipe.growth, data.weights, progress=growing), data
     )
     with_leaves, lines = fit_leaves(tree, data, recipe.leaf, None, lambda _: progress(grown))
     model = TreeModel(data.schema, data.outcome, with_leaves, recipe, lines if len(lines.columns) else None)

@@ -24,7 +24,7 @@ def node_candidates(recipe: Recipe, rows: Dataset) -> list[Candidate]:
     """Each column's best split of a node's `rows`, with `gain` as a share of their impurity."""
     if len(rows) < 2:
         return []
-    found = candidates(recipe.code(rows), rows.y, rows.outcome.width, recipe.growth)
+    found = candidates(recipe.code(rows), rows.y, rows.outcome.width, recipe.growth, rows.weights)
     impurity = measured(Tree.blank(rows.outcome.width), rows, recipe.growth.criterion).impurity[0]
     return [replace(each, gain=each.gain / impurity) for each in found if impurity]
 

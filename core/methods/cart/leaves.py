@@ -88,10 +88,13 @@ def fit_leaves(
     lines, value = Lines.flat(len(tree), columns), tree.value.copy()
     for node, own in _rows_by_node(tree, data, rows):
         if kind == "linear":
-            lines.centres[node], lines.slopes[node] = _line(data.X[np.ix_(own, lines.columns)], data.y[own])
+            lines.centres[node], lines.slopes[node] = _line(
+                data.X[np.ix_(own, lines.columns)], data.y[own], data.w[own]
+            )
         else:
-            values, counts = np.unique(data.y[own], return_counts=True)
-            tied = values[counts == counts.max()]
+            values, places = np.unique(data.y[own], return_inverse=True)
+            counts = np.bincount(places, data.w[own])
+            tied = values[counts >= counts.max() * (1 - 1e-12)]
             value[node] = tied[np.abs(tied - value[node]).argmin()]
         if node % 256 == 0:
             progress(node / len(tree))
@@ -101,23 +104,26 @@ def fit_leaves(
 def _rows_by_node(tree: Tree, data: Dataset, rows: Mask | None) -> Iterator[tuple[int, Ints]]:
     """Each node that has rows, with them. In the order of a walk, a branch's rows are one stretch."""
     used = np.arange(len(data)) if rows is None else np.flatnonzero(rows)
-    walk_place = np.argsort(tree.walk())
-    places = walk_place[tree.apply(data.X)[used]]
-    order = np.argsort(places, kind="stable")
-    starts = np.searchsorted(places[order], walk_place)
-    for node in np.flatnonzero(tree.n_rows).tolist():
-        yield node, used[order[starts[node] : starts[node] + tree.n_rows[node]]]
+    walk_place, leaves = np.argsort(tree.walk()), tree.apply(data.X)[used]
+    order = np.argsort(walk_place[leaves], kind="stable")
+    starts = np.searchsorted(walk_place[leaves[order]], walk_place)
+    sizes = np.bincount(leaves, minlength=len(tree))  # The tree's own `n_rows` may be cases.
+    for node in range(len(tree) - 1, 0, -1):
+        sizes[tree.parents[node]] += sizes[node]
+    for node in np.flatnonzero(sizes).tolist():
+        yield node, used[order[starts[node] : starts[node] + sizes[node]]]
 
 
-def _line(X: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _line(X: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Centres and slopes by least squares, with just enough ridge to settle columns that repeat each other."""
-    present = ~np.isnan(X)
+    present, w, roots = ~np.isnan(X), weights[:, None], np.sqrt(weights)
     least = np.nan_to_num(np.fmin.reduce(X, axis=0))
     # Measured from the least value, a constant column is exactly its own centre.
-    centres = least + np.where(present, X - least, 0).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, X - centres, 0)
+    totals = (present * w).sum(axis=0)
+    centres = least + (np.where(present, X - least, 0) * w).sum(axis=0) / np.where(totals, totals, 1)
+    centred = np.where(present, X - centres, 0) * roots[:, None]
     sizes = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     sizes[sizes == 0] = 1
     centred /= sizes
     gram = centred.T @ centred + _RIDGE * np.eye(X.shape[1])
-    return centres, np.linalg.solve(gram, centred.T @ (y - y.mean())) / sizes
+    return centres, np.linalg.solve(gram, centred.T @ ((y - np.average(y, weights=weights)) * roots)) / sizes

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
+from core.data.weighting import variance_weights
 from core.methods.cart.leaves import Lines
 from core.runtime.compiling import entry
 from core.tree.pruning import Subtrees
@@ -25,6 +26,8 @@ def _add_losses(
     slopes: Floats,
     cells: Floats,
     y: Floats,
+    weights: Floats,
+    squared_weights: Floats,
     leaves: Array,
     by_errors: bool,
     unit: float,
@@ -49,32 +52,49 @@ def _add_losses(
                         top = k if value[node, k] > value[node, top] else top
                     loss = 1.0 * (top != y[row]) if by_errors else loss
                 loss /= unit
-                for power, amount in enumerate((loss, loss * loss)):
-                    changes[power, first] += amount
-                    changes[power, past] -= amount
+                spread = squared_weights[row] * loss
+                for line, amount in enumerate((weights[row] * loss, spread, spread * loss)):
+                    changes[line, first] += amount
+                    changes[line, past] -= amount
             node = parents[node]
 
 
 def loss_sums(
     tree: Tree, lines: Lines, collapse: Floats, alphas: Floats, rows: Dataset, risk: str, unit: float
 ) -> Floats:
-    """The sum of the rows' losses at each of the rising `alphas`, and the sum of their squares.
+    """For `mean_and_error`, at each of the rising `alphas`: the sums of w loss, v loss, v loss², w and v.
 
-    Losses are counted in a `unit` of their own size, or their squares could overflow.
+    w is a row's weight and v its `variance_weights`. Losses are counted in a `unit` of their own size, or their
+    squares could overflow.
     """
-    changes, y = np.zeros((2, len(alphas) + 1)), np.require(rows.y, np.float64, ["C", "W"])
-    steps, values = (
+    changes = np.zeros((5, len(alphas) + 1))
+    y, w, v = (np.require(each, np.float64, ["C", "W"]) for each in (rows.y, rows.w, variance_weights(rows)))
+    changes[3:, 0] = w.sum(), v.sum()
+    _add_losses(
+        tree.parents,
         np.searchsorted(alphas, collapse),
-        (tree.value, lines.columns, lines.centres, lines.slopes),
+        tree.value,
+        lines.columns,
+        lines.centres,
+        lines.slopes,
+        column_major(rows.X),
+        y,
+        w,
+        v,
+        tree.apply(rows.X),
+        risk == "misclassification",
+        unit,
+        changes,
     )
-    routed = (column_major(rows.X), y, tree.apply(rows.X))
-    _add_losses(tree.parents, steps, *values, *routed, risk == "misclassification", unit, changes)
     return changes.cumsum(axis=1)[:, :-1]
 
 
-def mean_and_error(sums: Floats, n_rows: int, unit: float) -> tuple[Floats, Floats]:
-    mean, mean_square = np.maximum(sums, 0) / n_rows
-    return unit * mean, unit * np.sqrt(np.maximum(mean_square - mean**2, 0) / max(n_rows - 1, 1))
+def mean_and_error(sums: Floats, unit: float) -> tuple[Floats, Floats]:
+    """The weighted mean loss and its sandwich standard error, from `loss_sums`."""
+    total, first, second, weight, spread = np.maximum(sums, 0)
+    mean, first, second = total / weight, first / spread, second / spread
+    variance = np.maximum(second - first**2, 0) + (first - mean) ** 2
+    return unit * mean, unit * np.sqrt(variance / np.maximum(weight / spread * weight - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +125,7 @@ class PruningPath(Subtrees):
         sums = loss_sums(
             self.tree, self.lines, self.collapse, self.alphas, data, risk or self.risk, self.unit
         )
-        return mean_and_error(sums, len(data), self.unit)
+        return mean_and_error(sums, self.unit)
 
     @cached_property
     def frame(self) -> pd.DataFrame:

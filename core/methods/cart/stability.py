@@ -57,7 +57,7 @@ def _winners(recipe: Recipe, rows: Dataset, progress: Progress) -> list[Split]:
     stump = replace(recipe.growth, max_depth=1, max_leaf_nodes=None, min_impurity_decrease=0.0)
 
     def best(seed: np.uint64) -> Tree:
-        return grow(table, rows.y, rows.outcome.width, stump, plan.bootstrap(seed))
+        return grow(table, rows.y, rows.outcome.width, stump, plan.bootstrap(seed) * rows.w)
 
     seeds = np.random.SeedSequence(0).generate_state(RESAMPLES, np.uint64)
     return [tree.split(0) for tree in parallel_map(best, seeds, progress) if len(tree) > 1]
@@ -71,16 +71,16 @@ def _compare(node: int, split: Split, winners: list[Split], rows: Dataset) -> St
     rivals = Counter(each.column for each in winners if each.column != split.column).most_common(1)
     rival, wins = (rows.schema[rivals[0][0]], rivals[0][1]) if rivals else (None, 0)
     shares = len(same) / RESAMPLES, n_alike / RESAMPLES
-    return Stability(node, len(rows), *shares, (low, high) if cuts else None, rival, wins / RESAMPLES)
+    return Stability(node, rows.n_cases(), *shares, (low, high) if cuts else None, rival, wins / RESAMPLES)
 
 
 def _agreement(one: Split, other: Split, rows: Dataset) -> float:
     """The share of rows that two splits keep together, whichever way round they number their children."""
     first, second = (children_of(split, rows.X[:, split.column]).astype(np.int64) for split in (one, other))
-    pairs, counts = np.unique(first * other.n_children + second, return_counts=True)
-    kept = []
+    pairs, pair_of = np.unique(first * other.n_children + second, return_inverse=True)
+    counts, kept = np.bincount(pair_of, rows.w), []
     for side in np.divmod(pairs, other.n_children):
-        most = np.zeros(side.max() + 1, np.int64)
+        most = np.zeros(side.max() + 1)
         np.maximum.at(most, side, counts)
         kept.append(most.sum())
-    return float(min(kept) / len(rows))
+    return float(min(kept) / rows.w.sum())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.methods.forest.model import ForestModel
 from core.runtime.threads import Progress, quiet
@@ -86,15 +86,17 @@ def _averaging(
             staged_error.misses(outcome, y[rows], mean),
             row_losses(outcome, y[rows], mean),
         )
-        curves[:, place] = _mean(misses[counts > 0]), _mean(losses[counts > 0])
+        curves[:, place] = _mean(data, misses, counts > 0), _mean(data, losses, counts > 0)
         progress((place + 1) / n_trees)
-    tree_miss, tree_loss = (_mean(each[counts > 0] / counts[counts > 0]) for each in (own_misses, own_losses))
+    judged = counts > 0
+    tree_miss, tree_loss = (
+        _mean(data, each / np.maximum(counts, 1), judged) for each in (own_misses, own_losses)
+    )
     # The square of a sum of errors, less their squares, leaves the products of all pairs.
-    paired = counts > 1
-    n = counts[paired]
-    shared = _mean((n * n * losses[paired] - own_losses[paired]) / (n * (n - 1)))
-    return Averaging(int((counts > 0).sum()), curves[0], curves[1], tree_miss, tree_loss, shared)
+    products = (counts * counts * losses - own_losses) / np.maximum(counts * (counts - 1), 1)
+    shared = _mean(data, products, counts > 1)
+    return Averaging(data.n_cases(judged), curves[0], curves[1], tree_miss, tree_loss, shared)
 
 
-def _mean(values: Floats) -> float:
-    return float(values.mean()) if len(values) else np.nan
+def _mean(data: Dataset, values: Floats, rows: Mask) -> float:
+    return data.mean(values, rows) if rows.any() else np.nan

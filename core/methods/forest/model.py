@@ -1,6 +1,6 @@
 """A fitted forest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from core.explain.tree_sum import TreeSum
 from core.model import Model
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.options import Growth
-from core.tree.node_statistics import tallied
+from core.tree.node_statistics import in_cases, tallied
 from core.tree.tree import Tree
 from core.validation.plan import Plan
 
@@ -56,8 +56,18 @@ class ForestModel(Model):
     def tree(self, place: int, train: Dataset) -> Tree:
         """One tree, with the figures of its bootstrap sample of `train`."""
         tree = self.ensemble[place]
-        if not self.votes:
+        if not self.votes and not train.counted:
             return tree
-        counts = Plan(train).bootstrap(self.seeds[place], self.subsample)
-        rows = (tree.apply(train.X), np.array(train.y), counts)
-        return tallied(tree.nodes, tree.routes, *rows, self.outcome.width, self.growth.criterion)
+        counts, leaves = Plan(train).bootstrap(self.seeds[place], self.subsample), tree.apply(train.X)
+
+        def tally(weights: Floats) -> Tree:
+            return tallied(
+                tree.nodes, tree.routes, leaves, train.y, weights, self.outcome.width, self.growth.criterion
+            )
+
+        drawn = tally(counts * train.w)
+        return (
+            replace(drawn, n_rows=in_cases(tally((counts > 0) * train.w), train).n_rows)
+            if train.counted
+            else drawn
+        )

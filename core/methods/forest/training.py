@@ -42,9 +42,10 @@ def grow_forest(
     def one_tree(grower: Grower, seed: np.uint64) -> Tree:
         # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
         order = (column_keys * (seed | 1)).argsort().tolist() if n_tried == len(data.schema) else None
-        tree = grower.grow(
-            plan.bootstrap(seed, settings["subsample"]), int(seed), columns=order, ordered=False
-        )
+        weights = plan.bootstrap(seed, settings["subsample"])
+        if data.weights is not None:
+            weights *= data.weights
+        tree = grower.grow(weights, int(seed), columns=order, ordered=False)
         return replace(tree, value=_as_votes(tree.value)) if votes else tree
 
     def one_batch(batch: Ints) -> TreeEnsemble:

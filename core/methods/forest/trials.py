@@ -68,7 +68,7 @@ class Trial:
         model = refit(rows, settings, n_tried, part_of(progress, 0, 0.9))
         firsts = np.bincount(model.first_columns + 1, minlength=len(rows.schema) + 1)[1:]
         left_out = out_of_bag(model, rows, part_of(progress, 0.9, 1))
-        return cls(n_tried, model.n_trees, len(rows), firsts, left_out)
+        return cls(n_tried, model.n_trees, rows.n_cases(), firsts, left_out)
 
     def unseen(self, plan: Plan, settings: Settings, progress: Progress = quiet) -> Averaging:
         """Of such forests, cross-fitted."""
@@ -85,7 +85,8 @@ def cross_refit(plan: Plan, settings: Settings, n_tried: int, progress: Progress
 def _deep_tree(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
     growth = growth_of(data, params.resolve(FOREST_PARAMS, {}, data.outcome.task), len(data.schema))
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.3))
-    tree = grow(table, data.y, data.outcome.width, growth, progress=part_of(progress, 0.3, 1), ordered=False)
+    rest = part_of(progress, 0.3, 1)
+    tree = grow(table, data.y, data.outcome.width, growth, data.weights, progress=rest, ordered=False)
     seeds = np.zeros(1, np.uint64)
     return ForestModel(data.schema, data.outcome, TreeEnsemble.of([tree]), growth, seeds, 1.0, False)
 

@@ -27,8 +27,10 @@ def free_columns(problem: Problem) -> Ints:
     rows, common = slice(None, None, -(-len(problem.Z) // _MOST_ROWS)), problem.common_targets
     Z, targets, scores = problem.Z[rows], problem.targets[rows], problem.linear_scores[rows]
     misses = targets - (np.exp(solvers.log_probabilities(scores)) if problem.is_class else scores)
-    alone = np.vstack([_evidence(Z[:, :1], Z, each - each.mean()) for each in targets.T[common]])
-    paired = np.array([_evidence(Z, Z, each) for each in misses.T[common]])
+    w = problem.weights[rows]
+    centred = (w * (each - np.average(each, weights=w)) for each in targets.T[common])
+    alone = np.vstack([_evidence(Z[:, :1], Z, each) for each in centred])
+    paired = np.array([_evidence(Z, Z, w * each) for each in misses.T[common]])
     promise = np.maximum(alone.max(axis=0), paired.max(axis=(0, 1)))
     promise[0] = np.inf
     kept, others = np.split(np.argsort(-promise, kind="stable"), [_KEPT])

@@ -81,7 +81,7 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
 
     def maximise(posteriors: Floats, first_node: int, afresh: bool) -> None:
         """Each gate learns its children's posteriors, whose sum is the posterior of reaching it."""
-        reach = with_gates(posteriors)
+        reach = with_gates(posteriors * problem.weights)
 
         def learn(node: int) -> None:
             if node < len(gates):
@@ -97,10 +97,10 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
         logs = log_weights()
         for own, expert in zip(logs, experts, strict=True):
             own += expert.log_likelihoods()
-        posteriors, likelihood = _posteriors(logs)
+        posteriors, likelihood = _posteriors(logs, problem.weights)
         mixture = _assembled(linear, free, gates, experts)
         penalty = solvers.penalty(mixture.gates.T, ridge * _GATE_SHARE) + sum(e.penalty() for e in experts)
-        recent.append((likelihood - penalty) / len(Z))
+        recent.append((likelihood - penalty) / float(problem.weights.sum()))
         yield mixture, recent[-1]
         if done >= _CURVATURE_LASTS and recent[-1] - recent[0] < _CURVATURE_LASTS * _TOLERANCE:
             return
@@ -110,10 +110,10 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
 def linear_likelihood(problem: Problem) -> float:
     """The linear model's log-likelihood per row."""
     kind = _ClassExpert if problem.is_class else _NumberExpert
-    return float(kind(problem, problem.Z, 0.0).log_likelihoods().mean())
+    return problem.mean(kind(problem, problem.Z, 0.0).log_likelihoods())
 
 
-def _posteriors(logs: Floats) -> tuple[Floats, float]:
+def _posteriors(logs: Floats, weights: Floats) -> tuple[Floats, float]:
     """How likely each expert is to have produced each row's outcome, in place of `logs`; and the log-likelihood."""
     top = logs.max(axis=0)
     logs -= top
@@ -121,7 +121,7 @@ def _posteriors(logs: Floats) -> tuple[Floats, float]:
     np.exp(np.maximum(logs, -100, out=logs), out=logs)
     totals = logs.sum(axis=0)
     logs /= totals
-    return logs, float(top.sum() + np.log(totals).sum())
+    return logs, float((top * weights).sum() + (np.log(totals) * weights).sum())
 
 
 def _assembled(

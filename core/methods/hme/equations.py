@@ -78,10 +78,11 @@ class Bounds:
 
 def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
     """One for each node: the gates, then the experts."""
-    X = data.sample(max(_CELLS_READ // model.design.width, 1_000)).X
+    rows = data.sample(max(_CELLS_READ // model.design.width, 1_000))
+    X = rows.X
     Z, mixture, positive = model.design.matrix(X), model.mixture, model.outcome.positive
     n_gates = len(mixture.gates)
-    weights, shares = (with_gates(each) for each in (mixture.weights(Z) + 1e-300, model.shares))
+    weights, shares = (with_gates(each) for each in (mixture.weights(Z) * rows.w + 1e-300, model.shares))
     weights /= weights.sum(axis=1, keepdims=True)
     if model.outcome.width == 2:
         experts = mixture.experts[:, :, 0] * (1 if positive else -1)
@@ -106,7 +107,7 @@ def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
     if not model.outcome.is_class:
         linear = mixture.linear[:, 0] * model.scale
         linear[0] += model.centre
-        line = replace(equation(0, linear, model.scale), mean=float((Z @ linear).mean()))
+        line = replace(equation(0, linear, model.scale), mean=rows.mean(Z @ linear))
         low, high = (model.centre + model.scale * end for end in mixture.span)
         bounds = Bounds(low, high, line)
     return [

@@ -22,6 +22,7 @@ class Problem:
     Z: Floats
     targets: Floats
     """One column with the standardised number, or a column of flags for each class."""
+    weights: Floats
     design: Design
     centre: float
     scale: float
@@ -30,9 +31,9 @@ class Problem:
     def of(cls, data: Dataset, seed: int) -> "Problem":
         design, Z = Design.learn(data, seed)
         if data.outcome.is_class:
-            return cls(Z, np.asfortranarray(np.eye(data.outcome.width)[data.codes]), design, 0.0, 1.0)
-        centre, scale = centre_and_scale(data.y)
-        return cls(Z, (data.y[:, None] - centre) / scale, design, centre, scale)
+            return cls(Z, np.asfortranarray(np.eye(data.outcome.width)[data.codes]), data.w, design, 0.0, 1.0)
+        centre, scale = centre_and_scale(data.y, data.weights)
+        return cls(Z, (data.y[:, None] - centre) / scale, data.w, design, centre, scale)
 
     @property
     def is_class(self) -> bool:
@@ -41,10 +42,14 @@ class Problem:
     @property
     def common_targets(self) -> Ints:
         """The columns of `targets` that a quick search looks at: the number, or the most common classes."""
-        return np.argsort(-self.targets.sum(axis=0))[: _MOST_CLASSES if self.targets.shape[1] > 2 else 1]
+        return np.argsort(-self.weights @ self.targets)[: _MOST_CLASSES if self.targets.shape[1] > 2 else 1]
 
     def take(self, rows: Ints) -> "Problem":
-        return replace(self, Z=take_rows(self.Z, rows), targets=take_rows(self.targets, rows))
+        Z, targets = take_rows(self.Z, rows), take_rows(self.targets, rows)
+        return replace(self, Z=Z, targets=targets, weights=self.weights[rows])
+
+    def mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.weights))
 
     def columns(self, places: Ints) -> Floats:
         return self.Z if len(places) == self.Z.shape[1] else self.Z.T[places].T
@@ -53,8 +58,8 @@ class Problem:
     def linear(self) -> Floats:
         """The linear model. Experts are drawn towards it, not towards zero, so that it is the worst case."""
         if self.is_class:
-            return solvers.logistic(self.Z, self.targets, RIDGE.default)
-        return solvers.least_squares(self.Z, self.targets[:, 0], RIDGE.default)
+            return solvers.logistic(self.Z, self.targets * self.weights[:, None], RIDGE.default)
+        return solvers.least_squares(self.Z, self.targets[:, 0], RIDGE.default, self.weights)
 
     @cached_property
     def linear_scores(self) -> Floats:
@@ -66,12 +71,12 @@ class Problem:
 
     @cached_property
     def variance_floor(self) -> float:
-        return max(_VARIANCE_FLOOR * float(np.mean(self.residuals**2)), 1e-10)
+        return max(_VARIANCE_FLOOR * self.mean(self.residuals**2), 1e-10)
 
     @property
     def variance(self) -> float:
         """Of a number around the linear model."""
-        return max(float(np.mean(self.residuals**2)), self.variance_floor)
+        return max(self.mean(self.residuals**2), self.variance_floor)
 
     def lone_expert(self, depth: int) -> Mixture:
         """The linear model as a mixture: every gate sends every row to its first child."""

@@ -54,9 +54,9 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
         problem.scale,
         history,
         np.array(likelihoods) - np.log(problem.scale),
-        history[max(history)].weights(problem.Z).mean(axis=1),
+        np.average(history[max(history)].weights(problem.Z), axis=1, weights=sample.weights),
         caution.ridge if caution else None,
-        len(problem.Z),
+        sample.n_cases(),
     )
 
 

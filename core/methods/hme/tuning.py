@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
+from core.data.weighting import variance_weights
 from core.methods.hme.column_selection import free_columns
 from core.methods.hme.em import Round, rounds
 from core.methods.hme.problem import Problem
@@ -67,20 +69,24 @@ def choose_caution(
         return None
     trials = [_Trial.of(problem, pair, depth, seed) for pair in tried]
     linear = np.concatenate([each.unseen.losses(each.seen.lone_expert(depth)) for each in trials])
+    judged = data.take(np.concatenate([pair.test for pair in tried]))
+    is_worse = partial(_is_worse, judged)
     others, steps = list[Floats](), steps_of(progress, len(ridges) * len(trials))
     for ridge in ridges:
         others += [*np.hstack([each.losses(ridge, next(steps)) for each in trials])]
         # Once less caution has done harm, still less will not help.
-        if len(others) > 2 and _is_worse(min(others[-2:], key=np.mean), min(others[:-2], key=np.mean), 1):
+        if len(others) > 2 and is_worse(
+            min(others[-2:], key=judged.mean), min(others[:-2], key=judged.mean), 1
+        ):
             break
     # Several choices get a try, and few rows give a poor standard error.
     margin = 2.3 + 8 / len(linear) ** 0.5
-    sound = [place for place, losses in enumerate(others) if _is_worse(linear, losses, margin)]
+    sound = [place for place, losses in enumerate(others) if is_worse(linear, losses, margin)]
     if not sound:
         return None
-    best = min(sound, key=lambda place: others[place].mean())
-    ridge_place = next(place for place in sound if not _is_worse(others[place], others[best], 0.5)) // 2
-    overfits = _is_worse(others[2 * ridge_place + 1], others[2 * ridge_place], 0.5)
+    best = min(sound, key=lambda place: judged.mean(others[place]))
+    ridge_place = next(place for place in sound if not is_worse(others[place], others[best], 0.5)) // 2
+    overfits = is_worse(others[2 * ridge_place + 1], others[2 * ridge_place], 0.5)
     return Caution(ridges[ridge_place], _EARLY if overfits else None)
 
 
@@ -104,6 +110,8 @@ def _first_rounds(run: Iterator[Round], most: int, progress: Progress) -> list[R
     return found
 
 
-def _is_worse(losses: Floats, rival: Floats, standard_errors: float) -> bool:
+def _is_worse(judged: Dataset, losses: Floats, rival: Floats, standard_errors: float) -> bool:
     excess = losses - rival
-    return bool(excess.mean() > standard_errors * excess.std() / len(excess) ** 0.5 + 1e-12)
+    mean = judged.mean(excess)
+    error = (variance_weights(judged) @ (excess - mean) ** 2) ** 0.5 / judged.w.sum()
+    return bool(mean > standard_errors * error + 1e-12)

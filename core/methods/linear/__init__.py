@@ -58,9 +58,9 @@ def _columns_held(data: Dataset, more_columns: int) -> int:
 
 def _coefficients(Z: Floats, data: Dataset, ridge: float, progress: Progress) -> Floats:
     if data.outcome.is_class:
-        return solvers.logistic(Z, np.eye(data.outcome.width)[data.codes], ridge, progress)
-    centre, scale = centre_and_scale(data.y)
-    coefficients = scale * solvers.least_squares(Z, (data.y - centre) / scale, ridge)
+        return solvers.logistic(Z, np.eye(data.outcome.width)[data.codes] * data.w[:, None], ridge, progress)
+    centre, scale = centre_and_scale(data.y, data.weights)
+    coefficients = scale * solvers.least_squares(Z, (data.y - centre) / scale, ridge, data.weights)
     coefficients[0] += centre
     return coefficients
 

@@ -40,11 +40,12 @@ def _automatic_terms(data: Dataset) -> int:
 
 def _logistic_refit(terms: tuple[Term, ...], data: Dataset, ridge: float, progress: Progress) -> Floats:
     Z = design(terms, data.X)
-    centres, scales = np.array([(0.0, 1.0), *map(centre_and_scale, Z.T[1:])]).T
+    centres, scales = np.array([(0.0, 1.0), *(centre_and_scale(each, data.weights) for each in Z.T[1:])]).T
     Z -= centres
     Z /= scales
     codes = data.codes if data.outcome.width > 2 else data.interest.astype(np.intp)
-    coefficients = solvers.logistic(Z, np.eye(data.outcome.width)[codes], ridge, progress=progress)
+    targets = np.eye(data.outcome.width)[codes] * data.w[:, None]
+    coefficients = solvers.logistic(Z, targets, ridge, progress=progress)
     coefficients /= scales[:, None]
     coefficients[0] -= centres @ coefficients
     return coefficients

@@ -66,7 +66,7 @@ class Effect:
     def spread(self) -> float:
         """How far the column moves the score from its average, in an average row."""
         scores = self.at(self.values)
-        return float(np.abs(scores - scores.mean()).mean())
+        return _mean_deviation(self.rows, scores)
 
     @property
     def knots(self) -> list[float]:
@@ -79,7 +79,7 @@ class Effect:
         for low, high in pairwise([-np.inf, *self.knots, np.inf]):
             rising = sum(w for w, h in hinges if h.side == 0 or (h.side > 0 and h.knot <= low))
             falling = sum(w for w, h in hinges if h.side < 0 and h.knot >= high)
-            share = float(((self.values > low) & (self.values <= high)).mean())
+            share = self.rows.mean(np.where((self.values > low) & (self.values <= high), 1.0, 0.0))
             found.append(Stretch(low, high, rising - falling, share))
         return found
 
@@ -99,7 +99,9 @@ def effects_of(model: MarsModel, data: Dataset) -> list[Effect]:
     for j in {j for term in model.terms for j in columns_of(term)}:
         own = {k: f for k, term in enumerate(model.terms) for f in term if f.column.index == j}
         others = tuple(tuple(f for f in term if f.column.index != j) for term in model.terms)
-        weights = model.coefficients * design(others, rows.X).mean(axis=0)[:, None]
+        weights = (
+            model.coefficients * np.average(design(others, rows.X), axis=0, weights=rows.weights)[:, None]
+        )
         effects.append(
             Effect(
                 Axis.over(data.schema[j], data.X[:, j], 120),
@@ -116,9 +118,14 @@ def effects_of(model: MarsModel, data: Dataset) -> list[Effect]:
 
 def pairs_of(model: MarsModel, data: Dataset) -> list[tuple[int, int]]:
     """The pairs of columns that share a term, first those whose shared terms move the score most."""
-    parts = design(model.terms, data.sample(MOST_ROWS).X) * model.coefficients[:, model.interest_score]
+    rows = data.sample(MOST_ROWS)
+    parts = design(model.terms, rows.X) * model.coefficients[:, model.interest_score]
     joint: dict[tuple[int, int], Floats] = {}
     for term, part in zip(model.terms, parts.T, strict=True):
         for pair in combinations(columns_of(term), 2):
             joint[pair] = joint.get(pair, 0) + part
-    return sorted(joint, key=lambda pair: -np.abs(joint[pair] - joint[pair].mean()).mean())
+    return sorted(joint, key=lambda pair: -_mean_deviation(rows, joint[pair]))
+
+
+def _mean_deviation(rows: Dataset, values: Floats) -> float:
+    return rows.mean(np.abs(values - rows.mean(values)))

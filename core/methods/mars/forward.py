@@ -9,6 +9,7 @@ from core import wording
 from core.arrays import Floats, Ints, Mask
 from core.conditions import Condition
 from core.data.dataset import Dataset
+from core.data.weighting import effective_weights
 from core.errors import InputError
 from core.methods.mars import search, sums
 from core.methods.mars.basis import extend_basis, invert
@@ -55,6 +56,11 @@ def knot_spacing(n_rows: int, n_columns: int) -> float:
 
 
 class ForwardPass:
+    """Weighted least squares is plain least squares on rows scaled by the roots of their weights.
+
+    The targets and the constant term are scaled so, and every other term is a multiple of the constant.
+    """
+
     def __init__(self, data: Dataset, degree: int, max_terms: int, penalty: float) -> None:
         self.data, self.degree, self.term_cost = data, degree, 1 + penalty / 2
         self.max_terms = min(max_terms, len(data))
@@ -75,7 +81,10 @@ class ForwardPass:
         reserve("parents", parent_bytes * (self.most_parents if degree > 1 else 1))
         reserve("basis", 8 * (2 * len(targets) + self.max_terms) * len(data))
         self.vectors = np.empty((len(targets) + self.max_terms, len(data)))
-        self.means, self.target_length = _standardise(targets, self.vectors[: len(targets)])
+        standard = self.vectors[: len(targets)]
+        self.means, self.target_length = _standardise(targets, data.weights, standard)
+        squares = np.einsum("ij,ij->j", standard, standard) / data.w
+        self.n_effective = max(round(effective_weights(data, squares).sum()), min(len(data), 2))
         self.triangle = np.zeros((self.max_terms, self.max_terms))
         self.shares = np.zeros((self.max_terms, len(targets)))
         self.terms: list[Term] = []
@@ -83,7 +92,7 @@ class ForwardPass:
         self.units: list[float] = []
         self.parents: list[_Parent] = []
         self.error = 1.0
-        self._add((), np.ones(len(data)), 1.0, 1.0)
+        self._add((), np.sqrt(data.w), 1.0, 1.0)
 
     def run(self, min_gain: float, progress: Progress) -> Path:
         sizes, weak_steps = [1], 0
@@ -110,14 +119,14 @@ class ForwardPass:
             self.shares[:size].copy(),
             np.array(self.units) * self.target_length,
             self.means,
-            len(self.data),
+            self.n_effective,
             reason,
         )
 
     def _exhausted(self) -> str:
         if self.error < 1e-10:
             return "the fit was exact"
-        if sum(self.costs) >= len(self.data):
+        if sum(self.costs) >= self.n_effective:
             return "the rows could support no more"
         return "the limit on terms was reached" if len(self.terms) == self.max_terms else ""
 
@@ -126,7 +135,7 @@ class ForwardPass:
         end_rows = (7.32 + math.log2(len(self.data.schema))) * (3 if in_product else 1)
         end_rows = max(int(min(end_rows, n_rows / 4)), 1)
         set_rows = end_rows if in_product else min(3, n_rows // 50 + 1)
-        price = 2 * self.error / (n_rows - sum(self.costs))
+        price = 2 * self.error / (self.n_effective - sum(self.costs))
         return search.Limits(end_rows, set_rows, self.max_terms - n_terms, n_terms, price, self.term_cost)
 
     def _update_candidates(self, progress: Progress) -> None:
@@ -218,10 +227,12 @@ class ForwardPass:
             )
 
 
-def _standardise(targets: Floats, standard: Floats) -> tuple[Floats, float]:
+def _standardise(targets: Floats, weights: Floats | None, standard: Floats) -> tuple[Floats, float]:
     """Write the centred targets, at a joint length of 1, into `standard`. Returns their means and length."""
-    means = targets.mean(axis=1)
+    means = np.average(targets, axis=1, weights=weights)
     np.subtract(targets, means[:, None], out=standard)
+    if weights is not None:
+        standard *= np.sqrt(weights)
     largest = float(np.abs(standard).max()) or 1.0
     standard /= largest
     length = math.sqrt(np.einsum("ij,ij->", standard, standard)) or 1.0

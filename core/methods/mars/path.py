@@ -38,6 +38,7 @@ class Path:
     """What turns each term's coefficient into the units of the data."""
     means: Floats
     n_rows: int
+    """The sample size in the GCV: under weights, the effective one."""
     stop_reason: str
 
     @cached_property

@@ -35,7 +35,7 @@ def unseen_errors(cross: CrossFit, sizes: Ints) -> Floats:
     """The squared error of each fold's formula, cut back to each of `sizes` terms, as a share of guessing's."""
 
     def loss(rows: Dataset, estimates: Floats) -> float:
-        return float(row_losses(rows.outcome, rows.y, estimates).mean())
+        return rows.mean(row_losses(rows.outcome, rows.y, estimates))
 
     def by_size(model: MarsModel, rows: Dataset) -> Floats:
         basis = design(model.path.terms, rows.X)
@@ -89,16 +89,17 @@ def try_knots(data: Dataset, column: int) -> KnotTrials:
     knots = axis.values[1:-1] if len(axis.values) > 2 else np.array([(first + last) / 2])
     inside = (rows.X[:, column] >= first) & (rows.X[:, column] <= last)
     width, y = (last - first) or 1.0, rows.interest[inside]
-    x, unit = (rows.X[inside, column] - first) / width, np.abs(y - y.mean()).max() or 1.0
-    centred = (y - y.mean()) / unit
+    mean, roots = rows.mean(rows.interest, inside), np.sqrt(rows.w[inside])
+    x, unit = (rows.X[inside, column] - first) / width, np.abs(y - mean).max() or 1.0
+    centred = (y - mean) / unit * roots
 
     def fitted(*columns: Floats) -> tuple[Floats, float]:
-        basis = np.column_stack([np.ones(len(x)), *columns])
+        basis = np.column_stack([np.ones(len(x)), *columns]) * roots[:, None]
         coefficients = np.linalg.lstsq(basis, centred)[0]
         return coefficients, float(((basis @ coefficients) ** 2).sum() / ((centred**2).sum() or 1))
 
     heights, explained = np.empty((len(knots), 3)), np.empty(len(knots))
     for place, knot in enumerate((knots - first) / width):
         (level, down, up), explained[place] = fitted(np.maximum(knot - x, 0), np.maximum(x - knot, 0))
-        heights[place] = y.mean() + unit * (level + np.array([down * knot, 0, up * (1 - knot)]))
-    return KnotTrials(axis, knots, heights, explained, fitted(x)[1], len(x))
+        heights[place] = mean + unit * (level + np.array([down * knot, 0, up * (1 - knot)]))
+    return KnotTrials(axis, knots, heights, explained, fitted(x)[1], rows.n_cases(inside))

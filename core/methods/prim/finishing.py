@@ -8,6 +8,8 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.conditions import Condition, merged
+from core.data.dataset import Dataset
+from core.data.weighting import cases_by
 from core.methods.prim.bins import cut
 from core.methods.prim.kernel import FEW_LEVELS, peel_size
 from core.methods.prim.limits import Box, Field, is_open, limits_of, off_values, side_of, with_levels
@@ -48,13 +50,15 @@ class _Failures:
         return sums[:, :1], sums[:, :1] + sums[:, 1:]
 
 
-def worth(box: Box, field: Field) -> tuple[Floats, Floats, Floats]:
+def worth(box: Box, field: Field, data: Dataset) -> tuple[Floats, Ints, Floats]:
     """For each of `limits_of(box)`: its quasi-p, and the rows and the mean of the box without it."""
     limits, aim = limits_of(box), field.aim
-    inside, wider = _Failures(limits, field).sums(aim, len(limits))
+    failures = _Failures(limits, field)
+    (inside, wider), (rows, places) = failures.sums(aim, len(limits)), failures.near()
+    n_rows = cases_by(data, places, len(limits) + 1, rows)
     return (
         aim.chance(inside, wider),
-        wider[0],
+        n_rows[0] + n_rows[1:],
         aim.as_outcome(wider[1] / np.where(wider[0], wider[0], np.nan)),
     )
 
@@ -81,14 +85,17 @@ def pasted(box: Box, field: Field, alpha: float) -> Box:
     failures = _Failures(limits, field)
     while limits:
         rows, places = failures.near()
-        inside = aim.values[rows[places == 0]]
-        mean, k, offers = inside.mean(), peel_size(len(inside), float(alpha)), []
+        inside = aim.take(rows[places == 0])
+        mean, weight, offers = inside.mean, inside.weights.sum(), []
+        k = peel_size(round(weight), float(alpha), 1)
         for place, limit in enumerate(limits, 1):
             outside = rows[places == place]
-            values = field.X[:, limit.column.index][outside]
+            values, weights = field.X[:, limit.column.index][outside], aim.weights[outside]
             offers += [
-                (excess / (len(inside) + added), place, wider)
-                for wider, added, excess in _pastes(limit, values, aim.values[outside] - mean, k)
+                (excess / (weight + added), place, wider)
+                for wider, added, excess in _pastes(
+                    limit, values, weights, (aim.values[outside] - mean) * weights, k
+                )
                 if excess >= -1e-9
             ]
         if not offers:
@@ -104,12 +111,9 @@ def rounded(box: Box, field: Field) -> Box:
     """With the roundest limits that make no real difference: "over 0.47", not "over 0.470097"."""
     limits, aim = limits_of(box), field.aim
     rows, places = _Failures(limits, field).near()
-    inside = aim.values[rows[places == 0]]
-    moved, mean, slack = (
-        int(_ROUNDING_SHARE * len(inside)),
-        inside.mean(),
-        inside.std() * len(inside) ** 0.5 / 4,
-    )
+    inside = aim.take(rows[places == 0])
+    moved, mean = int(_ROUNDING_SHARE * len(inside.values)), inside.mean
+    slack = (inside.variance_weights @ (inside.values - mean) ** 2) ** 0.5 / 4
     for place, limit in enumerate(limits):
         side = side_of(limit)[1]
         if not moved or side == "set":
@@ -121,7 +125,8 @@ def rounded(box: Box, field: Field) -> Box:
         if 0 < above < len(ordered):
             end = cut(limit.column, ordered[max(above - 1 - moved, 0)], ordered[: above + moved + 1][-1])
             rounder = replace(limit, low=end) if side == "low" else replace(limit, high=end)
-            if (aim.values[near[rounder.passes(values)]] - mean).sum() > -slack:
+            kept = aim.take(near[rounder.passes(values)])
+            if ((kept.values - mean) * kept.weights).sum() > -slack:
                 limits[place] = rounder
     return merged(limits)
 
@@ -134,8 +139,9 @@ def finished(box: Box, field: Field, settings: Settings) -> Box:
         box = simplified(box, field)
     if settings["paste"] and (wider := pasted(box, field, settings["peel_alpha"])) != box:
         box = simplified(wider, field) if settings["simplify"] else wider
-    least = least_rows(len(field.X), settings["min_support"])
-    if settings["simplify"] and field.inside(rounder := rounded(box, field)).sum() >= least:
+    weights = field.aim.weights
+    least = least_rows(weights.sum(), settings["min_support"])
+    if settings["simplify"] and weights @ field.inside(rounder := rounded(box, field)) >= least:
         box = rounder
     return tuple(_between_values(each, field.X[:, each.column.index]) for each in tidied(box, field))
 
@@ -159,33 +165,41 @@ def tidied(box: Box, field: Field) -> Box:
     return tuple(each for each in tidy if not is_open(each))
 
 
-def _pastes(limit: Condition, values: Floats, excess: Floats, k: int) -> list[tuple[Condition, int, float]]:
-    """The ways to widen a limit that keeps out `values`, each with the rows that it adds and their `excess`."""
+def _pastes(
+    limit: Condition, values: Floats, weights: Floats, excess: Floats, k: int
+) -> list[tuple[Condition, float, float]]:
+    """The ways to widen a limit that keeps out `values`, each with the weight that it adds and their `excess`."""
     gaps, pastes = np.isnan(values), []
     if gaps.any():
-        pastes.append((replace(limit, missing=True), int(gaps.sum()), excess[gaps].sum()))
-        values, excess = values[~gaps], excess[~gaps]
+        pastes.append((replace(limit, missing=True), weights[gaps].sum(), excess[gaps].sum()))
+        values, weights, excess = values[~gaps], weights[~gaps], excess[~gaps]
     if not len(values):
         return pastes
     if limit.levels is not None:
         column, codes = limit.column, values.astype(np.intp)
-        counts, sums = np.bincount(codes), np.bincount(codes, excess)
+        counts, sums = np.bincount(codes, weights), np.bincount(codes, excess)
         known = limit.levels - {len(column.levels)}
         # Among many small levels, some would raise the mean by chance.
-        for level in np.flatnonzero(
-            counts >= (1 if len(column.levels) <= FEW_LEVELS else max(k, 10))
-        ).tolist():
+        is_offered = counts > 0 if len(column.levels) <= FEW_LEVELS else counts >= max(k, 10)
+        for level in np.flatnonzero(is_offered).tolist():
             pastes.append((with_levels(column, known | {level}, limit.missing), counts[level], sums[level]))
     elif math.isfinite(limit.high) or math.isfinite(limit.low):
         upwards = math.isfinite(limit.high)
         distances = values if upwards else -values
-        place = min(k, len(values)) - 1
-        reach = np.partition(distances, place)[place]
+        reach = _reach(distances, weights, k)
         added = distances <= reach
         beyond = distances[~added].min(initial=math.inf)
         if upwards:
             wider = replace(limit, high=beyond if added.all() else cut(limit.column, reach, beyond))
         else:
             wider = replace(limit, low=-beyond if added.all() else cut(limit.column, -beyond, -reach))
-        pastes.append((wider, int(added.sum()), excess[added].sum()))
+        pastes.append((wider, weights[added].sum(), excess[added].sum()))
     return pastes
+
+
+def _reach(distances: Floats, weights: Floats, k: int) -> float:
+    """The least distance within which the rows weigh `k`, or else the greatest. Only the nearest are sorted."""
+    n_nearest = min(math.ceil(k / weights.min()), len(distances))
+    nearest = np.argpartition(distances, n_nearest - 1)[:n_nearest]
+    nearest = nearest[distances[nearest].argsort()]
+    return distances[nearest[min(np.searchsorted(weights[nearest].cumsum(), k - 1e-9), n_nearest - 1)]]

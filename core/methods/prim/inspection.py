@@ -11,6 +11,7 @@ from core.arrays import Ints, Mask
 from core.conditions import Condition, Rule, merged
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.data.weighting import histogram
 from core.explain.plane import Axis
 from core.methods.prim.finishing import simplified, worth
 from core.methods.prim.limits import Field, limits_of, side_of
@@ -22,6 +23,7 @@ from core.tree.inspect.segments import Check, Segment
 from core.validation import metrics
 from core.validation.crossfit import CrossFit
 from core.validation.plan import Plan
+from core.validation.variance import effective_rows
 
 N_RESAMPLES = 30
 _RESAMPLED_CELLS = 200_000
@@ -33,7 +35,7 @@ def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> l
     """Each box, and last the rows left over, by their plain figures in all rows. `case_share` is the coverage."""
     rules, aim = model.rules(), Aim.of(data, model.settings["direction"])
     rules.append(Rule((), int(model.n_rows[-1]), unless=tuple(rules)))
-    places, overall = first_box(model.boxes, data.X), float(data.interest.mean())
+    places, overall = first_box(model.boxes, data.X), data.mean(data.interest)
     coverage = np.bincount(places, aim.cases, len(rules)) / (aim.cases.sum() or 1)
     found = []
     for place, rule in enumerate(rules):
@@ -45,7 +47,7 @@ def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> l
                 node=place,
                 rule=rule,
                 n_rows=plain.n_rows,
-                share=plain.n_rows / len(data),
+                share=data.mean(inside * 1.0),
                 rate=plain.rate,
                 low=plain.low,
                 high=plain.high,
@@ -73,14 +75,16 @@ class GroupFigure:
 
 
 def _figure(data: Dataset, rows: Mask, n_tried: int = 1) -> GroupFigure:
-    interest = data.interest[rows]
-    if not len(interest):
+    if not rows.any():
         return GroupFigure(0, math.nan, math.nan, math.nan)
-    rate, sd = float(interest.mean()), float(interest.std())
-    n_independent = len(interest if data.groups is None else np.unique(data.groups[rows]))
-    overall, is_amount = float(data.interest.mean()), bool(data.interest.min() >= 0)
-    interval = metrics.picked_interval(data.outcome, rate, sd, n_independent, overall, n_tried, is_amount)
-    return GroupFigure(len(interest), rate, *interval)
+    inside = data.take(rows)
+    rate = inside.mean(inside.interest)
+    sd = math.sqrt(inside.mean((inside.interest - rate) ** 2))
+    overall, is_amount = data.mean(data.interest), bool(data.interest.min() >= 0)
+    interval = metrics.picked_interval(
+        data.outcome, rate, sd, effective_rows(inside), overall, n_tried, is_amount
+    )
+    return GroupFigure(inside.n_cases(), rate, *interval)
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ def verdict(cross: CrossFit, place: int, direction: str) -> Verdict:
         else np.zeros(len(test), bool)
         for model, _, test in cross.folds
     ]
-    inside, overall = _figure(cross.judged, np.concatenate(rows)), float(cross.judged.interest.mean())
+    inside, overall = _figure(cross.judged, np.concatenate(rows)), cross.judged.mean(cross.judged.interest)
     return Verdict(inside, overall, inside.low > overall if direction == "high" else inside.high < overall)
 
 
@@ -110,13 +114,13 @@ def unseen_trajectory(
 ) -> pd.DataFrame:
     """For each step of `peeling`: boxes of its size, peeled on each pair's training rows, on the test rows."""
     peeler, rows = Peeler.of(plan.data, model.settings), np.flatnonzero(model.field(plan.data, place).free)
-    n_rows, totals, _, cases = peeler.unseen_sums(rows, plan.pairs, peeling.figures["n_rows"], progress)
+    weights, totals, _, _, cases, n_rows = peeler.unseen_sums(rows, plan.pairs, peeling.shares, progress)
     all_cases = peeler.aim.cases[np.concatenate([pair.test for pair in plan.pairs])].sum()
     return pd.DataFrame(
         {
             "n_rows": n_rows.astype(int),
             "support": peeling.figures["support"],
-            "mean": peeler.aim.as_outcome(totals / np.where(n_rows, n_rows, np.nan)),
+            "mean": peeler.aim.as_outcome(totals / np.where(weights, weights, np.nan)),
             "coverage": cases / (all_cases or np.nan),
         }
     )
@@ -133,7 +137,7 @@ class Limit:
 def limits(model: PrimModel, data: Dataset, place: int) -> list[Limit]:
     box = model.boxes[place]
     figures = zip(
-        limits_of(box), *(each.tolist() for each in worth(box, model.field(data, place))), strict=True
+        limits_of(box), *(each.tolist() for each in worth(box, model.field(data, place), data)), strict=True
     )
     return [Limit(condition, quasi_p, int(n_rows), mean) for condition, quasi_p, n_rows, mean in figures]
 
@@ -149,8 +153,8 @@ def return_rates(
         progress(attempt / N_RESAMPLES)
         half = field.free & plan.split(0.5, model.seed + attempt).masks(len(data))[1]
         peels, survived = peeler.peels(np.flatnonzero(half), 0.5)
-        sizes = inside_each(np.bincount(survived, minlength=1))
-        box = merged(peels[: np.abs(sizes - support * len(data) / 2).argmin()])
+        sizes = inside_each(np.bincount(survived, data.w[half], 1))
+        box = merged(peels[: np.abs(sizes - support * data.w.sum() / 2).argmin()])
         counts.update(map(side_of, limits_of(simplified(box, Field(data.X, field.aim, half)))))
     return {side: count / N_RESAMPLES for side, count in counts.items()}
 
@@ -165,10 +169,9 @@ class Profile:
 
     @classmethod
     def of(cls, data: Dataset, column: Column) -> "Profile":
-        values = data.X[:: len(data) // _ROWS_PROFILED + 1, column.index]
-        axis = Axis.over(column, values, 40)
-        positions = axis.position(values)
-        return cls(axis, np.histogram(positions[~np.isnan(positions)], axis.edges)[0])
+        rows = data.take(np.arange(0, len(data), len(data) // _ROWS_PROFILED + 1))
+        axis = Axis.over(column, rows.X[:, column.index], 40)
+        return cls(axis, histogram(rows, axis.position(rows.X[:, column.index]), axis.edges))
 
 
 def rows_by_box(model: PrimModel, frame: pd.DataFrame) -> pd.DataFrame:

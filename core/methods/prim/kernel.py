@@ -1,4 +1,7 @@
-"""The peeling loop. It keeps each bin's count and sum over the box, so that a step sorts no rows."""
+"""The peeling loop. It keeps each bin's count and sum over the box, so that a step sorts no rows.
+
+A row counts as its weight, rounded to a whole number of at least 1, so that an emptied bin is exactly empty.
+"""
 
 import numpy as np
 
@@ -10,13 +13,16 @@ LOWER, UPPER, MISSING, PRESENT, LEVELS = range(5)
 FEW_LEVELS = 12
 STAYS = 2**15 - 1
 """In place of the step at which a row or a bin leaves, for one that never does."""
+MOST_WEIGHT = 2**30
+"""The total weight that the counts can hold."""
 State = tuple[int, float, int, int]
-"""The box's rows and their mean, the rows `k` that a peel aims to remove, and the least that must stay."""
+"""The box's count and mean, the count `k` that a peel aims to remove, and the least that must stay."""
 
 
 @kernel
-def peel_size(n_rows: int, alpha: float) -> int:
-    return max(int(np.ceil(alpha * (n_rows - 1) - 1e-9)), 1)
+def peel_size(n: int, alpha: float, unit: int) -> int:
+    """How much of a box of weight `n` one peel removes, where `unit` is the weight of one observation."""
+    return max(int(np.ceil(alpha * (n - unit) - 1e-9)), unit)
 
 
 @kernel
@@ -26,12 +32,14 @@ def peel(
     starts: Ints,
     is_category: Mask,
     y: Floats,
+    weights: Floats,
     rows: Ints,
     in_training: Mask,
     alpha: float,
     least: int,
+    unit: int,
 ) -> tuple[Array, Array, Array]:
-    """Peel a box of `rows` towards a high mean of `y`, down to `least` of the rows that `in_training` marks.
+    """Peel a box of `rows` towards a high mean of `y`, until those `in_training` weigh `least`.
 
     Returns a line for each step (column, kind, the last bin removed and the first one kept), then the
     step at which each row of the table and each bin leaves. The other rows leave with their bins.
@@ -44,10 +52,10 @@ def peel(
     firsts, lasts = starts[:-1].copy(), starts[1:] - 2
     box, leaving = rows.copy(), np.empty_like(rows)
     size, step, up, down = len(box), signed(0), signed(1), signed(-1)
-    n, total, squares = _update_bins(bins, y, box, in_training, counts, sums, up)
+    n, total, squares = _update_bins(bins, y, weights, box, in_training, counts, sums, up)
 
     while step < len(peels) and n > least:
-        k = peel_size(n, alpha)
+        k = peel_size(n, alpha, unit)
         if n - k < least or _is_pure(y, box[:size], in_training):
             break
         best, state = -np.inf, (n, total / n, k, least)
@@ -61,7 +69,11 @@ def peel(
                 last, kept = missing_bin, missing_bin
                 if kind == LEVELS:
                     score = _best_levels(
-                        counts[starts[j] : missing_bin + 1], sums[starts[j] : missing_bin + 1], squares, state
+                        counts[starts[j] : missing_bin + 1],
+                        sums[starts[j] : missing_bin + 1],
+                        squares,
+                        state,
+                        unit,
                     )[0]
                 elif kind == MISSING:
                     score = _score(signed(counts[missing_bin]), sums[missing_bin], state)
@@ -84,7 +96,7 @@ def peel(
         low, missing_bin, middle = starts[j], starts[j + 1] - 1, (last + kept + 1) // 2
         if kind == LEVELS:
             for level in _best_levels(
-                counts[low : missing_bin + 1], sums[low : missing_bin + 1], squares, state
+                counts[low : missing_bin + 1], sums[low : missing_bin + 1], squares, state, unit
             )[1]:
                 bin_steps[low + level] = step
         else:
@@ -95,7 +107,7 @@ def peel(
         for row in leaving[:gone]:
             row_steps[row] = step
         lost, lost_total, lost_squares = _update_bins(
-            bins, y, leaving[:gone], in_training, counts, sums, down
+            bins, y, weights, leaving[:gone], in_training, counts, sums, down
         )
         n, total, squares, size = n - lost, total - lost_total, squares - lost_squares, size - gone
     return peels[:step], row_steps, bin_steps
@@ -114,16 +126,25 @@ def _move_out(box: Ints, leaving: Ints, bins: Ints, bin_steps: Ints, step: int) 
 
 @kernel
 def _update_bins(
-    bins: Ints, y: Floats, rows: Ints, in_training: Mask, counts: Ints, sums: Floats, sign: int
+    bins: Ints,
+    y: Floats,
+    weights: Floats,
+    rows: Ints,
+    in_training: Mask,
+    counts: Ints,
+    sums: Floats,
+    sign: int,
 ) -> tuple[int, float, float]:
-    """Add rows to their bins, or take them out. Returns their number, total and sum of squares."""
+    """Add rows to their bins, or take them out. Returns their count, total and sum of squares."""
     n, total, squares = 0, 0.0, 0.0
     for row in rows:
         if in_training[row]:
-            n, total, squares, value = n + 1, total + y[row], squares + y[row] ** 2, sign * y[row]
+            count, part = max(signed(weights[row] + 0.5), 1), weights[row] * y[row]
+            n, total, squares = n + count, total + part, squares + part * y[row]
+            change, value = sign * count, sign * part
             for j in range(bins.shape[1]):
                 bin_id = bins[row, j]
-                counts[bin_id] += sign
+                counts[bin_id] += change
                 sums[bin_id] += value
     return n, total, squares
 
@@ -178,7 +199,7 @@ def _best_tail(
 
 
 @kernel
-def _best_levels(counts: Ints, sums: Floats, squares: float, state: State) -> tuple[float, Ints]:
+def _best_levels(counts: Ints, sums: Floats, squares: float, state: State, unit: int) -> tuple[float, Ints]:
     """The best peel of a category: its score and its levels.
 
     Up to `FEW_LEVELS`, a peel removes one level. Of more, some are low by chance alone, so their means are
@@ -200,9 +221,9 @@ def _best_levels(counts: Ints, sums: Floats, squares: float, state: State) -> tu
     if n_levels <= FEW_LEVELS:
         return score, levels[best : best + 1]
 
-    within = max(squares - n * mean * mean - explained, 0.0) / (n - n_levels)
+    within = max(squares - n * mean * mean - explained, 0.0) * unit / (n - unit * n_levels)
     by_chance = within * (n_levels - 1 + 2 * np.sqrt(2 * (n_levels - 1)))
-    if n == n_levels or explained <= by_chance + 1e-12:
+    if n <= unit * n_levels or explained <= by_chance + 1e-12:
         return -np.inf, levels[:0]
     prior_rows = within * (n - squared_counts) / (explained - by_chance)
     offsets, chosen = np.empty(n_levels), np.empty(n_levels, np.int64)

@@ -10,6 +10,7 @@ import pandas as pd
 from core.arrays import Floats, Ints
 from core.conditions import Rule
 from core.data.dataset import Dataset
+from core.data.weighting import cases_by
 from core.export import sql
 from core.export.dialects import HasSql
 from core.methods.prim.edits import boxes_from
@@ -100,9 +101,12 @@ def first_box(boxes: Sequence[Box], X: Floats) -> Ints:
 def box_figures(boxes: Sequence[Box], data: Dataset) -> tuple[Ints, Floats]:
     """The rows and the estimates of each box, and of the rest. Without rows, the estimate is the baseline."""
     places, n_groups, width = first_box(boxes, data.X), len(boxes) + 1, data.outcome.width
-    n_rows = np.bincount(places, minlength=n_groups)
+    weights = np.bincount(places, data.weights, n_groups)[:, None]
     if data.outcome.is_class:
-        totals = np.bincount(places * width + data.codes, minlength=n_groups * width).reshape(n_groups, width)
+        totals = np.bincount(places * width + data.codes, data.weights, n_groups * width).reshape(
+            n_groups, width
+        )
     else:
-        totals = np.bincount(places, data.y, n_groups)[:, None]
-    return n_rows, np.where(n_rows[:, None], totals / np.maximum(n_rows, 1)[:, None], data.baseline)
+        totals = np.bincount(places, data.w * data.y, n_groups)[:, None]
+    values = np.where(weights, totals / np.where(weights, weights, 1), data.baseline)
+    return cases_by(data, places, n_groups), values

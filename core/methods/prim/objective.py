@@ -3,17 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import bdtrc, stdtr
+from scipy.special import betainc, stdtr
 
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.design_matrix import centre_and_scale
+from core.data.weighting import normalised, variance_weights
 
 
 @dataclass(frozen=True, eq=False)
 class Aim:
     values: Floats
     """For each row, higher is better: 1 for a wanted case and else 0, or the standardised number."""
+    weights: Floats
+    """Cases, or else with a mean of 1."""
+    variance_weights: Floats
     is_rate: bool
     centre: float
     scale: float
@@ -22,11 +26,20 @@ class Aim:
     @classmethod
     def of(cls, data: Dataset, direction: str) -> "Aim":
         sign = 1.0 if direction == "high" else -1.0
-        centre, scale = (float(sign < 0), 1.0) if data.outcome.is_class else centre_and_scale(data.y)
-        return cls((data.interest - centre) / (sign * scale), data.outcome.is_class, centre, sign * scale)
+        centre, scale = (
+            (float(sign < 0), 1.0) if data.outcome.is_class else centre_and_scale(data.y, data.weights)
+        )
+        values, data = (data.interest - centre) / (sign * scale), normalised(data)
+        return cls(values, data.w, variance_weights(data), data.outcome.is_class, centre, sign * scale)
 
     def take(self, rows: Array) -> "Aim":
-        return replace(self, values=self.values[rows])
+        weights = self.weights[rows]
+        spread = weights if self.variance_weights is self.weights else self.variance_weights[rows]
+        return replace(self, values=self.values[rows], weights=weights, variance_weights=spread)
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.weights))
 
     def as_outcome(self, means: Floats) -> Floats:
         """Means of `values` as rates of the class of interest, or in the outcome's units."""
@@ -35,24 +48,32 @@ class Aim:
     @property
     def cases(self) -> Floats:
         """What coverage is a share of: the wanted cases, or how far each row is beyond the mean."""
-        return np.maximum(self.values, 0)
+        return np.maximum(self.values, 0) * self.weights
 
     def sums(self, groups: Array, n_groups: int) -> Floats:
-        """Three lines, with a column for each group of rows: their number, total and sum of squares."""
-        counts, totals = (np.bincount(groups, each, n_groups) for each in (None, self.values))
-        return np.array(
-            [counts, totals, totals if self.is_rate else np.bincount(groups, self.values**2, n_groups)]
-        )
+        """Four lines, with a column for each group: its weight, total, sum of squares and `variance_weights`."""
+        parts = self.weights * self.values
+        weights, totals = (np.bincount(groups, each, n_groups) for each in (self.weights, parts))
+        squares = totals if self.is_rate else np.bincount(groups, parts * self.values, n_groups)
+        is_plain = self.variance_weights is self.weights
+        spread = weights if is_plain else np.bincount(groups, self.variance_weights, n_groups)
+        return np.array([weights, totals, squares, spread])
 
     def total(self) -> Floats:
         """`sums` of all the rows as one group."""
-        return np.array([[len(self.values)], [self.values.sum()], [self.values @ self.values]])
+        parts = self.weights * self.values
+        return np.array([self.weights.sum(), parts.sum(), parts @ self.values, self.variance_weights.sum()])[
+            :, None
+        ]
 
     def chance(self, inside: Floats, wider: Floats) -> Floats:
         """How often rows drawn from a wider box would do as well as those inside. Both are `sums`."""
+        inside, wider = _effective(inside), _effective(wider)
         n, wider_mean = np.maximum(inside[0], 1), wider[1] / np.maximum(wider[0], 1)
         if self.is_rate:
-            return bdtrc(inside[1] - 1, n.astype(np.int64), wider_mean)
+            # The binomial's upper tail, which the incomplete beta function extends to fractions of a row.
+            hits = np.clip(inside[1], 1e-300, n)
+            return np.where(inside[1] > 0, betainc(hits, n - hits + 1, np.clip(wider_mean, 0, 1)), 1.0)
         # The larger variance, so that one outlier in a small box is no evidence.
         error = np.sqrt(np.maximum(np.maximum(variance(inside), variance(wider)), 1e-18) / n)
         return stdtr(np.maximum(n - 1, 1), (wider_mean - inside[1] / n) / error)
@@ -60,15 +81,22 @@ class Aim:
     def chance_of_less(self, part: Floats, wider: Floats) -> Floats:
         """As `chance`, of doing as badly as `part`."""
         if self.is_rate:
-            return self.chance(*(np.array([sums[0], sums[0] - sums[1]]) for sums in (part, wider)))
+            part, wider = (np.array([n, n - hits, n - hits, spread]) for n, hits, _, spread in (part, wider))
+            return self.chance(part, wider)
         return 1 - self.chance(part, wider)
 
     def standard_error(self, sums: Floats) -> Floats:
+        sums = _effective(sums)
         n = np.maximum(sums[0], 1)
         if self.is_rate:
             rate = (sums[1] + 0.5) / (n + 1)  # Not zero for a pure box.
             return np.sqrt(rate * (1 - rate) / n)
         return np.sqrt(variance(sums) / n)
+
+
+def _effective(sums: Floats) -> Floats:
+    """The number, total and sum of squares of as many plain rows as would be equally precise (Kish)."""
+    return sums[:3] * (sums[0] / np.where(sums[3] > 0, sums[3], np.inf))
 
 
 def variance(sums: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ import pandas as pd
 from core.arrays import Array, Floats, Ints
 from core.conditions import Condition, merged
 from core.data.dataset import Dataset
+from core.data.weighting import cases_by
 from core.errors import InputError
 from core.methods.prim.bins import Bins
-from core.methods.prim.kernel import LEVELS, LOWER, MISSING, PRESENT, peel
+from core.methods.prim.kernel import LEVELS, LOWER, MISSING, MOST_WEIGHT, PRESENT, peel
 from core.methods.prim.limits import Box, with_levels
 from core.methods.prim.objective import Aim, least_rows
 from core.params import Settings
@@ -38,6 +40,8 @@ class Peeling:
     cross-validated `cv_mean` with its `cv_error`."""
     chosen: int
     """The step that cross-validation picks; 0 if no box stands out."""
+    shares: Floats
+    """Each step's share of the weight that the peeling began with."""
 
     @property
     def trajectory(self) -> pd.DataFrame:
@@ -57,6 +61,7 @@ class Peeling:
 
 @dataclass(frozen=True, eq=False)
 class Peeler:
+    data: Dataset
     bins: Bins
     aim: Aim
     alpha: float
@@ -66,10 +71,10 @@ class Peeler:
     def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
         _require_memory_for_levels(data, settings["peel_alpha"])
         aim = Aim.of(data, settings["direction"])
-        return cls(Bins.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
+        return cls(data, Bins.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
 
     def peels(self, rows: Ints, share: float = 1.0) -> tuple[tuple[Condition, ...], Ints]:
-        """The conditions that peel `rows`, a `share` of those on offer, and each row's last step in the box."""
+        """The conditions that peel `rows`, a `share` of the weight on offer, and each row's last step in the box."""
         peels, survived, bin_steps = self._run(rows, np.ones(len(self.aim.values), bool), share)
         conditions = (
             self._condition(step, bin_steps, j, kind, last, kept)
@@ -81,33 +86,60 @@ class Peeler:
         """Peel `rows`, and once more for each pair to see how such boxes do on unseen rows."""
         aim = self.aim.take(rows)
         conditions, survived = self.peels(rows)
-        table = trajectory(aim, survived, len(conditions), self.aim)
-        unseen = self.unseen_sums(rows, pairs[: self._folds_needed(aim)], table["n_rows"], progress)[:-1]
+        table = self._trajectory(rows, survived, len(conditions))
+        shares = shares_inside(survived, aim.weights, len(conditions) + 1)
+        unseen = self.unseen_sums(rows, pairs[: self._folds_needed(aim)], shares, progress)[:4]
         means, errors = unseen[1] / np.where(unseen[0], unseen[0], np.nan), aim.standard_error(unseen)
         sound = aim.chance(unseen, self.aim.total()) < MOST_CHANCE
         table["column"] = ["", *(condition.column.name for condition in conditions)]
         table["cv_mean"], table["cv_error"] = aim.as_outcome(means), errors * abs(aim.scale)
-        return Peeling(conditions, table, _largest_near_best(means, errors, sound))
+        return Peeling(conditions, table, _largest_near_best(means, errors, sound), shares)
 
     def unseen_sums(
-        self, rows: Ints, pairs: Sequence[Pair], n_rows: Ints, progress: Progress = quiet
+        self, rows: Ints, pairs: Sequence[Pair], shares: Floats, progress: Progress = quiet
     ) -> Floats:
-        """`Aim.sums` of the test rows in boxes peeled on the training rows, and a last line with their cases.
+        """`Aim.sums` of the test rows in boxes peeled on the training rows, then their `Aim.cases` and their number.
 
-        Pairs take different steps, so their boxes are matched by size to those that hold `n_rows` of `rows`.
+        Pairs take different steps, so their boxes are matched by size to those that hold these `shares` of `rows`.
         """
         aim = self.aim.take(rows)
 
         def work(pair: Pair) -> Floats:
             learns, tested = pair.masks(len(self.aim.values))
             seen, unseen = learns[rows], tested[rows]
-            peels, survived, _ = self._run(rows, learns, seen.sum() / max(len(rows), 1))
+            peels, survived, _ = self._run(rows, learns, aim.weights[seen].sum() / (aim.weights.sum() or 1))
             own, last_steps, n_steps = aim.take(unseen), survived[unseen], len(peels) + 1
-            sums = np.vstack([own.sums(last_steps, n_steps), np.bincount(last_steps, own.cases, n_steps)])
-            sizes = inside_each(np.bincount(survived[seen], minlength=n_steps))
-            return inside_each(sums)[:, _nearest(sizes / max(sizes[0], 1), n_rows / max(len(rows), 1))]
+            n_rows = cases_by(self.data, last_steps, n_steps, rows[unseen])
+            sums = np.vstack(
+                [own.sums(last_steps, n_steps), np.bincount(last_steps, own.cases, n_steps), n_rows]
+            )
+            return inside_each(sums)[
+                :, _nearest(shares_inside(survived[seen], aim.weights[seen], n_steps), shares)
+            ]
 
-        return sum(parallel_map(work, pairs, progress), np.zeros((4, len(n_rows))))
+        return sum(parallel_map(work, pairs, progress), np.zeros((6, len(shares))))
+
+    def _trajectory(self, rows: Ints, survived: Ints, n_steps: int) -> dict[str, Any]:
+        """Each step's figures. Support and coverage are shares of all rows, with earlier boxes' too."""
+        aim = self.aim.take(rows)
+        weights, totals, cases = (
+            inside_each(np.bincount(survived, each, n_steps + 1))
+            for each in (aim.weights, aim.weights * aim.values, aim.cases)
+        )
+        return {
+            "n_rows": inside_each(cases_by(self.data, survived, n_steps + 1, rows)),
+            "support": weights / self.aim.weights.sum(),
+            "mean": aim.as_outcome(totals / np.where(weights, weights, np.nan)),
+            "coverage": cases / (self.aim.cases.sum() or np.nan),
+        }
+
+    @cached_property
+    def _kernel_weights(self) -> tuple[Floats, int]:
+        """The weights on a scale where rounding them loses little, and what one observation then weighs."""
+        weights, total = self.aim.weights, self.aim.weights.sum()
+        is_whole = (self.data.weights is None or self.data.counted) and total <= MOST_WEIGHT
+        scale = 1.0 if is_whole else MOST_WEIGHT / total
+        return weights * scale, max(round(scale * self.aim.variance_weights.sum() / total), 1)
 
     def _folds_needed(self, aim: Aim) -> int:
         """All of them, unless fewer already hold plenty of rows for the smallest box, and of either class."""
@@ -117,7 +149,8 @@ class Peeler:
         return min(math.ceil(N_FOLDS * _PLENTY / max(scarcest, 1)), N_FOLDS)
 
     def _run(self, rows: Ints, in_training: Array, share: float) -> tuple[Array, Ints, Array]:
-        least = least_rows(share * len(in_training), self.min_support)
+        weights, unit = self._kernel_weights
+        least = least_rows(share * weights.sum(), self.min_support)
         is_category = np.array([column.is_category for column in self.bins.schema])
         peels, row_steps, bin_steps = peel(
             self.bins.of_rows,
@@ -125,10 +158,12 @@ class Peeler:
             self.bins.starts,
             is_category,
             self.aim.values,
+            weights,
             rows.astype(np.uint32),
             in_training,
             self.alpha,
             least,
+            unit,
         )
         return peels, np.minimum(row_steps[rows] - 1, len(peels)), bin_steps
 
@@ -164,17 +199,10 @@ def inside_each(by_last_step: Array) -> Array:
     return by_last_step[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
-def trajectory(aim: Aim, survived: Ints, n_steps: int, whole: Aim) -> dict[str, Any]:
-    """Each step's figures. Support and coverage are shares of `whole`, which holds earlier boxes' rows too."""
-    n_rows, totals, cases = (
-        inside_each(np.bincount(survived, each, n_steps + 1)) for each in (None, aim.values, aim.cases)
-    )
-    return {
-        "n_rows": n_rows,
-        "support": n_rows / len(whole.values),
-        "mean": aim.as_outcome(totals / np.where(n_rows, n_rows, np.nan)),
-        "coverage": cases / (whole.cases.sum() or np.nan),
-    }
+def shares_inside(survived: Ints, weights: Floats, n_steps: int) -> Floats:
+    """The share of the rows' weight in each step's box."""
+    sizes = inside_each(np.bincount(survived, weights, n_steps))
+    return sizes / (sizes[0] or 1)
 
 
 def _nearest(sizes: Floats, wanted: Floats) -> Ints:

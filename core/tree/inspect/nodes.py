@@ -9,6 +9,7 @@ from core.analysis.study import Study
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.data.schema import Column, Schema
+from core.data.weighting import cases_by
 from core.explain.plane import Axis
 from core.tree.inspect.partition import grouped
 from core.tree.node_statistics import class_impurity
@@ -68,10 +69,12 @@ def spread(rows: Dataset, split: Split) -> Spread:
     n_bars, width = len(axis.values), rows.outcome.width
     bars = np.searchsorted(axis.edges[1:-1], positions[drawn])
     classes = rows.codes[drawn] if rows.outcome.is_class else 0
-    counts = np.bincount(bars * width + classes, minlength=n_bars * width).reshape(n_bars, width)
-    rates = np.bincount(bars, rows.interest[drawn], n_bars) / np.maximum(counts.sum(axis=1), 1)
-    n_missing = 0 if column.is_category else int(np.isnan(values).sum())
-    return Spread(axis, counts, rates, n_missing, len(rows) - int(drawn.sum()) - n_missing)
+    counts = cases_by(rows, bars * width + classes, n_bars * width, drawn).reshape(n_bars, width)
+    weights, totals = (np.bincount(bars, each[drawn], n_bars) for each in (rows.w, rows.w * rows.interest))
+    n_missing = 0 if column.is_category else rows.n_cases(np.isnan(values))
+    return Spread(
+        axis, counts, totals / np.where(weights, weights, 1), n_missing, rows.n_cases(~drawn) - n_missing
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +100,7 @@ def gain_curve(rows: Dataset, column: Column, criterion: str) -> GainCurve:
     total, missing = sums.sum(axis=0), sums[np.isnan(values)].sum(axis=0)
     order = np.flatnonzero(~np.isnan(values))
     if column.is_category:
-        rates = np.bincount(place, rows.interest) / np.bincount(place)
+        rates = np.bincount(place, rows.w * rows.interest) / np.bincount(place, rows.w)
         order = order[np.argsort(rates[order], kind="stable")]
     left = np.cumsum(sums[order], axis=0)[:-1]
 
@@ -117,17 +120,15 @@ def gain_curve(rows: Dataset, column: Column, criterion: str) -> GainCurve:
 
 
 def _sums(rows: Dataset, place: Ints, n_values: int) -> Floats:
-    """For each distinct value, its class counts, or the outcome's count, sum and sum of squares."""
+    """For each distinct value, each class's weight, or the outcome's weight, sum and sum of squares."""
     if rows.outcome.is_class:
         width = rows.outcome.width
         return (
-            np.bincount(place * width + rows.codes, minlength=n_values * width)
-            .reshape(-1, width)
-            .astype(float)
+            np.bincount(place * width + rows.codes, rows.w, n_values * width).reshape(-1, width).astype(float)
         )
-    centred = rows.y - rows.y.mean()
+    centred = rows.y - rows.mean(rows.y)
     centred /= np.abs(centred).max() or 1
-    return np.column_stack([np.bincount(place, centred**power) for power in range(3)])
+    return np.column_stack([np.bincount(place, rows.w * centred**power) for power in range(3)])
 
 
 @dataclass(frozen=True)

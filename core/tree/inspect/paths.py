@@ -23,8 +23,8 @@ class Path:
 
 
 def most_travelled(segments: Segments) -> list[Path]:
-    """With each leaf's share of the rows."""
-    shares = segments.tree.n_rows / segments.tree.n_rows[0]
+    """With each leaf's share of the rows, by weight."""
+    shares = segments.tree.weight / segments.tree.weight[0]
     return _best(segments.tree, shares, shares)
 
 
@@ -47,7 +47,9 @@ def most_valuable(tree: Tree, study: Study, name: str) -> list[Path]:
     """With each leaf's total of a numeric column, and its share of the whole."""
     values = study.frame[name].to_numpy(np.float64, na_value=np.nan)
     values = np.where(np.isfinite(values), values, 0)
-    totals = np.zeros(len(tree)) + np.bincount(tree.apply(study.data.X), values[study.rows], len(tree))
+    totals = np.zeros(len(tree)) + np.bincount(
+        tree.apply(study.data.X), values[study.rows] * study.data.w, len(tree)
+    )
     shares = [totals / totals.sum()] if totals.min() >= 0 and totals.any() else []
     return _best(tree, totals, totals, *shares)
 

@@ -65,10 +65,20 @@ def test_moving_through_the_trees_never_refits(monkeypatch):
 def test_every_loss_finds_the_pattern_from_either_start(task, sample):
     at = open_app("boosting", sample)
     for loss in next(param for param in BOOSTING.params if param.name == "loss").choices_for(task):
+        if loss == "poisson":  # The wave goes below zero.
+            continue
         assert "Findings tests" not in finding(
             set_settings(at, "boosting", loss=loss, init="zero", subsample=0.5)
         )
         assert figure(at, "boosting")["film"]
+
+
+def test_the_poisson_loss_fits_an_amount_and_refuses_negative_values():
+    at = set_settings(open_app("boosting", "homes"), "boosting", loss="poisson")
+    assert "Square feet" in finding(at)
+    assert "logarithm of the predicted" in words(open_tab(at, "boosting", "Single trees"))
+    at = set_settings(open_app("boosting", "sine"), "boosting", loss="poisson")
+    assert "has values below zero" in words(at)
 
 
 def test_a_far_quantile_is_not_taken_for_a_bad_average():
