@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from core.runtime.forking import renew_after_fork
 
 _BLAS = ThreadpoolController().select(user_api="blas")
-_limit, _for_good = ExitStack(), ExitStack()
+_limit = ExitStack()
 _lock = threading.Lock()
 _n_users = 0
 
@@ -23,10 +23,7 @@ _n_users = 0
 def one_blas_thread() -> Iterator[None]:
     """The setting is the whole process's, so the first thread to enter sets it and the last to leave restores it."""
     global _n_users
-    with _lock:
-        if _n_users == 0:
-            _limit.enter_context(_BLAS.limit(limits=1))
-        _n_users += 1
+    _enter()
     try:
         yield
     finally:
@@ -39,7 +36,15 @@ def one_blas_thread() -> Iterator[None]:
 @cache
 def one_blas_thread_for_good() -> None:
     """For a process that is all ours, such as the app's: it counts as a user that never leaves."""
-    _for_good.enter_context(one_blas_thread())
+    _enter()
+
+
+def _enter() -> None:
+    global _n_users
+    with _lock:
+        if _n_users == 0:
+            _limit.enter_context(_BLAS.limit(limits=1))
+        _n_users += 1
 
 
 def _renew_lock() -> None:

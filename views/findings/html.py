@@ -7,6 +7,7 @@ from core.conditions import Rule
 from views.charts import palette
 from views.findings.blocks import (
     Bar,
+    BarRow,
     Bars,
     Block,
     Bullets,
@@ -22,6 +23,7 @@ from views.findings.blocks import (
 from views.markup import Html, joined, note, table, tag
 
 _MOST_LEVELS = 8
+_SHORT_LABEL = 26
 
 Picture = Callable[[TreePicture | PinnedChart], Html]
 
@@ -36,9 +38,9 @@ def section(shown: Section, picture: Picture = lambda _: Html()) -> Html:
 def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
     match shown:
         case Bars():
-            return table(
-                (), [[_cell(row.label), _bar(row.bar), row.figure, row.remark] for row in shown.rows], "bars"
-            )
+            rows = [[_cell(row.label), _bar(row.bar), row.figure, row.remark] for row in shown.rows]
+            is_narrow = all(len(part) <= _SHORT_LABEL for row in shown.rows for part in _label_lines(row))
+            return table((), rows, "bars narrow" if is_narrow else "bars")
         case Panels():
             kind = "cards" if shown.members[0].sentence else "pair"
             return tag("div", *map(_panel, shown.members), kind=kind)
@@ -50,6 +52,10 @@ def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
         case Note():
             return note(shown.text)
     return picture(shown)
+
+
+def _label_lines(row: BarRow) -> list[str]:
+    return [row.label.text, row.label.remark] if isinstance(row.label, Figure) else [row.label]
 
 
 def _panel(bars: Bars) -> Html:
