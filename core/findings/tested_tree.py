@@ -66,7 +66,7 @@ class TestedGrower:
             (gain, split), rows = waiting.pop(node), rows_of.pop(node)
             if gain < _LEAST_GAIN * gained:
                 break
-            gained += gain
+            gained, split = gained + gain, _rounded(self.evidence, split, rows, least_rows)
             splits.append((node, split))
             sides = children_of(split, data.X[rows, split.column])
             for side, child in enumerate((2 * len(splits) - 1, 2 * len(splits))):
@@ -90,6 +90,33 @@ class TestedGrower:
     @cached_property
     def _table(self) -> CodedTable:
         return CodedTable.of(self.evidence.data.X, self.evidence.data.schema)
+
+
+def _rounded(evidence: Evidence, split: Split, rows: Ints, least_rows: int) -> Split:
+    """The split with the roundest cut that fits as well, give or take one row's residual variance.
+
+    A clean threshold leaves no residual, so it stays exact. A fraction that occurs is never a cut, since a
+    database that stores it in single precision could put it on either side.
+    """
+    column = evidence.data.schema[split.column]
+    if column.kind != "number" or not np.isfinite(split.cut):
+        return split
+    values, w = evidence.data.X[rows, split.column], evidence.data.w[rows]
+    Y = targets(evidence.table, evidence.y, rows)
+
+    def gain(cut: float) -> float:
+        left = children_of(replace(split, cut=cut), values) == 0
+        if min(left.sum(), (~left).sum()) < least_rows:
+            return -np.inf
+        return float(((w[left] @ Y[left]) ** 2).sum() * w.sum() / (w[left].sum() * w[~left].sum()))
+
+    rounder = (float(f"{split.cut:.{digits}g}") for digits in range(1 + column.whole, 5))
+    if not (cuts := [cut for cut in rounder if cut != split.cut]):
+        return split
+    best = gain(split.cut)
+    least = best - ((w @ Y**2).sum() - best) / evidence.data.n_cases(rows)
+    fitting = (cut for cut in cuts if (column.whole or cut not in values) and gain(cut) >= least > -np.inf)
+    return replace(split, cut=next(fitting, split.cut))
 
 
 class _Search:

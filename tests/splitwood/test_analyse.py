@@ -224,3 +224,12 @@ def test_a_notebook_gets_the_tree_and_the_findings():
 def test_bad_input_is_refused_in_words(data, message):
     with pytest.raises(splitwood.InputError, match=message):
         splitwood.analyse(data, "y")
+
+
+def test_a_noisy_cut_is_round_and_a_clean_one_exact():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 100, 3_000)
+    noisy = splitwood.analyse(pd.DataFrame({"x": x, "y": x / 100 + rng.normal(size=3_000)}), "y").tree.tree
+    assert noisy.split(0).cut % 1 == 0
+    clean = splitwood.analyse(pd.DataFrame({"x": x, "y": x > 41.2345}), "y")
+    assert [group.value for group in clean.groups] == [1, 0]

@@ -42,9 +42,9 @@ def order_sentence(drivers: Sequence[Driver]) -> str:
         return f"{_name(first.column)} is the only column that matters beyond chance.{twins}"
     if first.partner:
         return f"{_names([first.column, first.partner])} matter most, and only together."
-    then = [each.column for each in others if not each.accounted_for_by][:2]
+    then = [each.column for each in others[:3] if not each.accounted_for_by][:2]
     if not then:
-        return f"{_name(first.column)} matters most. The others add little to it."
+        return f"{_name(first.column)} matters most. The next few add little to it."
     return f"{_name(first.column)} matters most, then {_names(then)}."
 
 
@@ -55,7 +55,7 @@ def standing(driver: Driver) -> str:
         f"same information as {_names(driver.twins)}" if driver.twins else "",
         f"only together with {_name(driver.partner)}" if driver.partner else "",
         f"{relation} {_names(driver.accounted_for_by)}" if driver.accounted_for_by else "",
-        "only beside other columns" if driver.added and not (driver.alone or driver.partner) else "",
+        "shows beside other columns" if driver.added and not (driver.alone or driver.partner) else "",
     )
 
 
@@ -78,7 +78,7 @@ def direction_sentence(found: Direction) -> str:
             _accounting(found),
         ]
     else:
-        parts = [f"Taken alone, {name} makes no clear difference.", _beside_others(found)]
+        parts = [f"{name} matters once other columns are allowed for.", _beside_others(found)]
     if driver.twins:
         parts.append(f"The same information is in {_names(driver.twins)}.")
     return " ".join(filter(None, parts))
@@ -107,7 +107,7 @@ def _accounting(found: Direction) -> str:
 
 def _beside_others(found: Direction) -> str:
     if not found.adjusted:
-        return "It matters beside the other columns."
+        return ""
     beside, gap, _ = found.adjusted
     low, high = found.ends if gap > 0 else found.ends[::-1]
     return (

@@ -31,7 +31,7 @@ from views.tree.diagram import TreeDiagram
 NOT_CAUSES = (
     "These are patterns in the data, not proof of cause: changing a column may not change the outcome."
 )
-POSSIBLE_CHANCE = "These are the best splits that there are, and they could well be chance."
+POSSIBLE_CHANCE = "These are the best of the many splits that were tried, so they could well be chance."
 _QUANTILES = {"Lowest tenth, up to": 0.1, "Middle row": 0.5, "Highest tenth, from": 0.9}
 
 
@@ -45,7 +45,10 @@ def headline(found: Findings) -> tuple[str, str]:
         ):
             return lead, "With so few cases, even a large one could have gone unseen."
         gap = phrases.gap(data.outcome, found.detectable_gap)
-        return lead, f"A gap of about {gap} between two halves of the rows would have shown."
+        return (
+            lead,
+            f"A gap of about {gap} between two halves of the rows would have shown, four times in five.",
+        )
     if found.segments.featured()[1] is None:
         return drivers.order_sentence(found.drivers) if found.drivers else "No group stands out.", ""
     return segment_views.finding(found.segments)
