@@ -33,7 +33,7 @@ from benchmarks.harness import (
 )
 from core.runtime.threads import thread_count
 
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "n_estimators": 100,
     "max_leaf_nodes": 31,
     "max_bins": 255,

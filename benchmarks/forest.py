@@ -87,7 +87,7 @@ def compare(case: Case, method: str) -> dict[str, float]:
     tried = n_columns if method == "bagging" else math.isqrt(n_columns) if is_class else n_columns // 3
     trees = min(max(CELLS // (len(train) * tried) // 2 * 2, 2), 100)
     settings = {"n_estimators": trees, "min_samples_leaf": 1}
-    own = settings | ({"max_features": tried} if method == "forest" else {})
+    own: dict[str, Any] = settings | ({"max_features": tried} if method == "forest" else {})
     seconds, model = timed(lambda: core.fit(method, train, case.target, case.task, **own), 0.5)
     predicting, loss = scored(model, test, test[case.target], is_class)
 

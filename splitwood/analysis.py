@@ -1,12 +1,12 @@
 """`analyse`: what the Findings page shows, by the same code and defaults, with no server."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from core.analysis import Analysis, Source, saved, table_of
 from core.analysis.fit import Fit
 from core.analysis.study import Study, prepare
 from core.data.reading import Table
+from core.data.roles import from_arguments
 from core.errors import InputError
 from core.findings import drivers as ranked
 from core.findings.result import MOST_DIRECTIONS, ONE_TREE, Findings
@@ -71,6 +72,11 @@ class Result:
         return " ".join(sections.headline(self._found)).strip()
 
     @property
+    def roles(self) -> dict[str, str | list[str]]:
+        """The column of each role in force. A unit with no column of its own has those that its rows agree on."""
+        return self._found.study.roles.in_force()
+
+    @property
     def has_pattern(self) -> bool:
         return self._found.has_pattern
 
@@ -125,13 +131,28 @@ class Result:
         return tag("iframe", sandbox="allow-scripts", srcdoc=self.html(), style=style)
 
 
-def analyse(data: Data, target: str | None = None) -> Result:
-    """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns."""
+def analyse(
+    data: Data,
+    target: str | None = None,
+    *,
+    count: str | Literal[False] | None = None,
+    weight: str | Literal[False] | None = None,
+    unit: str | Sequence[str] | Literal[False] | None = None,
+    time: str | Literal[False] | None = None,
+) -> Result:
+    """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
+
+    A role is detected unless it is given as a column's name, or switched off with False.
+    """
     analysis, frame, notes = _opened(data)
     if target is not None and (target := str(target)) != analysis.choices.target:
         if target not in frame:
             raise InputError(f'The table has no column "{target}".')
         analysis.choices = replace(analysis.choices, target=target, task=None, positive=None, above=None)
+    roles = from_arguments(
+        frame.columns, analysis.choices.target, count=count, weight=weight, unit=unit, time=time
+    )
+    analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
     study = prepare(frame, analysis.choices)
     return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from core.data.reading import Options
+from core.data.roles import is_chosen
 from core.errors import InputError
 
 HOLDOUTS = {
@@ -31,6 +32,8 @@ class Choices:
     """Turns a numeric outcome into whether it is above this value."""
     use: dict[str, bool] = field(default_factory=dict)
     """The columns that the user put in or left out, over the screening's advice."""
+    roles: dict[str, Any] = field(default_factory=dict)
+    """The `core.data.roles.Chosen` that the user set or switched off. The other roles are detected."""
     holdout: str = "none"
     """Which rows are set aside to score on. With none, scores are cross-validated."""
     holdout_share: float = 0.25
@@ -70,6 +73,7 @@ _VALID = {
     "positive": _is_label,
     "above": lambda value: value is None or _is_number(value),
     "use": lambda value: isinstance(value, dict) and all(isinstance(use, bool) for use in value.values()),
+    "roles": is_chosen,
     "holdout": lambda value: isinstance(value, str) and value in HOLDOUTS,
     "holdout_share": lambda value: _is_number(value) and 0.05 <= value <= 0.5,
     "holdout_column": _is_label,

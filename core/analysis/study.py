@@ -10,10 +10,11 @@ from core import wording
 from core.analysis import digest
 from core.analysis.choices import Choices
 from core.arrays import Floats, Ints
-from core.data.dataset import Dataset, require_variation
+from core.data.dataset import Dataset, cases_of
 from core.data.date_parts import with_date_parts
 from core.data.outcome import Outcome
-from core.data.row_hashes import content_order, duplicate_groups
+from core.data.roles import Chosen, Roles, columns_of
+from core.data.row_hashes import content_order
 from core.data.schema import Column, Schema, kind_of
 from core.data.screening import Flag, column_flags, suggest_target
 from core.errors import InputError
@@ -31,7 +32,7 @@ class Study:
     """The table's column that the outcome comes from."""
     plan: Plan
     rows: Ints
-    """The place in `frame` of each row of `data`."""
+    """The place in `frame` of each row of `data`. Under a count, places repeat."""
     left_out: dict[str, str]
     """The columns that are not predictors, each with the reason in a word or two."""
     flags: list[Flag]
@@ -40,6 +41,8 @@ class Study:
     validation: str
     """A sentence on how results are checked."""
     cautions: list[str]
+    roles: Roles
+    """Those in force."""
 
     @property
     def data(self) -> Dataset:
@@ -89,42 +92,41 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         )
     if choices.target is not None and choices.target not in frame:
         choices = replace(choices, target=None, task=None, positive=None, above=None)
-    target = suggest_target(frame) if choices.target is None else choices.target
-    frame, outcome = _with_outcome(frame, target, choices)
-    y = outcome.encode(frame[outcome.name])
-    known = np.flatnonzero(~np.isnan(y))
-    require_variation(outcome, y[known])
+    chosen = _usable_roles(frame, choices)
+    target = choices.target if choices.target is not None else _guessed_target(frame, chosen)
+    frame, values, task = _with_outcome(frame, target, choices)
+    outcome, y, design = cases_of(frame, values, task, choices.positive, Roles.of(chosen))
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
-    if np.abs(y[known]).max() > 1e30 or np.ptp(y[known]) < 1e-30:
+    if np.abs(y).max() > 1e30 or np.ptp(y) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
-    flags = column_flags(frame, outcome.name)
-    left_out = _left_out(frame, outcome, flags, choices)
-    predictors = frame.drop(columns=[outcome.name, *left_out])
+    cases = frame if design.is_every_row(len(frame)) else frame.take(design.rows)
+    withheld = {name: role for name, role in design.withheld.items() if not choices.use.get(name)}
+    flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
+    left_out = _left_out(frame, outcome, flags, withheld, choices)
+    predictors = cases.drop(columns=[outcome.name, *left_out])
     if predictors.shape[1] == 0:
         raise InputError(f'No column is left to explain "{outcome.name}" with.')
 
-    schema, X = Schema.learn(predictors if len(known) == len(frame) else predictors.take(known))
+    schema, X = Schema.learn(predictors)
     # The order and the copies follow from all usable columns, so a change of predictors moves no row's fold.
-    unusable = {flag.column for flag in flags if flag.left_out}
+    unusable = {flag.column for flag in flags if flag.left_out} | design.withheld.keys()
     content = [
-        X[:, schema[name].index] if name in predictors else Column.learn(name, 0, values.take(known))[1]
-        for name, values in frame.items()
+        X[:, schema[name].index] if name in predictors else Column.learn(name, 0, values)[1]
+        for name, values in cases.items()
         if name not in unusable
     ]
-    order, groups = content_order(content), duplicate_groups(content)
-    for values in X.T:
-        values[:] = values.take(order)
-    rows = known[order]
-    data = Dataset(schema, outcome, X, y[rows], None if groups is None else groups[order])
+    order = content_order([*content, *design.keys()])
+    design = design.with_copies(content).take(order)
+    for column in X.T:
+        column[:] = column.take(order)
+    rows, data = design.rows, Dataset.of(schema, outcome, X, y[order], design)
 
     cautions = []
-    if len(known) < len(frame):
-        cautions.append(
-            f'Left out for having no "{target}": {wording.count(len(frame) - len(known), "row")}.'
-        )
-    if groups is not None:
-        copies = wording.count(len(known) - groups.max() - 1, "row")
+    if n_unknown := np.isnan(outcome.encode(values)).sum():
+        cautions.append(f'Left out for having no "{target}": {wording.count(n_unknown, "row")}.')
+    if data.groups is not None and not design.roles.unit:
+        copies = wording.count(len(data) - data.groups.max() - 1, "row")
         cautions.append(f"{copies} repeat an earlier one; copies count as one piece of evidence.")
     plan, validation = held_out(data, frame, rows, choices)
     asked = [f for f in flags if f.kind == "leak" and f.column in predictors and f.column not in choices.use]
@@ -139,22 +141,41 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         questions=asked,
         validation=validation,
         cautions=cautions,
+        roles=design.roles,
     )
 
 
-def _with_outcome(frame: pd.DataFrame, target: str, choices: Choices) -> tuple[pd.DataFrame, Outcome]:
+def _usable_roles(frame: pd.DataFrame, choices: Choices) -> Chosen:
+    """A role waits while its column is the outcome, or is not in the table."""
+    usable = set(frame.columns) - {choices.target}
+    return {role: names for role, names in choices.roles.items() if usable.issuperset(columns_of(names))}
+
+
+def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> str:
+    taken = [name for names in chosen.values() for name in columns_of(names)]
+    if len(set(taken)) == frame.shape[1]:
+        raise InputError("Every column has a role, so none is left to explain.")
+    return suggest_target(frame.drop(columns=taken))
+
+
+def _with_outcome(
+    frame: pd.DataFrame, target: str, choices: Choices
+) -> tuple[pd.DataFrame, pd.Series, str | None]:
+    """The table with the outcome as it is modelled, that column, and the task if it is settled."""
     values = frame[target]
     if choices.above is None or kind_of(values) != "number":
-        return frame, Outcome.describe(values, choices.task, choices.positive)
+        return frame, values, choices.task
     name = f"{target} above {wording.exact(choices.above)}"
     codes = np.where(values.isna(), -1, values > choices.above)
     frame = frame.drop(columns=target)
     frame[name] = pd.Categorical.from_codes(codes, ["no", "yes"])
-    return frame, Outcome.describe(frame[name], "classification", choices.positive)
+    return frame, frame[name], "classification"
 
 
-def _left_out(frame: pd.DataFrame, outcome: Outcome, flags: list[Flag], choices: Choices) -> dict[str, str]:
-    reasons: dict[str, str] = {
+def _left_out(
+    frame: pd.DataFrame, outcome: Outcome, flags: list[Flag], withheld: dict[str, str], choices: Choices
+) -> dict[str, str]:
+    reasons = withheld | {
         flag.column: flag.kind for flag in flags if flag.left_out and not choices.use.get(flag.column)
     }
     reasons |= {name: reasons.get(name, "your choice") for name, use in choices.use.items() if not use}

@@ -10,7 +10,8 @@ import pandas as pd
 from core import wording
 from core.arrays import Array, Floats, Ints
 from core.data.outcome import Outcome
-from core.data.row_hashes import duplicate_groups
+from core.data.roles import Roles
+from core.data.roles.design import Design
 from core.data.schema import Schema
 from core.errors import InputError
 
@@ -35,26 +36,43 @@ class Dataset:
     counted: bool = False
     """Whether the weights are numbers of cases."""
 
+    times: Ints | None = None
+    """For a series, each row's period: later ones are greater. Rows may share one."""
+    series: Ints | None = None
+    """Beside `times`, the unit whose series each row belongs to, if there are several."""
+
     @classmethod
     def from_frame(
-        cls, frame: pd.DataFrame, target: str, task: str | None = None, positive: Any = None
+        cls,
+        frame: pd.DataFrame,
+        target: str,
+        task: str | None = None,
+        positive: Any = None,
+        roles: Roles | None = None,
     ) -> "Dataset":
-        """Every row of `frame` that has an outcome, with every other column as a predictor."""
+        """Every row of `frame` that has an outcome, with every other column that has no role as a predictor."""
         if target not in frame.columns:
             raise InputError(f'The table has no column "{target}".')
         if not frame.columns.is_unique:
             raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
-        predictors = dict(frame.items())
-        outcome = Outcome.describe(predictors[target], task, positive)
-        y = outcome.encode(predictors.pop(target))
-        known = ~np.isnan(y)
-        if not known.all():
-            predictors, y = {name: values[known] for name, values in predictors.items()}, y[known]
-        require_variation(outcome, y)
+        named = frame.rename(columns=str) if roles else frame
+        outcome, y, design = cases_of(named, frame[target], task, positive, roles or Roles())
+        withheld = design.withheld
+        predictors = {
+            name: values for name, values in frame.items() if name != target and str(name) not in withheld
+        }
+        if not design.is_every_row(len(frame)):
+            predictors = {name: values.take(design.rows) for name, values in predictors.items()}
         if not predictors:
             raise InputError(f'There is no other column to explain "{target}" with.')
         schema, X = Schema.learn(predictors)
-        return cls(schema, outcome, X, y, duplicate_groups([*X.T, y]))
+        return cls.of(schema, outcome, X, y, design.with_copies([*X.T, y]))
+
+    @classmethod
+    def of(cls, schema: Schema, outcome: Outcome, X: Floats, y: Floats, design: Design) -> "Dataset":
+        return cls(
+            schema, outcome, X, y, design.groups, design.weights, design.counted, design.times, design.series
+        )
 
     def __len__(self) -> int:
         return len(self.y)
@@ -62,9 +80,9 @@ class Dataset:
     def take(self, rows: Array) -> "Dataset":
         """Some rows, by their places or by a mask."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        groups = None if self.groups is None else self.groups[rows]
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, weights=weights)
+        parts = {name: getattr(self, name) for name in ("y", "groups", "weights", "times", "series")}
+        taken = {name: part[rows] for name, part in parts.items() if part is not None}
+        return replace(self, X=take_rows(self.X, rows), **taken)
 
     def sample(self, most: int, seed: int = 0) -> "Dataset":
         """At most `most` rows, drawn at random and kept in order."""
@@ -112,6 +130,23 @@ class Dataset:
         if self.outcome.is_class:
             return np.bincount(self.codes, self.weights, self.outcome.width) / self.w.sum()
         return np.array([self.mean(self.y)])
+
+
+def cases_of(
+    frame: pd.DataFrame, values: pd.Series, task: str | None, positive: Any, roles: Roles
+) -> tuple[Outcome, Floats, Design]:
+    """The outcome that `values` make, its encoding in each case, and the cases that `roles` make of the rows."""
+    outcome = Outcome.describe(values, task, positive)
+    y = outcome.encode(values)
+    known = np.flatnonzero(~np.isnan(y))
+    require_variation(outcome, y[known])
+    design = Design.of(frame, known, roles)
+    if roles.count is None and roles.weight is None:
+        return outcome, y[known], design
+    values = values.take(design.rows)
+    outcome = Outcome.describe(values, task, positive)
+    require_variation(outcome, y := outcome.encode(values))
+    return outcome, y, design
 
 
 def require_variation(outcome: Outcome, y: Floats) -> None:

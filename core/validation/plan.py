@@ -12,6 +12,7 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
 from core.data.dataset import Dataset
+from core.data.row_hashes import content_order
 from core.validation.bootstrap import draw_counts
 
 _SMALL_ROWS = 300
@@ -93,7 +94,11 @@ class Plan:
 
     def _stratified_places(self, seed: int) -> Ints:
         if self.data.groups is None:
-            return _places_by_outcome(self.data.y, seed)
+            return (
+                _places_by_row(self.data, seed)
+                if self.data.counted
+                else _places_by_outcome(self.data.y, seed)
+            )
         first_rows, group_of = self._groups
         return _places_by_outcome(self.data.y[first_rows], seed)[group_of]
 
@@ -108,6 +113,13 @@ def _places_by_outcome(y: Floats, seed: int) -> Ints:
     places = np.empty(len(y), np.intp)
     places[order[np.argsort(keys.astype(np.uint8), kind="stable")]] = np.arange(len(y))
     return places
+
+
+def _places_by_row(data: Dataset, seed: int) -> Ints:
+    """The pieces of a counted row stand together, so that every fold gets its share of that row's cases."""
+    order = np.random.default_rng(seed).permutation(len(data))
+    order = order[content_order(values[order] for values in (*data.X.T, data.y))]
+    return np.argsort(order)
 
 
 def _with_smaller_test(pair: Pair) -> Pair:
