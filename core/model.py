@@ -59,11 +59,6 @@ class HasRules(Protocol):
 
 
 @runtime_checkable
-class HasSql(Protocol):
-    def to_sql(self) -> str: ...
-
-
-@runtime_checkable
 class Revisable(Protocol):
     def revised(self, data: Dataset, edits: Any) -> Model:
         """The model that the app shows: this one with the user's `edits` (JSON; None if there are none).

@@ -40,9 +40,8 @@ def node_rows(tree: Tree, node: int, data: Dataset, leaves: Ints) -> Dataset:
 
 
 def table_rows(tree: Tree, node: int, study: Study) -> pd.DataFrame:
-    """The node's rows, in the table's order and with all its columns."""
-    places = study.rows[places_in(tree.branch(node), tree.apply(study.data.X))]
-    return study.frame.take(np.sort(places))
+    """The node's rows with all their columns, in the table's order. Those without an outcome are among them."""
+    return study.frame.take(places_in(tree.branch(node), tree.apply(study.schema.encode(study.frame))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -121,3 +121,10 @@ def test_a_clear_split_is_stable_and_one_of_two_equals_is_not():
     root = split_stability(TREE.fit(twins), twins)[0]
     assert 0.25 < root.same_column < 0.75
     assert root.rival_share == pytest.approx(1 - root.same_column)
+
+
+def test_a_nodes_rows_take_in_those_without_an_outcome():
+    frame = mixed()
+    frame["y"] = frame["y"].mask(frame.index % 5 == 0)
+    study = prepare(frame, Choices(target="y"))
+    assert nodes.table_rows(hand_tree(study.data), 2, study).equals(frame[frame["size"] > 5])
