@@ -22,6 +22,7 @@ from core.tree.node_statistics import measured
 from core.tree.split import Split
 from core.tree.tree import Tree
 from core.validation.association import Tester
+from core.validation.metrics import Z
 
 _LEVEL = 0.05
 _COLUMNS_TRIED = 3
@@ -93,7 +94,7 @@ class TestedGrower:
 
 
 def _rounded(evidence: Evidence, split: Split, rows: Ints, least_rows: int) -> Split:
-    """The split with the roundest cut that fits as well, give or take one row's residual variance.
+    """The split with the roundest cut that a likelihood-ratio test at 5% cannot tell from the best.
 
     A clean threshold leaves no residual, so it stays exact. A fraction that occurs is never a cut, since a
     database that stores it in single precision could put it on either side.
@@ -114,7 +115,7 @@ def _rounded(evidence: Evidence, split: Split, rows: Ints, least_rows: int) -> S
     if not (cuts := [cut for cut in rounder if cut != split.cut]):
         return split
     best = gain(split.cut)
-    least = best - ((w @ Y**2).sum() - best) / evidence.data.n_cases(rows)
+    least = best - Z**2 * ((w @ Y**2).sum() - best) / evidence.data.n_cases(rows)
     fitting = (cut for cut in cuts if (column.whole or cut not in values) and gain(cut) >= least > -np.inf)
     return replace(split, cut=next(fitting, split.cut))
 
