@@ -1,5 +1,6 @@
 """A row of figures, each in a card."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ class Card(NamedTuple):
 
 
 def of_score(score: Score) -> Card:
-    likely = phrases.likely(score.low, score.high, score.show)
+    likely = phrases.likely(score.low, score.high, score.show) if score.low < score.high else ""
+    likely = "too few cases for a range" if math.isnan(score.low) else likely
     remark = phrases.remarks(f"guessing: {score.show(score.baseline)}", likely)
     return Card(score.label, score.show(score.value), remark, f"{score.help} The range is a 95% interval.")
 

@@ -14,6 +14,9 @@ from core.validation.variance import effective_rows, n_independent, variance_of_
 
 Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
+_RANKING = "Ranked right"
+_LEAST_CASES = 10
+"""DeLong's variance is that of the cases among themselves, so a handful cannot give it."""
 _WIDEST = 4.0
 """In standard errors: the most that being picked can add to one side of an interval."""
 _MOST_WIDENED = 1.55
@@ -124,7 +127,13 @@ class Evaluation:
 
     @property
     def beats_guessing(self) -> bool:
-        return self.lead > Z
+        """Read from the interval that is shown, so that no sentence contradicts it."""
+        return self.lead > 0 and self.skill.low > 0
+
+    @property
+    def ranking(self) -> Score | None:
+        """The AUC, if it is clearly above guessing's. It can be where the squared error is not."""
+        return next((score for score in self.scores if score.label == _RANKING and score.low > 0.5), None)
 
     @property
     def surely_beats_guessing(self) -> bool:
@@ -181,13 +190,22 @@ def _accuracy(data: Dataset, estimates: Floats, guesses: Floats) -> Score:
 def _ranking(data: Dataset, probabilities: Floats) -> Score:
     area, influences = area_under_curve(data.interest > 0, probabilities, data.weights)
     reach = Z * _CROSS_FITTED * _standard_error(data, influences)
+    low, high = max(area - reach, 0), min(area + reach, 1)
+    rarer = min(
+        data.n_cases(side) if data.groups is None else len(np.unique(data.groups[side]))
+        for side in (data.interest > 0, data.interest == 0)
+    )
+    if rarer < _LEAST_CASES:
+        low = high = math.nan
+    elif area in (0, 1):  # Perfect separation has no variance, and is still only a sample.
+        low, high = rate_interval(area * rarer, rarer)
     return Score(
-        "Ranked right",
+        _RANKING,
         "Take one row of the class of interest and one other row: how often does the model rate the first "
         "as more likely? This is the area under the ROC curve (AUC).",
         area,
-        max(area - reach, 0),
-        min(area + reach, 1),
+        low,
+        high,
         0.5,
     )
 

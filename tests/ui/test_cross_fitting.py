@@ -51,3 +51,11 @@ def test_importance_pooled_over_folds_is_the_known_loss_of_a_linear_term():
     found = cross_importance(Fit(LINEAR, prepare(frame, Choices(target="y"))).cross)
     assert [driver.rise for driver in found.drivers] == pytest.approx([8 / 6, 2 / 6, 0], abs=0.08)
     assert ([driver.column.name for driver in found.reliable], found.n_rows) == (["a", "b"], 2_000)
+
+
+def test_a_model_that_ranks_a_rare_class_well_is_not_called_useless():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((2_000, 2)).round(3), columns=["a", "b"])
+    at = open_app("bagging", frame=frame.assign(y=rng.random(2_000) < np.where(frame["a"] > 0.6, 0.15, 0.02)))
+    assert f"({card(at, 'Ranked right')} ranked right), but" in finding(at)
+    assert f"It ranks {card(go(at, 'boosting'), 'Ranked right')} of pairs" in finding(at)

@@ -52,12 +52,17 @@ def picture_first(
 def finding(fit: Fit, lead: str, rest: str = "") -> None:
     """The page's opening sentence, unless the model does no better than guessing."""
     if not fit.evaluation.beats_guessing:
-        lead, rest = no_better_than_guessing(fit), phrases.SEE_FINDINGS
+        lead, rest = no_better_than_guessing(fit), "" if fit.evaluation.ranking else phrases.SEE_FINDINGS
     text.finding(lead, rest + first_look_note(fit))
 
 
 def no_better_than_guessing(fit: Fit) -> str:
     rows, name = judged_rows(fit.study, fit.evaluation.n_rows), fit.study.outcome.name
+    if ranking := fit.evaluation.ranking:
+        return (
+            f"This model tells the likelier rows from the others ({ranking.show(ranking.value)} ranked right), but on "
+            f"{rows} its chances of {fit.study.outcome.subject} are not clearly closer than guessing's."
+        )
     return f"On {rows}, this model does not predict {name} clearly better than guessing."
 
 
@@ -71,6 +76,9 @@ def headline(fit: Fit) -> str:
     if not fit.evaluation.beats_guessing:
         return no_better_than_guessing(fit)
     score, rows = fit.evaluation.scores[0], fit.study.judged_name
+    if (ranking := fit.evaluation.ranking) and score.low <= score.baseline:
+        # With a rare class, guessing is nearly always right, and a model's worth lies in its ranking.
+        return f"It ranks {ranking.show(ranking.value)} of pairs of {rows} right, against 50.0% by guessing."
     if fit.study.outcome.is_class:
         return f"It gets {score.show(score.value)} of {rows} right, against {score.show(score.baseline)} by guessing."
     if not score.is_share:

@@ -33,6 +33,15 @@ _STYLES = {
 
 def finding(ranking: Ranking, outcome_name: str) -> tuple[str, str]:
     best, chosen, readable = ranking.best, ranking.recommended, ranking.best_readable
+    if (
+        chosen.is_guessing
+        and not best.is_guessing
+        and best.score.is_share
+        and best.score.low > best.score.baseline
+    ):
+        does = _ACHIEVEMENTS[best.score.label].format(_value(best))
+        rest = f"{best.title} does best: it {does}. Among so many methods, a lead of that size could be luck."
+        return "No method is far enough ahead of guessing to recommend.", f"{rest} {phrases.SEE_FINDINGS}"
     if chosen.is_guessing:
         return f"No method predicts {outcome_name} clearly better than guessing.", phrases.SEE_FINDINGS
     does = _ACHIEVEMENTS[best.score.label].format(_value(chosen))

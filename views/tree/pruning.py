@@ -111,7 +111,7 @@ def path_figure(
     x = places[steps]
     # Only markers can be clicked, and a click goes to whichever line is nearest.
     sizes = {"customdata": path.leaves[steps].tolist(), "mode": "lines+markers", "marker": {"size": 3}}
-    traces = [_line(x, errors.training[steps], "Rows it learned from", palette.TRAINING, **sizes)]
+    traces = [_line(x, errors.training[steps], "Its own rows", palette.TRAINING, **sizes)]
     shapes = [figures.upright(places[step], color=palette.ACCENT, width=2)]
     if path.cv is not None:
         loss, error = path.cv

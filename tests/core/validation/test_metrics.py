@@ -58,3 +58,26 @@ def test_numbers_are_written_for_people():
     shares = [0, 0.00001, 0.034, 0.43, 0.9999, 1]
     assert [*map(wording.percent, shares)] == ["0%", "under 0.1%", "3.4%", "43%", "over 99.9%", "100%"]
     assert [*map(wording.percent, (-0.0001, -0.012))] == ["just under 0%", "-1.2%"]
+
+
+@pytest.mark.parametrize(("n_cases", "has_range"), [(1, False), (9, False), (10, True)])
+def test_a_handful_of_cases_gives_the_auc_no_range(n_cases, has_range):
+    data, chance = dataset((np.arange(200) < n_cases) * 1), np.random.default_rng(0).random(200)
+    auc = metrics.evaluate(data, np.column_stack([1 - chance, chance]), data.baseline).scores[1]
+    assert (auc.low < auc.value < auc.high) == has_range
+
+
+def test_a_perfect_ranking_of_a_few_cases_is_not_sure():
+    data = dataset((np.arange(200) < 12) * 1)
+    auc = metrics.evaluate(data, np.eye(2)[data.codes], data.baseline).scores[1]
+    assert (auc.value, auc.high) == pytest.approx((1, 1)) and auc.low < 0.9
+
+
+def test_beating_guessing_is_what_the_shown_range_says_also_of_a_skewed_outcome():
+    verdicts = set()
+    for rng in map(np.random.default_rng, range(200)):
+        signal = np.exp(0.3 * rng.normal(size=400))
+        data = dataset(signal * rng.lognormal(size=400))
+        found = metrics.evaluate(data, 1.65 * signal[:, None], data.baseline)
+        verdicts.add((found.beats_guessing, found.scores[0].low > 0))
+    assert verdicts == {(True, True), (False, False)}
