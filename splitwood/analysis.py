@@ -1,6 +1,6 @@
 """`analyse`: what the Findings page shows, by the same code and defaults, with no server."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -14,6 +14,7 @@ from core import methods, params
 from core.analysis import Analysis, Source, saved, table_of
 from core.analysis.fit import Fit
 from core.analysis.study import Study, prepare
+from core.data.preparing import Prepared, steps
 from core.data.reading import Table
 from core.data.roles import from_arguments
 from core.errors import InputError
@@ -135,6 +136,8 @@ def analyse(
     data: Data,
     target: str | None = None,
     *,
+    columns: Mapping[str, str] | None = None,
+    where: str | None = None,
     count: str | Literal[False] | None = None,
     weight: str | Literal[False] | None = None,
     unit: str | Sequence[str] | Literal[False] | None = None,
@@ -142,16 +145,18 @@ def analyse(
 ) -> Result:
     """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
 
+    `columns` gives new columns their formulas, and `where` keeps some rows, both in SQL's syntax.
     A role is detected unless it is given as a column's name, or switched off with False.
     """
     analysis, frame, notes = _opened(data)
+    added = [step.to_json() for step in steps.from_arguments(columns or {}, where)]
+    analysis.choices = replace(analysis.choices, steps=analysis.choices.steps + added)
+    names = Prepared.of(frame, analysis.choices.preparation).frame.columns
     if target is not None and (target := str(target)) != analysis.choices.target:
-        if target not in frame:
+        if target not in names:
             raise InputError(f'The table has no column "{target}".')
         analysis.choices = replace(analysis.choices, target=target, task=None, positive=None, above=None)
-    roles = from_arguments(
-        frame.columns, analysis.choices.target, count=count, weight=weight, unit=unit, time=time
-    )
+    roles = from_arguments(names, analysis.choices.target, count=count, weight=weight, unit=unit, time=time)
     analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
     study = prepare(frame, analysis.choices)
     return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from core.data.preparing.steps import Step, date_parts
 from core.data.reading import Options
 from core.data.roles import is_chosen
 from core.errors import InputError
@@ -22,8 +23,8 @@ class Choices:
 
     reading: dict[str, Any] = field(default_factory=dict)
     """Overrides for `read_table`."""
-    date_parts: list[str] = field(default_factory=list)
-    """The date columns from which year, month and weekday are derived."""
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    """How the table is prepared: each a `Step` as JSON."""
     target: str | None = None
     task: str | None = None
     positive: str | None = None
@@ -47,7 +48,16 @@ class Choices:
         for name, value in given.items():
             if name not in _VALID or not _VALID[name](value):
                 raise InputError(f'The choice "{name}" has a value that Splitwood cannot use.')
-        return cls(**given)
+        chosen = dict(given)
+        # Earlier files and links list the dates whose year, month and weekday are derived.
+        for name in chosen.pop("date_parts", ()):
+            steps, parts = chosen.get("steps", []), [step.to_json() for step in date_parts(name)]
+            chosen["steps"] = steps + [part for part in parts if part not in steps]
+        return cls(**chosen)
+
+    @property
+    def preparation(self) -> list[Step]:
+        return [Step(**step) for step in self.steps]
 
     def changed(self) -> dict[str, Any]:
         """The choices that differ from the defaults."""
@@ -67,6 +77,7 @@ _VALID = {
     "reading": lambda value: (
         isinstance(value, dict) and value.keys() <= {each.name for each in fields(Options)}
     ),
+    "steps": lambda value: isinstance(value, list) and len(value) <= 500 and all(map(Step.is_json, value)),
     "date_parts": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
     "target": _is_label,
     "task": lambda value: value in (None, "regression", "classification"),

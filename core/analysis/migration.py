@@ -22,8 +22,8 @@ from core.analysis import Analysis, Source
 from core.analysis.choices import Choices
 from core.analysis.stored_table import StoredTable
 from core.analysis.untrusted_json import members
-from core.data.date_parts import with_date_parts
 from core.data.outcome import infer_task
+from core.data.preparing import Prepared
 from core.data.reading import Doubt, Options, Table, read_table
 from core.data.reading.formats import xlsx
 from core.data.reading.formats.containers import ZIP, unpack
@@ -125,7 +125,7 @@ def _find_columns(analysis: Analysis) -> Table:
     for more in candidates:
         with suppress(InputError):
             table, reading = _without_new_rules(analysis.source, choices.reading | more)
-            names = with_date_parts(table.frame.head(1), choices.date_parts).columns
+            names = Prepared.of(table.frame.head(1), choices.preparation).frame.columns
             if all(_name_now(name, names) in names for name in needed):
                 break
             usual = usual or (table, reading)

@@ -11,8 +11,8 @@ from core.analysis import digest
 from core.analysis.choices import Choices
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, cases_of
-from core.data.date_parts import with_date_parts
 from core.data.outcome import Outcome
+from core.data.preparing import Prepared, Recipe, steps
 from core.data.roles import Chosen, Roles, columns_of
 from core.data.row_hashes import content_order
 from core.data.schema import Column, Schema, kind_of
@@ -27,7 +27,7 @@ class Study:
     key: str
     """Differs whenever the file or any choice does."""
     frame: pd.DataFrame
-    """Every row and column of the table, with derived columns and the outcome as it is modelled."""
+    """The table after the steps of `recipe`, with the outcome as it is modelled."""
     target: str
     """The table's column that the outcome comes from."""
     plan: Plan
@@ -43,6 +43,9 @@ class Study:
     cautions: list[str]
     roles: Roles
     """Those in force."""
+    recipe: Recipe
+    row_numbers: Ints
+    """For each row of `frame`, its number from 1 in the table as it was read."""
 
     @property
     def data(self) -> Dataset:
@@ -84,7 +87,8 @@ class Study:
 
 def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     """Apply `choices` to a table. Choices about an outcome that the table lacks are passed over."""
-    frame = with_date_parts(frame, choices.date_parts)
+    prepared = Prepared.of(frame, choices.preparation)
+    frame = prepared.frame
     if frame.shape[1] == 1:
         raise InputError(
             "The table has only one column, so no other can explain it. "
@@ -94,14 +98,16 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         choices = replace(choices, target=None, task=None, positive=None, above=None)
     chosen = _usable_roles(frame, choices)
     target = choices.target if choices.target is not None else _guessed_target(frame, chosen)
-    frame, values, task = _with_outcome(frame, target, choices)
+    prepared, values, task = _with_outcome(prepared, target, choices)
+    frame = prepared.frame
     outcome, y, design = cases_of(frame, values, task, choices.positive, Roles.of(chosen))
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
     if np.abs(y).max() > 1e30 or np.ptp(y) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
     cases = frame if design.is_every_row(len(frame)) else frame.take(design.rows)
-    withheld = {name: role for name, role in design.withheld.items() if not choices.use.get(name)}
+    withheld = prepared.recipe.tied_to(outcome.name, frame) | design.withheld
+    withheld = {name: why for name, why in withheld.items() if not choices.use.get(name)}
     flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
     left_out = _left_out(frame, outcome, flags, withheld, choices)
     predictors = cases.drop(columns=[outcome.name, *left_out])
@@ -142,6 +148,8 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         validation=validation,
         cautions=cautions,
         roles=design.roles,
+        recipe=prepared.recipe,
+        row_numbers=prepared.places + 1,
     )
 
 
@@ -159,17 +167,19 @@ def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> str:
 
 
 def _with_outcome(
-    frame: pd.DataFrame, target: str, choices: Choices
-) -> tuple[pd.DataFrame, pd.Series, str | None]:
+    prepared: Prepared, target: str, choices: Choices
+) -> tuple[Prepared, pd.Series, str | None]:
     """The table with the outcome as it is modelled, that column, and the task if it is settled."""
-    values = frame[target]
+    values = prepared.frame[target]
     if choices.above is None or kind_of(values) != "number":
-        return frame, values, choices.task
-    name = f"{target} above {wording.exact(choices.above)}"
-    codes = np.where(values.isna(), -1, values > choices.above)
-    frame = frame.drop(columns=target)
-    frame[name] = pd.Categorical.from_codes(codes, ["no", "yes"])
-    return frame, frame[name], "classification"
+        return prepared, values, choices.task
+    step = steps.above(target, choices.above)
+    prepared = prepared.then([step])
+    return (
+        replace(prepared, frame=prepared.frame.drop(columns=target)),
+        prepared.frame[step.name],
+        "classification",
+    )
 
 
 def _left_out(

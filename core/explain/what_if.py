@@ -9,14 +9,14 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.data.date_parts import with_date_parts
+from core.data.preparing import Recipe
 from core.data.schema import Column, Schema
 
 
-def changed_row(schema: Schema, row: Floats, changes: Mapping[str, Any], date_parts: list[str]) -> Floats:
+def changed_row(schema: Schema, row: Floats, changes: Mapping[str, Any], recipe: Recipe) -> Floats:
     """The encoded `row` with `changes`: each a number, a level's label, an ISO date, or None for missing.
 
-    Columns derived from a changed date follow it. A change that does not suit its column is passed over.
+    Columns made from a changed one follow it. A change that does not suit its column is passed over.
     """
     cells: dict[str, pd.Series] = {}
     for name in changes.keys() & schema.names:
@@ -24,8 +24,14 @@ def changed_row(schema: Schema, row: Floats, changes: Mapping[str, Any], date_pa
         if value is None or type(value) in ((int, float) if schema[name].kind == "number" else (str,)):
             with suppress(ValueError, OverflowError):
                 cells[name] = _cell(schema[name], value)
+    following = recipe.following(cells, schema.names)
+    for name in {name for each in following.steps for name in each.node.columns} - cells.keys():
+        if name in schema.names:
+            column, value = schema[name], row[schema[name].index]
+            shown = value if column.kind == "number" else column.show(value)
+            cells[name] = _cell(column, None if np.isnan(value) else shown)
     row = row.copy()
-    for name, values in with_date_parts(pd.DataFrame(cells), date_parts).items():
+    for name, values in following.replay(pd.DataFrame(cells)).frame.items():
         if name in schema.names:
             row[schema[name].index] = schema[name].encode(values)[0]
     return row

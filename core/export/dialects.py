@@ -17,7 +17,7 @@ from sqlglot import exp
 from core import wording
 from core.data.schema import DAY
 from core.errors import InputError
-from core.export.sql import STANDARD, DatePart, Writer
+from core.export.sql import DatePart, Writer
 
 _LONGEST_NAME = 63
 """In bytes. It is PostgreSQL's limit, and the lowest."""
@@ -86,7 +86,7 @@ class HasSql(ABC):
 def writer_for(dialect: str | None) -> Writer:
     """A writer for one statement. Without a dialect it writes standard SQL."""
     if dialect is None:
-        return STANDARD
+        return Writer()
     if dialect not in _ACCEPTED:
         names = wording.listing([f'"{name}"' for name in _ACCEPTED], "or")
         raise InputError(f"The dialect must be {names}, not {dialect!r}.")
@@ -95,8 +95,9 @@ def writer_for(dialect: str | None) -> Writer:
 
 class DialectWriter(Writer):
     def __init__(self, dialect: str) -> None:
+        super().__init__()
         self._database = _ACCEPTED[dialect]
-        self._dialect = dialect
+        self.dialect = dialect
         self._generator = sqlglot.Dialect.get_or_raise(dialect).generator()
         self._identifiers: dict[str, str] = {}
         self._strings: dict[str, str] = {}
@@ -105,18 +106,17 @@ class DialectWriter(Writer):
     def _write(self, expression: exp.Expression) -> str:
         return self._generator.generate(expression, copy=False)
 
-    def identifier(self, name: str) -> str:
+    def _quoted(self, name: str) -> str:
         if name not in self._identifiers:
             self._identifiers[name] = self._write(exp.to_identifier(name, quoted=True))
         return self._identifiers[name]
 
-    def new_column(self, name: str) -> str:
+    def _legal(self, name: str) -> str:
         alias = re.sub(self._database.illegal_in_names, "_", name)
         if len(alias.encode()) > _LONGEST_NAME:
             checksum = f"_{zlib.crc32(name.encode()):08x}"
             alias = alias.encode()[: _LONGEST_NAME - len(checksum)].decode(errors="ignore") + checksum
-        self._identifiers[name] = self.identifier(alias)
-        return self._identifiers[name]
+        return alias
 
     def string(self, text: str) -> str:
         if text not in self._strings:
@@ -128,27 +128,25 @@ class DialectWriter(Writer):
         return super().boolean(value) if self._database.has_booleans else str(int(value))
 
     def as_text(self, value: str) -> str:
-        return self._translated("CAST(operand AS TEXT)", value)
+        return self.translate("CAST({0} AS TEXT)", value)
 
     def case_sensitive(self, value: str) -> str:
         return self._database.case_sensitive.format(value)
 
     def as_date(self, value: str, unit: int) -> str:
-        return self._translated(
-            f"CAST(operand AS {'DATE' if unit == DAY else self._database.timestamp})", value
-        )
+        return self.translate(f"CAST({{0}} AS {'DATE' if unit == DAY else self._database.timestamp})", value)
 
     def remainder(self, value: str, divisor: int) -> str:
-        return self._translated(f"(operand) % {divisor}", value)
+        return self.translate(f"({{0}}) % {divisor}", value)
 
     def date_part(self, date: str, part: DatePart) -> str:
         if not self._database.has_dates:
             return super().date_part(date, part)
-        extracted = f"EXTRACT({part} FROM CAST(operand AS {self._database.timestamp}))"
-        return self._translated(f"FLOOR({extracted})" if part == "SECOND" else extracted, date)
+        extracted = f"EXTRACT({part} FROM CAST({{0}} AS {self._database.timestamp}))"
+        return self.translate(f"FLOOR({extracted})" if part == "SECOND" else extracted, date)
 
     def epoch_days(self, date: str) -> str:
-        return self._translated("DATE_DIFF('day', DATE '1970-01-01', CAST(operand AS DATE))", date)
+        return self.translate("DATE_DIFF('day', DATE '1970-01-01', CAST({0} AS DATE))", date)
 
     def highest(self, labels: Sequence[object], scores: Sequence[str]) -> str:
         if self._database.correlated_from:
@@ -157,10 +155,13 @@ class DialectWriter(Writer):
         cases = "".join(f"\nWHEN {score} THEN {label}" for score, label in zip(scores, others, strict=False))
         return f"CASE GREATEST({', '.join(scores)}){cases}\nELSE {last} END"
 
-    def _translated(self, template: str, operand: str) -> str:
-        return _template(template, self._dialect).replace("operand", operand)
+    def translate(self, template: str, *operands: str) -> str:
+        return re.sub(
+            r"operand(\d)", lambda found: operands[int(found[1])], _template(template, self.dialect)
+        )
 
 
 @cache
-def _template(duckdb_sql: str, dialect: str) -> str:
+def _template(template: str, dialect: str) -> str:
+    duckdb_sql = template.format("operand0", "operand1")
     return sqlglot.transpile(duckdb_sql, "duckdb", dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)[0]

@@ -1,7 +1,7 @@
 """Predictions for every row of a second table."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -12,13 +12,16 @@ from core import wording
 from core.arrays import Floats, Ints, Mask
 from core.conditions import unfamiliar
 from core.data.dataset import Dataset
+from core.data.preparing import Recipe
 from core.data.schema import Schema
+from core.errors import InputError
 from core.methods.cart import TreeModel
 from core.model import HasRules, Model
 from core.runtime.threads import Progress, quiet
 from core.validation import metrics
 
 UNLIKE_TRAINING = "Value not seen in training"
+OUTSIDE_FILTER = "Not predicted because"
 _BATCH = 50_000
 _NO_RULE = "None of the rules"
 
@@ -33,6 +36,9 @@ class Scored:
     """On levels and gaps that the training rows did not have."""
     evaluation: metrics.Evaluation | None
     """Where the table has the outcome too."""
+    n_predicted: int
+    step_remarks: list[str] = field(default_factory=list)
+    """On the rows that a filter passed over, and on formulas that had no value."""
 
     def beside(self, cells: pd.DataFrame) -> pd.DataFrame:
         """`cells`, then the added columns, renamed where `cells` has their names already."""
@@ -42,6 +48,40 @@ class Scored:
                 name += " (new)"
             names.append(name)
         return pd.concat([cells.reset_index(drop=True), self.added.set_axis(names, axis=1)], axis=1)
+
+
+def score_file(
+    model: Model,
+    tree: TreeModel,
+    frame: pd.DataFrame,
+    baseline: Floats,
+    recipe: Recipe,
+    progress: Progress = quiet,
+) -> Scored:
+    """As `score`, after the steps of `recipe`. A row that fails a filter keeps its place, with no prediction."""
+    names, outcome = model.schema.names, model.outcome.name
+    scoring = recipe.for_scoring([*names, outcome], outcome)
+    replayed = scoring.replay(frame)
+    absent = recipe.inputs(name for name in names if name not in replayed.frame)
+    if lacking := [f'"{name}"' for name in absent if name not in frame]:
+        raise InputError(f"The model needs {wording.listing(lacking, most=8)}, which the table lacks.")
+    kept, remarks, prepared = np.flatnonzero(replayed.kept), replayed.remarks, replayed.frame
+    reason = f"The model is of the rows where {scoring.filter_words}"
+    if not len(kept):
+        raise InputError(f"{reason}, and the file has none.")
+    if scoring.filters != recipe.filters and outcome in prepared:
+        # A filter on the outcome picks the rows to judge by, and not those to predict.
+        prepared = prepared.copy(deep=False)
+        prepared[outcome] = prepared[outcome].where(recipe.replay(frame).kept)
+    if len(kept) == len(frame):
+        return replace(score(model, tree, prepared, baseline, progress), step_remarks=remarks)
+    scored = score(model, tree, prepared.take(kept), baseline, progress)
+    predicted = scored.added.columns[0]
+    added = scored.added.astype({predicted: object} if model.outcome.is_class else {})
+    added = added.set_axis(kept).reindex(range(len(frame)))
+    added[OUTSIDE_FILTER] = pd.Categorical.from_codes(replayed.kept.astype(int), [reason, ""])
+    passed_over = f"{reason}, which leaves {wording.count(len(frame) - len(kept), 'row')} with no prediction."
+    return replace(scored, added=added, step_remarks=[passed_over, *remarks])
 
 
 def score(
@@ -66,7 +106,7 @@ def score(
     added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X, odd)
     average = float(estimates[:, outcome.positive].mean())
     evaluation = _evaluation(model, frame, X, estimates, baseline)
-    return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation)
+    return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation, len(X))
 
 
 def _column_names(schema: Schema, marked: dict[int, Mask]) -> pd.Categorical:

@@ -45,13 +45,28 @@ class Writer:
 
     title = "SQLite and DuckDB"
     assumptions: tuple[str, ...] = ()
+    dialect: str | None = None
+
+    def __init__(self) -> None:
+        self._added: dict[str, str] = {}
 
     def identifier(self, name: str) -> str:
+        return self._added.get(name) or self._quoted(name)
+
+    def new_column(self, name: str, alias: str | None = None) -> str:
+        """The identifier of a column that the query adds. `identifier(name)` gives the same from then on."""
+        self._added[name] = self._quoted(self._legal(alias or name))
+        return self._added[name]
+
+    def _quoted(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'
 
-    def new_column(self, name: str) -> str:
-        """The identifier of a column that the query adds. `identifier(name)` gives the same from then on."""
-        return self.identifier(name)
+    def _legal(self, name: str) -> str:
+        return name
+
+    def translate(self, template: str, *operands: str) -> str:
+        """`template` is in DuckDB's syntax, with `{0}` and `{1}` for the operands."""
+        return template.format(*operands)
 
     def literal(self, value: object) -> str:
         if isinstance(value, np.generic):
@@ -121,3 +136,4 @@ class Writer:
 
 
 STANDARD = Writer()
+"""For expressions. A statement that adds columns needs a writer of its own."""

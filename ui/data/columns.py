@@ -5,6 +5,7 @@ import streamlit as st
 
 from core import wording
 from core.analysis.study import Study
+from core.data.preparing.steps import date_parts
 from core.data.reading import Table
 from core.data.summary import Summary, summarise
 from core.runtime.threads import parallel_map
@@ -24,7 +25,7 @@ def show(table: Table, study: Study | None) -> None:
     if study and (
         derived := [name for name in study.frame if name not in table.frame and name != study.outcome.name]
     ):
-        summaries += _summaries(study.frame[derived], (*key, derived))
+        summaries += _summaries(study.frame[derived], (study.key, derived))
     listing, detail = st.columns([13, 7], gap="medium")
     with detail, st.container(border=True, gap="xsmall"):
         names = [summary.name for summary in summaries]
@@ -126,13 +127,13 @@ def _use(name: str, study: Study | None) -> None:
 
 
 def _date_parts(name: str) -> None:
-    derived = state.analysis().choices.date_parts
-    others = [each for each in derived if each != name]
+    steps, parts = state.analysis().choices.steps, [step.to_json() for step in date_parts(name)]
+    others = [step for step in steps if step not in parts]
 
     def store(wanted: bool) -> None:
-        changes.choose(date_parts=[*others, name] if wanted else others)
+        changes.choose(steps=others + parts * wanted)
 
-    st.toggle("Add its year, month and weekday", **controls.bound("column.parts", name in derived, store))
+    st.toggle("Add its year, month and weekday", **controls.bound("column.parts", steps != others, store))
 
 
 def _above(values: pd.Series) -> None:

@@ -9,7 +9,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import wording
 from core.analysis import Source
-from core.data.date_parts import with_date_parts
 from core.data.reading import ENCODINGS, EncodingError, Table, read_like
 from core.errors import InputError
 from core.export import predictions
@@ -29,14 +28,13 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
             text.finding(
                 f"Predict {outcome.name} for new rows.", "Every row comes back with its prediction and rule."
             )
-        text.caption(
-            f"The file needs these columns, in any order: {wording.listing(fit.study.schema.names, most=30)}."
-        )
+        needed = fit.study.recipe.inputs(fit.study.schema.names)
+        text.caption(f"The file needs these columns, in any order: {wording.listing(needed, most=30)}.")
         return
     try:
         table, cells, key = _read(source)
-        frame = with_date_parts(table.frame, state.analysis().choices.date_parts)
-        work = partial(predictions.score, fit.model, tree.model, frame, fit.study.data.baseline)
+        baseline, recipe = fit.study.data.baseline, fit.study.recipe
+        work = partial(predictions.score_file, fit.model, tree.model, table.frame, baseline, recipe)
         scored = fit.shared(("scored", tree.key, key), work, "Predicting")
     except InputError as error:
         text.error(f"{source.name} was not predicted. {error}")
@@ -48,7 +46,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         return
     what = f"chance of {outcome.subject}" if outcome.is_class else f"predicted {outcome.name}"
     with top:
-        lead = f"{wording.count(len(cells), 'row')} of {source.name} predicted."
+        lead = f"{wording.count(scored.n_predicted, 'row')} of {source.name} predicted."
         text.finding(lead, f"On average, the {what} is {outcome.show(scored.average)}.")
     with controls.row():
         name = f"predictions for {PurePath(source.name).stem[:20]}.csv"
@@ -101,6 +99,8 @@ def _remarks(scored: Scored, table: Table) -> None:
             f"{score.show(score.value)}, against {score.show(score.baseline)} by guessing. "
             "Any rows that the model learned from flatter it."
         )
+    if scored.step_remarks:
+        text.info(" ".join(scored.step_remarks[:_MOST_REMARKS]))
     if scored.remarks:
         more = len(scored.remarks) - _MOST_REMARKS
         rest = [f"And {wording.count(more, 'more remark')} like these."] if more > 0 else []
@@ -126,7 +126,7 @@ def _preview(scored: Scored, cells: pd.DataFrame) -> None:
     formats = dict.fromkeys(chances, chance) or {added[0]: numbers}
     words = dict.fromkeys(added[1 + len(chances) :], str)
     shown = shown[[*added, *cells.columns[:_PREVIEW_COLUMNS]]].astype(words)
-    st.dataframe(shown, hide_index=True, column_config=formats)
+    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
     part = f"The first {_PREVIEW_ROWS} rows. " if len(cells) > _PREVIEW_ROWS else ""
     text.caption(
         f"{part}The download has the file's own cells first, as they were written, then the new columns."

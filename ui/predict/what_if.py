@@ -14,7 +14,7 @@ from core.data.schema import DAY, Column
 from core.explain import what_if
 from core.explain.contributions import contributions
 from core.explain.plane import typical_row
-from ui.shell import cache, state
+from ui.shell import cache
 from ui.shell.fits import Fit
 from ui.tree import results
 from ui.widgets import charts, controls, text, viewer
@@ -34,7 +34,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     left, right = st.columns([1, 1.25], gap="medium")
     with left:
         start, about = _starting_row(fit)
-        row = what_if.changed_row(study.schema, start, _changes(), state.analysis().choices.date_parts)
+        row = what_if.changed_row(study.schema, start, _changes(), study.recipe)
         _inputs(fit, row)
     now, before = fit.model.estimate(np.asfortranarray([row, start]))
     with top:

@@ -7,7 +7,6 @@ from core.analysis.fit import Fit
 from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
 from core.model import HasRules
-from ui.shell import state
 from ui.widgets import controls, downloads
 from views import diagram, diagram_files
 from views.tree.diagram import TreeDiagram
@@ -40,7 +39,6 @@ def sql(fit: Fit) -> None:
     """Which database, and the query for it. Nothing for a model that has no SQL."""
     if not isinstance(fit.model, HasSql):
         return
-    date_parts = state.analysis().choices.date_parts
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
         dialect = controls.pick(
             "Your database",
@@ -52,6 +50,6 @@ def sql(fit: Fit) -> None:
         downloads.button(
             "SQL",
             f"{fit.method.name} {dialect}.sql",
-            lambda: scoring_query(fit.model, fit.method.title, date_parts, dialect),
+            lambda: scoring_query(fit.model, fit.method.title, fit.study.recipe, dialect),
             help="A query that gives this model's prediction for every row of a table in that database",
         )

@@ -8,7 +8,6 @@ a method's setting (`tree.max_depth`) or a view control (`view.tab`).
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -92,5 +91,4 @@ def _apply(analysis: Analysis, name: str, value: Any) -> None:
     elif group in methods.NAMES:
         analysis.settings.setdefault(group, {})[member] = value
     else:
-        Choices.parse({name: value})
-        analysis.choices = replace(analysis.choices, **{name: value})
+        analysis.choices = Choices.parse(analysis.choices.changed() | {name: value})

@@ -79,7 +79,7 @@ def test_above_a_value_replaces_the_numeric_outcome(frame):
 
 
 def test_date_parts_are_derived(frame):
-    derived = prepare(frame, Choices(date_parts=["day"])).frame
+    derived = prepare(frame, Choices.parse({"date_parts": ["day"]})).frame
     assert derived["day (weekday)"].tolist() == frame["day"].dt.strftime("%a").tolist()
     assert derived["day (month)"].tolist() == frame["day"].dt.strftime("%b").tolist()
 

@@ -9,7 +9,8 @@ import sqlglot
 from sqlglot import exp
 
 import core
-from core.data.date_parts import with_date_parts
+from core.data.preparing import Prepared
+from core.data.preparing.steps import date_parts
 from core.export.dialects import DATABASES
 from core.export.query import scoring_query
 from core.methods.prim.edits import stops
@@ -36,6 +37,14 @@ def awkward(n_rows, seed, levels):
     return frame.mask(rng.random(frame.shape) < 0.08)
 
 
+def with_date_parts(frame, name=DAY):
+    return Prepared.of(frame, date_parts(name)).frame
+
+
+def recipe(frame, name=DAY):
+    return Prepared.of(frame, date_parts(name)).recipe
+
+
 def signal(frame):
     return (
         frame[NUMBER].fillna(2)
@@ -52,7 +61,7 @@ def fitted(method, classes):
     y = signal(train) + np.random.default_rng(0).normal(0, 0.3, len(train))
     y = pd.qcut(y, len(classes), labels=list(classes)) if classes else y
     settings = {"n_estimators": 10, "learning_rate": 0.3} if method == "boosting" else {}
-    return core.fit(method, with_date_parts(train, [DAY]).assign(y=y), "y", **settings)
+    return core.fit(method, with_date_parts(train).assign(y=y), "y", **settings)
 
 
 @every_target
@@ -60,8 +69,8 @@ def fitted(method, classes):
 @pytest.mark.parametrize("method", METHODS)
 def test_the_query_predicts_as_the_model_does(method, classes, dialect, database):
     model, new = fitted(method, classes), awkward(300, 1, ["O'Neil", "b", "c", "unseen", "o'neil"])
-    scored = run(database, scoring_query(model, "A title", [DAY], dialect), new, {DAY: "DATE"})
-    dated = with_date_parts(new, [DAY])
+    scored = run(database, scoring_query(model, "A title", recipe(new), dialect), new, {DAY: "DATE"})
+    dated = with_date_parts(new)
     assert scored["Predicted y"].nunique() > 1
     assert agrees(model, dated, scored["Predicted y"])
     if method == "tree" and classes:
@@ -73,14 +82,14 @@ def test_the_query_predicts_as_the_model_does(method, classes, dialect, database
 @pytest.mark.parametrize("method", METHODS)
 def test_the_other_dialects_parse_and_predict_when_translated_back(method, dialect):
     model, new = fitted(method, CLASSES[2]), awkward(200, 1, ["O'Neil", "b", "c", "unseen"])
-    query = scoring_query(model, "A title", [DAY], dialect)
+    query = scoring_query(model, "A title", recipe(new), dialect)
     assert query.startswith(f"-- For {DATABASES.get(dialect, DATABASES['spark']).title}. A title")
     parsed = sqlglot.parse_one(query, dialect)
     assert len(list(parsed.find_all(exp.Select))) == 2, "a subquery that refers to the outer row"
     for collated in list(parsed.find_all(exp.Collate)):
         collated.replace(collated.this)
     scored = run("duckdb", parsed.sql("duckdb", comments=False), new, {DAY: "DATE"})
-    assert agrees(model, with_date_parts(new, [DAY]), scored["Predicted y"])
+    assert agrees(model, with_date_parts(new), scored["Predicted y"])
 
 
 @every_target
@@ -88,9 +97,9 @@ def test_the_query_derives_year_month_and_weekday_as_the_app_does(dialect, datab
     days = pd.date_range("1899-12-01", "2101-03-05", freq="37D")
     frame = awkward(len(days), 0, ["a"])
     frame[DAY] = pd.Series(days).mask(frame[DAY].isna())
-    dated = with_date_parts(frame, [DAY])
+    dated = with_date_parts(frame)
     model = core.fit("tree", dated.assign(y=signal(frame)), "y", max_depth=1)
-    scored = run(database, scoring_query(model, "", [DAY], dialect), frame, {DAY: "DATE"})
+    scored = run(database, scoring_query(model, "", recipe(frame), dialect), frame, {DAY: "DATE"})
     for part in dated.columns[-3:]:
         assert scored[part].isna().tolist() == dated[part].isna().tolist()
         assert scored[part].dropna().tolist() == dated[part].dropna().tolist()
@@ -100,9 +109,13 @@ def test_the_query_derives_year_month_and_weekday_as_the_app_does(dialect, datab
 def test_derived_columns_of_a_long_name_stay_apart(dialect):
     name = "On which day did you first hear of the product, roughly speaking"[:60]
     frame = pd.DataFrame({name: pd.date_range("2020-01-01", periods=300)})
-    dated = with_date_parts(frame, [name])
+    dated = with_date_parts(frame, name)
     model = core.fit("tree", dated.assign(y=1.5 * (frame[name].dt.day_of_week > 4)), "y")
-    assert agrees(model, dated, run(dialect, scoring_query(model, "", [name], dialect), frame)["Predicted y"])
+    assert agrees(
+        model,
+        dated,
+        run(dialect, scoring_query(model, "", recipe(frame, name), dialect), frame)["Predicted y"],
+    )
 
 
 @every_target

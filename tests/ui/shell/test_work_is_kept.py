@@ -139,7 +139,7 @@ def test_a_suggested_outcome_stays_when_the_table_changes():
     assert at.selectbox(key="target").value == "rides"
     analysis(at).view["data.column"] = "day"
     checked(at.run().toggle("column.parts").set_value(True).run())
-    assert at.selectbox(key="target").value == "rides" and analysis(at).choices.date_parts == ["day"]
+    assert at.selectbox(key="target").value == "rides" and len(analysis(at).choices.steps) == 3
 
 
 def test_a_suggested_outcome_stays_when_its_type_would_make_another_the_suggestion():
