@@ -1,5 +1,7 @@
 """The work of a stage that threads share. Each function does one task of one job."""
 
+import math
+
 import numpy as np
 
 from core.arrays import Floats
@@ -97,12 +99,12 @@ def _select_weighted_quantile(values: Floats, weights: Floats, level: float) -> 
 
 
 @inlined
-def hessian(loss: int, gradient: float, y: float) -> float:
-    """The second derivative follows from the first. The robust losses use squared error's, which is 1."""
+def hessian(loss: int, gradient: float, score: float) -> float:
+    """The loss's second derivative. The robust losses use squared error's, which is 1."""
     size = abs(gradient)
     if loss >= LOG_LOSS:
         return size * (1 - size) if loss == LOG_LOSS else size
-    return max(y - gradient, 0.0) if loss == POISSON else 1.0
+    return math.exp(score) if loss == POISSON else 1.0
 
 
 @inlined
@@ -149,10 +151,10 @@ def _begin_tree(state: State, task: int) -> None:
     )
     gradient_scale, weight_scale, bits = plan.gradient_scale, plan.weight_scale, plan.count_bits & 63
     if len(state.weights) or plan.loss == POISSON:
-        y, weights = state.y[first:past], state.weights[first:past]
+        scores, weights = state.scores[plan.score, first:past], state.weights[first:past]
         for i in range(len(gradients)):
             weight = weights[i] if len(weights) else 1.0
-            curvature = signed(weight * hessian(plan.loss, gradients[i], y[i]) * weight_scale) + 1
+            curvature = signed(weight * hessian(plan.loss, gradients[i], scores[i]) * weight_scale) + 1
             pairs[unsigned(2 * i)] = weight * gradients[i] * gradient_scale
             pairs[unsigned(2 * i + PACKED)], rows[i] = (curvature << bits) | 1, first + i
     else:

@@ -173,7 +173,7 @@ def _set_scales(state: State) -> None:
         gradients, total = state.gradients[plan.score], 1e-280
         for row in range(len(gradients)):
             weight = state.weights[row] if len(state.weights) else 1.0
-            total += weight * hessian(plan.loss, gradients[row], state.y[row])
+            total += weight * hessian(plan.loss, gradients[row], state.scores[plan.score, row])
         plan.weight_scale = (1 << min(61 - plan.count_bits, _HESSIAN_BITS)) / total
     else:
         plan.weight_scale = (1 << (62 - 2 * plan.count_bits)) / max_gradient if plan.loss >= LOG_LOSS else 1.0

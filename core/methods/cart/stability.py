@@ -70,8 +70,8 @@ def _compare(node: int, split: Split, winners: list[Split], rows: Dataset) -> St
     low, high = np.quantile(cuts or [0], [0.05, 0.95], method="nearest").tolist()
     rivals = Counter(each.column for each in winners if each.column != split.column).most_common(1)
     rival, wins = (rows.schema[rivals[0][0]], rivals[0][1]) if rivals else (None, 0)
-    shares = len(same) / RESAMPLES, n_alike / RESAMPLES
-    return Stability(node, rows.n_cases(), *shares, (low, high) if cuts else None, rival, wins / RESAMPLES)
+    same_column, same_split, span = len(same) / RESAMPLES, n_alike / RESAMPLES, (low, high) if cuts else None
+    return Stability(node, rows.n_cases(), same_column, same_split, span, rival, wins / RESAMPLES)
 
 
 def _agreement(one: Split, other: Split, rows: Dataset) -> float:

@@ -21,8 +21,8 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     boxes: list[Box] = []
     peelings = []
     while len(boxes) < settings["max_boxes"]:
-        ends = (0.2 + 0.8 * (len(boxes) + end) / settings["max_boxes"] for end in (0, 1))
-        peeling = peeler.search(np.flatnonzero(field.free), pairs, part_of(progress, *ends))
+        start, stop = (0.2 + 0.8 * (len(boxes) + end) / settings["max_boxes"] for end in (0, 1))
+        peeling = peeler.search(np.flatnonzero(field.free), pairs, part_of(progress, start, stop))
         peelings.append(peeling)
         box = finished(peeling.box(peeling.chosen), field, settings)
         inside = field.inside(box)
@@ -32,8 +32,8 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
         boxes.append(box)
         field = Field(data.X, aim, field.free & ~inside)
     found = tuple(boxes)
-    figures = box_figures(found, data)
-    return PrimModel(data.schema, data.outcome, found, *figures, found, tuple(peelings), settings, seed)
+    n_rows, values = box_figures(found, data)
+    return PrimModel(data.schema, data.outcome, found, n_rows, values, found, tuple(peelings), settings, seed)
 
 
 PRIM = Method("prim", "PRIM", PARAMS, _train)

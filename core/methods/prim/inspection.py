@@ -81,10 +81,10 @@ def _figure(data: Dataset, rows: Mask, n_tried: int = 1) -> GroupFigure:
     rate = inside.mean(inside.interest)
     sd = math.sqrt(inside.mean((inside.interest - rate) ** 2))
     overall, is_amount = data.mean(data.interest), bool(data.interest.min() >= 0)
-    interval = metrics.picked_interval(
+    low, high = metrics.picked_interval(
         data.outcome, rate, sd, effective_rows(inside), overall, n_tried, is_amount
     )
-    return GroupFigure(inside.n_cases(), rate, *interval)
+    return GroupFigure(inside.n_cases(), rate, low, high)
 
 
 @dataclass(frozen=True)

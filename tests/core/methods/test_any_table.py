@@ -1,6 +1,7 @@
 """Every method takes every table and every allowed setting: it gives a sound model, or says why not."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import core
 from core import methods
+from core.data.dataset import Dataset
 from core.data.samples import SAMPLES, sample_bytes
 from core.data.screening import suggest_target
 from core.export.dialects import HasSql
@@ -164,8 +166,18 @@ def _random_table(rng, task):
     )
 
 
+def _with_random_weights(rng, data):
+    """Mild, wildly uneven, nearly all on one row, or counts of up to billions."""
+    kind, n_rows = rng.integers(4), len(data)
+    if kind == 3:
+        return replace(data, weights=np.ceil(10 ** rng.uniform(0, rng.choice([1, 10]), n_rows)), counted=True)
+    weights = np.append(1e9, np.ones(n_rows - 1)) if kind == 2 else rng.lognormal(0, 1 + 7 * kind, n_rows)
+    return replace(data, weights=weights)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
 @quick_then_whole
-def test_random_tables_with_random_settings_get_sound_models(method, whole):
+def test_random_tables_with_random_settings_get_sound_models(method, weighted, whole):
     n_tables = (4 if method == "hme" else 40) * (10 if whole else 1)
     for rng in map(np.random.default_rng, range(n_tables)):
         task, settings = str(rng.choice(["regression", "classification"])), {}
@@ -176,4 +188,7 @@ def test_random_tables_with_random_settings_get_sound_models(method, whole):
             elif values and param.task in (None, task) and rng.random() < 0.35:
                 settings[param.name] = values[rng.integers(len(values))]
         frame = _random_table(rng, task)
-        assert_sound(core.fit(method, frame, "y", task, **settings), frame)
+        data = Dataset.from_frame(frame, "y", task)
+        assert_sound(
+            methods.get(method).fit(_with_random_weights(rng, data) if weighted else data, settings), frame
+        )

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import product
 
 import numba
 import numpy as np
@@ -24,6 +26,7 @@ FITS = [
     ("adaboost", SMALL),
     ("boosting", SMALL),
     ("boosting", SMALL | {"subsample": 0.5}),
+    ("boosting", SMALL | {"loss": "huber"}),
     ("mars", {}),
     ("prim", {}),
 ]
@@ -45,13 +48,14 @@ def sweep():
     for n_rows in (17, 161, 3000):
         for width in (1, 2, 5):
             data = Dataset.from_frame(untidy_table(n_rows, width, n_rows), "y")
-            for name, settings in FITS:
-                if width > 1 or "criterion" not in settings:
-                    model = methods.get(name).fit(data, settings)
+            weighted = replace(data, weights=np.random.default_rng(0).lognormal(0, 3, n_rows))
+            for rows, (name, settings) in product((data, weighted), FITS):
+                if ("loss" if width > 1 else "criterion") not in settings:
+                    model = methods.get(name).fit(rows, settings)
                     assert np.isfinite(model.estimate(data.X)).all()
                     leading_columns(model, data)
                     partial_dependence(model, data, [0, 3])
-                    contributions(model, data, data.X[0])
+                    contributions(model, rows, data.X[0])
 
 
 @pytest.mark.slow
