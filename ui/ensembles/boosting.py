@@ -39,7 +39,7 @@ def finding(fit: Fit) -> None:
         else:
             rest = "One value for all rows does about as well."
         text.finding(lead, f"{rest} The scores below judge it as an average, which it is not meant to be.")
-    elif len(study.schema) == 1:
+    elif len(study.schema) == 1 or not panels.importance_of(fit).reliable:
         flow.finding(fit, built, flow.headline(fit))
     else:
         flow.finding(fit, importance_sentence(panels.importance_of(fit)), f"{built} {flow.headline(fit)}")

@@ -65,11 +65,11 @@ class Focus:
     @property
     def verdict(self) -> inspection.Verdict | None:
         """None for the user's own box, whose making no fold can repeat."""
-        if self.is_own:
+        if self.is_own or (box := self.segment) is None:
             return None
         cross, place, direction = self.fit.cross_fitted, self.place, self.direction
         key = (self.fit.fitted_key, "verdict", place)
-        return cache.result(key, lambda _: inspection.verdict(cross, place, direction))
+        return cache.result(key, lambda _: inspection.verdict(cross, place, direction, box.share))
 
     def store(self, box: Box) -> None:
         """Put `box` in this place, or remove the one there if `box` has no limit. Safe in a callback."""

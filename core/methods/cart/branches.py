@@ -1,5 +1,6 @@
 """Growing more of a tree at a node that the user has picked, by the recipe that made the rest."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.params import Settings
 from core.runtime.threads import Progress, part_of, quiet
 from core.tree.edit.operations import split_at
 from core.tree.grow.grower import Candidate, candidates
+from core.tree.grow.options import Growth
 from core.tree.inspect.nodes import node_rows
 from core.tree.node_statistics import measured
 from core.tree.tree import Tree
@@ -33,8 +35,8 @@ def split_best(model: TreeModel, node: int, data: Dataset) -> Tree:
     """The model's tree with one more split: the best at any leaf of the branch at `node`."""
     tree, reached = model.tree, model.tree.apply(data.X)
     amounts = tree.impurity * tree.weight
-    best, most = None, -1.0
-    for leaf in _leaves_below(tree, node)[:_MOST_LEAVES_TRIED]:
+    best, most, growth = None, -1.0, model.recipe.growth
+    for leaf in _splittable_below(tree, node, growth)[:_MOST_LEAVES_TRIED]:
         if amounts[leaf] <= most:  # No split gains more than the impurity that there is.
             break
         rows = node_rows(tree, leaf, data, reached)
@@ -43,6 +45,8 @@ def split_best(model: TreeModel, node: int, data: Dataset) -> Tree:
                 best, most = (leaf, candidate.split), gain
     if best is None:
         raise InputError(NO_SPLIT)
+    if most / tree.weight[0] < growth.min_impurity_decrease:
+        raise _stopped_by("min_impurity_decrease")
     return split_at(tree, *best, data)
 
 
@@ -59,17 +63,21 @@ def grown_at(
     Each leaf grows until a stopping rule ends it. If `validated`, it is then pruned to the size with the
     least cross-validated error on its rows.
     """
-    tree, reached, leaves = model.tree, model.tree.apply(data.X), _leaves_below(model.tree, node)
-    least = model.recipe.growth.min_samples_leaf
+    tree, reached, growth = model.tree, model.tree.apply(data.X), model.recipe.growth
+    leaves = _splittable_below(tree, node, growth)
     settings = {
         **settings,
-        "min_samples_leaf": least,
+        "min_samples_leaf": growth.min_samples_leaf,
         "prune": "min" if validated else None,
         "ccp_alpha": 0.0,
     }
     shares = np.append(0, tree.n_rows[leaves].cumsum()) / max(tree.n_rows[node], 1)
     for leaf, start, stop in zip(leaves, shares, shares[1:], strict=False):
-        branch = TREE.fit(data.take(reached == leaf), settings, progress=part_of(progress, start, stop))
+        if not (left := _rules_left(tree, leaf, growth)):
+            break
+        branch = TREE.fit(
+            data.take(reached == leaf), {**settings, **left}, progress=part_of(progress, start, stop)
+        )
         assert isinstance(branch, TreeModel)
         most = 1 + int(MOST_NEW_LEAVES * (stop - start))
         if branch.tree.n_leaves > most:
@@ -79,6 +87,37 @@ def grown_at(
         why = "holds up in cross-validation" if validated else "is allowed by the stopping rules"
         raise InputError(f"No further split here {why}, so the tree was left as it was.")
     return tree
+
+
+def _rules_left(tree: Tree, leaf: int, growth: Growth) -> Settings | None:
+    """The whole tree's stopping rules, as they bind a branch grown from `leaf`. None if it may have no more leaves."""
+    leaves = growth.max_leaf_nodes and growth.max_leaf_nodes - tree.n_leaves + 1
+    if leaves is not None and leaves < 2:
+        return None
+    return {
+        "max_depth": growth.max_depth and growth.max_depth - int(tree.depths[leaf]),
+        "max_leaf_nodes": leaves,
+        "min_impurity_decrease": growth.min_impurity_decrease * float(tree.weight[0] / tree.weight[leaf]),
+    }
+
+
+def _splittable_below(tree: Tree, node: int, growth: Growth) -> list[int]:
+    """Those of `_leaves_below` that the stopping rules let be split. If a rule leaves none, the error names it."""
+    leaves = _leaves_below(tree, node)
+    rules: dict[str, Callable[[int], bool]] = {
+        "max_leaf_nodes": lambda _: tree.n_leaves < (growth.max_leaf_nodes or np.inf),
+        "max_depth": lambda leaf: tree.depths[leaf] < (growth.max_depth or np.inf),
+        "min_samples_split": lambda leaf: tree.n_rows[leaf] >= growth.min_samples_split,
+    }
+    for name, allows in rules.items():
+        if leaves and not (leaves := list(filter(allows, leaves))):
+            raise _stopped_by(name)
+    return leaves
+
+
+def _stopped_by(name: str) -> InputError:
+    label = next(param.label for param in TREE.params if param.name == name)
+    return InputError(f'The setting "{label}" allows no further split here, so the tree was left as it was.')
 
 
 def _leaves_below(tree: Tree, node: int) -> list[int]:

@@ -18,6 +18,7 @@ from core.methods.prim.limits import Field, limits_of, side_of
 from core.methods.prim.model import PrimModel, first_box
 from core.methods.prim.objective import Aim
 from core.methods.prim.peeling import Peeler, Peeling, inside_each
+from core.model import Model
 from core.runtime.threads import Progress, quiet
 from core.tree.inspect.segments import Check, Segment
 from core.validation import metrics
@@ -97,16 +98,22 @@ class Verdict:
     stands_out: bool
 
 
-def verdict(cross: CrossFit, place: int, direction: str) -> Verdict:
-    """For the box at `place`. A fold that found no such box has no row inside."""
-    rows = [
-        first_box(model.boxes, test.X) == place
-        if isinstance(model, PrimModel) and place < len(model.boxes)
-        else np.zeros(len(test), bool)
-        for model, _, test in cross.folds
-    ]
+def verdict(cross: CrossFit, place: int, direction: str, support: float) -> Verdict:
+    """For the box at `place`, which holds a share `support` of the rows."""
+    rows = [_in_own_box(model, test, place, support) for model, _, test in cross.folds]
     inside, overall = _figure(cross.judged, np.concatenate(rows)), cross.judged.mean(cross.judged.interest)
     return Verdict(inside, overall, inside.low > overall if direction == "high" else inside.high < overall)
+
+
+def _in_own_box(model: Model, test: Dataset, place: int, support: float) -> Mask:
+    """A fold with too few rows to vouch for a box is judged by the one of that size on its trajectory."""
+    if not isinstance(model, PrimModel) or place >= len(model.peelings):
+        return np.zeros(len(test), bool)
+    boxes = model.boxes[: place + 1]
+    if len(boxes) == place:
+        peeling = model.peelings[place]
+        boxes += (peeling.box(int(np.abs(peeling.figures["support"] - support).argmin())),)
+    return first_box(boxes, test.X) == place
 
 
 def unseen_trajectory(

@@ -14,7 +14,6 @@ from core.data.weighting import cases_by
 from core.export import sql
 from core.export.dialects import HasSql
 from core.methods.prim.edits import boxes_from
-from core.methods.prim.finishing import finished
 from core.methods.prim.limits import Box, Field
 from core.methods.prim.objective import Aim
 from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
@@ -80,10 +79,6 @@ class PrimModel(Model, HasSql):
             return self.peelings[place]
         rows, pairs = np.flatnonzero(self.field(data, place).free), Plan(data).folds(N_FOLDS, self.seed)
         return Peeler.of(data, self.settings).search(rows, pairs, progress)
-
-    def box_at(self, data: Dataset, place: int, peeling: Peeling, step: int) -> Box:
-        """The box at one step of the peeling for `place`, simplified and pasted as the chosen one is."""
-        return finished(peeling.box(step), self.field(data, place), self.settings)
 
     @property
     def _predictions(self) -> list[Any]:

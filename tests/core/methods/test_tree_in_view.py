@@ -140,3 +140,17 @@ def test_the_lessons_show_what_they_claim():
     whole, half = lessons.chequerboard_gains()
     assert (whole.gains.max() < 0.03, half.gains.max()) == (True, 1)
     assert [lessons.Logs.of(n_leaves).n_differing for n_leaves in range(2, 21)] == [0] * 19
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [{"min_samples_split": 900}, {"max_depth": 3}, {"max_leaf_nodes": 5}, {"min_impurity_decrease": 0.05}],
+    ids=str,
+)
+def test_splitting_once_and_growing_fully_stop_where_the_settings_do(rule):
+    model = TREE.fit(DATA, {"prune": None, **rule})
+    stump = once = model.with_tree(model.tree.after(1), DATA)
+    with pytest.raises(InputError, match="The setting"):
+        for _ in range(model.tree.n_leaves):
+            once = once.with_tree(split_best(once, 0, DATA), DATA)
+    assert once.tree.n_leaves == grown_at(stump, 0, DATA, rule, False).n_leaves == model.tree.n_leaves > 2
