@@ -165,7 +165,7 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
         "compare-fits",
         f"Every method's fit: {study.outcome.subject}",
         f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} rows. "
-        + surface.dots_caption(len(study.data), _MOST_DOTS),
+        + surface.dots_caption(study.data.n_cases(), _MOST_DOTS),
     )
 
 

@@ -158,7 +158,7 @@ def move_a_knot(fit: Fit) -> None:
         "mars-knot",
         f"One bend: {study.outcome.subject} by {names[column]}",
         f"Fitted to this column alone, on {wording.count(trials.n_rows, 'row')} within the range shown. "
-        + surface.dots_caption(len(study.data)),
+        + surface.dots_caption(study.data.n_cases()),
     )
 
 

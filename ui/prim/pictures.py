@@ -59,7 +59,7 @@ def scatter(focus: Focus, plane: Plane) -> None:
     title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
     hint = "Drag over the rows to draw a box of your own."
     charts.show(
-        drawn, "prim-rows", title, caption + surface.dots_caption(len(train)), on_drag=on_drag, hint=hint
+        drawn, "prim-rows", title, caption + surface.dots_caption(train.n_cases()), on_drag=on_drag, hint=hint
     )
 
 

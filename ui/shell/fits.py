@@ -145,7 +145,9 @@ def _arrives_soon(whole: Fit, times_larger: float) -> bool:
             found = cache.shared_or_job(key, work)
             if not isinstance(found, Job) or not _is_slow(found):
                 return found
-        jobs.rerun_after(partial(cache.shared, key, work, f"{label}, on all {len(whole.study.data):,} rows"))
+        jobs.rerun_after(
+            partial(cache.shared, key, work, f"{label}, on all {whole.study.data.n_cases():,} rows")
+        )
         raise _NotReady
 
     probe = replace(whole, cache=impatient)

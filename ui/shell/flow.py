@@ -67,7 +67,7 @@ def no_better_than_guessing(fit: Fit) -> str:
 
 
 def first_look_note(fit: Fit) -> str:
-    words = f" (A first look, from {len(fit.study.data):,} of the rows. The full fit is on its way.)"
+    words = f" (A first look, from {fit.study.data.n_cases():,} of the rows. The full fit is on its way.)"
     return words if fit.first_look else ""
 
 
@@ -141,7 +141,7 @@ def plane_along(study: Study, columns: list[int], steps: int | None = None, flat
 def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:
     """What a picture on `plane` holds fixed, and which rows its dots are."""
     held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
-    return f"{held} {surface.dots_caption(len(fit.study.data), most_dots)}".strip()
+    return f"{held} {surface.dots_caption(fit.study.data.n_cases(), most_dots)}".strip()
 
 
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
