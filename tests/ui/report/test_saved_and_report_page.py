@@ -26,7 +26,7 @@ def test_a_saved_file_opens_from_the_command_line(monkeypatch):
     monkeypatch.setenv("SPLITWOOD_FILE", str(VERSION_1))
     at = checked(AppTest.from_file(str(ENTRY), default_timeout=180).run())
     assert "members.csv" in words(at)
-    assert "left is more often left" in finding(at)
+    assert "left is left in 71% of the 102 rows" in finding(at)
 
 
 def test_a_damaged_file_is_refused_and_what_was_loaded_stays():
