@@ -5,7 +5,7 @@ from functools import partial
 
 from core.analysis.study import Study
 from core.errors import InputError
-from ui.data import columns, holdout, notes, reading
+from ui.data import columns, holdout, notes, preparing, reading
 from ui.shell import flow, state
 from ui.widgets import controls, text
 from views.data import columns as column_views
@@ -22,10 +22,11 @@ table = state.table()
 text.finding(*column_views.finding(table.frame, study))
 reading.sheet(table)
 notes.show(table)
+preparing.show(study)
 columns.show(table, study)
 
 tabs: dict[str, Callable[[], None]] = {
-    "First rows": lambda: columns.first_rows(table),
+    "First rows": lambda: columns.first_rows(table, study),
     "How the file is read": lambda: reading.show(table),
 }
 if study is not None:

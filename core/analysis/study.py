@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -44,8 +45,13 @@ class Study:
     roles: Roles
     """Those in force."""
     recipe: Recipe
-    row_numbers: Ints
-    """For each row of `frame`, its number from 1 in the table as it was read."""
+    prepared: Prepared
+    """The table after the user's steps, with the column of the outcome as it stood then."""
+
+    @cached_property
+    def row_numbers(self) -> Ints:
+        """For each row of `frame`, its number from 1 in the table as it was read."""
+        return self.prepared.places + 1
 
     @property
     def data(self) -> Dataset:
@@ -62,8 +68,9 @@ class Study:
 
     @property
     def question(self) -> str:
-        """What is being explained. Edits are kept under it."""
-        return f"{self.outcome.task}: {self.outcome.name}"
+        """What is being explained, and in which rows. Edits are kept under it."""
+        filters = "".join(f" where {each.step.formula}" for each in self.recipe.filters)
+        return f"{self.outcome.task}: {self.outcome.name}{filters}"
 
     @property
     def judged_name(self) -> str:
@@ -98,15 +105,15 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         choices = replace(choices, target=None, task=None, positive=None, above=None)
     chosen = _usable_roles(frame, choices)
     target = choices.target if choices.target is not None else _guessed_target(frame, chosen)
-    prepared, values, task = _with_outcome(prepared, target, choices)
-    frame = prepared.frame
+    modelled, values, task = _with_outcome(prepared, target, choices)
+    frame = modelled.frame
     outcome, y, design = cases_of(frame, values, task, choices.positive, Roles.of(chosen))
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
     if np.abs(y).max() > 1e30 or np.ptp(y) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
     cases = frame if design.is_every_row(len(frame)) else frame.take(design.rows)
-    withheld = prepared.recipe.tied_to(outcome.name, frame) | design.withheld
+    withheld = modelled.recipe.tied_to(outcome.name, frame) | design.withheld
     withheld = {name: why for name, why in withheld.items() if not choices.use.get(name)}
     flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
     left_out = _left_out(frame, outcome, flags, withheld, choices)
@@ -148,8 +155,8 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         validation=validation,
         cautions=cautions,
         roles=design.roles,
-        recipe=prepared.recipe,
-        row_numbers=prepared.places + 1,
+        recipe=modelled.recipe,
+        prepared=prepared,
     )
 
 

@@ -1,5 +1,7 @@
 """The list of columns, and beside it the controls for the one that is selected."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -7,6 +9,7 @@ from core import wording
 from core.analysis.study import Study
 from core.data.preparing.steps import date_parts
 from core.data.reading import Table
+from core.data.schema import kind_of
 from core.data.summary import Summary, summarise
 from core.runtime.threads import parallel_map
 from ui.data import changes
@@ -19,13 +22,13 @@ _ROW_HEIGHT = 30
 
 
 def show(table: Table, study: Study | None) -> None:
-    analysis = state.analysis()
-    key = ("summaries", analysis.source.key, analysis.choices.reading)
-    summaries = list(_summaries(table.frame, key))
-    if study and (
-        derived := [name for name in study.frame if name not in table.frame and name != study.outcome.name]
-    ):
-        summaries += _summaries(study.frame[derived], (study.key, derived))
+    summaries = cache.shared(
+        ("summaries", *_key(study)),
+        lambda progress: parallel_map(
+            summarise, [values for _, values in _frame(table, study).items()], progress
+        ),
+        "Summing up the columns",
+    )
     listing, detail = st.columns([13, 7], gap="medium")
     with detail, st.container(border=True, gap="xsmall"):
         names = [summary.name for summary in summaries]
@@ -36,22 +39,23 @@ def show(table: Table, study: Study | None) -> None:
         _list(summaries, table, study, names.index(name))
 
 
-def first_rows(table: Table) -> None:
-    analysis = state.analysis()
-    key = ("preview", analysis.source.key, analysis.choices.reading)
-    rows = cache.shared(key, lambda _: columns.preview(table.frame))
+def first_rows(table: Table, study: Study | None) -> None:
+    frame = _frame(table, study)
+    rows = cache.shared(("preview", *_key(study)), lambda _: columns.preview(frame))
     st.dataframe(rows, hide_index=True, row_height=_ROW_HEIGHT, placeholder="")
-    text.caption(
-        f"As read: {len(rows):,} of {wording.count(len(table.frame), 'row')}. A blank cell is missing."
-    )
+    how = "As read" if frame is table.frame else "As prepared"
+    text.caption(f"{how}: {len(rows):,} of {wording.count(len(frame), 'row')}. A blank cell is missing.")
 
 
-def _summaries(frame: pd.DataFrame, key: tuple[object, ...]) -> list[Summary]:
-    return cache.shared(
-        key,
-        lambda progress: parallel_map(summarise, [values for _, values in frame.items()], progress),
-        "Summing up the columns",
-    )
+def _frame(table: Table, study: Study | None) -> pd.DataFrame:
+    return study.prepared.frame if study and study.prepared.recipe.steps else table.frame
+
+
+def _key(study: Study | None) -> tuple[object, ...]:
+    """Names all that `_frame` depends on."""
+    analysis = state.analysis()
+    steps = [each.step.to_json() for each in study.prepared.recipe.steps] if study else []
+    return analysis.source.key, analysis.choices.reading, steps
 
 
 def _list(summaries: list[Summary], table: Table, study: Study | None, selected: int) -> None:
@@ -75,12 +79,10 @@ def _detail(summary: Summary, table: Table, study: Study | None) -> None:
     text.caption(f"{summary.words} · {missing}")
     if summary.counts:
         charts.show(columns.spread(summary, study.outcome if study else None), "column.spread")
-    if name in table.frame:
-        _type_and_gaps(summary, table)
-    if study and name == study.target:
-        if summary.kind == "number" and name in table.frame:
-            _above(table.frame[name])
-    else:
+    original = study.recipe.original(name) if study else name
+    if original in table.frame and kind_of(table.frame[original]) == summary.kind:
+        _type_and_gaps(replace(summary, name=str(original)), table)
+    if not (study and name == study.target):
         _use(name, study)
     if summary.kind == "date":
         _date_parts(name)
@@ -134,22 +136,3 @@ def _date_parts(name: str) -> None:
         changes.choose(steps=others + parts * wanted)
 
     st.toggle("Add its year, month and weekday", **controls.bound("column.parts", steps != others, store))
-
-
-def _above(values: pd.Series) -> None:
-    above = state.analysis().choices.above
-
-    def store(value: float | None) -> None:
-        changes.choose(above=value, task=None, positive=None)
-
-    def switch(on: bool) -> None:
-        middle = float(values.quantile(0.5, interpolation="lower"))
-        store((middle if middle < values.max() else float(values.min())) if on else None)
-
-    st.toggle(
-        "Explain whether it is above a value", **controls.bound("column.is_above", above is not None, switch)
-    )
-    if above is not None:
-        st.number_input(
-            "Above", format="%.12g", step=1.0, **controls.bound("column.above", float(above), store)
-        )

@@ -115,7 +115,9 @@ def hardest_rows(fit: Fit) -> None:
         "These rows ended with the most weight, because tree after tree got them wrong. "
         "They are unusual cases, or errors in the table."
     )
-    rows = adaboost.hardest_table(fit.model, study.data, study.rows, fit.leading_columns)
+    rows = adaboost.hardest_table(
+        fit.model, study.data, study.prepared.places[study.rows], fit.leading_columns
+    )
     table.show(rows, "hardest", words=["Actual", "Predicted", *rows.columns[4:]], height=420, compact=True)
 
 

@@ -168,21 +168,16 @@ def rounds(fit: Fit, plane: Plane) -> None:
 
 def rows(fit: Fit, model: MixtureModel) -> None:
     study = fit.study
-    data, places = study.data, study.rows
+    data, known = study.data, study.row_numbers
     numbers = controls.view("experts.rows")
     if not isinstance(numbers, list):
-        numbers = (
-            places[fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))] + 1
-        ).tolist()
+        telling = fit.result(("telling rows",), lambda _: telling_rows(fit.model, data))
+        numbers = known[study.rows[telling]].tolist()
     typed = (str(number).strip().replace(",", "") for number in numbers)
-    numbers = list(
-        dict.fromkeys(
-            int(n) for n in typed if n.isdecimal() and len(n) < 12 and 0 < int(n) <= len(study.frame)
-        )
-    )
+    numbers = list(dict.fromkeys(int(n) for n in typed if n.isdecimal() and len(n) < 12 and int(n) in known))
     shown = [str(number) for number in numbers[:_MOST_ROWS]]
     st.multiselect(
-        f"Rows, by their number in your table (1 to {len(study.frame):,})",
+        f"Rows, by their number in your table ({known[0]:,} to {known[-1]:,})",
         shown,
         accept_new_options=True,
         max_selections=_MOST_ROWS,
@@ -191,7 +186,7 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         **controls.bound("view.experts.rows", shown, partial(controls.set_view, "experts.rows")),
     )
     if shown:
-        X, y = study.encoded([number - 1 for number in numbers[:_MOST_ROWS]])
+        X, y = study.encoded(known.searchsorted(numbers[:_MOST_ROWS]).tolist())
         cells, says = words.rows_table(model, X, y, numbers[:_MOST_ROWS])
         table.show(cells, "says", words=["Actual"], bars=says)
         text.caption(

@@ -8,6 +8,7 @@ from ui.findings import navigation, results
 from ui.report import assembly
 from ui.shell import fits, state
 from ui.widgets import controls, text, viewer
+from views.data.preparing import filter_sentence
 from views.findings import story
 from views.findings.blocks import PinnedChart, TreePicture
 
@@ -31,6 +32,8 @@ def show() -> None:
     with st.container(key="present-bar", horizontal=True, vertical_alignment="center"):
         leave: dict[str, Any] = {"on_click": controls.set_view, "args": (_ON, False), "shortcut": "Esc"}
         st.button("Stop presenting", type="tertiary", **leave)
+        if sentence := filter_sentence(state.study().recipe):
+            text.write(sentence)
         place = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
     st.html(f"<style>{text.asset('present.css')}</style>")
     found = results.findings(fits.fit("tree", state.study()))

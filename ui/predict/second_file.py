@@ -50,7 +50,9 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         text.finding(lead, f"On average, the {what} is {outcome.show(scored.average)}.")
     with controls.row():
         name = f"predictions for {PurePath(source.name).stem[:20]}.csv"
-        downloads.button("Download with predictions", name, lambda: scored.beside(cells), type="primary")
+        downloads.button(
+            "Download with predictions", name, lambda: scored.beside(cells), of_study=False, type="primary"
+        )
         if len(table.sheets) > 1:
             sheet = st.session_state["second.reading"].get("sheet", table.chosen.get("sheet"))
             st.selectbox(

@@ -18,6 +18,7 @@ from ui.shell import cache
 from ui.shell.fits import Fit
 from ui.tree import results
 from ui.widgets import charts, controls, text, viewer
+from ui.widgets.row_picker import by_number
 from views.explain import contributions as contribution_views
 from views.phrases import measure
 from views.predict import prediction
@@ -71,15 +72,11 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
     study = fit.study
     start = controls.view("predict.start")
     start = start if start in _STARTS else _TABLE
-    number = controls.view("predict.row")
-    if type(number) is not int or not 1 <= number <= len(study.frame):
-        number = int(study.rows.min()) + 1
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         kept = controls.bound("predict.start", start, partial(_start_afresh, "predict.start"))
         st.selectbox("Start from", _STARTS, width=165, **kept)
         if start == _TABLE:
-            kept = controls.bound("predict.row", number, partial(_start_afresh, "predict.row"))
-            st.number_input("Row number", 1, len(study.frame), width=125, **kept)
+            place = by_number(study, "predict.row", "predict.row", partial(_start_afresh, "predict.row"), 125)
         undo: dict[str, Any] = {
             "on_click": controls.set_view,
             "args": (_CHANGES, {}),
@@ -91,9 +88,9 @@ def _starting_row(fit: Fit) -> tuple[Floats, str]:
         return np.full(len(study.schema), np.nan), f"{start}{changed}"
     if start == _TYPICAL:
         return cache.result((study.key, "typical"), lambda _: typical_row(study.data)), f"{start}{changed}"
-    (row,), (y,) = study.encoded([number - 1])
+    (row,), (y,) = study.encoded([place])
     actual = contribution_views.actual_sentence(y, study.outcome)
-    return row, f"Row {number:,}{changed} {actual}"
+    return row, f"Row {study.row_numbers[place]:,}{changed} {actual}"
 
 
 def _inputs(fit: Fit, row: Floats) -> None:

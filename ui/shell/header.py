@@ -6,14 +6,12 @@ import streamlit as st
 
 from core import wording
 from core.analysis.study import Study
-from core.data.schema import kind_of
 from core.errors import InputError
-from ui.shell import state
+from ui.shell import prepared, state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
 from views.names import SHOWN, told_apart
 
-_TASKS = {"classification": "Classes", "regression": "A number"}
 _MOST_QUESTIONS = 2
 
 
@@ -30,6 +28,7 @@ def show(title: str) -> Study:
                 st.title(title, anchor=False)
             _outcome_controls(study)
         if study:
+            prepared.filter_line(study)
             with st.container(key="summary", horizontal=True, wrap=False):
                 st.caption(plain(_summary(study)), wrap=True)
                 doubts = state.table().doubts
@@ -48,10 +47,7 @@ def show(title: str) -> Study:
 
 
 def _outcome_controls(study: Study | None) -> None:
-    frame = state.table().frame
-    names = list(frame.columns)
-    if study and study.target not in names:
-        names.append(study.target)
+    names = list((study.prepared if study else state.table()).frame.columns)
     target = controls.bound("target", study and study.target, lambda name: state.choose(target=name), names)
     width = 250 if study and len(study.target) > SHOWN else 190
     st.selectbox(
@@ -60,11 +56,7 @@ def _outcome_controls(study: Study | None) -> None:
     if study is None:
         return
     outcome = study.outcome
-    if kind_of(study.frame[outcome.name]) == "number":
-        task = controls.bound(
-            "task", outcome.task, lambda task: state.choose(task=task, positive=None), _TASKS
-        )
-        st.selectbox("Treat it as", list(_TASKS), format_func=_TASKS.__getitem__, width=120, **task)
+    prepared.treatment(study)
     if outcome.is_class:
         label = outcome.labels[outcome.positive]
         positive = controls.bound(

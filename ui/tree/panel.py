@@ -7,10 +7,12 @@ import numpy as np
 import streamlit as st
 
 from core import wording
+from core.data.preparing import steps
 from core.methods.cart.branches import grown_at, split_best
 from core.tree.edit import operations
 from core.tree.inspect import nodes
 from core.tree.tree import Tree
+from ui.data import preparing
 from ui.shell.fits import Fit
 from ui.tree import history, pictures, results, splits
 from ui.widgets import controls, downloads, text
@@ -80,6 +82,15 @@ def _buttons(fit: Fit, node: int) -> None:
             args=(fit, partial(operations.pruned_at, model.tree, node), True),
             disabled=is_leaf,
         )
+        st.button(
+            "Look only at this group",
+            icon=":material/filter_alt:",
+            type="tertiary",
+            help="Keep only its rows, on every page, to see what drives the outcome among them.",
+            on_click=preparing.add,
+            args=(steps.within(model.tree.rule(node, fit.study.schema)),),
+            disabled=not node,
+        )
     # Growing can take a while, so it is not left to a callback, which could show no progress.
     if validated or fully:
         history.edit(fit, partial(grown, validated))
@@ -92,7 +103,9 @@ def _rows(fit: Fit, node: int) -> None:
     tested = [condition.column.name for condition in tree.rule(node, study.schema).conditions]
     names = list(dict.fromkeys([study.outcome.name, *tested, *study.frame]))[:_MOST_COLUMNS_SHOWN]
     shown = columns.preview(study.frame.take(places[: columns.PREVIEW_ROWS])[names])
-    st.dataframe(shown.set_axis(places[: len(shown)] + 1).rename_axis("Row"), height=300, placeholder="")
+    st.dataframe(
+        shown.set_axis(study.row_numbers[places[: len(shown)]]).rename_axis("Row"), height=300, placeholder=""
+    )
     which = f"The first {len(shown):,} of its" if len(shown) < len(places) else "Its"
     text.caption(f"{which} {wording.count(len(places), 'row')}.")
     downloads.button("All its rows as CSV", "rows.csv", partial(nodes.table_rows, tree, node, study))

@@ -13,6 +13,7 @@ from ui.shell import scripts, state
 from ui.widgets import text
 from ui.widgets.events import reported
 from views.charts.figure import Figure
+from views.data.preparing import filter_sentence
 from views.report import pinned
 
 MOST_PINS = 24
@@ -81,7 +82,9 @@ def _pin(in_view: Callable[[], Figure], key: str, title: str, caption: str) -> N
 
     def toggle() -> None:
         if analysis.pins.pop(name(), None) is None:
-            analysis.pins[name()] = pinned.pin_of(in_view(), title, caption, state.study().outcome)
+            study = state.study()
+            words = f"{caption} {filter_sentence(study.recipe)}".strip()
+            analysis.pins[name()] = pinned.pin_of(in_view(), title, words, study.outcome)
 
     is_pinned = any(each.startswith(chart) for each in analysis.pins) and name() in analysis.pins
     st.button(

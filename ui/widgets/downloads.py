@@ -13,14 +13,21 @@ from ui.shell import state
 from ui.widgets import text
 
 
-def button(label: str, name: str, make: Callable[[], pd.DataFrame | bytes | str], **more: Any) -> None:
+def button(
+    label: str, name: str, make: Callable[[], pd.DataFrame | bytes | str], of_study: bool = True, **more: Any
+) -> None:
     """Offer what `make` returns, a DataFrame as CSV. For the `name` "rules.csv", sales.xlsx gives sales-rules.csv.
 
     `make` runs off the page's thread, so it calls nothing in Streamlit or `ui`. `more` goes to Streamlit.
+    A table of the study's rows or results gets a last column that states any filter.
     """
+    is_filtered = of_study and any(step.name is None for step in state.analysis().choices.preparation)
+    where = state.study().recipe.filter_words if is_filtered else ""
 
     def contents() -> bytes | str:
         made = make()
+        if where and isinstance(made, pd.DataFrame):
+            made = made.assign(**{"Among the rows where": where})
         return spreadsheet.to_csv(made) if isinstance(made, pd.DataFrame) else made
 
     stem, _, extension = name.rpartition(".")

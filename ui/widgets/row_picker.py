@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.analysis.study import Study
 from core.arrays import Floats
 from ui.shell.fits import Fit
 from ui.widgets import controls
@@ -33,17 +34,26 @@ def pick_row(fit: Fit, find_notable: Callable[..., dict[str, int]], key: str) ->
     with controls.row():
         which = controls.switch("Row to explain", [*notable, _BY_NUMBER], f"{key}.which")
         if which == _BY_NUMBER:
-            place = _row_number(f"{key}.number", len(study.frame), int(places.min()) + 1) - 1
+            place = by_number(
+                study, f"{key}.number", f"view.{key}.number", partial(controls.set_view, f"{key}.number")
+            )
         else:
             place = int(places[notable[which]])
     X, (actual,) = study.encoded([place])
-    return PickedRow(place, X, actual, f"Row {place + 1:,}")
+    return PickedRow(place, X, actual, f"Row {study.row_numbers[place]:,}")
 
 
-def _row_number(key: str, n_rows: int, default: int) -> int:
-    number = controls.view(key)
-    if type(number) is not int or not 1 <= number <= n_rows:
-        number = default
-    stored = controls.bound(f"view.{key}", number, partial(controls.set_view, key))
-    st.number_input("Row number", 1, n_rows, width=160, **stored)
-    return number
+def by_number(study: Study, key: str, widget: str, store: Callable[[int], None], width: int = 160) -> int:
+    """The place in `study.frame` of the row whose number the view holds. Rows that a filter dropped are skipped."""
+    numbers, asked = study.row_numbers, controls.view(key)
+    is_sound = type(asked) is int and 1 <= asked <= int(numbers[-1])
+    place = int(numbers.searchsorted(asked) if is_sound else study.rows.min())
+    number = int(numbers[place])
+
+    def move(to: int) -> None:
+        store(to if to > number else int(numbers[numbers.searchsorted(to, "right") - 1]))
+
+    st.number_input(
+        "Row number", int(numbers[0]), int(numbers[-1]), width=width, **controls.bound(widget, number, move)
+    )
+    return place

@@ -9,6 +9,7 @@ import pandas as pd
 from core import wording
 from core.analysis import Analysis
 from core.findings.result import Findings
+from views.data.preparing import filter_sentence
 from views.findings import drivers, sections
 from views.findings.blocks import Cell, PinnedChart, Section, Table, TreePicture
 from views.report import provenance
@@ -47,6 +48,7 @@ def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: 
     summary += [scores.lead, *(caution.text for caution in found.cautions if caution.kind == "leak")]
     today = date.today()
     subtitle = f"{analysis.source.title} · {today.day} {today:%B %Y} · made with Splitwood"
+    subtitle = f"{filter_sentence(found.study.recipe)} {subtitle}".strip()
     return Report(question.title, subtitle, sections.headline(found), summary, list(filter(None, body)))
 
 

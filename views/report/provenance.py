@@ -4,6 +4,7 @@ from core import wording
 from core.analysis import Source
 from core.analysis.fit import Fit
 from core.analysis.study import Study
+from views.data.preparing import listed
 
 _MOST_NAMES = 40
 _MOST_NOTES = 8
@@ -23,9 +24,12 @@ def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str
             *notes[:_MOST_NOTES],
             f"The Data page has {wording.count(len(notes) - _MOST_NOTES, 'more note')}.",
         ]
+    recipe = study.prepared.recipe
+    steps = [line for _, line in listed([each.step for each in recipe.steps], recipe)]
     return [
         ("Data", f"{source.title}: {len(frame):,} rows and {frame.shape[1]:,} columns."),
         ("Reading", " ".join(notes)),
+        ("Preparing", " ".join(f"{wording.shorten(line, 300)}." for line in steps)),
         ("Outcome", f"{outcome.name}, {kind}."),
         ("Columns used", f"{wording.listing(study.schema.names, most=_MOST_NAMES)}."),
         ("Not used", f"{wording.listing(left_out, most=_MOST_NAMES)}." if left_out else ""),

@@ -65,6 +65,15 @@ class Recipe:
         """The file's own columns that `column` is made from."""
         return next((s.sources for s in reversed(self.steps) if s.step.name == column), frozenset([column]))
 
+    def original(self, column: str) -> str | None:
+        """The name in the file of a column that was only renamed or changed in place; None for a new one."""
+        for each in reversed(self.steps):
+            if each.step.name == column:
+                if each.replaces is None:
+                    return None
+                column = each.replaces
+        return column
+
     def tied_to(self, outcome: str, columns: Iterable[str]) -> dict[str, str]:
         """The columns that would give the outcome away by their making, each with the reason."""
         inputs = {outcome}

@@ -1,11 +1,12 @@
 """A step as it is stored, and the steps that pointing and clicking makes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 from core import wording
+from core.conditions import Rule
 from core.data.preparing.syntax import literal, name, names_in
 from core.errors import InputError
 
@@ -97,6 +98,17 @@ def relabel(column: str, merged: Mapping[str, Sequence[str]]) -> Step:
 
 def rename(old: str, new: str) -> Step:
     return Step(name(old), new, replaces=old)
+
+
+def within(rule: Rule) -> Step:
+    """Keeps the rows of a tree's node. It names gaps and other levels only where that is needed or shorter."""
+    conditions = []
+    for each in rule.conditions:
+        n_levels, levels = len(each.column.levels), each.levels
+        if levels is not None and len(known := levels - {n_levels}) <= max(3, n_levels / 2):
+            levels = known
+        conditions.append(replace(each, levels=levels, missing=each.missing and each.column.has_missing))
+    return Step(Rule(tuple(conditions)).sql)
 
 
 def is_any(column: str, values: Sequence[object], negate: bool = False) -> str:

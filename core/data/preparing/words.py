@@ -1,4 +1,4 @@
-"""A filter as an analyst would say it. What has no plain wording stays as its formula."""
+"""A step as an analyst would say it. What has no plain wording stays as its formula."""
 
 from core import wording
 from core.data.preparing.nodes import Node
@@ -27,6 +27,10 @@ def _words(node: Node, within: str | None = None) -> str | None:
         return f"({joined})" if within not in (None, node.op) else joined
     negated = node.op == "not"
     test = node.args[0] if negated else node
+    if test.op == "in" and test.args[0].op == "lower" and test.value in (("true", "1"), ("false", "0")):
+        test = Node(
+            "in", "boolean", test.args[0].args, test.value[:1]
+        )  # As a tree's condition tests a boolean.
     if not test.args or (column := test.args[0]).op != "column":
         return None
     if test.op == "is_null":
@@ -43,3 +47,28 @@ def _words(node: Node, within: str | None = None) -> str | None:
 
 def _shown(value: object) -> str:
     return wording.exact(value) if isinstance(value, float) else str(value).removesuffix(" 00:00:00") or '""'
+
+
+def merge_words(node: Node) -> str | None:
+    """For a formula that only gives some levels of a column another label."""
+    if node.op != "case" or len(node.args) != 3 or node.args[2].op != "column":
+        return None
+    test, label, column = node.args
+    if test.op not in ("=", "in") or test.args[0].value != column.value or label.op != "constant":
+        return None
+    if label.value is None or (test.op == "=" and test.args[1].op != "constant"):
+        return None
+    levels = test.value if test.op == "in" else [test.args[1].value]
+    listed = wording.listing(list(map(_shown, levels)), most=8)
+    return f"{listed} {'become' if levels[1:] else 'becomes'} {_shown(label.value)}"
+
+
+def band_words(node: Node) -> str | None:
+    """For a formula that cuts a column into bands, as `steps.bands` writes it."""
+    tests = node.args[:-1:2] if node.op == "case" else ()
+    if [test.op for test in tests] != ["<"] * (len(tests) - 1) + [">="] or len(node.columns) != 1:
+        return None
+    if any([arg.op for arg in test.args] != ["column", "constant"] for test in tests):
+        return None
+    cuts = list(dict.fromkeys(_shown(test.args[1].value) for test in tests))
+    return f"{node.columns[0]}, cut at {wording.listing(cuts)}"

@@ -101,8 +101,8 @@ def test_year_month_and_weekday_can_be_derived(at):
 
 
 def test_a_numeric_outcome_can_become_above_a_value(at):
-    checked(at.toggle(key="column.is_above").set_value(True).run())
-    checked(at.number_input(key="column.above").set_value(110.0).run())
+    checked(at.selectbox(key="task").select("above").run())
+    checked(at.number_input(key="above").set_value(110.0).run())
     assert study(at).outcome.name == "profit above 110"
     assert (study(at).frame["profit above 110"] == "yes").sum() == (orders()["profit"] > 110).sum()
 

@@ -197,3 +197,21 @@ def test_analyse_takes_columns_and_a_filter():
             frame, "miles", columns={"late": "delay > 15"}, where="late"
         )._found.study.frame.late
     ) == {"yes"}
+
+
+def test_the_filter_of_any_node_keeps_that_node_s_rows():
+    frame = flights().assign(paid=pd.Categorical(np.resize(["True", "False"], 600)))
+    frame["delay"] += 9 * (frame.paid == "True")
+    frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1).dropna(subset="delay")
+    model = core.fit("tree", frame, "delay", max_depth=5, prune=None)
+    rules = [model.tree.rule(node, model.schema) for node in range(1, len(model.tree))]
+    assert {"paid", "booked", "carrier"} <= {c.column.name for rule in rules for c in rule.conditions}
+    for rule in rules:
+        kept = Prepared.of(frame, [steps.within(rule)])
+        assert kept.places.tolist() == np.flatnonzero(rule.mask(model.schema.encode(frame))).tolist()
+        assert '"' not in kept.recipe.filter_words
+
+
+def test_the_report_states_the_filter_and_the_steps():
+    page = splitwood.analyse(flights(), "late", columns={"late": "delay > 15"}, where="origin = 'JFK'").html()
+    assert "Only rows where origin is JFK." in page and "New column late: delay &gt; 15." in page

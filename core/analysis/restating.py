@@ -1,0 +1,55 @@
+"""An analysis with a step more or fewer, in which choices and edits follow a column to its new name."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from core.analysis import Analysis
+from core.data.preparing import Step
+
+_NAMING = ("target", "holdout_column", "roles")
+"""The choices whose values are names of columns."""
+
+
+def with_step(analysis: Analysis, step: Step, target: str) -> Analysis:
+    """`target` is the outcome in view, which may only have been suggested."""
+    choices = replace(analysis.choices, steps=[*analysis.choices.steps, step.to_json()])
+    if step.replaces == target:
+        choices = replace(choices, target=target)
+    elif step.name == target:
+        choices = replace(choices, task=None, positive=None)  # Its classes may be others now.
+    changed = replace(analysis, choices=choices)
+    return _renamed(changed, step.replaces, step.name) if step.replaces and step.name else changed
+
+
+def without_steps(analysis: Analysis, places: Collection[int]) -> Analysis:
+    steps = analysis.choices.preparation
+    kept = [step.to_json() for place, step in enumerate(steps) if place not in places]
+    changed = replace(analysis, choices=replace(analysis.choices, steps=kept))
+    for step in (steps[place] for place in sorted(places, reverse=True)):
+        if step.replaces and step.name:
+            changed = _renamed(changed, step.name, step.replaces)
+        elif step.name is not None and step.name == changed.choices.target:
+            changed.choices = replace(changed.choices, task=None, positive=None)
+    return changed
+
+
+def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
+    def restated(value: Any, is_name: bool) -> Any:
+        """In edits, only what stands under "column" is a name: a level may be spelled the same."""
+        if isinstance(value, dict):
+            return {key: restated(each, is_name or key == "column") for key, each in value.items()}
+        if isinstance(value, list):
+            return [restated(each, is_name) for each in value]
+        return new if is_name and value == old else value
+
+    def question(key: str) -> str:
+        task, _, rest = key.partition(": ")
+        is_about = rest == old or rest.startswith((f"{old} above ", f"{old} where "))
+        return f"{task}: {new}{rest.removeprefix(old)}" if is_about else key
+
+    choices = analysis.choices
+    named = {choice: restated(getattr(choices, choice), True) for choice in _NAMING}
+    use = {restated(name, True): is_used for name, is_used in choices.use.items()}
+    edits = {question(key): restated(each, False) for key, each in analysis.edits.items()}
+    return replace(analysis, choices=replace(choices, use=use, **named), edits=edits)
