@@ -11,7 +11,8 @@ import numpy as np
 
 from core import wording
 from core.arrays import Floats, Mask
-from core.data.schema import DAY, Column
+from core.data.recoding import Option
+from core.data.schema import DAY, Column, Scale
 from core.export.sql import STANDARD, Writer
 
 _TRUTH_SPELLINGS = {"true": "'true', '1'", "false": "'false', '0'"}
@@ -21,7 +22,10 @@ _READS_AS_GRAMMAR = re.compile(r'[,;] | or |^(not |"|(missing|anything|impossibl
 
 @dataclass(frozen=True)
 class Condition:
-    """A set of one column's encoded values: a range or some levels, with or without the missing ones."""
+    """A set of one column's encoded values: a range or some levels, with or without the missing ones.
+
+    A category with a scale may have both: the range is then one of level codes.
+    """
 
     column: Column
     low: float = -math.inf
@@ -63,17 +67,28 @@ class Condition:
     @property
     def text(self) -> str:
         """In full: "age is 9 or less". It may pass over gaps and levels that the training rows did not have."""
-        return f"{self.column.name} is {self.phrase()}"
+        return f"{self.column.source} {self.predicate()}"
 
     @property
     def exact_text(self) -> str:
         """As `text`, but it holds for exactly the rows that pass, whatever they contain."""
-        return f"{self.column.name} is {self.phrase(exact=True)}"
+        return f"{self.column.source} {self.predicate(exact=True)}"
 
     @property
     def brief(self) -> str:
         """As `text`, with a long list of levels cut short to the largest."""
-        return f"{self.column.name} is {self.phrase(most=3)}"
+        return f"{self.column.source} {self.predicate(most=3)}"
+
+    def predicate(self, most: int | None = None, exact: bool = False) -> str:
+        """The words after the name of the table's column: "is 9 or less", "includes Live chat"."""
+        if not (option := self.column.option):
+            return f"is {self.phrase(most, exact)}"
+        if not (answers := self._answers):
+            return "is missing" if self.missing else "is impossible"
+        if len(answers) == 2:
+            return "is anything" if self.missing else "is not missing"
+        words = f"{'includes' if answers == ['yes'] else 'does not include'} {_unambiguous(option.text)}"
+        return f"{words}, or is missing" if self.missing and (exact or self.column.has_missing) else words
 
     def phrase(self, most: int | None = None, exact: bool = False) -> str:
         """The words after "is": "9 or less", "Fiber or DSL". Gaps are spoken of where the column has some."""
@@ -97,7 +112,7 @@ class Condition:
 
     def write_sql(self, writer: Writer) -> str:
         """A WHERE condition that also says where missing values and unseen levels go."""
-        name = writer.identifier(self.column.name)
+        name = value_sql(self.column, writer)
         tests = (self._level_tests if self.column.is_category else self._range_tests)(name, writer)
         if tests is None:
             return f"{name} IS NULL" if self.missing else "1 = 0"
@@ -117,7 +132,14 @@ class Condition:
 
     @property
     def _codes(self) -> frozenset[int]:
-        return frozenset(range(len(self.column.levels) + 1)) if self.levels is None else self.levels
+        codes = frozenset(range(len(self.column.levels) + 1)) if self.levels is None else self.levels
+        return frozenset(c for c in codes if self.low < c <= self.high) if self.column.scale else codes
+
+    @property
+    def _answers(self) -> list[str]:
+        """For an option's column: which of "no" and "yes" pass."""
+        levels, codes = self.column.levels, self._codes
+        return [a for a in ("no", "yes") if (levels.index(a) if a in levels else len(levels)) in codes]
 
     @property
     def _takes_unseen(self) -> bool:
@@ -130,6 +152,8 @@ class Condition:
 
     def _level_words(self, most: int | None, exact: bool) -> str:
         inside, outside = self._known(True), self._known(False)
+        if self.column.scale and not exact and (ranges := self._scale_words(self.column.scale, inside, most)):
+            return ranges
         negate = not outside or len(inside) > max(3, len(outside))
         if exact:
             negate = self._takes_unseen
@@ -141,17 +165,40 @@ class Condition:
             return ""
         if most is not None and len(codes) > most + 1 and self.column.counts:
             codes.sort(key=lambda code: -self.column.counts[code])
-        labels = [wording.label(self.column.levels[code]) for code in codes]
-        if most is not None:
-            labels = [wording.shorten(each, 28) for each in labels]
-        return ("not " if negate else "") + wording.listing(list(map(_unambiguous, labels)), "or", most)
+        labels = [self._label(code, most) for code in codes]
+        return ("not " if negate else "") + wording.listing(labels, "or", most)
+
+    def _label(self, code: int, most: int | None, is_end: bool = False) -> str:
+        label = wording.label(self.column.levels[code])
+        return _unambiguous(label if most is None else wording.shorten(label, 28), is_end)
+
+    def _scale_words(self, scale: Scale, inside: list[int], most: int | None) -> str:
+        """ "Agree or higher", "Jun to Aug"; or nothing where a list of levels says it as well."""
+        runs, parts, has_range = _runs(inside, scale), [], False
+        for run in runs:
+            first, last = (self._label(code, most, is_end=True) for code in (run[0], run[-1]))
+            is_lowest, is_highest = run[0] == 0, run[-1] == scale.size - 1
+            if scale.kind == "rising" and len(run) > 1 and (is_lowest or is_highest):
+                parts.append(f"{last} or lower" if is_lowest else f"{first} or higher")
+            elif len(run) > 2:
+                parts.append(f"{first} to {last}")
+            else:
+                parts += [self._label(code, most) for code in run]
+                continue
+            has_range = True
+        parts += [self._label(code, most) for code in inside if code >= scale.size]
+        return ", or ".join(parts) if has_range and len(runs[0]) < scale.size else ""
 
     def _level_tests(self, name: str, writer: Writer) -> list[str] | None:
+        if self.column.option:
+            return self._option_tests(self.column.option, name, writer)
         negate = self._takes_unseen
         levels = [self.column.levels[code] for code in self._known(not negate)]
         if not levels:
             return [] if negate else None
-        if _is_boolean(self.column):
+        if spellings := self.column.recoding.spellings:
+            levels += [written for written, level in spellings if level in levels and written != level]
+        if _is_boolean(self.column) and not spellings:
             # The database may hold a boolean, a bit or the word.
             name = f"LOWER({writer.as_text(name)})"
             literals = [_TRUTH_SPELLINGS[str(level).lower()] for level in levels]
@@ -159,6 +206,16 @@ class Condition:
             name = writer.case_sensitive(name) if isinstance(levels[0], str) else name
             literals = list(map(writer.literal, levels))
         return [f"{name} {'NOT IN' if negate else 'IN'} ({', '.join(literals)})"]
+
+    def _option_tests(self, option: Option, name: str, writer: Writer) -> list[str] | None:
+        if len(answers := self._answers) != 1:
+            return [] if answers else None
+        # Unlike LIKE, REPLACE has no wildcards to escape, and tells case apart in every database.
+        enclosed = f"'{option.separator}' || REPLACE({{0}}, ' ', '') || '{option.separator}'"
+        cell = writer.translate(enclosed, writer.case_sensitive(name))
+        return [
+            f"REPLACE({cell}, {writer.string(option.token)}, '') {'<>' if answers == ['yes'] else '='} {cell}"
+        ]
 
     @property
     def _date_span(self) -> tuple[float, float]:
@@ -202,9 +259,31 @@ class Condition:
         return [f"{name} {op} {writer.literal(v)}" for op, v in bounds if math.isfinite(v)]
 
 
-def _unambiguous(label: str) -> str:
-    """A level, in quotes if it could be read as several, or as part of the sentence."""
-    return '"' + label.replace('"', '""') + '"' if _READS_AS_GRAMMAR.search(label) else label
+def value_sql(column: Column, writer: Writer) -> str:
+    """The table's column, with NULL for its missing codes."""
+    value = writer.identifier(column.source)
+    for code in column.recoding.missing_codes:
+        value = f"NULLIF({value}, {writer.literal(code)})"
+    return value
+
+
+def _runs(codes: list[int], scale: Scale) -> list[list[int]]:
+    """The stretches of neighbours on the scale among ascending `codes`. On a cycle, one may wrap round."""
+    runs: list[list[int]] = []
+    for code in (code for code in codes if code < scale.size):
+        if runs and runs[-1][-1] == code - 1:
+            runs[-1].append(code)
+        else:
+            runs.append([code])
+    if scale.kind == "cycle" and len(runs) > 1 and (runs[0][0], runs[-1][-1]) == (0, scale.size - 1):
+        return [runs[-1] + runs[0], *runs[1:-1]]
+    return runs
+
+
+def _unambiguous(label: str, is_end: bool = False) -> str:
+    """A level, in quotes if it could be read as several, or as part of the sentence or of the range it ends."""
+    needs_quotes = _READS_AS_GRAMMAR.search(label) or (is_end and " to " in label)
+    return '"' + label.replace('"', '""') + '"' if needs_quotes else label
 
 
 def _is_boolean(column: Column) -> bool:

@@ -21,7 +21,7 @@ except InputError as error:
 table = state.table()
 text.finding(*column_views.finding(table.frame, study))
 reading.sheet(table)
-notes.show(table)
+notes.show(table, study)
 preparing.show(study)
 columns.show(table, study)
 

@@ -25,12 +25,16 @@ class Choices:
     """Overrides for `read_table`."""
     steps: list[dict[str, Any]] = field(default_factory=list)
     """How the table is prepared: each a `Step` as JSON."""
+    meanings: dict[str, bool | list[str]] = field(default_factory=dict)
+    """By column: whether its meaning applies, or the labels of its levels in an order given by hand."""
+    detect_meanings: bool = True
+    """Whether the other columns' meanings apply, and settle the outcome's task and class of interest."""
     target: str | None = None
     task: str | None = None
     positive: str | None = None
     """The label of the class of interest."""
     above: float | None = None
-    """Turns a numeric outcome into whether it is above this value."""
+    """Turns a numeric outcome into whether it is above this value, or a scale into whether it is past this place."""
     use: dict[str, bool] = field(default_factory=dict)
     """The columns that the user put in or left out, over the screening's advice."""
     roles: dict[str, Any] = field(default_factory=dict)
@@ -69,6 +73,10 @@ def _is_label(value: Any) -> bool:
     return value is None or isinstance(value, str)
 
 
+def _is_meaning(value: Any) -> bool:
+    return isinstance(value, bool) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+
+
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e308
 
@@ -79,6 +87,8 @@ _VALID = {
     ),
     "steps": lambda value: isinstance(value, list) and len(value) <= 500 and all(map(Step.is_json, value)),
     "date_parts": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    "meanings": lambda value: isinstance(value, dict) and all(map(_is_meaning, value.values())),
+    "detect_meanings": lambda value: isinstance(value, bool),
     "target": _is_label,
     "task": lambda value: value in (None, "regression", "classification"),
     "positive": _is_label,

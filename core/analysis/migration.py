@@ -49,6 +49,7 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
         given["reading"] = {choice: value for choice, value in reading.items() if choice != "edition"}
     if "holdout_share" in given:  # Defaults are not written, and a random hold-out was the default.
         given.setdefault("holdout", "random")
+    given["detect_meanings"] = False  # Its edits are for the columns as they were read.
     edits = deepcopy(described["edits"])
     pins = {
         name: pin | {"caption": _HINT.sub("", pin["caption"]).strip()}

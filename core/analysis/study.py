@@ -10,14 +10,17 @@ import pandas as pd
 from core import wording
 from core.analysis import digest
 from core.analysis.choices import Choices
+from core.analysis.interpretation import interpreted, with_outcome
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, cases_of
+from core.data.meaning import Meanings, outcomes
 from core.data.outcome import Outcome
-from core.data.preparing import Prepared, Recipe, steps
+from core.data.preparing import Prepared, Recipe
 from core.data.roles import Chosen, Roles, columns_of
 from core.data.row_hashes import content_order
-from core.data.schema import Column, Schema, kind_of
-from core.data.screening import Flag, column_flags, suggest_target
+from core.data.schema import Column, Schema
+from core.data.screening import Flag, column_flags
+from core.data.screening.targets import Guess, guess_target
 from core.errors import InputError
 from core.validation.holdout import held_out
 from core.validation.plan import Plan
@@ -47,6 +50,11 @@ class Study:
     recipe: Recipe
     prepared: Prepared
     """The table after the user's steps, with the column of the outcome as it stood then."""
+    meanings: Meanings
+    other_targets: tuple[str, ...]
+    """The next likeliest outcomes, where `target` is a guess that does not stand out."""
+    tops: dict[float, str]
+    """If `target` is a rating or a scale: the values that `Choices.above` may take, each with its words."""
 
     @cached_property
     def row_numbers(self) -> Ints:
@@ -94,8 +102,8 @@ class Study:
 
 def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     """Apply `choices` to a table. Choices about an outcome that the table lacks are passed over."""
-    prepared = Prepared.of(frame, choices.preparation)
-    frame = prepared.frame
+    prepared, meanings = interpreted(frame, choices)
+    frame = meanings.frame
     if frame.shape[1] == 1:
         raise InputError(
             "The table has only one column, so no other can explain it. "
@@ -104,16 +112,18 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if choices.target is not None and choices.target not in frame:
         choices = replace(choices, target=None, task=None, positive=None, above=None)
     chosen = _usable_roles(frame, choices)
-    target = choices.target if choices.target is not None else _guessed_target(frame, chosen)
-    modelled, values, task = _with_outcome(prepared, target, choices)
+    guess = _guessed_target(frame, chosen) if choices.target is None else Guess(choices.target, ())
+    target, tops = guess.target, outcomes.tops(frame[guess.target], meanings.applied.get(guess.target))
+    modelled, values, task, positive = with_outcome(replace(prepared, frame=frame), target, choices, meanings)
     frame = modelled.frame
-    outcome, y, design = cases_of(frame, values, task, choices.positive, Roles.of(chosen))
+    outcome, y, design = cases_of(frame, values, task, positive, Roles.of(chosen))
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
     if np.abs(y).max() > 1e30 or np.ptp(y) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
 
     cases = frame if design.is_every_row(len(frame)) else frame.take(design.rows)
-    withheld = modelled.recipe.tied_to(outcome.name, frame) | design.withheld
+    tied = modelled.recipe.tied_to(outcome.name, map(meanings.source, frame))
+    withheld = {c: why for name, why in tied.items() for c in meanings.columns_from(name)} | design.withheld
     withheld = {name: why for name, why in withheld.items() if not choices.use.get(name)}
     flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
     left_out = _left_out(frame, outcome, flags, withheld, choices)
@@ -133,6 +143,7 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     design = design.with_copies(content).take(order)
     for column in X.T:
         column[:] = column.take(order)
+    schema, outcome = meanings.describe(schema), meanings.describe_outcome(outcome)
     rows, data = design.rows, Dataset.of(schema, outcome, X, y[order], design)
 
     cautions = []
@@ -157,6 +168,9 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         roles=design.roles,
         recipe=modelled.recipe,
         prepared=prepared,
+        meanings=meanings,
+        other_targets=guess.others,
+        tops=tops,
     )
 
 
@@ -166,27 +180,11 @@ def _usable_roles(frame: pd.DataFrame, choices: Choices) -> Chosen:
     return {role: names for role, names in choices.roles.items() if usable.issuperset(columns_of(names))}
 
 
-def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> str:
+def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> Guess:
     taken = [name for names in chosen.values() for name in columns_of(names)]
     if len(set(taken)) == frame.shape[1]:
         raise InputError("Every column has a role, so none is left to explain.")
-    return suggest_target(frame.drop(columns=taken))
-
-
-def _with_outcome(
-    prepared: Prepared, target: str, choices: Choices
-) -> tuple[Prepared, pd.Series, str | None]:
-    """The table with the outcome as it is modelled, that column, and the task if it is settled."""
-    values = prepared.frame[target]
-    if choices.above is None or kind_of(values) != "number":
-        return prepared, values, choices.task
-    step = steps.above(target, choices.above)
-    prepared = prepared.then([step])
-    return (
-        replace(prepared, frame=prepared.frame.drop(columns=target)),
-        prepared.frame[step.name],
-        "classification",
-    )
+    return guess_target(frame.drop(columns=taken))
 
 
 def _left_out(

@@ -1,6 +1,6 @@
 """The column to explain: its task, its classes and the class of interest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from core import wording
 from core.arrays import Array, Floats, Ints
+from core.data.recoding import Recoding
 from core.data.schema import finite_numbers, kind_of, level_codes, levels_of
 from core.errors import InputError
 
@@ -34,6 +35,7 @@ class Outcome:
     classes: tuple[Any, ...] = ()
     positive: int = 0
     """The place of the class of interest in `classes`, and so its column in a model's estimates."""
+    recoding: Recoding = field(default_factory=Recoding)
 
     @classmethod
     def describe(cls, values: pd.Series, task: str | None = None, positive: Any = None) -> "Outcome":
@@ -73,6 +75,7 @@ class Outcome:
 
     def encode(self, values: pd.Series) -> Floats:
         """Numbers, or places in `classes`; NaN where there is no outcome."""
+        values = self.recoding.apply(values)
         return level_codes(values, self.classes) if self.is_class else finite_numbers(values).copy()
 
     def decide(self, estimates: Floats) -> Ints:

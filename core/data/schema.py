@@ -20,6 +20,7 @@ import pandas as pd
 
 from core import wording
 from core.arrays import Array, Floats
+from core.data.recoding import Option, Recoding, as_categorical
 from core.errors import InputError
 
 Kind = Literal["number", "date", "category"]
@@ -32,13 +33,9 @@ def kind_of(values: pd.Series) -> Kind:
     return "number" if values.dtype.kind in "iuf" else "category"
 
 
-def _categorical(values: pd.Series) -> pd.Categorical:
-    return values.array if isinstance(values.array, pd.Categorical) else pd.Categorical(values)
-
-
 def _factorised(values: pd.Series) -> tuple[tuple[Any, ...], Floats]:
     """The values that occur, in a categorical's own order or else sorted; and each row's place among them."""
-    coded = _categorical(values)
+    coded = as_categorical(values)
     # Gaps have the code -1, so they use the last entry of each table.
     codes, occurs = coded.codes.astype(np.intp), np.zeros(len(coded.categories) + 1, bool)
     occurs[codes] = True
@@ -56,7 +53,7 @@ def level_codes(values: pd.Series, levels: tuple[Any, ...]) -> Floats:
 
     A value also matches a level that a spreadsheet would have turned into it, as 001 into 1 or TRUE into 1.
     """
-    coded = _categorical(values)
+    coded = as_categorical(values)
     given = coded.categories.tolist()
     place = {wording.label(level): code for code, level in enumerate(levels)}
     place |= {level: code for code, level in enumerate(levels)}
@@ -97,6 +94,19 @@ def _seconds(values: pd.Series) -> Floats:
     return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64))
 
 
+ScaleKind = Literal["rising", "listed", "cycle"]
+"""From low to high; in an order whose direction is not known; or wrapping round, as months do."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The order of a category's levels. The tree engine cuts their codes as it would a number."""
+
+    size: int
+    """How many of the first levels are in order. Any others, such as "Don't know", are off the scale."""
+    kind: ScaleKind
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -113,6 +123,10 @@ class Column:
     """Whether every training value is 0 or 1, so that a condition can say "is 1" for "is over 0"."""
     counts: tuple[int, ...] = field(default=(), compare=False)
     """The training rows of each level, so that a shortened list can name the largest."""
+    scale: Scale | None = None
+    recoding: Recoding = field(default_factory=Recoding)
+    option: Option | None = None
+    """Given if it says whether another column's cell lists this answer."""
 
     @classmethod
     def learn(cls, name: str, index: int, values: pd.Series) -> tuple["Column", Floats]:
@@ -139,7 +153,13 @@ class Column:
     def is_category(self) -> bool:
         return self.kind == "category"
 
+    @property
+    def source(self) -> str:
+        """The table's column that it is read from."""
+        return self.option.source if self.option else self.name
+
     def encode(self, values: pd.Series) -> Floats:
+        values = self.recoding.apply(values)
         if self.is_category:
             return level_codes(values, self.levels)
         try:
@@ -201,10 +221,18 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def sources(self) -> list[str]:
+        """The columns that a table needs."""
+        return list(dict.fromkeys(column.source for column in self.columns))
+
     def encode(self, frame: pd.DataFrame) -> Floats:
         """`X` for `frame`, whose columns are matched by name."""
         found = {str(name): values for name, values in frame.items()}
-        if lacking := [f'"{name}"' for name in self.names if name not in found]:
+        for column in self.columns:
+            if column.option and column.name not in found and column.source in found:
+                found[column.name] = column.option.apply(found[column.source])
+        if lacking := list(dict.fromkeys(f'"{each.source}"' for each in self if each.name not in found)):
             raise InputError(f"The model needs {wording.listing(lacking, most=8)}, which the table lacks.")
         X = np.empty((len(frame), len(self)), order="F")
         for column in self.columns:

@@ -44,11 +44,21 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
     codes = values.cat.codes.to_numpy()
     counts = np.bincount(codes[codes >= 0])
     n_levels = int(np.count_nonzero(counts))
-    top = np.argsort(-counts, kind="stable")[: min(n_levels, MOST_LEVELS)]
+    is_scale = values.cat.ordered and n_levels <= _BANDS
+    top = (
+        np.flatnonzero(counts)
+        if is_scale
+        else np.argsort(-counts, kind="stable")[: min(n_levels, MOST_LEVELS)]
+    )
     labels = [wording.label(level) for level in values.cat.categories[top]]
     listed = ", ".join(labels)
     fits = len(listed) <= 26 and n_levels == len(labels)
-    return listed if fits else wording.count(n_levels, "different value"), labels, counts[top].tolist()
+    ends = " … ".join(wording.shorten(label, 20) for label in (labels[0], labels[-1]))
+    return (
+        listed if fits else ends if is_scale else wording.count(n_levels, "different value"),
+        labels,
+        counts[top].tolist(),
+    )
 
 
 def _of_values(values: pd.Series) -> tuple[str, list[str], list[int]]:

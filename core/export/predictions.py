@@ -59,7 +59,7 @@ def score_file(
     progress: Progress = quiet,
 ) -> Scored:
     """As `score`, after the steps of `recipe`. A row that fails a filter keeps its place, with no prediction."""
-    names, outcome = model.schema.names, model.outcome.name
+    names, outcome = model.schema.sources, model.outcome.name
     scoring = recipe.for_scoring([*names, outcome], outcome)
     replayed = scoring.replay(frame)
     absent = recipe.inputs(name for name in names if name not in replayed.frame)

@@ -16,7 +16,7 @@ TABLE = "your_table"
 def scoring_query(model: Any, title: str, recipe: Recipe, dialect: str | None = None) -> str:
     """The rows of `TABLE` that pass the filters of `recipe`, each with its prediction."""
     outcome, writer = model.outcome, writer_for(dialect)
-    replayed = recipe.for_scoring(model.schema.names, outcome.name)
+    replayed = recipe.for_scoring(model.schema.sources, outcome.name)
     # This comes first: it settles the names by which the model refers to prepared columns.
     source = _prepared(replayed, writer)
     added = {f"Predicted {outcome.name}": model.write_sql(writer)}

@@ -18,6 +18,7 @@ from core.tree.tree import Tree
 from core.validation.variance import variance_of_total
 
 _MOST_GROUPS, _MOST_VALUES, _MOST_LEVELS = 5, 6, 9
+_MOST_ON_SCALE = 12
 _MOST_NAMED = 5
 _LEAST_ROWS = 5
 _SURE = 3
@@ -52,7 +53,7 @@ class Direction:
     outcome: Outcome
     """Of many classes, its class of interest is the one that this column says most about."""
     groups: tuple[Group, ...]
-    """From low values to high, or levels from the highest figure down."""
+    """From low values to high, or unordered levels from the highest figure down."""
     overall: float
     medians: bool
     ends: tuple[Group, Group]
@@ -105,13 +106,16 @@ def direction(
     ]
     adjusted = None if driver.partner else _telling(grower, driver, above, steady, masks[low], masks[high])
     ends = groups[low], groups[high]
-    if driver.column.is_category and not driver.partner:
+    if driver.column.is_category and not (driver.column.scale or driver.partner):
         groups.sort(key=lambda group: -group.value)
     return Direction(driver, outcome, tuple(groups), measure(), medians, ends, adjusted)
 
 
 def _is_range(rule: Rule) -> bool:
-    return not (rule.conditions[0].column.is_category or rule.conditions[0].missing)
+    condition = rule.conditions[0]
+    if scale := condition.column.scale:
+        return scale.kind != "cycle" and bool(condition.passes(np.arange(float(scale.size))).any())
+    return not (condition.column.is_category or condition.missing)
 
 
 def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
@@ -124,7 +128,7 @@ def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
         tree = grower.crossed(pair, least)
         return [(rule, rule.brief) for rule in _leaf_rules(tree, data.schema)]
     values, labels = data.X[:, column.index], []
-    if column.is_category and len(column.levels) <= _MOST_LEVELS:
+    if column.is_category and len(column.levels) <= (_MOST_ON_SCALE if column.scale else _MOST_LEVELS):
         conditions = [Condition(column, levels=frozenset({code})) for code in range(len(column.levels))]
     elif not column.is_category and len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_VALUES:
         conditions = [Condition(column, *span) for span in pairwise([-np.inf, *distinct[:-1], np.inf])]

@@ -13,6 +13,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.findings.additive import targets
 from core.findings.evidence import Evidence, Interaction
+from core.findings.ranges import best_ranges, between_squares
 from core.runtime.threads import Progress, quiet
 from core.tree.edit.records import assembled
 from core.tree.grow.coded_table import CodedTable
@@ -134,7 +135,7 @@ class _Search:
             return None
         tester, left = self._tester(rows), list(self._columns)
         for _ in range(min(_COLUMNS_TRIED, len(left))):
-            if (best := self._best(self._grower, rows, left)) is None:
+            if (best := self._best_with_ranges(rows, left)) is None:
                 break
             if tester.test(best.split.column).p_value < self._level:
                 return best
@@ -148,7 +149,7 @@ class _Search:
         """The best split. Where a driver's rows are too few for a usual leaf, a smaller one will do."""
         loose = replace(self._stump, min_samples_leaf=1, correct_levels=False)
         grower = Grower(self._table, self._evidence.y, self._evidence.data.outcome.width, loose)
-        return self._best(self._grower, rows, self._columns) or self._best(grower, rows, self._columns)
+        return self._best_with_ranges(rows, self._columns) or self._best(grower, rows, self._columns)
 
     def changing(self, pair: Interaction, rows: Ints) -> _Proposal | None:
         """The cut of the first column at which the second's effect changes most."""
@@ -169,6 +170,22 @@ class _Search:
         sides = children_of(best.split, self._evidence.data.X[rows, pair.first])
         p_value = min(self._tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
         return best if p_value < self._level / 20 else None
+
+    def _best_with_ranges(self, rows: Ints, columns: list[int]) -> _Proposal | None:
+        """The engine's best split, unless two ranges of a scale gain as much."""
+        best, data = self._best(self._grower, rows, columns), self._evidence.data
+        scales = [(data.schema[j], scale) for j in columns if (scale := data.schema[j].scale)]
+        if best is None or not scales:
+            return best
+        Y, w = targets(self._evidence.table, self._evidence.y, rows), data.w[rows]
+        left = children_of(best.split, data.X[rows, best.split.column]) == 0
+        squares = float(between_squares(w[left] @ Y[left], w[left].sum(), w.sum()))
+        least = self._stump.min_samples_leaf
+        ranges = (
+            best_ranges(column, scale, data.X[rows, column.index], Y, w, least) for column, scale in scales
+        )
+        most, split = max(filter(None, ranges), key=lambda found: found[0], default=(0.0, best.split))
+        return _Proposal(best.gain * most / squares, split) if most >= 0.999 * squares > 0 else best
 
     def _tester(self, rows: Ints) -> Tester:
         return Tester(self._evidence.table, self._evidence.response, rows)

@@ -3,7 +3,7 @@
 Both are cut into bins once, so that a test of any rows needs only their contingency table.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.special import chdtrc, xlogy
 
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
+from core.data.schema import Column, Schema
 from core.tree.grow.coded_table import CodedTable, bin_edges
 
 N_BINS = 32
@@ -40,7 +41,9 @@ class Binned:
 
     @cached_property
     def _coded(self) -> CodedTable:
-        return CodedTable.of(self.data.X, self.data.schema, "quantile", N_BINS)
+        # Without its scale, a category keeps a code for each level.
+        schema = Schema(tuple(replace(column, scale=None) for column in self.data.schema))
+        return CodedTable.of(self.data.X, schema, "quantile", N_BINS)
 
     def n_codes(self, column: int) -> int:
         described = self.data.schema[column]
@@ -88,21 +91,20 @@ class Tester:
         self._scores = _response_scores(response, self._counts)
 
     def test(self, column: int) -> Association:
-        codes, is_category = (
-            self._table.codes[column][self._rows],
-            self._table.data.schema[column].is_category,
-        )
+        codes, described = self._table.codes[column][self._rows], self._table.data.schema[column]
         n_rows, shape = round(self._counts.sum()), (self._table.n_codes(column), len(self._counts))
         table = np.bincount(codes * shape[1] + self._y, self._weights, shape[0] * shape[1]).reshape(shape)
         sizes = table.sum(axis=1)
         band_of = (
-            pooled_levels(sizes) if is_category else bands(sizes, min(n_rows // _ROWS_A_BAND, _MOST_BANDS))
+            pooled_levels(sizes)
+            if described.is_category
+            else bands(sizes, min(n_rows // _ROWS_A_BAND, _MOST_BANDS))
         )
         pooled = np.zeros((band_of.max() + 1, shape[1]))
         np.add.at(pooled, band_of, table)
         if len(pooled) < 2 or not self._scores:
             return Association()
-        trend = None if is_category or np.count_nonzero(sizes[1:]) < 3 else rank_scores(sizes)
+        trend = _trend_scores(described, sizes)
         p_values, strengths = [], []
         for scores in self._scores:
             # Each test: its chi-square, its degrees of freedom for each score, its design effect.
@@ -155,6 +157,15 @@ class Tester:
             alike = sum((np.bincount(units, each) ** 2).sum() - each @ each for each in row_scores) / n_scores
             moulton += min(alike / n_pairs, 1) * (variance(w, units) - moulton)
         return max(sum(variance(w * each, units) for each in row_scores) / n_scores, moulton, 1.0)
+
+
+def _trend_scores(column: Column, sizes: Array) -> Floats | None:
+    """`rank_scores` for a column with three or more values in order. Levels off a scale stand with the missing."""
+    n_ranked = column.scale.size if column.scale else 0 if column.is_category else len(sizes) - 1
+    ranked, rest = sizes[1 : n_ranked + 1], sizes[n_ranked + 1 :]
+    if np.count_nonzero(ranked) < 3:
+        return None
+    return np.append(rank_scores(np.append(sizes[0] + rest.sum(), ranked)), np.zeros(len(rest)))
 
 
 def rank_scores(sizes: Array) -> Floats:

@@ -1,5 +1,6 @@
 """Changing choices from the Data page, which keeps its place while it does."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ui.shell import state
@@ -28,3 +29,8 @@ def reread_columns(choice: str, values: dict[str, Any]) -> None:
     """Change a reading choice that is made column by column."""
     merged = reading().get(choice, {}) | values
     reread(**{choice: {name: value for name, value in merged.items() if value}})
+
+
+def mean(chosen: Mapping[str, bool | list[str]]) -> None:
+    """Undo or apply the meaning of some columns, or give their levels an order."""
+    choose(meanings={**state.analysis().choices.meanings, **chosen})

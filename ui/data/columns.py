@@ -12,7 +12,7 @@ from core.data.reading import Table
 from core.data.schema import kind_of
 from core.data.summary import Summary, summarise
 from core.runtime.threads import parallel_map
-from ui.data import changes
+from ui.data import changes, order
 from ui.shell import cache, state
 from ui.widgets import charts, controls, text
 from ui.widgets.table import show as show_table
@@ -23,10 +23,12 @@ _ROW_HEIGHT = 30
 
 def show(table: Table, study: Study | None) -> None:
     summaries = cache.shared(
-        ("summaries", *_key(study)),
-        lambda progress: parallel_map(
-            summarise, [values for _, values in _frame(table, study).items()], progress
+        (
+            "summaries",
+            *_key(study),
+            study and (state.analysis().choices.meanings, list(study.meanings.applied)),
         ),
+        lambda progress: parallel_map(summarise, _as_meant(table, study), progress),
         "Summing up the columns",
     )
     listing, detail = st.columns([13, 7], gap="medium")
@@ -49,6 +51,15 @@ def first_rows(table: Table, study: Study | None) -> None:
 
 def _frame(table: Table, study: Study | None) -> pd.DataFrame:
     return study.prepared.frame if study and study.prepared.recipe.steps else table.frame
+
+
+def _as_meant(table: Table, study: Study | None) -> list[pd.Series]:
+    """Each column with its meaning applied. One that lists several answers is followed by theirs."""
+    if study is None:
+        return [values for _, values in table.frame.items()]
+    meant = dict(study.prepared.frame.items()) | dict(study.meanings.frame.items())
+    names = (each for name in study.prepared.frame for each in (name, *study.meanings.columns_from(name)))
+    return [meant[name] for name in dict.fromkeys(names)]
 
 
 def _key(study: Study | None) -> tuple[object, ...]:
@@ -80,8 +91,10 @@ def _detail(summary: Summary, table: Table, study: Study | None) -> None:
     if summary.counts:
         charts.show(columns.spread(summary, study.outcome if study else None), "column.spread")
     original = study.recipe.original(name) if study else name
-    if original in table.frame and kind_of(table.frame[original]) == summary.kind:
+    if original in table.frame and kind_of(table.frame[original]) == kind_of(_frame(table, study)[name]):
         _type_and_gaps(replace(summary, name=str(original)), table)
+    if study and summary.kind == "category" and name in study.meanings.frame:
+        order.show(study.meanings.frame[name], study.meanings.applied.get(name))
     if not (study and name == study.target):
         _use(name, study)
     if summary.kind == "date":
@@ -118,10 +131,13 @@ def _type_and_gaps(summary: Summary, table: Table) -> None:
 
 def _use(name: str, study: Study | None) -> None:
     use = state.analysis().choices.use
-    is_used = name not in study.left_out if study else use.get(name, False)
+    names = study.meanings.columns_from(name) if study else [name]
+    is_used = not study.left_out.keys() >= set(names) if study else use.get(name, False)
     st.toggle(
         "Use it to explain the outcome",
-        **controls.bound("column.use", is_used, lambda used: changes.choose(use=use | {name: used})),
+        **controls.bound(
+            "column.use", is_used, lambda used: changes.choose(use=use | dict.fromkeys(names, used))
+        ),
     )
     for flag in study.flags if study else []:
         if flag.column == name:

@@ -28,7 +28,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
             text.finding(
                 f"Predict {outcome.name} for new rows.", "Every row comes back with its prediction and rule."
             )
-        needed = fit.study.recipe.inputs(fit.study.schema.names)
+        needed = fit.study.recipe.inputs(fit.study.schema.sources)
         text.caption(f"The file needs these columns, in any order: {wording.listing(needed, most=30)}.")
         return
     try:

@@ -7,7 +7,7 @@ import streamlit as st
 from core import wording
 from core.analysis.study import Study
 from core.errors import InputError
-from ui.shell import prepared, state
+from ui.shell import guess, prepared, state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
 from views.names import SHOWN, told_apart
@@ -41,6 +41,8 @@ def show(title: str) -> Study:
             text.error(message)
         if study:
             _questions(study)
+            if title == "Findings":
+                guess.show(study)
     if study is None:
         raise refusal or InputError("There is no table.")
     return study

@@ -11,34 +11,37 @@ from ui.widgets import controls, text
 from views.data.preparing import filter_sentence
 
 _ABOVE = "above"
-_TREATMENTS = {"regression": "A number", _ABOVE: "Above a value", "classification": "Classes"}
 
 
 def treatment(study: Study) -> None:
-    """Nothing unless the outcome's column holds numbers."""
-    values = study.prepared.frame[study.target]
+    """Nothing unless the outcome's column holds numbers, or levels in order."""
+    values = study.meanings.frame[study.target]
     above = None if study.target in study.frame else state.analysis().choices.above
-    if kind_of(values) != "number":
+    is_number, is_free = kind_of(values) == "number", above is not None and above not in study.tops
+    if not (is_number or study.tops):
         return
-    offered = list(_TREATMENTS)
-    if values.iloc[:20_000].nunique() > MAX_CLASSES:
-        offered.remove("classification")
+    offered: dict[str | float, str] = {"regression": "A number"} if is_number else {}
+    offered |= dict(reversed(study.tops.items()))
+    if is_free or not study.tops:
+        offered[_ABOVE] = "Above a value"
+    if values.iloc[:20_000].nunique() <= MAX_CLASSES:
+        offered["classification"] = "Classes"
 
-    def treat(way: str) -> None:
-        if way == _ABOVE:
-            state.choose(target=study.target, above=_middle(values))
-        else:
+    def treat(way: str | float) -> None:
+        if way in ("regression", "classification"):
             state.choose(target=study.target, task=way)
+        else:
+            state.choose(target=study.target, above=_middle(values) if way == _ABOVE else way)
 
-    way = controls.bound("task", study.outcome.task if above is None else _ABOVE, treat, offered)
+    current = study.outcome.task if above is None else _ABOVE if is_free else above
     st.selectbox(
         "Treat it as",
-        offered,
-        format_func=_TREATMENTS.__getitem__,
-        width=120 if above is None else 150,
-        **way,
+        list(offered),
+        format_func=offered.__getitem__,
+        width=120 if above is None and is_number else 150,
+        **controls.bound("task", current, treat, offered),
     )
-    if above is not None:
+    if above is not None and is_free:
         value = controls.bound("above", float(above), lambda value: state.choose(above=value))
         st.number_input("Above", format="%.12g", step=1.0, width=90, **value)
 

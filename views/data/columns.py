@@ -28,6 +28,8 @@ def use_of(name: str, study: Study | None) -> str:
         return ""
     if name == study.target:
         return "Outcome"
+    if study.meanings.columns_from(name) != [name]:
+        return "By its answers"
     if name in study.left_out:
         return f"No: {study.left_out[name]}"
     return "Yes, but may leak" if any(flag.column == name for flag in study.questions) else "Yes"
@@ -38,7 +40,7 @@ def overview(summaries: list[Summary], labels: dict[str, str], study: Study | No
     listed = pd.DataFrame(
         {
             "Column": wording.shorten(_with_label(summary.name, labels), 80),
-            "Type": TYPES[summary.kind],
+            "Type": "Ordered" if study and summary.name in study.meanings.ordered else TYPES[summary.kind],
             "Spread": summary.counts,
             "Values": summary.words,
             "Missing": wording.percent(summary.missing_share) if summary.n_missing else "",
@@ -55,7 +57,7 @@ def _with_label(name: str, labels: dict[str, str]) -> str:
 
 
 def spread(summary: Summary, outcome: Outcome | None) -> Figure:
-    """Bars for a column's commonest levels, lying down, or for bands of its values, standing."""
+    """Bars for a column's levels, lying down, or for bands of its values, standing."""
     places = list(range(len(summary.counts)))
     bars = {
         "type": "bar",

@@ -71,10 +71,9 @@ def direction_sentence(found: Direction) -> str:
     if driver.partner:
         parts = [f"{name} and {_name(driver.partner)} matter together.", _ends_sentence(found)]
     elif driver.alone:
-        along = "over time" if driver.column.kind == "date" else f"as {name} rises"
         parts = [
             _ends_sentence(found),
-            f"It {found.trend} {along}." if found.trend else "",
+            f"It {found.trend} {_along(found)}." if found.trend else "",
             _accounting(found),
         ]
     else:
@@ -84,9 +83,19 @@ def direction_sentence(found: Direction) -> str:
     return " ".join(filter(None, parts))
 
 
+def _along(found: Direction) -> str:
+    column = found.driver.column
+    if column.scale:
+        return f"from {column.show(0)} to {column.show(column.scale.size - 1)}"
+    return "over time" if column.kind == "date" else f"as {_name(column)} rises"
+
+
 def _ends_sentence(found: Direction) -> str:
     outcome, (low, high) = found.outcome, found.ends
     figure = phrases.figure_of(outcome, high.value, found.medians) + " of rows" * outcome.is_class
+    if found.driver.column.option and not found.driver.partner:
+        where, elsewhere = high.rule.text, low.rule.conditions[0].predicate()
+        return f"{figure} where {where}, and {outcome.show(low.value)} where it {elsewhere}."
     here, there = ("", "") if found.driver.partner else (f"{_name(found.driver.column)} is ", "it is ")
     return f"{figure} where {here}{high.label}, and {outcome.show(low.value)} where {there}{low.label}."
 

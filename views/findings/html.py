@@ -78,7 +78,7 @@ def _cell(cell: Cell) -> str:
 def _conditions(rule: Rule) -> Html:
     """Each condition set apart, which is easier to scan than one long sentence."""
     parts = [
-        tag("span", tag("b", each.column.name), f" is {each.phrase(_MOST_LEVELS)}")
+        tag("span", tag("b", each.column.source), f" {each.predicate(_MOST_LEVELS)}")
         for each in rule.conditions
     ]
     pieces = [piece for part in parts for piece in (" and ", part)][1:]

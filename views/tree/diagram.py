@@ -221,8 +221,9 @@ class TreeDiagram:
         story = subject
         if node:
             condition = tree.condition(node, self.schema)
-            subject, phrase = f"{wording.shorten(condition.column.name, 46)} is", self._phrase(node)
-            story = f"{condition.column.name} is {condition.phrase(most=12)}"
+            joint = "?" if condition.column.option else " is"
+            subject, phrase = f"{wording.shorten(condition.column.name, 46)}{joint}", self._phrase(node)
+            story = f"{condition.column.source} {condition.predicate(most=12)}"
         return Card(
             node,
             parent,

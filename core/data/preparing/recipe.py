@@ -1,6 +1,6 @@
 """Applying steps to the table that they were made for, and replaying them on other rows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -15,8 +15,10 @@ from core.data.preparing import syntax
 from core.data.preparing.evaluation import evaluate, type_of
 from core.data.preparing.nodes import FALSE_WORDS, TRUE_WORDS, Node
 from core.data.preparing.parsing import parse, parse_condition
+from core.data.preparing.recoded import recoded
 from core.data.preparing.steps import Step
 from core.data.preparing.words import condition_words
+from core.data.recoding import Recoding
 from core.errors import InputError
 
 
@@ -30,11 +32,8 @@ class TypedStep:
     """The file's own columns that it draws on, however indirectly."""
     n_rows: int
     """The rows that were left after it."""
-
-    @property
-    def words(self) -> str:
-        """For a filter: "origin is JFK"."""
-        return condition_words(self.node, self.step.formula)
+    words: str
+    """For a filter: "origin is JFK"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +147,16 @@ class Prepared:
     places: Ints
     """The place of each of its rows in the table as it was read."""
     recipe: Recipe
+    recodings: Mapping[str, Recoding]
+    """By column: what formulas read in place of its cells."""
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, steps: Iterable[Step] = ()) -> "Prepared":
-        return cls(frame, np.arange(len(frame)), Recipe((), tuple(map(str, frame)))).then(steps)
+    def of(
+        cls, frame: pd.DataFrame, steps: Iterable[Step] = (), recodings: Mapping[str, Recoding] | None = None
+    ) -> "Prepared":
+        return cls(frame, np.arange(len(frame)), Recipe((), tuple(map(str, frame))), recodings or {}).then(
+            steps
+        )
 
     def then(self, steps: Iterable[Step]) -> "Prepared":
         prepared = self
@@ -176,6 +181,12 @@ class Prepared:
         node = (parse_condition if step.name is None else parse)(step.formula, types, _Flags(frame))
         if not node.columns:
             raise InputError(f"{wording.shorten(step.formula)} uses no column. A name goes in double quotes.")
+        # A column that is only renamed keeps its cells, and hands its recoding on.
+        is_copy = node.op == "column"
+        written, node = node, node if is_copy else recoded(node, self.recodings)
+        recodings = {name: each for name, each in self.recodings.items() if name != step.name}
+        if is_copy and step.name and node.value in self.recodings:
+            recodings[step.name] = self.recodings[node.value]
         values, undefined = evaluate(node, frame)
         for gap in undefined:
             first, n_rows = places[gap.rows.argmax()] + 1, gap.rows.sum()
@@ -184,7 +195,7 @@ class Prepared:
         if step.name is None:
             kept = np.flatnonzero(values == "yes")
             if not len(kept):
-                raise InputError(_why_none(node, step.formula, frame))
+                raise InputError(_why_none(written, step.formula, frame))
             frame, places = frame.take(kept).reset_index(drop=True), places[kept]
         else:
             replaces = _replaced(step.name, step.replaces, types)
@@ -193,8 +204,8 @@ class Prepared:
                 values = values.as_ordered()
             frame = _with_column(frame, step.name, values, replaces)
         sources = frozenset().union(*map(self.recipe.sources, node.columns))
-        typed = TypedStep(step, node, replaces, sources, len(frame))
-        return Prepared(frame, places, replace(self.recipe, steps=(*self.recipe.steps, typed)))
+        typed = TypedStep(step, node, replaces, sources, len(frame), condition_words(written, step.formula))
+        return Prepared(frame, places, replace(self.recipe, steps=(*self.recipe.steps, typed)), recodings)
 
 
 @dataclass(frozen=True)

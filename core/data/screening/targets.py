@@ -1,6 +1,10 @@
-"""A first guess at the column that the user wants explained."""
+"""A first guess at the column that the user wants explained: each gets points for its name, values and place."""
 
 # ruff: noqa: SIM905  (lists of words read best as text)
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 
 import pandas as pd
 
@@ -9,44 +13,114 @@ from core.data.schema import kind_of
 from core.data.screening.flag import words_in
 from core.data.screening.unusable import why_unusable
 
-# Each list runs from the surest word to the least sure.
-_ROLES = "target outcome label response".split()
-_EVENTS = (
-    "churn churned survived attrition exited fraud spam defaulted converted purchased subscribed approved "
-    "cancelled canceled readmitted admitted died diagnosis"
-).split()
-_CLASSES = "class classes species result y default".split()
-_AMOUNTS = "profit sales revenue price salary charges rating quality score total".split()
+
+def _points(groups: dict[float, str]) -> dict[str, float]:
+    """Within a group, an earlier word is a little surer."""
+    return {
+        word: points - place / 1000
+        for points, words in groups.items()
+        for place, word in enumerate(words.split())
+    }
+
+
+_ANY_KIND = _points(
+    {
+        11: "target outcome label",
+        10: "churn churned survived attrition exited fraud spam defaulted converted purchased subscribed approved "
+        "cancelled canceled readmitted admitted died diagnosis response",
+        6.5: "y class classes species result",
+    }
+)
+_CLASSES = _points(
+    {
+        8: "default left won success successful passed failed failure fail bought purchase clicked renewed retained "
+        "returned hired accepted admit approval deny denied rejected fraudulent death dead deceased survival "
+        "defect defective late delayed conversion noshow completed resolved promoted recommend satisfied "
+        "dropout relapse disease stroke",
+        4: "status decision verdict risk choice grade satisfaction severity",
+    }
+)
+_AMOUNTS = _points(
+    {
+        5.5: "profit sales revenue price salary wage charges rating quality satisfaction nps amount yield tip",
+        4.5: "score total earnings spend cost value income rent fare cnt gross umsatz preis betrag prix montant "
+        "precio importe ventas",
+        3: "delay duration count rate loss claims demand consumption output visits",
+    }
+)
+_VERDICTS = set(
+    "good bad won lost pass fail passed failed approved rejected denied declined success failure positive negative "
+    "benign malignant dead alive died churned retained default defaulted cancelled canceled fraud".split()
+)
+_ATTRIBUTES = set(
+    "sex gender age race ethnicity marital married year month day weekday hour quarter date time country state city "
+    "region county zip postcode code id name currency origin latitude longitude lat lon long lng unit per".split()
+)
+_SURE_POINTS, _SURE_LEAD = 6, 2
+_MOST_OTHERS = 3
+_ROWS_READ = 5_000
+
+
+@dataclass(frozen=True)
+class Guess:
+    target: str
+    others: tuple[str, ...]
+    """The next likeliest columns; none if `target` stands out."""
+
+
+def guess_target(frame: pd.DataFrame) -> Guess:
+    names, sample = list(frame.columns), frame.iloc[:: len(frame) // _ROWS_READ + 1]
+    is_usable = cache(lambda name: _is_usable(frame[name]))
+    # An attribute at the edge of the table, such as a year, does not hide the column beside it.
+    inner = [name for name in names if not _ATTRIBUTES & set(words_in(name))]
+    first, last = (next(filter(is_usable, each), None) for each in (inner, reversed(inner)))
+    edges = [next(filter(is_usable, each), None) for each in (names, reversed(names))]
+    is_position = ["x"] in map(words_in, names)
+    points = {
+        name: _own_points(values, is_position)
+        + _place_points(values, first, last, edges)
+        + (name in names[-2:] and name != last)
+        for name, values in sample.items()
+    }
+    ranked = filter(is_usable, sorted(names, key=points.__getitem__)[::-1])
+    best, *others = list(islice(ranked, 1 + _MOST_OTHERS)) or names[-1:]
+    stands_out = points[best] >= _SURE_POINTS and all(points[best] - points[o] >= _SURE_LEAD for o in others)
+    return Guess(best, () if stands_out else tuple(others))
 
 
 def suggest_target(frame: pd.DataFrame) -> str:
-    """A column that is named like an outcome, or else the last one that could be an outcome."""
-    names = list(frame.columns)
-    words = {name: words_in(name) for name in names}
-    last = next((name for name in reversed(names) if _is_usable(frame[name])), names[-1])
+    return guess_target(frame).target
 
-    def named(wanted: list[str], *, anywhere: bool = False) -> list[str]:
-        return [
-            name
-            for word in wanted
-            for name in reversed(names)
-            if (word in words[name] if anywhere else words[name] in ([word], ["is", word], ["has", word]))
-            and _is_usable(frame[name])
-        ]
 
-    if sure := named(_ROLES + _EVENTS):
-        return sure[0]
-    if {*_ROLES, *_EVENTS, *_CLASSES} & set(words[last]):
-        return last
-    is_position = ["x"] in words.values()
-    classes = [name for name in named(_CLASSES) if not (words[name] == ["y"] and is_position)]
-    events = [name for name in named(_ROLES[:1] + _EVENTS, anywhere=True) if frame[name].nunique() == 2]
-    if events or classes:
-        return (events + classes)[0]
-    # A last column of yes and no is likely the outcome, and an amount in mid-table one of its predictors.
-    is_answer = frame[last].nunique() == 2 and not {"year", "sex", "gender"} & set(words[last])
-    amounts = [name for name in named(_AMOUNTS) if not is_answer or name in (names[0], *names[-2:])]
-    return amounts[0] if amounts and not set(_AMOUNTS) & set(words[last]) else last
+def _own_points(values: pd.Series, is_position: bool) -> float:
+    """`is_position`: the table has an x, so its y is no outcome."""
+    words = [word for word in words_in(values.name) if word not in ("is", "has", "was", "flag")]
+    if not words or (words == ["y"] and is_position):
+        return 0
+    levels = values.dropna().unique()
+    is_number = kind_of(values) == "number" and len(levels) > 2
+    known = _ANY_KIND | (_AMOUNTS if is_number else _CLASSES if len(levels) <= 10 else {})
+    if len(words) == 1:
+        points = known.get(words[0], 0)
+    else:
+        # "loan_status" is a status; "response_time" is no response, and "pay_class" only a kind of class.
+        ends = (known.get(words[-1], 0) * 0.75, known.get(words[0], 0) * (0.7 if len(levels) == 2 else 0.35))
+        points = max(ends) if words[-1] != "y" else 0
+    if len(levels) <= 5 and any(verdicts := [bool(_VERDICTS & set(words_in(level))) for level in levels]):
+        points += 3 if all(verdicts) else 1
+    is_attribute = bool(_ATTRIBUTES & set(words)) and (points < _SURE_POINTS or len(levels) > 2)
+    has_many_classes = not is_number and len(levels) > 10
+    return points - 3 * is_attribute - 2 * has_many_classes - 3 * values.isna().mean() ** 2
+
+
+def _place_points(values: pd.Series, first: str | None, last: str | None, edges: list[str | None]) -> float:
+    """Outcomes are put last or else first. Two values at either end are more likely one still."""
+    is_pair = values.nunique() == 2
+    if values.name == last:
+        return (3.5 + 2.5 * is_pair) * (1 if values.name == edges[-1] else 0.65)
+    if values.name == first:
+        return (2.5 + 2 * is_pair) * (1 if values.name == edges[0] else 0.5)
+    return 0.5 * is_pair
 
 
 def _is_usable(values: pd.Series) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import wording
 from core.arrays import Floats, Ints, Mask
+from core.conditions import value_sql
 from core.data.dataset import Dataset
 from core.data.schema import Schema
 from core.errors import InputError
@@ -58,7 +59,7 @@ class Lines:
 
     def write_sql(self, node: int, mean: float, schema: Schema, writer: sql.Writer) -> str:
         terms = [
-            f"{sql.real(slope)} * COALESCE({writer.identifier(schema[column].name)} - ({sql.real(centre)}), 0)"
+            f"{sql.real(slope)} * COALESCE({value_sql(schema[column], writer)} - ({sql.real(centre)}), 0)"
             for column, centre, slope in zip(self.columns, self.centres[node], self.slopes[node], strict=True)
             if slope
         ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from core import wording
 from core.arrays import Floats
-from core.conditions import Condition
+from core.conditions import Condition, value_sql
 from core.data.schema import DAY, Column
 from core.export import sql
 
@@ -59,7 +59,7 @@ class Hinge:
         return "day" if self.column.unit == DAY else "second"
 
     def write_sql(self, writer: sql.Writer) -> str:
-        name, knot = writer.identifier(self.column.name), sql.real(self.knot)
+        name, knot = value_sql(self.column, writer), sql.real(self.knot)
         value = writer.encoded_date(name, self.column.unit) if self.column.kind == "date" else name
         if not self.side:
             return f"COALESCE({value} - {knot}, 0e0)"

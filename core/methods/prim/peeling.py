@@ -151,7 +151,7 @@ class Peeler:
     def _run(self, rows: Ints, in_training: Array, share: float) -> tuple[Array, Ints, Array]:
         weights, unit = self._kernel_weights
         least = least_rows(share * weights.sum(), self.min_support)
-        is_category = np.array([column.is_category for column in self.bins.schema])
+        is_category = self.bins.kinds > 0
         peels, row_steps, bin_steps = peel(
             self.bins.of_rows,
             self.bins.by_column,

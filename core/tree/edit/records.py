@@ -11,6 +11,7 @@ A date's cut is ISO text, and a cut of null parts present from missing.
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -93,6 +94,12 @@ def _require_editable(n_nodes: int) -> None:
 def _write(split: Split, schema: Schema) -> dict[str, Any]:
     column = schema[split.column]
     entry: dict[str, Any] = {"column": column.name, "missing": split.missing}
+    if column.is_category and not split.groups:  # A cut of a scale, which is saved in its labels.
+        sides = [
+            split.condition(child, column).passes(np.arange(len(column.levels) + 1.0)) for child in (0, 1)
+        ]
+        members = tuple(frozenset(np.flatnonzero(side).tolist()) for side in sides)
+        split = replace(split, groups=members, other=int(sides[1][-1]))
     if column.is_category:
         known = [sorted(code for code in group if code < len(column.levels)) for group in split.groups]
         groups = [[wording.label(column.levels[code]) for code in group] for group in known]

@@ -56,7 +56,7 @@ def kinds_of(schema: Schema) -> Array:
     def kind(column: Column) -> int:
         if column.kind == "date":
             return DAYS if column.unit == DAY else SECONDS
-        return max(len(column.levels), 1) if column.is_category else NUMBER
+        return max(len(column.levels), 1) if column.is_category and not column.scale else NUMBER
 
     if len(schema) > MAX_COLUMNS:
         raise InputError(f"A tree takes at most {MAX_COLUMNS:,} columns; this table has {len(schema):,}.")

@@ -82,7 +82,7 @@ class GainCurve:
 
     column: Column
     below: Floats
-    """The last encoded value before each cut. A category's levels are in order of their rate."""
+    """The last encoded value before each cut. A category's levels are in its scale's order, or their rate's."""
     above: Floats
     """The first one after it."""
     gains: Floats
@@ -98,7 +98,7 @@ def gain_curve(rows: Dataset, column: Column, criterion: str) -> GainCurve:
     sums = _sums(rows, place, len(values))
     total, missing = sums.sum(axis=0), sums[np.isnan(values)].sum(axis=0)
     order = np.flatnonzero(~np.isnan(values))
-    if column.is_category:
+    if column.is_category and not column.scale:
         rates = np.bincount(place, rows.w * rows.interest) / np.bincount(place, rows.w)
         order = order[np.argsort(rates[order], kind="stable")]
     left = np.cumsum(sums[order], axis=0)[:-1]

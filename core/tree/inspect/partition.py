@@ -87,8 +87,8 @@ def children_of(split: Split, values: Floats) -> Ints:
 def _children_in_view(split: Split, plane: Plane) -> list[int]:
     if split.column not in plane.columns:
         return children_of(split, plane.anchor[[split.column]]).tolist()
-    levels = plane.axes[plane.columns.index(split.column)].values
-    return np.unique(children_of(split, levels)).tolist() if split.groups else [0, 1]
+    axis = plane.axes[plane.columns.index(split.column)]
+    return np.unique(children_of(split, axis.values)).tolist() if axis.column.is_category else [0, 1]
 
 
 def plane_through(tree: Tree, plane: Plane, node: int, rows: Dataset) -> Plane:
@@ -111,8 +111,8 @@ def plane_through(tree: Tree, plane: Plane, node: int, rows: Dataset) -> Plane:
 
 
 def grouped(axis: Axis, splits: list[Split]) -> Axis:
-    """A category's axis with the levels that `splits` keep together next to each other."""
-    if not axis.column.is_category or not splits:
+    """A category's axis with the levels that `splits` keep together next to each other, unless it has a scale."""
+    if not axis.column.is_category or axis.column.scale or not splits:
         return axis
     order = np.lexsort([children_of(split, axis.values) for split in reversed(splits)])
     return replace(axis, values=axis.values[order])

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import core
+from core.data import row_hashes
+from core.data.schema import Schema
 from core.data.screening import suggest_target
-from core.data.screening.duplicates import duplicate_groups
+from core.data.screening.targets import guess_target
 from tests import shared_data
 
 N = 400
@@ -145,6 +147,10 @@ def test_noise_raises_no_question(n_rows):
         assert kinds(frame.assign(y=rng.random(n_rows) < 0.3), "y") == {}
 
 
+def duplicate_groups(frame):
+    return row_hashes.duplicate_groups(list(Schema.learn(frame)[1].T))
+
+
 def test_copies_of_rows_are_pointed_out_and_grouped(frame):
     doubled = pd.concat([frame, frame.iloc[:100]], ignore_index=True)
     groups = duplicate_groups(doubled)
@@ -175,3 +181,28 @@ def test_a_few_copies_or_copies_by_chance_do_not_count(frame, rng):
 def test_an_outcome_is_suggested_by_its_name_or_else_by_its_place(rng, names, expected):
     frame = pd.DataFrame({name: np.arange(50) if name == "id" else rng.random(50) for name in names})
     assert suggest_target(frame) == expected
+
+
+def test_a_last_status_of_good_and_bad_comes_before_a_price(rng):
+    frame = pd.DataFrame({"Age": rng.random(80), "Price": rng.random(80), "Status": ["good", "bad"] * 40})
+    assert (guess_target(frame).target, guess_target(frame).others) == ("Status", ())
+
+
+def test_of_payments_it_is_the_amount(rng):
+    frame = pd.DataFrame(
+        {
+            "id": [f"ch_{row}" for row in range(80)],
+            "Amount": rng.random(80),
+            "Fee": rng.random(80),
+            "Status": rng.choice(["Paid", "Failed"], 80),
+            "Card Brand": rng.choice(["Visa", "Amex", "Maestro"], 80),
+            "Card Issue Country": rng.choice(["PT", "ES"], 80),
+        }
+    )
+    assert guess_target(frame).target == "Amount"
+
+
+def test_where_no_column_stands_out_the_likely_others_are_named(rng):
+    frame = pd.DataFrame(rng.random((80, 5)), columns=["mpg", "weight", "cost", "height", "length"])
+    guess = guess_target(frame)
+    assert (guess.target, guess.others[:2]) == ("cost", ("length", "mpg"))

@@ -19,7 +19,7 @@ def orders():
         {
             "order_id": np.arange(N) + 500,
             "placed": [f"{row % 12 + 1:02}/{row // 12 + 1:02}/2024" for row in range(N)],
-            "store": rng.integers(1, 4, N),
+            "floors": rng.integers(1, 4, N),
             "weight": np.where(np.arange(N) < 9, -200, rng.integers(1, 50, N)),
             "part": np.where(np.arange(N) % 4, "train", "test"),
             "profit": rng.normal(100, 20, N).round(2),
@@ -54,7 +54,7 @@ def test_each_column_is_listed_with_its_type_spread_gaps_and_use(at):
     columns = listed(at)
     assert columns["Type"].tolist() == ["Number", "Date", "Number", "Number", "Category", "Number"]
     assert columns["Used"].tolist() == ["No: identifier", "Yes", "Yes", "Yes", "No: split", "Outcome"]
-    assert len(columns.loc["store", "Spread"]) == 3
+    assert len(columns.loc["floors", "Spread"]) == 3
     assert at.dataframe[0].value["profit"].tolist() == orders()["profit"].tolist()
 
 
@@ -66,19 +66,18 @@ def test_a_note_offers_the_other_reading_and_it_can_be_taken_back(at):
     assert table(at).frame["placed"][1] == pd.Timestamp("2024-02-01")
 
 
-def test_a_value_can_be_declared_missing_by_a_click_or_by_name(at):
-    press(at, "Read it as missing")
+def test_a_value_can_be_declared_missing_by_name(at):
     assert listed(at).loc["weight", "Missing"] == "7.5%"
-    checked(select(at, "store").multiselect(key="column.missing").select("3").run())
-    assert table(at).frame["store"].max() == 2
+    checked(select(at, "floors").multiselect(key="column.missing").select("3").run())
+    assert table(at).frame["floors"].max() == 2
     press(at, "Also in every other column")
     assert not (table(at).frame["weight"] == 3).any()
 
 
 def test_a_type_can_be_changed_and_the_column_stays_selected(at):
-    checked(select(at, "store").button_group(key="column.type").set_value("category").run())
-    assert study(at).schema["store"].kind == "category"
-    assert at.selectbox(key="view.data.column").value == "store"
+    checked(select(at, "floors").button_group(key="column.type").set_value("category").run())
+    assert study(at).schema["floors"].kind == "category"
+    assert at.selectbox(key="view.data.column").value == "floors"
 
 
 def test_a_change_that_leaves_no_outcome_is_taken_back_with_the_reason(at):

@@ -27,7 +27,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dezembro dicembre",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -88,8 +88,8 @@ def format_of(shape: str) -> DateFormat | None:
         if found := pattern.fullmatch(shape):
             name = found.groupdict().get("name")
             plain = unicodedata.normalize("NFD", name or "").encode("ascii", "ignore").decode().lower()
-            if name is None or plain in _MONTHS:
-                return DateFormat(found, _MONTHS.get(plain))
+            if name is None or plain in MONTHS:
+                return DateFormat(found, MONTHS.get(plain))
     return None
 
 

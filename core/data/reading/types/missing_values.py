@@ -2,10 +2,6 @@
 
 import re
 
-import numpy as np
-
-from core.arrays import Floats
-
 _ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR! #NV #WERT! #BEZUG! #VALEUR!"
 
 ALWAYS = frozenset(
@@ -32,15 +28,3 @@ _FLAGGED = re.compile(r": ?(?:[a-z]{1,3}|@[A-Z])")
 def is_missing_marker(text: str) -> bool:
     """Whether `text` means "no value" where it stands among numbers or dates."""
     return text.lower() in _AMONG_VALUES or not text.strip("-.?*#_:…") or bool(_FLAGGED.fullmatch(text))
-
-
-def suspect_number(values: Floats) -> float | None:
-    """A recurring extreme such as -200, -999 or 9999 that stands far from all other values."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    for extreme, pattern in ((low, r"-(9+(\.9+)?|[12]00+)"), (high, r"999+(\.9+)?")):
-        if re.fullmatch(pattern, f"{extreme:.10g}"):
-            others = values[(values != extreme) & ~np.isnan(values)] * np.sign(extreme)
-            is_far = len(others) >= 10 and others.min() < others.max() < abs(extreme) / 2
-            if is_far and (values == extreme).sum() > 1:
-                return float(extreme)
-    return None

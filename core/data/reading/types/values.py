@@ -211,13 +211,6 @@ def _finish_numbers(request: RawColumn, typed: TypedColumn) -> TypedColumn:
     if (infinite := np.abs(values) > _LARGEST).any():
         values = np.where(infinite, np.nan, values)
         remarks.append(ColumnNote(f"infinite in {rows_named(request.rows[infinite])}, so read as missing."))
-    if (suspect := missing_values.suspect_number(values)) is not None:
-        text = (
-            f"{suspect:.10g} recurs far from the other values, and may mean missing. It was kept as a number."
-        )
-        remarks.append(
-            ColumnNote(text, "Read it as missing", {"missing": {request.name: [f"{suspect:.10g}"]}})
-        )
     typed = replace(typed, values=values, remarks=remarks)
     if request.style.kind is None and _NAMED_AS_DATE.search(request.name) and _could_be_dates(values):
         dated = _numbers_as_dates(typed)

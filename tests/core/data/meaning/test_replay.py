@@ -1,0 +1,140 @@
+"""Every method, fitted to columns with meanings, predicts from the user's own cells, in Python and in SQL."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core import methods
+from core.analysis.choices import Choices
+from core.analysis.study import prepare
+from core.data.reading import read_like
+from core.export import predictions
+from core.tree.edit import records
+from tests import databases
+
+SIZES = ["S", "M", "L", "XL"]
+DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+
+
+def survey(seed, n=900):
+    rng = np.random.default_rng(seed)
+    ticked = rng.random((n, 4)) < 0.5
+    options = np.array(["O'Neil 5%", "Live chat", "chat", "Chat"])
+    frame = pd.DataFrame(
+        {
+            "size": rng.choice([*SIZES, "Not sure"], n),
+            "day": rng.choice(DAYS, n),
+            "region_code": rng.integers(1, 7, n),
+            "q": rng.choice([1, 2, 3, 4, 5, 99], n),
+            "member": rng.choice(["Yes", "Y", "1", "No", "N"], n),
+            "channels": [rng.choice([";", "; "]).join(options[row]) or None for row in ticked],
+        }
+    )
+    y = frame["size"].isin(SIZES[2:]) * 2.0 + frame.day.isin(DAYS[2:5]) + frame.region_code % 2
+    y += (frame.q % 99) / 2 + 2 * frame.member.isin(["No", "N"]) + ticked[:, [0, 2]] @ [1.5, 2]
+    return frame.assign(y=y + rng.normal(0, 0.2, n))
+
+
+@pytest.fixture(scope="module")
+def study():
+    return prepare(survey(0), Choices(target="y"))
+
+
+@pytest.fixture(scope="module")
+def new():
+    rng, frame = np.random.default_rng(2), survey(1, 200).drop(columns="y")
+    for name, unseen in {
+        "size": "XXL",
+        "region_code": 9,
+        "member": "Perhaps",
+        "channels": "Fax;chat",
+    }.items():
+        frame[name] = frame[name].mask(rng.random(200) < 0.1, unseen)
+    return frame.mask(rng.random(frame.shape) < 0.1)
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("tree", {}),
+        ("tree", {"leaf": "linear", "max_leaf_nodes": 4}),
+        ("prim", {}),
+        ("mars", {}),
+        ("boosting", {}),
+    ],
+)
+def test_sql_and_predict_agree_on_raw_cells(study, new, method, settings):
+    model = methods.get(method).fit(study.data, settings, 0)
+    assert model.predict(survey(0).take(study.rows)) == pytest.approx(model.estimate(study.data.X)[:, 0])
+    assert databases.same_predictions(model, new)
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "mysql"])
+def test_on_a_server(study, new, dialect):
+    model = methods.get("tree").fit(study.data, {"max_leaf_nodes": 40}, 0)
+    assert all(word in model.to_sql(dialect) for word in ("NULLIF", "REPLACE"))
+    assert databases.agrees(model, new, databases.evaluate(dialect, [model.to_sql(dialect)], new)[0])
+
+
+@pytest.mark.parametrize("method", ["tree", "prim"])
+def test_no_rule_skips_a_level_and_its_words_hold(study, method):
+    model, raw = methods.get(method).fit(study.data, {}, 0), survey(0).take(study.rows)
+    conditions = {c for rule in model.rules() for c in rule.conditions}
+    assert any(c.column.scale for c in conditions)
+    for condition in conditions:
+        inside = condition.mask(study.data.X)
+        if scale := condition.column.scale:
+            assert (np.diff(np.flatnonzero(condition.passes(np.arange(float(scale.size))))) == 1).all()
+        elif condition.column.option:
+            answer = condition.text.removesuffix(", or is missing").split(" include", 1)[1].split(" ", 1)[1]
+            for cell, passes in zip(raw.channels, inside, strict=True):
+                if pd.isna(cell):
+                    assert passes == condition.text.endswith("missing")
+                else:
+                    is_listed = answer in map(str.strip, cell.split(";"))
+                    assert passes == (is_listed != ("does not" in condition.text))
+
+
+def test_a_second_file_is_scored_as_its_frame_is(study, new):
+    first = core.read_table(survey(0).to_csv(index=False).encode(), "a.csv", merge_case=False)
+    model = methods.get("tree").fit(prepare(first.frame, Choices(target="y")).data, {}, 0)
+    second, _ = read_like(first, new.to_csv(index=False).encode(), "b.csv")
+    scored = predictions.score(model, model, second.frame, study.data.baseline)
+    assert scored.added["Predicted y"].tolist() == model.predict(new).tolist()
+    with pytest.raises(core.InputError, match='needs "channels",'):
+        model.predict(new.drop(columns="channels"))
+
+
+def test_saved_edits_name_labels_so_they_outlast_a_new_order(study, new):
+    model = methods.get("tree").fit(study.data, {"max_leaf_nodes": 30}, 0)
+    edits = records.of_tree(model.tree, study.schema)
+    assert all("groups" in split for split in edits["splits"] if split["column"] in ("size", "day"))
+    for meanings in ({}, {"size": SIZES[::-1], "day": False}):
+        schema = prepare(survey(0), Choices(target="y", meanings=meanings)).schema
+        routed = records.read_tree(edits, schema, 1).apply(schema.encode(new))
+        assert routed.tolist() == model.tree.apply(study.schema.encode(new)).tolist()
+
+
+def test_steps_see_the_meanings_and_a_filter_does_not_change_them(new):
+    frame = survey(0)
+    steps = [{"formula": "q > 3", "name": "high"}, {"formula": "member = 'Yes' AND size IN ('S', 'L')"}]
+    study = prepare(frame, Choices(steps=steps, target="y"))
+    kept = frame[frame.member.isin(["Yes", "Y", "1"]) & frame["size"].isin(["S", "L"])]
+    assert study.frame.high.isna().tolist() == (kept.q == 99).tolist()
+    assert study.schema["size"].levels == ("S", "L")
+    assert study.recipe.filter_words == "member is Yes and size is S or L"
+    assert study.recipe.replay(frame).kept.sum() == len(kept)
+
+
+def test_the_top_of_a_rating_or_a_scale_leaves_out_non_answers():
+    frame = survey(0)
+    for target, above, name, top, rest in (
+        ("q", 3, "q 4 or more", [4, 5], [1, 2, 3]),
+        ("size", 1, "size L or higher", ["L", "XL"], ["S", "M"]),
+    ):
+        study = prepare(frame, Choices(target=target, above=above))
+        assert study.outcome.subject == f"{name} = yes"
+        assert (study.data.y.sum(), len(study.data)) == tuple(
+            frame[target].isin(v).sum() for v in (top, top + rest)
+        )
