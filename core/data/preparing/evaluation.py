@@ -87,6 +87,8 @@ class _Run:
         """An array or a scalar. `live` marks the rows that reach this node, past any CASE, AND or OR."""
         match node.op:
             case "constant":
+                if isinstance(node.value, str):
+                    _check_bytes(len(node.value) * len(self._frame))
                 return pa.scalar(node.value, _ARROW[node.type])
             case "column":
                 if node.value not in self._columns:

@@ -96,7 +96,9 @@ class _Parser:
     def __init__(self, types: Mapping[str, Type], flags: Container[str]) -> None:
         self._types, self._flags = types, flags
 
-    def node(self, tree: exp.Expr) -> Node:
+    def node(self, tree: exp.Expr | None) -> Node:
+        if tree is None:
+            raise InputError("A function in the formula lacks an argument.")
         kind = type(tree)
         # An argument that is not read below, such as IN's subquery, must not be passed over in silence.
         given = {key for key, arg in tree.args.items() if isinstance(arg, exp.Expr | list) and arg}
@@ -109,9 +111,7 @@ class _Parser:
         raise InputError(f"{excerpt(tree)} is not something that a formula can use.")
 
     def typed(self, tree: exp.Expr | None, wanted: Type) -> Node:
-        if tree is None:
-            raise InputError("A function in the formula lacks an argument.")
-        return self._converted(self.node(tree), wanted, tree)
+        return self._converted(self.node(tree), wanted, tree or exp.Null())
 
     def _converted(self, node: Node, wanted: Type, tree: exp.Expr) -> Node:
         """The conversions that need no CAST."""
@@ -121,7 +121,7 @@ class _Parser:
             return predicate("=", null("number"), 1) if wanted == "boolean" else null(wanted)
         if node.type == "boolean" and wanted == "number":
             return labelled(node, 1, 0)
-        if node.op == "column" and node.value in self._flags and wanted in ("boolean", "number"):
+        if self._is_flag(node) and wanted in ("boolean", "number"):
             return self._converted(_truth(node), wanted, tree)
         if node.op == "constant" and node.value is not None:
             if wanted == "text" and node.type == "number":
@@ -132,11 +132,13 @@ class _Parser:
                 if wanted == "number" and node.type == "text" and math.isfinite(float(node.value)):
                     return constant(float(node.value))
         advice = " Compare it with a value." if wanted == "boolean" else ""
+        if (node.type, wanted) == ("text", "number") and node.op != "constant":
+            advice = f" If it holds numbers, write CAST({excerpt(tree)} AS DOUBLE)."
         raise InputError(
             f"{excerpt(tree)} is {_TYPE_WORDS[node.type]}, where {_TYPE_WORDS[wanted]} is needed.{advice}"
         )
 
-    def _alike(self, trees: list[exp.Expr]) -> tuple[list[Node], bool]:
+    def _alike(self, trees: list[exp.Expr], by_size: bool = False) -> tuple[list[Node], bool]:
         """Values of one type, to which constants yield; and whether they are conditions, given as 1 and 0."""
         nodes = [self.node(tree) for tree in trees]
         known = [node for node in nodes if node.type != "null"]
@@ -145,11 +147,18 @@ class _Parser:
         common: Type = next((each for each in order if each in types), "number")
         if len({node.type for node in known}) > 1 and all(node.op == "constant" for node in known):
             common = "date" if "date" in types else "text"
+        if common == "text" and any(node.type == "number" for node in known):
+            # A code may equal a number, but it has no size. Yes and no are 1 and 0.
+            are_flags = all(n.op == "constant" or self._is_flag(n) for n in known if n.type == "text")
+            common = "number" if by_size or (are_flags and any(map(self._is_flag, known))) else common
         are_conditions = common == "boolean" and all(node.type != "number" for node in known)
         wanted: Type = "number" if common == "boolean" else common
         return [
             self._converted(n, wanted, tree) for n, tree in zip(nodes, trees, strict=True)
         ], are_conditions
+
+    def _is_flag(self, node: Node) -> bool:
+        return node.op == "column" and node.value in self._flags
 
     def _constant(self, tree: exp.Expr | None, wanted: Type) -> Any:
         node = self.typed(tree, wanted)
@@ -216,7 +225,7 @@ class _Parser:
             return Node("midnight", "date", (node,)) if to.is_type("date") and not is_midnight else node
         if not to.is_type(*types.NUMERIC_TYPES):
             return None
-        if node.type == "text" and not (node.op == "column" and node.value in self._flags):
+        if node.type == "text" and not self._is_flag(node):
             node = number("to_number", node, value=None if type(tree) is exp.TryCast else excerpt(tree.this))
         node = self._converted(node, "number", tree.this)
         if to.is_type("decimal") and len(to.expressions) == 2:
@@ -225,7 +234,8 @@ class _Parser:
 
     def _logic(self, tree: exp.Expr) -> Node | None:
         if type(tree) in _COMPARISONS:
-            return _compared(_COMPARISONS[type(tree)], *self._alike([tree.this, tree.expression])[0])
+            op = _COMPARISONS[type(tree)]
+            return _compared(op, *self._alike([tree.this, tree.expression], op not in ("=", "<>"))[0])
         match tree:
             case exp.And() | exp.Or():
                 return predicate(
@@ -244,7 +254,7 @@ class _Parser:
                 same = case(predicate("or", _compared("=", left, right), neither), constant(1), constant(0))
                 return predicate("=", same, float(isinstance(tree, exp.NullSafeEQ)))
             case exp.Between():
-                value, low, high = self._alike([tree.this, tree.args["low"], tree.args["high"]])[0]
+                value, low, high = self._alike([tree.this, tree.args["low"], tree.args["high"]], True)[0]
                 return predicate("and", _compared(">=", value, low), _compared("<=", value, high))
             case exp.In() if tree.expressions:
                 value, *options = self._alike([tree.this, *tree.expressions])[0]
@@ -287,7 +297,7 @@ class _Parser:
 
     def _numeric(self, tree: exp.Expr) -> Node | None:
         def numbers() -> list[Node]:
-            return [self.typed(part, "number") for part in tree.iter_expressions()]
+            return [self.typed(part, "number") for part in list(tree.iter_expressions()) or [None]]
 
         if type(tree) in _ARITHMETIC:
             return number(
@@ -354,7 +364,7 @@ class _Parser:
             case exp.Substring() if tree.args.get("start"):
                 length = self._whole(tree.args["length"], 0, 10**6) if tree.args.get("length") else 10**6
                 return of_text("substring", (self._whole(tree.args["start"], 1, 10**6), length))
-            case exp.DPipe() | exp.Concat():
+            case exp.DPipe() | exp.Concat() if not isinstance(tree, exp.ConcatWs):
                 parts = [self._as_text(part) for part in tree.iter_expressions()]
                 if isinstance(tree, exp.Concat):
                     parts = [_coalesced(part, constant("")) for part in parts]

@@ -52,7 +52,10 @@ def _unreadable(error: ParseError) -> str:
 
 def excerpt(tree: exp.Expr) -> str:
     """A part of a formula, for a message."""
-    return wording.shorten(tree.sql(_DIALECT, comments=False, unsupported_level=ErrorLevel.IGNORE), 60)
+    try:
+        return wording.shorten(tree.sql(_DIALECT, comments=False, unsupported_level=ErrorLevel.IGNORE), 60)
+    except Exception:  # sqlglot reads some calls that it cannot write, such as DATE().
+        return "A function with those arguments"
 
 
 def names_in(formula: str) -> set[str]:

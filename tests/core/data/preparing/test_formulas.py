@@ -3,6 +3,7 @@
 import random
 import re
 import time
+from contextlib import suppress
 
 import pytest
 import sqlglot
@@ -89,6 +90,40 @@ def test_any_text_gives_a_column_or_a_message(seconds):
     assert 0 < n_made < n_tried
 
 
+@pytest.mark.slow
+def test_any_function_with_any_arguments_gives_a_column_or_a_message():
+    lists = [
+        "",
+        "x",
+        "s",
+        "d",
+        "NULL",
+        "x, 1",
+        "s, 'a'",
+        "s, 1",
+        "d, e",
+        "NULL, NULL",
+        "s, 1, 2",
+        "x, x, x, x",
+    ]
+    made = set()
+    for function in sqlglot.Dialect.get_or_raise("duckdb").parser_class.FUNCTIONS:
+        for arguments in lists:
+            with suppress(InputError):
+                Prepared.of(FRAME, [Step(f"{function}({arguments}) IS NULL OR x > 0", "new")])
+                made.add(function)
+    assert {"ABS", "COALESCE", "YEAR"} <= made and not any("READ" in name or "RAND" in name for name in made)
+
+
+def test_yes_and_no_stand_for_a_condition_or_for_1_and_0():
+    frame = FRAME.assign(flag=FRAME.x > 0)
+    for formula in ("paid", "paid = 1", "paid = TRUE", "paid = 'yes'", "paid * 2 > 1", "paid IN (1)"):
+        assert (
+            Prepared.of(frame, [Step(formula)]).places.tolist() == frame.index[frame.paid == "yes"].tolist()
+        )
+    assert Prepared.of(frame, [Step("flag = 0")]).places.tolist() == frame.index[~frame.flag].tolist()
+
+
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
@@ -107,6 +142,10 @@ def test_any_text_gives_a_column_or_a_message(seconds):
         ("x IN (SELECT 1)", "not something that a formula can use"),
         ("read_text('notes.txt')", "not something that a formula can use"),
         ("x + RANDOM()", "RANDOM() is not something"),
+        ("s > 5", "write CAST(s AS DOUBLE)"),
+        ("YEAR(DATE())", "not something"),
+        ("CONCAT_WS('-', s, t)", "not something"),
+        ("CEIL()", "lacks an argument"),
         ("x.y", "not something"),
         ("'x'", "uses no column"),
         ("x / (k - k)", "Division by zero: k - k is 0 in 5"),
