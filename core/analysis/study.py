@@ -16,14 +16,16 @@ from core.data.dataset import Dataset, cases_of
 from core.data.meaning import Meanings, outcomes
 from core.data.outcome import Outcome
 from core.data.preparing import Prepared, Recipe
-from core.data.roles import Chosen, Roles, columns_of
+from core.data.roles import Candidate, Chosen, Roles, columns_of
+from core.data.roles.detection import detect, guess_outcome
 from core.data.row_hashes import content_order
 from core.data.schema import Column, Schema
 from core.data.screening import Flag, column_flags
-from core.data.screening.targets import Guess, guess_target
+from core.data.screening.targets import Guess
 from core.errors import InputError
 from core.validation.holdout import held_out
 from core.validation.plan import Plan
+from core.validation.serial import moves_with_outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,8 @@ class Study:
     cautions: list[str]
     roles: Roles
     """Those in force."""
+    doubt: Candidate | None
+    """A role that the table cannot settle, and that the user has not."""
     recipe: Recipe
     prepared: Prepared
     """The table after the user's steps, with the column of the outcome as it stood then."""
@@ -92,7 +96,11 @@ class Study:
 
     def sample(self, most: int) -> "Study":
         """The same study with about `most` rows."""
-        kept = np.random.default_rng(0).permutation(len(self.data))[:most]
+        kept = np.random.default_rng(0).permutation(len(self.data))
+        # A series keeps its latest rows, so that each still has its last time.
+        if self.data.times is not None:
+            kept = kept[np.argsort(-self.data.times[kept], kind="stable")]
+        kept = kept[:most]
         # One row of each class goes in too, so that a rare class leaves something to explain.
         kept = np.union1d(kept, _one_of_each(self.outcome, self.data.y))
         held = None if self.plan.held_out is None else self.plan.held_out[kept]
@@ -116,7 +124,11 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     target, tops = guess.target, outcomes.tops(frame[guess.target], meanings.applied.get(guess.target))
     modelled, values, task, positive = with_outcome(replace(prepared, frame=frame), target, choices, meanings)
     frame = modelled.frame
-    outcome, y, design = cases_of(frame, values, task, positive, Roles.of(chosen))
+    outcome, y, design = cases_of(frame, values, task, positive, Roles())
+    known, asked_for = design.rows, [name for name, use in choices.use.items() if use]
+    roles, doubt = detect(frame, outcome.name, known, chosen, asked_for)
+    if roles.in_force():
+        outcome, y, design = cases_of(frame, values, task, positive, roles)
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
     if np.abs(y).max() > 1e30 or np.ptp(y) < 1e-30:
         raise InputError(f'"{outcome.name}" is too large or too small to score. Give it in other units.')
@@ -127,6 +139,8 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     withheld = {name: why for name, why in withheld.items() if not choices.use.get(name)}
     flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
     left_out = _left_out(frame, outcome, flags, withheld, choices)
+    if len(left_out) == frame.shape[1] - 1 and left_out.get(roles.time or "") == "time":
+        del left_out[roles.time or ""]  # A table of dates and values still has its course over time to show.
     predictors = cases.drop(columns=[outcome.name, *left_out])
     if predictors.shape[1] == 0:
         raise InputError(f'No column is left to explain "{outcome.name}" with.')
@@ -145,9 +159,12 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         column[:] = column.take(order)
     schema, outcome = meanings.describe(schema), meanings.describe_outcome(outcome)
     rows, data = design.rows, Dataset.of(schema, outcome, X, y[order], design)
+    if data.times is not None:
+        suspects = [flag for flag in flags if flag.kind == "leak" and flag.column in predictors]
+        flags = [f for f in flags if f not in suspects or moves_with_outcome(data, schema[f.column])]
 
     cautions = []
-    if n_unknown := np.isnan(outcome.encode(values)).sum():
+    if n_unknown := len(frame) - len(known):
         cautions.append(f'Left out for having no "{target}": {wording.count(n_unknown, "row")}.')
     if data.groups is not None and not design.roles.unit:
         copies = wording.count(len(data) - data.groups.max() - 1, "row")
@@ -165,12 +182,13 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         questions=asked,
         validation=validation,
         cautions=cautions,
-        roles=design.roles,
         recipe=modelled.recipe,
         prepared=prepared,
         meanings=meanings,
         other_targets=guess.others,
         tops=tops,
+        roles=roles,
+        doubt=doubt,
     )
 
 
@@ -184,7 +202,7 @@ def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> Guess:
     taken = [name for names in chosen.values() for name in columns_of(names)]
     if len(set(taken)) == frame.shape[1]:
         raise InputError("Every column has a role, so none is left to explain.")
-    return guess_target(frame.drop(columns=taken))
+    return guess_outcome(frame.drop(columns=taken))
 
 
 def _left_out(

@@ -95,6 +95,16 @@ class Dataset:
         """The weights, or ones."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    @cached_property
+    def clusterings(self) -> list[Ints]:
+        """Each way in which rows may depend on each other: by group, and within long blocks of time."""
+        found = [] if self.groups is None else [self.groups]
+        if self.times is not None:
+            periods = np.unique(self.times, return_inverse=True)[1]
+            n_periods = periods.max(initial=0) + 1
+            found.append(periods * int(np.clip(n_periods**0.4, 6, 30)) // n_periods)
+        return found
+
     def mean(self, values: Floats, rows: Array | None = None) -> float:
         """The weighted mean of `values`, one for each row, over all rows or some."""
         picked = slice(None) if rows is None else rows

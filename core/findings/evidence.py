@@ -13,6 +13,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.findings.additive import Additive, contrasts
 from core.validation.association import Association, Binned, Response, Tester, rank_scores
+from core.validation.serial import Innovations
 from core.validation.skew import winsorised
 
 LEVEL_ALONE, LEVEL_BESIDE, LEVEL_PAIRS = 0.04, 0.005, 0.005
@@ -133,6 +134,8 @@ class Evidence:
             pair = {int(owners[a]), int(owners[b])}
             inflation = self._inflation(Z[a] * Z[b] * residuals[target] * w, rows)
             if not pair <= known and z_scores[target, a, b] > bar * inflation:
+                if self.data.times is not None and self._serial_z(Z[a], Z[b], residuals[target], rows) < bar:
+                    continue
                 strength = float(z_scores[target, a, b] ** 2 / self.data.n_cases(rows))
                 found.append(Interaction(int(owners[a]), int(owners[b]), scores[b][1], target, strength))
                 known |= pair
@@ -163,6 +166,12 @@ class Evidence:
             return 1.0
         sums = np.bincount(self.data.groups[rows], contributions)
         return max(float(sums @ sums / (contributions @ contributions)), 1) ** 0.5
+
+    def _serial_z(self, one: Array, other: Array, residuals: Array, rows: Ints) -> float:
+        """The same test on the changes of a series."""
+        innovations = Innovations(self.data.take(rows), residuals[:, None].astype(np.float64))
+        both = np.column_stack([one, other]).astype(np.float64)
+        return float(-ndtri(innovations.p_value(both.prod(axis=1, keepdims=True), both) / 2))
 
     def _are_twins(self, one: int, other: int) -> bool:
         strengths = [self.associations[column].strength for column in (one, other)]

@@ -16,6 +16,7 @@ from core.findings.directions import Direction, direction
 from core.findings.drivers import Driver, ranked_drivers
 from core.findings.evidence import LEVEL_ALONE, Evidence
 from core.findings.tested_tree import TestedGrower
+from core.findings.timeline import Timeline, timeline
 from core.methods.cart import TreeModel
 from core.methods.cart.opening import untested_tree
 from core.methods.cart.stability import split_stability
@@ -102,6 +103,11 @@ class Findings:
         grower, medians = self._grower, self.segments.medians
         key = (self.study.key, "direction", driver.column.index, medians)
         return self._kept(key, lambda _: direction(grower, driver, above, medians))
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        study = self.study
+        return self._kept((study.key, "timeline"), lambda _: timeline(study)) if study.roles.time else None
 
     @cached_property
     def fits(self) -> dict[str, Fit]:

@@ -14,6 +14,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column, Schema
 from core.tree.grow.coded_table import CodedTable, bin_edges
+from core.validation.serial import SerialTester, filled, indicators
 
 N_BINS = 32
 _MOST_BANDS, _ROWS_A_BAND = 5, 10
@@ -59,11 +60,13 @@ class Response:
     """For a number, its mean in each bin."""
     by_ranks: bool = False
     """Whether ranks are tested as well as `values`."""
+    exact: Floats | None = None
+    """For a number, each row's own value. Bins would hide the changes of a series."""
 
     @classmethod
     def of_number(cls, y: Floats, by_ranks: bool) -> "Response":
         codes = np.searchsorted(bin_edges(y, "quantile", N_BINS), y)
-        return cls(codes, np.bincount(codes, y - y[0]) / np.maximum(np.bincount(codes), 1), by_ranks)
+        return cls(codes, np.bincount(codes, y - y[0]) / np.maximum(np.bincount(codes), 1), by_ranks, y)
 
 
 @dataclass(frozen=True)
@@ -89,8 +92,28 @@ class Tester:
             self._weights = self._weights / self._weights.mean()
         self._counts = np.bincount(self._y, self._weights).astype(np.float64)
         self._scores = _response_scores(response, self._counts)
+        self._serial = None
+        if data.times is not None:
+            y = response.codes if response.exact is None else response.exact
+            self._serial = SerialTester(data, y, np.arange(len(data))[self._rows])
 
     def test(self, column: int) -> Association:
+        found = self._in_levels(column)
+        if self._serial is None or not self._scores:
+            return found
+        data, rows = self._table.data, self._serial.rows
+        codes = self._table.codes[column][rows].astype(np.intp)
+        sizes = np.bincount(codes, minlength=self._table.n_codes(column))
+        if data.schema[column].is_category:
+            designs = [indicators(pooled_levels(sizes)[codes])]
+        else:
+            designs = [indicators(bands(sizes, min(len(rows) // _ROWS_A_BAND, _MOST_BANDS))[codes])]
+            designs += [filled(data.X[rows, column])[:, None]] * bool(np.count_nonzero(sizes[1:]) > 2)
+        if not designs[0].size:
+            return Association()
+        return Association(self._serial.p_value(designs, found.p_value), found.strength)
+
+    def _in_levels(self, column: int) -> Association:
         codes, described = self._table.codes[column][self._rows], self._table.data.schema[column]
         n_rows, shape = round(self._counts.sum()), (self._table.n_codes(column), len(self._counts))
         table = np.bincount(codes * shape[1] + self._y, self._weights, shape[0] * shape[1]).reshape(shape)

@@ -1,7 +1,7 @@
 """Cross-fitting: a whole procedure is run on each pair's training rows, and predicts its test rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from core.model import Model
 from core.runtime.threads import Progress, parallel_map, quiet, steps_of
 from core.validation import metrics
 from core.validation.plan import Pair
+from core.validation.serial import last_time
 
 _CELLS_FOR_FOLDS_AT_ONCE = 150_000
 """A larger fit shares its own work among the threads, and so can stop sooner."""
@@ -55,6 +56,8 @@ class CrossFit:
     estimates: Floats
     guesses: Floats
     """For each judged row, the baseline of its fold's training rows."""
+    last_time: Floats | None = None
+    """In a series, each judged row's outcome in the period before."""
 
     @classmethod
     def of(
@@ -78,7 +81,8 @@ class CrossFit:
             results = [run(place, step) for place, step in enumerate(steps_of(progress, len(pairs)))]
         folds, estimates, guesses = zip(*results, strict=True)
         rows = np.concatenate([pair.test for pair in pairs])
-        return cls(folds, rows, data.take(rows), np.concatenate(estimates), np.concatenate(guesses))
+        last = None if data.times is None else last_time(data)[rows]
+        return cls(folds, rows, data.take(rows), np.concatenate(estimates), np.concatenate(guesses), last)
 
     def __iter__(self) -> Iterator[Fold]:
         """The folds that have a model of the method's own kind."""
@@ -86,4 +90,19 @@ class CrossFit:
 
     @cached_property
     def evaluation(self) -> metrics.Evaluation:
-        return metrics.evaluate(self.judged, self.estimates, self.guesses)
+        """In a series, guessing is the better of the average and the same as last time."""
+        found = metrics.evaluate(self.judged, self.estimates, self.guesses)
+        if self.last_time is None:
+            return found
+        last = np.where(np.isnan(self.last_time), self.guesses, self.last_time)
+        naive = metrics.evaluate(self.judged, last, self.guesses)
+        if naive.skill.value <= 0:
+            return replace(found, other_guess=naive.scores)
+        return replace(
+            metrics.evaluate(self.judged, self.estimates, last),
+            scores=tuple(
+                replace(own, baseline=its.value) for own, its in zip(found.scores, naive.scores, strict=True)
+            ),
+            by_last_time=True,
+            other_guess=tuple(replace(own, value=own.baseline) for own in found.scores),
+        )

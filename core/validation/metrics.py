@@ -124,6 +124,10 @@ class Evaluation:
     """The share of guessing's squared error that is removed: R², or for classes the Brier skill score."""
     lead: float
     """How far the loss is below guessing's, row by row, in standard errors."""
+    by_last_time: bool = False
+    """Whether guessing is "the same as last time", which in a series may do better than the average."""
+    other_guess: tuple[Score, ...] = ()
+    """In a series, the `scores` of the worse of those two guesses."""
 
     @property
     def beats_guessing(self) -> bool:
@@ -131,9 +135,16 @@ class Evaluation:
         return self.lead > 0 and self.skill.low > 0
 
     @property
+    def guess(self) -> str:
+        """What the scores are set against, in words."""
+        return '"the same as last time"' if self.by_last_time else "guessing"
+
+    @property
     def ranking(self) -> Score | None:
         """The AUC, if it is clearly above guessing's. It can be where the squared error is not."""
-        return next((score for score in self.scores if score.label == _RANKING and score.low > 0.5), None)
+        return next(
+            (score for score in self.scores if score.label == _RANKING and score.low > score.baseline), None
+        )
 
     @property
     def surely_beats_guessing(self) -> bool:

@@ -1,11 +1,14 @@
 """The one plan that divides rows. Scores, pruning, early stopping, target encoding and bootstraps all ask it.
 
-Divisions are stratified by the outcome, and keep each of `Dataset.groups` whole.
+Divisions are stratified by the outcome, and keep each of `Dataset.groups` whole. A series is divided by time
+instead: a pair trains on the past and tests on what follows. A panel is divided both ways at once.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +23,8 @@ _SMALL_ROWS = 300
 _ENOUGH_ROWS, _ENOUGH_CASES = 5_000, 300
 """Once this many rows are judged, and this many of the rarer side, further folds add little."""
 _MOST_TESTED = 100_000
+_LATEST_SHARE = 0.4
+"""Of a series: the part that folds test. The rest is the least that any of them trains on."""
 
 
 class Pair(NamedTuple):
@@ -64,32 +69,64 @@ class Plan:
 
     def folds(self, n_folds: int, seed: int = 0) -> list[Pair]:
         """Cross-validation. There are fewer pairs where there are fewer groups than folds, and none for one."""
+        if self.data.times is not None:
+            return [pair for pair in self._forward_folds(n_folds, seed) if pair.is_usable]
         numbers = self.fold_numbers(n_folds, seed)
         return [pair for fold in range(n_folds) if (pair := Pair.testing(numbers == fold)).is_usable]
 
     def fold_numbers(self, n_folds: int, seed: int = 0) -> Ints:
-        """The fold in which each row is tested, for work that sums all folds in one pass."""
+        """The fold in which each row is tested, for work that sums all folds in one pass.
+
+        Those of a series are contiguous blocks.
+        """
+        if self.data.times is not None and self.data.groups is None:
+            return (self._elapsed * n_folds).astype(np.intp)
         return self._stratified_places(seed) % n_folds
 
     def split(self, test_share: float, seed: int = 0) -> Pair:
         """One division. On very few rows a side may be empty."""
+        if self.data.times is not None and self.data.groups is None:
+            return Pair.testing(self._elapsed >= min(1 - test_share, self._elapsed.max()))
         places = self._stratified_places(seed)
         return Pair.testing(np.floor((places + 1) * test_share) > np.floor(places * test_share))
 
     def bootstrap(self, seed: np.uint64, share: float = 1.0) -> Floats:
-        """How many times each row is drawn, when a `share` of the groups are drawn with replacement.
+        """How many times each row is drawn, when a `share` of the groups or time blocks are drawn with replacement.
 
         Take seeds from `np.random.SeedSequence`: neighbouring ones give related samples.
         """
-        size = len(self.data) if self.data.groups is None else len(self._groups[0])
+        is_plain = not self.data.clusterings
+        size = len(self.data) if is_plain else len(self._groups[0])
         counts = draw_counts(seed, size, max(round(share * size), 1))
-        return counts if self.data.groups is None else counts[self._groups[1]]
+        return counts if is_plain else counts[self._groups[1]]
+
+    def _forward_folds(self, n_folds: int, seed: int) -> Iterator[Pair]:
+        """The latest first, as a large table uses only the first."""
+        elapsed = self._elapsed
+        start = min(1 - _LATEST_SHARE, elapsed.max())
+        if self.data.groups is None:
+            for begin, end in reversed(list(pairwise(np.linspace(start, 1, n_folds + 1)))):
+                yield Pair(
+                    np.flatnonzero(elapsed < begin), np.flatnonzero((begin <= elapsed) & (elapsed < end))
+                )
+        else:
+            numbers, is_late = self.fold_numbers(n_folds, seed), elapsed >= start
+            for fold in range(n_folds):
+                yield Pair(
+                    np.flatnonzero((numbers != fold) & ~is_late), np.flatnonzero((numbers == fold) & is_late)
+                )
+
+    @cached_property
+    def _elapsed(self) -> Floats:
+        """For each row of a series, the share of all rows that are in earlier periods."""
+        assert self.data.times is not None
+        sizes = np.bincount(self.data.times)
+        return (sizes.cumsum() - sizes)[self.data.times] / len(self.data)
 
     @cached_property
     def _groups(self) -> tuple[Ints, Ints]:
         """Each group's first row, and each row's group."""
-        assert self.data.groups is not None
-        _, first_rows, group_of = np.unique(self.data.groups, return_index=True, return_inverse=True)
+        _, first_rows, group_of = np.unique(self.data.clusterings[0], return_index=True, return_inverse=True)
         return first_rows, group_of
 
     def _stratified_places(self, seed: int) -> Ints:

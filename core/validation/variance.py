@@ -8,15 +8,17 @@ from core.data.dataset import Dataset
 
 def variance_of_total(data: Dataset, values: Floats) -> float:
     """The sandwich estimate for the weighted total of `values`, one for each row, whose mean is zero."""
-    if data.groups is not None:
-        totals = np.bincount(data.groups, data.w * values)
-        return float(totals @ totals)
-    return float((data.w if data.counted else data.w**2) @ values**2)
+    plain = float((data.w if data.counted else data.w**2) @ values**2)
+    clustered = [float((np.bincount(each, data.w * values) ** 2).sum()) for each in data.clusterings]
+    # A few blocks of time give a rough estimate, which is not trusted where it is the smaller.
+    return max(clustered + [plain] * (data.times is not None or not clustered))
 
 
 def n_independent(data: Dataset) -> int:
-    """The separate pieces of evidence: groups, cases or rows."""
-    return data.n_cases() if data.groups is None else int(np.count_nonzero(np.bincount(data.groups)))
+    """The separate pieces of evidence: groups, blocks of time, cases or rows."""
+    return min(
+        (int(np.count_nonzero(np.bincount(each))) for each in data.clusterings), default=data.n_cases()
+    )
 
 
 def effective_rows(data: Dataset) -> float:
@@ -29,11 +31,13 @@ def subset_variances(
 ) -> tuple[Array, Array]:
     """`variance_of_total` and `n_independent` for many subsets at once. Each of `rows` stands beside its subset."""
     w = data.w[rows]
-    if data.groups is not None:
-        cells, cell_of = np.unique(subsets * (data.groups.max() + 1) + data.groups[rows], return_inverse=True)
-        owners = cells // (data.groups.max() + 1)
-        return np.bincount(owners, np.bincount(cell_of, w * values) ** 2, size), np.bincount(
-            owners, minlength=size
-        )
+    variances, n_pieces = [], []
+    for clusters in data.clusterings:
+        cells, cell_of = np.unique(subsets * (clusters.max() + 1) + clusters[rows], return_inverse=True)
+        owners = cells // (clusters.max() + 1)
+        variances.append(np.bincount(owners, np.bincount(cell_of, w * values) ** 2, size))
+        n_pieces.append(np.bincount(owners, minlength=size) * 1.0)
+    if variances:
+        return np.max(variances, axis=0), np.min(n_pieces, axis=0)
     cases = w if data.counted else np.ones(len(w))
     return np.bincount(subsets, (w * values) ** 2 / cases, size), np.bincount(subsets, cases, size)

@@ -63,7 +63,7 @@ def no_better_than_guessing(fit: Fit) -> str:
             f"This model tells the likelier rows from the others ({ranking.show(ranking.value)} ranked right), but on "
             f"{rows} its chances of {fit.study.outcome.subject} are not clearly closer than guessing's."
         )
-    return f"On {rows}, this model does not predict {name} clearly better than guessing."
+    return f"On {rows}, this model does not predict {name} clearly better than {fit.evaluation.guess}."
 
 
 def first_look_note(fit: Fit) -> str:
@@ -78,7 +78,8 @@ def headline(fit: Fit) -> str:
     score, rows = fit.evaluation.scores[0], fit.study.judged_name
     if (ranking := fit.evaluation.ranking) and score.low <= score.baseline:
         # With a rare class, guessing is nearly always right, and a model's worth lies in its ranking.
-        return f"It ranks {ranking.show(ranking.value)} of pairs of {rows} right, against 50.0% by guessing."
+        own, guessed = ranking.show(ranking.value), ranking.show(ranking.baseline)
+        return f"It ranks {own} of pairs of {rows} right, against {guessed} by guessing."
     if fit.study.outcome.is_class:
         return f"It gets {score.show(score.value)} of {rows} right, against {score.show(score.baseline)} by guessing."
     if not score.is_share:

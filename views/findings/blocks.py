@@ -93,6 +93,21 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A course over time. Places run from 0 to 1, from the left and from the bottom."""
+
+    across: Sequence[float]
+    up: Sequence[float]
+    across_labels: Sequence[str]
+    up_labels: Sequence[str]
+    """Each set is evenly spaced from 0 to 1."""
+    mark: float
+    """Where a dashed line stands."""
+    colour: str
+    description: str
+
+
+@dataclass(frozen=True)
 class TreePicture:
     diagram: TreeDiagram
 
@@ -103,7 +118,7 @@ class PinnedChart:
     with_rows: bool = True
 
 
-Block = Bars | Panels | Table | Bullets | Note | TreePicture | PinnedChart
+Block = Bars | Line | Panels | Table | Bullets | Note | TreePicture | PinnedChart
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,16 @@ class Roles:
         return {role: list(names) if names[1:] else names[0] for role, names in named.items() if names}
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A role that detection proposes. If it is not sure the user is asked, and meanwhile the safer reading holds."""
+
+    role: Role
+    columns: tuple[str, ...]
+    is_applied: bool = True
+    is_sure: bool = True
+
+
 def columns_of(value: str | Sequence[str] | None) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value or ())
 

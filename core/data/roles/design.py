@@ -82,8 +82,12 @@ class Design:
 
     def _linked(self, frame: pd.DataFrame) -> "Design":
         roles = self.roles
-        units = _units(frame, self.rows, roles.unit) if roles.unit else None
-        times = None if roles.time is None else _periods(frame[roles.time].take(self.rows))
+        units = unit_numbers(frame, self.rows, roles.unit) if roles.unit else None
+        times = (
+            None
+            if roles.time is None
+            else pd.factorize(moments_of(frame[roles.time].take(self.rows)), sort=True)[0]
+        )
         if units is None or times is None:
             return replace(self, groups=units, times=times)
         if times.max() + 1 < LEAST_PERIODS:
@@ -139,7 +143,7 @@ def _cases(known: Ints, counts: Floats) -> tuple[Ints, Floats | None, bool]:
     return np.repeat(known, n_pieces), sizes, True
 
 
-def _units(frame: pd.DataFrame, rows: Ints, names: tuple[str, ...]) -> Ints:
+def unit_numbers(frame: pd.DataFrame, rows: Ints, names: tuple[str, ...]) -> Ints:
     """Each row's unit, from 0. A row with none of these cells filled in is a unit of its own."""
     cells = frame[list(names)].take(rows)
     units = cells.groupby(list(names), dropna=False, observed=True).ngroup().to_numpy()
@@ -152,18 +156,17 @@ def _units(frame: pd.DataFrame, rows: Ints, names: tuple[str, ...]) -> Ints:
     return units
 
 
-def _periods(values: pd.Series) -> Ints:
-    """Each row's period, from 0."""
+def moments_of(values: pd.Series) -> Floats:
+    """A time column as numbers: its own, or seconds since 1970."""
     refusal = f'"{values.name}" cannot be the time:'
     if kind_of(values) == "category":
         try:
             values = pd.to_datetime(values.astype(object), format="ISO8601")
         except (ValueError, TypeError) as error:
             raise InputError(f"{refusal} it holds text, and a time is a date or a number.") from error
-    moments = Column.learn("", 0, values)[1]
+    moments = Column("", 0, kind_of(values), unit=1).encode(values)
     if n_missing := np.isnan(moments).sum():
         raise InputError(f"{refusal} it is missing in {wording.count(n_missing, 'row')}.")
-    periods = np.unique(moments, return_inverse=True)[1]
-    if not periods.any():
+    if not np.ptp(moments):
         raise InputError(f"{refusal} it is the same in every row.")
-    return periods
+    return moments

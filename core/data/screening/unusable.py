@@ -60,8 +60,12 @@ def why_unusable(values: pd.Series, is_alone: bool = False) -> Flag | None:
     return reason and Flag(values.name, reason[0], f'"{values.name}" {reason[1]}')
 
 
-def _is_id_word(word: str) -> bool:
+def is_id_word(word: str) -> bool:
     return word in _ID_WORDS or bool(_JOINED_ID.fullmatch(word) and not _WORD_IN_ID.fullmatch(word))
+
+
+def is_measure(name: object) -> bool:
+    return bool(_MEASURE_WORDS & {word.removesuffix("s") for word in words_in(name)})
 
 
 def _constant(values: pd.Series) -> Reason:
@@ -82,7 +86,7 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
     share = f"{n_levels:,} different values in {wording.count(n_filled, 'row')}"
     if n_words >= 6 and n_levels >= 8 and (variety > 0.5 or (variety > 0.1 and n_levels > 100)):
         return "free text", f"is free text, with {share}."
-    is_named = any(map(_is_id_word, words_in(values.name)[-1:]))
+    is_named = any(map(is_id_word, words_in(values.name)[-1:]))
     if n_levels == n_filled >= (3 if is_named else 8):
         return "identifier", "is different in every row, so it names rows rather than describes them."
     if (variety > 0.9 and n_levels >= 15) or (variety > (0.2 if is_named else 0.45) and n_levels >= 50):
@@ -93,16 +97,15 @@ def _among_levels(values: pd.Series, n_filled: int) -> Reason | None:
 def _among_numbers(values: pd.Series, n_filled: int) -> Reason | None:
     start, words = values.iloc[:2000].to_numpy(np.float64, na_value=np.nan), words_in(values.name)
     start = start[~np.isnan(start)]
-    is_id = any(map(_is_id_word, words[:1] + words[-1:]))
+    is_id = any(map(is_id_word, words[:1] + words[-1:]))
     if n_filled < 3 or not _are_whole(start) or (not is_id and len(np.unique(start)) < 0.45 * len(start)):
         return None
     numbers = values.dropna().to_numpy(np.float64)
     is_unnamed = words[:1] in ([], ["column"], ["unnamed"])
     is_serial = is_id or (bool(_SERIAL_WORDS & set(words[-1:])) and "of" not in words)
     is_serial |= any(_JOINED_SERIAL.fullmatch(word) for word in words[-1:])
-    is_measure = bool(_MEASURE_WORDS & {word.removesuffix("s") for word in words})
     is_years = numbers.min() >= 1800 and numbers.max() <= 2100 and not is_serial
-    if not _are_whole(numbers) or (not is_id and (is_measure or is_years)):
+    if not _are_whole(numbers) or (not is_id and (is_measure(values.name) or is_years)):
         return None
     least = 3 if is_serial or is_unnamed else 15 if numbers[0] in (0, 1) else 30
     # In a long table, counting may skip deleted rows, or start again where two tables were joined.

@@ -224,7 +224,7 @@ def _memberships(tree: Tree, leaves: Ints) -> tuple[Ints, Ints]:
 
 def _effective_rows(tree: Tree, data: Dataset) -> Floats:
     """As many independent rows as would give a node's mean its sandwich variance."""
-    if data.groups is None and (data.weights is None or data.counted):
+    if not data.clusterings and (data.weights is None or data.counted):
         return tree.weight
     rows, nodes = _memberships(tree, tree.apply(data.X))
     deviations = data.interest[rows] - tree.value[nodes, data.outcome.positive]

@@ -1,0 +1,58 @@
+"""The section on the outcome over time."""
+
+import numpy as np
+
+from core import wording
+from core.data.outcome import Outcome
+from core.findings.result import Findings
+from core.findings.timeline import Change
+from views import phrases
+from views.charts import palette
+from views.findings.blocks import Line, Note, Section
+
+
+def over_time(found: Findings) -> Section | None:
+    if (course := found.timeline) is None:
+        return None
+    outcome, clock = found.study.outcome, course.clock
+    measure, (first, last) = phrases.measure(outcome, False), course.span
+    middle = (
+        clock.show(course.middle) if clock.kind == "date" else f"{clock.name} {clock.show(course.middle)}"
+    )
+    early, late = outcome.show(course.early), outcome.show(course.late)
+    lead = f"The {measure} was {early} before {middle}, and {late} from then on."
+    if course.change:
+        lead += f" {_change_sentence(course.change, outcome)}"
+    low, high = float(course.values.min()), float(course.values.max())
+    low = 0 if 0 <= low <= 0.6 * high or outcome.is_class else low
+    line = Line(
+        ((course.moments - first) / (last - first)).tolist(),
+        ((course.values - low) / (high - low or 1)).tolist(),
+        (clock.show(first), clock.show(last)),
+        [outcome.show(value) for value in np.linspace(low, high, 3)],
+        (course.middle - first) / (last - first),
+        palette.ACCENT,
+        f"{phrases.capital(measure)} by {clock.name}",
+    )
+    words = "Each point pools neighbouring periods. " * course.is_pooled + f"The dashed line marks {middle}."
+    if found.study.data.times is not None:
+        words += (
+            " Any two things that drift over time seem related, so a column is named as a driver only if its "
+            f"ups and downs go with those of {outcome.name}."
+        )
+    return Section(f"{outcome.name} over time", lead, [line, Note(words)])
+
+
+def _change_sentence(change: Change, outcome: Outcome) -> str:
+    column = change.column
+    if change.level:
+        where = f"where {column.name} is {change.level.phrase(1)}"
+    elif column.is_flag:
+        where = f"where {column.name} is 1"
+    else:
+        where = f"for each rise of {wording.number(change.step)} in {column.name}"
+    early, late = (
+        f"{phrases.gap(outcome, abs(each))} {'higher' if each > 0 else 'lower'}"
+        for each in (change.early, change.late)
+    )
+    return f"The pattern has changed: {where}, it was about {early} in the early rows, but {late} in the late ones."

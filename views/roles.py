@@ -1,0 +1,80 @@
+"""What a row is, in plain words."""
+
+import numpy as np
+
+from core import wording
+from core.analysis.study import Study
+from core.data.roles import Candidate, Role, names
+from core.data.screening.flag import words_in
+
+LABELS: dict[Role, tuple[str, str]] = {
+    "count": ("Count", "Each row stands for this many cases. Every result is that of the rows repeated."),
+    "weight": (
+        "Weight",
+        "A survey or importance weight. Rates and averages are weighted; sizes are real rows.",
+    ),
+    "unit": ("Unit", "Rows of one person, shop or machine. They are never on both sides of a check."),
+    "time": (
+        "Time",
+        "The rows follow one another. Models learn from earlier rows and are checked on later ones.",
+    ),
+}
+"""Each role's label and help."""
+_OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
+_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
+_NOUNS = {"subj": "subject", "prof": "professor", "individual": "person"}
+
+
+def sentence(study: Study) -> str:
+    """ "4,360 rows from 545 people (nr); each person is checked as a whole". With no role, just the rows."""
+    roles, data, clauses = study.roles, study.data, []
+    size = wording.count(len(study.frame), "row")
+    if roles.count:
+        size = f"{wording.count(data.n_cases(), 'case')} in {size}, counted by {_named(roles.count)}"
+    if roles.unit:
+        noun, units = _noun(study), data.series if data.groups is None else data.groups
+        assert units is not None
+        which = _named(*roles.unit) if len(roles.unit) == 1 else f"rows with the same {_named(*roles.unit)}"
+        size += f" from {wording.count(len(np.unique(units)), noun, _plural(noun))} ({which})"
+        clauses += [f"each {noun} is checked as a whole"] * (data.groups is not None)
+    if roles.time:
+        size += (
+            f", followed over {_named(roles.time)}" if roles.unit else f" in order of {_named(roles.time)}"
+        )
+        clauses += ["models learn from the past and are checked on what follows"] * (data.times is not None)
+    if roles.weight:
+        clauses.insert(0, f"rates and averages are weighted by {_named(roles.weight)}")
+    return "; ".join([size, *clauses])
+
+
+def question(doubt: Candidate) -> str:
+    name = _named(*doubt.columns)
+    asked = {
+        "count": f'Does "{name}" say how many cases each row stands for?',
+        "weight": f'Is "{name}" a survey weight, saying how much each row should count?',
+        "unit": f'Are rows with the same "{name}" about the same person or thing?',
+        "time": f'Are the rows a series over time, in order of "{name}"?',
+    }
+    return f"{asked[doubt.role]} For now, Splitwood assumes {'so' if doubt.is_applied else 'not'}."
+
+
+def _named(*columns: str) -> str:
+    return wording.listing([wording.shorten(name, 24) for name in columns], most=3)
+
+
+def _noun(study: Study) -> str:
+    unit = study.roles.unit
+    if len(unit) == 1 and (noun := names.noun_in(unit[0])):
+        return _NOUNS.get(noun, noun)
+    if len(unit) == 1 and words_in(unit[0]) in (["state"], ["country"], ["county"], ["city"]):
+        return words_in(unit[0])[0]
+    is_plain = len(unit) > 1 or names.is_unit(unit[0])
+    return (
+        "person"
+        if is_plain and _OF_PEOPLE.intersection(str(name).lower() for name in study.frame)
+        else "unit"
+    )
+
+
+def _plural(noun: str) -> str:
+    return _PLURALS.get(noun) or (f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s")
