@@ -29,6 +29,7 @@ from core.data.reading.formats import xlsx
 from core.data.reading.formats.containers import ZIP, unpack
 from core.data.reading.log import Log, quoted, rows_named
 from core.data.reading.types.numbers import ANNOTATIONS
+from core.data.roles import ROLES
 from core.data.schema import kind_of
 from core.data.screening.unusable import why_unusable
 from core.errors import InputError
@@ -62,6 +63,10 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
     table = _keep_types(analysis, table)
     table = _rescale_percentages(analysis, table, first_rules)
     _keep_question(analysis, table)
+    if any(
+        analysis.edits.values()
+    ):  # A role could take a column that they name, and would change their figures.
+        _choose(analysis, roles=dict.fromkeys(ROLES))
     analysis.source = replace(source, stored=StoredTable.of(table, analysis.choices.reading))
     return analysis
 

@@ -13,29 +13,34 @@ from core.validation.plan import Plan
 
 _LEAST_ROWS = 40
 _CROSS_VALIDATED = "Scores are cross-validated: each row is predicted by a model that did not see it."
+_FORWARD = "Scores are of the later rows, each predicted by a model that saw only earlier ones."
 
 
 def held_out(data: Dataset, frame: pd.DataFrame, rows: Ints, choices: Choices) -> tuple[Plan, str]:
     """The plan that `choices` ask for, and a sentence on it. `rows` are the places of `data` in `frame`."""
     crossed = Plan(data)
     if choices.holdout == "none":
-        return crossed, _CROSS_VALIDATED
+        return crossed, _CROSS_VALIDATED if data.times is None else _FORWARD
     if choices.holdout == "random":
         if len(data) < _LEAST_ROWS:
             return crossed, f"With only {len(data)} rows, none can be held out. {_CROSS_VALIDATED}"
         held, how = np.zeros(len(data), bool), "picked at random"
+        how = "as the latest" if data.times is not None and data.groups is None else how
         held[crossed.split(choices.holdout_share).test] = True
         if data.outcome.is_class:
             held &= np.isin(data.y, np.unique(data.y[~held]))  # Every class has a row to learn from.
     else:
         held, how = _held_by_column(frame, rows, choices)
-        if data.groups is not None:
-            held &= ~np.isin(data.groups, data.groups[~held])
+        # Copies must not be on both sides. A unit may be, where the user's own division cuts through all of them.
+        if data.groups is not None and (whole := held & ~np.isin(data.groups, data.groups[~held])).any():
+            held = whole
     if not held.any():
         return crossed, f"There are no rows to hold out {how}. {_CROSS_VALIDATED}"
     if held.all() or not np.ptp(data.y[~held]):
         raise InputError(f'With those rows held out, "{data.outcome.name}" no longer varies among the rest.')
-    return Plan(data, held), f"Held out to check the results: {wording.count(held.sum(), 'row')}, {how}."
+    return Plan(
+        data, held
+    ), f"Held out to check the results: {wording.count(data.n_cases(held), 'row')}, {how}."
 
 
 def _held_by_column(frame: pd.DataFrame, rows: Ints, choices: Choices) -> tuple[Mask, str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from urllib.parse import quote
 
 from core.conditions import Rule
 from views.charts import palette
@@ -13,6 +14,7 @@ from views.findings.blocks import (
     Bullets,
     Cell,
     Figure,
+    Line,
     Note,
     Panels,
     PinnedChart,
@@ -49,6 +51,8 @@ def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
         case Bullets():
             serious = (tag("li", item, kind="serious") for item in shown.serious)
             return tag("ul", *serious, *(tag("li", item) for item in shown.items), kind="cautions")
+        case Line():
+            return _line(shown)
         case Note():
             return note(shown.text)
     return picture(shown)
@@ -56,6 +60,35 @@ def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
 
 def _label_lines(row: BarRow) -> list[str]:
     return [row.label.text, row.label.remark] if isinstance(row.label, Figure) else [row.label]
+
+
+def _line(line: Line) -> Html:
+    """The drawing is an image, which Streamlit lets through and which stretches. Its labels stay text."""
+
+    def path(moves: str, colour: str, width: float, dashes: str = "") -> Html:
+        style = f"fill:none;stroke:{colour};stroke-width:{width};vector-effect:non-scaling-stroke"
+        return tag(
+            "path", d=moves, style=f"{style};stroke-linejoin:round;stroke-dasharray:{dashes or 'none'}"
+        )
+
+    grid = "".join(f"M0,{step / (len(line.up_labels) - 1)}H1" for step in range(len(line.up_labels)))
+    points = " ".join(f"{x:.4f},{1 - y:.3f}" for x, y in zip(line.across, line.up, strict=True))
+    drawing = tag(
+        "svg",
+        path(grid, "#8792a055", 1),
+        path(f"M{line.mark:.4f},0V1", palette.GREY, 1.5, "4 4"),
+        path(f"M{points}", line.colour, 2),
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox="0 -0.01 1 1.02",
+        preserveAspectRatio="none",
+    )
+    return tag(
+        "div",
+        tag("div", *(tag("span", label) for label in line.up_labels), kind="up"),
+        tag("img", src=f"data:image/svg+xml,{quote(drawing)}", alt=line.description),
+        tag("div", *(tag("span", label) for label in line.across_labels), kind="across"),
+        kind="line",
+    )
 
 
 def _panel(bars: Bars) -> Html:
