@@ -9,6 +9,7 @@ from core import wording
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.data.statements import statement
 from core.explain.tree_shap import tree_shap
 from core.explain.tree_sum import TreeSum, tree_sum_of
 from core.model import Model
@@ -34,7 +35,7 @@ class Push:
     @property
     def text(self) -> str:
         """ "age is 9"."""
-        return f"{self.column.name} is {'missing' if np.isnan(self.value) else self.column.show(self.value)}"
+        return statement(self.column, "missing" if np.isnan(self.value) else self.column.show(self.value))
 
 
 @dataclass(frozen=True)

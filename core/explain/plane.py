@@ -9,6 +9,7 @@ from core import wording
 from core.arrays import Array, Floats, Mask
 from core.data.dataset import Dataset
 from core.data.schema import Column
+from core.data.statements import statement
 
 MOST_LEVELS = 12
 _ROWS_READ = 20_000
@@ -138,7 +139,7 @@ class Plane:
         if self.cells is not None:
             blank = " (blank where there are none)" if np.any(self.empty) else ""
             return f"At each spot, the prediction takes its other columns from the rows nearby{blank}."
-        named = [f"{column.name} is {column.show(self.anchor[column.index])}" for column in held[:3]]
+        named = [statement(column, column.show(self.anchor[column.index])) for column in held[:3]]
         rest = ["the other columns are typical"] if len(held) > 3 else []
         return f"A slice where {wording.listing(named + rest)}."
 

@@ -111,7 +111,8 @@ def _list(study: Study | None) -> None:
             except InputError as error:
                 text.error(f"Step {number} cannot be undone by itself. {error}")
     if study and study.recipe is not study.prepared.recipe:
-        line = f"Explain whether {study.target} is above {wording.exact(state.analysis().choices.above or 0)}"
+        above = state.analysis().choices.above or 0
+        line = f"Explain whether {study.target} is {study.tops.get(above) or f'above {wording.exact(above)}'}"
         if _is_undone(len(lines) + 1, line):
             changes.choose(above=None, positive=None)
             st.rerun()

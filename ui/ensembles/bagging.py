@@ -3,6 +3,7 @@
 from functools import partial
 
 from core import wording
+from core.data.statements import statement
 from core.explain.plane import Plane
 from core.methods.forest import averaging, diagnostics
 from core.methods.forest.averaging import Averaging
@@ -78,7 +79,7 @@ def vote(fit: Fit) -> None:
     said = model.ensemble.values(row.X)[:, 0]
     text.write(bagging.vote_sentence(model, said))
     shown = [study.schema[j] for j in fit.leading_columns[:4]]
-    values = wording.listing([f"{column.name} is {column.show(row.X[0, column.index])}" for column in shown])
+    values = wording.listing([statement(column, column.show(row.X[0, column.index])) for column in shown])
     caption = f"{row.words}: {values}. {contributions.actual_sentence(row.actual, study.outcome)}"
     title = f"{fit.method.title}: what the trees say for row {row.place + 1:,}"
     charts.show(bagging.vote_figure(study.outcome, said, row.actual), "vote", title, caption)

@@ -11,6 +11,7 @@ from core import wording
 from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.data.schema import DAY
+from core.data.statements import statement
 from core.methods.hme.equations import Equation, Shifts, Slope, deciding_columns
 from core.methods.hme.model import LEAST_SHARE, MixtureModel
 from views.charts import palette
@@ -100,7 +101,7 @@ def _term(part: Slope | Shifts, error: float) -> str:
     if isinstance(part, Slope):
         return f"{_signed(part.slope, error / part.reach)} × {_unit(part)}"
     code = max((_top_level(part, sign) for sign in (1, -1)), key=lambda code: abs(part.shifts[code]))
-    return f"{_signed(part.shifts[code], error)} if {part.column.name} is {_level_name(part, code)}"
+    return f"{_signed(part.shifts[code], error)} if {statement(part.column, _level_name(part, code))}"
 
 
 def _equation_lines(equation: Equation) -> list[str]:

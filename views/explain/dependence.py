@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.data.outcome import Outcome
+from core.data.statements import statement
 from core.explain.dependence import Dependence
 from core.explain.plane import MOST_LEVELS, Axis
 from views import phrases
@@ -21,7 +22,7 @@ def dependence_sentence(dependence: Dependence, outcome: Outcome) -> str:
     def place(flat: np.intp) -> str:
         cell = reversed(np.unravel_index(flat, values.shape))
         pairs = zip(dependence.axes, cell, strict=True)
-        return " and ".join(f"{axis.column.name} is {_value_words(axis, k)}" for axis, k in pairs)
+        return " and ".join(statement(axis.column, _value_words(axis, k)) for axis, k in pairs)
 
     low, high = outcome.show(values.min()), outcome.show(values.max())
     if low == high:

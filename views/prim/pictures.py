@@ -247,8 +247,8 @@ def ranges_figure(box: Box, profiles: Sequence[Profile]) -> Figure:
             "visible": False,
             "anchor": on["xaxis"],
         }
-        name = wording.shorten(condition.column.name, 30)
-        label = f"<b>{figures.text(name)}</b> is {figures.text(condition.phrase(3), 54 - len(name))}"
+        name = wording.shorten(condition.column.source, 30)
+        label = f"<b>{figures.text(name)}</b> {figures.text(condition.predicate(3), 57 - len(name))}"
         corner = {
             "x": 0,
             "y": top - 0.28 * room,

@@ -204,7 +204,9 @@ class Prepared:
                 values = values.as_ordered()
             frame = _with_column(frame, step.name, values, replaces)
         sources = frozenset().union(*map(self.recipe.sources, node.columns))
-        typed = TypedStep(step, node, replaces, sources, len(frame), condition_words(written, step.formula))
+        typed = TypedStep(
+            step, node, replaces, sources, len(frame), step.words or condition_words(written, step.formula)
+        )
         return Prepared(frame, places, replace(self.recipe, steps=(*self.recipe.steps, typed)), recodings)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from core import wording
 from core.conditions import Rule
 from core.data.preparing.syntax import literal, name, names_in
+from core.data.recoding import Recoding
 from core.errors import InputError
 
 
@@ -22,6 +23,8 @@ class Step:
     """Whether its levels are a scale, in the order in which the formula gives them."""
     optional: bool = False
     """Whether it is passed over, and not refused, on a table that it does not suit or that has its name."""
+    words: str | None = None
+    """For a filter whose formula is hard to read: "channels includes Post"."""
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value not in (None, False)}
@@ -29,7 +32,14 @@ class Step:
     @staticmethod
     def is_json(given: Any) -> bool:
         """Whether `Step(**given)` is sound. The formula is checked when the step is applied."""
-        types = {"formula": str, "name": str, "replaces": str, "ordered": bool, "optional": bool}
+        types = {
+            "formula": str,
+            "name": str,
+            "replaces": str,
+            "ordered": bool,
+            "optional": bool,
+            "words": str,
+        }
         return (
             isinstance(given, dict)
             and "formula" in given
@@ -108,7 +118,11 @@ def within(rule: Rule) -> Step:
         if levels is not None and len(known := levels - {n_levels}) <= max(3, n_levels / 2):
             levels = known
         conditions.append(replace(each, levels=levels, missing=each.missing and each.column.has_missing))
-    return Step(Rule(tuple(conditions)).sql)
+    is_plain = all(
+        not (each.column.scale or each.column.option) and each.column.recoding == Recoding()
+        for each in conditions
+    )
+    return Step(Rule(tuple(conditions)).sql, words=None if is_plain else rule.text)
 
 
 def is_any(column: str, values: Sequence[object], negate: bool = False) -> str:

@@ -54,7 +54,8 @@ _VERDICTS = set(
 )
 _ATTRIBUTES = set(
     "sex gender age race ethnicity marital married year month day weekday hour quarter date time country state city "
-    "region county zip postcode code id name currency origin latitude longitude lat lon long lng unit per".split()
+    "region county zip postcode code id name currency origin latitude longitude lat lon long lng "
+    "unit per includes".split()
 )
 _SURE_POINTS, _SURE_LEAD = 6, 2
 _MOST_OTHERS = 3

@@ -156,6 +156,7 @@ def test_several_answers_in_a_cell(rng):
     )
     assert selected(high, frame).index.tolist() == np.flatnonzero(ticked[:, 1]).tolist()
     assert len(selected(low, frame)) == (~ticked[:, 1]).sum()
+    assert splitwood.analyse(frame[["noise", "channels"]]).target == "noise"
     assert "where channels includes Live chat, and" in found.drivers[0].text
 
 

@@ -6,8 +6,10 @@ import pytest
 
 import core
 from core import methods
+from core.analysis import Source, saved, table_of
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
+from core.data.preparing.steps import within
 from core.data.reading import read_like
 from core.export import predictions
 from core.tree.edit import records
@@ -138,3 +140,35 @@ def test_the_top_of_a_rating_or_a_scale_leaves_out_non_answers():
         assert (study.data.y.sum(), len(study.data)) == tuple(
             frame[target].isin(v).sum() for v in (top, top + rest)
         )
+
+
+def test_looking_only_at_a_group_keeps_its_rows_and_its_words(study):
+    rules = methods.get("tree").fit(study.data, {"max_leaf_nodes": 30}, 0).rules()
+    assert {"q", "member", "size", "channels"} <= {c.column.source for rule in rules for c in rule.conditions}
+    for rule in rules:
+        kept = prepare(survey(0), Choices(steps=[within(rule).to_json()], target="y"))
+        assert sorted(kept.prepared.places) == sorted(study.rows[rule.mask(study.data.X)])
+        assert kept.recipe.filter_words == rule.text
+
+
+def test_an_analysis_of_an_earlier_release_opens_with_no_meaning_applied():
+    frame = survey(0).assign(stars=lambda rows: rows.y.round().clip(2, 6).astype(int)).drop(columns="y")
+    splits = [
+        {"node": 0, "column": "q", "cut": 50, "missing": 0},
+        {"node": 1, "column": "region_code", "cut": 2.5, "missing": 0},
+        {"node": 2, "column": "member", "groups": [["Y"], ["Yes", "1", "No", "N"]], "missing": 0, "other": 1},
+    ]
+    edits = {"classification: stars": {"tree": {"splits": splits}}}
+    described = {"version": 2, "name": "a.csv", "choices": {"target": "stars"}, "settings": {}, "pins": {}}
+    analysis = saved.restore(
+        described | {"edits": edits}, Source("a.csv", frame.to_csv(index=False).encode())
+    )
+    analysis = saved.load(saved.save(analysis))
+    study = prepare(table_of(analysis).frame, analysis.choices)
+    model = (
+        methods.get("tree").fit(study.data, {}, 0).revised(study.data, analysis.edits[study.question]["tree"])
+    )
+    answered, low, short = frame.q < 99, frame.region_code <= 2, frame.member == "Y"
+    masks = [answered & low, answered & ~low, ~answered & short, ~answered & ~short]
+    assert [rule.n_rows for rule in model.rules()] == [mask.sum() for mask in masks]
+    assert (study.meanings.applied, len(study.meanings.undone)) == ({}, 6)
