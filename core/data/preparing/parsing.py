@@ -297,7 +297,7 @@ class _Parser:
 
     def _numeric(self, tree: exp.Expr) -> Node | None:
         def numbers() -> list[Node]:
-            return [self.typed(part, "number") for part in list(tree.iter_expressions()) or [None]]
+            return [self.typed(part, "number") for part in [*tree.iter_expressions()] or [tree.this]]
 
         if type(tree) in _ARITHMETIC:
             return number(
