@@ -9,6 +9,7 @@ from core.arrays import Array, Floats, Ints
 _LEAST_SHARE = 0.02
 _LEAST_COPIES = 5
 _LEAST_GROUPS = 20
+_NEAR_MISSES, _LEAST_NEAR_COLUMNS = 1.1, 3
 
 
 def content_order(columns: Iterable[Floats]) -> Ints:
@@ -39,6 +40,14 @@ def duplicate_groups(columns: Sequence[Floats]) -> Ints | None:
     for values in columns:
         shuffled = _mixed(shuffled[order], values[by_content])
     return np.unique(keys, return_inverse=True)[1] if _n_copies(shuffled) < 0.6 * n_copies else None
+
+
+def are_near_misses_common(columns: Sequence[Floats]) -> bool:
+    """Whether many rows agree on all but one column, as rows do that agree by chance and not by being copied."""
+    own = [_mixed(np.full(len(values), place, np.uint64), values) for place, values in enumerate(columns)]
+    keys = np.sum(own, axis=0, dtype=np.uint64)
+    least = _NEAR_MISSES * _n_copies(keys)
+    return sum(_n_copies(keys - each) > least for each in own) >= _LEAST_NEAR_COLUMNS
 
 
 def _mixed(keys: Array, values: Floats) -> Array:

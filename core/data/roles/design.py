@@ -8,7 +8,7 @@ import pandas as pd
 from core import wording
 from core.arrays import Floats, Ints, Mask
 from core.data.roles import Roles
-from core.data.row_hashes import duplicate_groups
+from core.data.row_hashes import are_near_misses_common, duplicate_groups
 from core.data.schema import Column, finite_numbers, kind_of
 from core.errors import InputError
 
@@ -69,7 +69,11 @@ class Design:
         """With the copies of a row as groups, unless a role already ties rows together or says why they repeat."""
         if self.groups is not None or self.times is not None or self.counted:
             return self
-        return replace(self, groups=duplicate_groups([*content, *self.keys()]))
+        groups = duplicate_groups(columns := [*content, *self.keys()])
+        # A survey's weight follows from its strata, so its rows agree more often than independent columns would.
+        if groups is not None and self.weights is not None and are_near_misses_common(columns):
+            return self
+        return replace(self, groups=groups)
 
     def keys(self) -> list[Floats]:
         """What tells rows apart besides their cells, whatever the scale of the weights."""
@@ -161,7 +165,7 @@ def moments_of(values: pd.Series) -> Floats:
     refusal = f'"{values.name}" cannot be the time:'
     if kind_of(values) == "category":
         try:
-            values = pd.to_datetime(values.astype(object), format="ISO8601")
+            values = pd.to_datetime(values.astype("string"), format="ISO8601")
         except (ValueError, TypeError) as error:
             raise InputError(f"{refusal} it holds text, and a time is a date or a number.") from error
     moments = Column("", 0, kind_of(values), unit=1).encode(values)

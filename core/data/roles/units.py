@@ -26,17 +26,15 @@ _BEYOND_CHANCE = 5
 
 
 def identified(pilot: Pilot) -> Iterator[Candidate]:
-    """Named columns first, and then those with the most units."""
-    able = [name for name in pilot.columns if _could_identify(pilot, name)]
-    for name in sorted(able, key=lambda name: (not names.is_unit(name), -pilot.n_levels(name))):
-        codes, is_named = pilot.codes[name], names.is_unit(name)
-        traits = [
-            other
-            for other in pilot.constant_within(codes)
-            if other != name and (is_named or _is_trait(pilot, name, other))
-        ]
+    """Named columns first, then those that other columns are constant within, then those with the most units."""
+    traits_of = {name: _traits(pilot, name) for name in pilot.columns if _could_identify(pilot, name)}
+    for name in sorted(
+        traits_of, key=lambda name: (not names.is_unit(name), not traits_of[name], -pilot.n_levels(name))
+    ):
+        codes, is_named, traits = pilot.codes[name], names.is_unit(name), traits_of[name]
         is_alike = pilot.is_alike_within(codes)
-        if not (is_named or len(traits) >= 2 or (is_alike and not _is_scale(pilot, name))):
+        is_panel = bool(traits or is_alike) and any(occasions(pilot, (name,)))
+        if not (is_named or len(traits) + is_panel >= 2 or (is_alike and not _is_scale(pilot, name))):
             continue
         sizes = pilot.full(name).value_counts().to_numpy()
         sizes = sizes[sizes > 0]
@@ -51,9 +49,7 @@ def identified(pilot: Pilot) -> Iterator[Candidate]:
             yield Candidate("unit", (name,))
         elif not (is_alike or traits):
             continue
-        elif next(occasions(pilot, (name,)), None) or (
-            is_alike and is_small and (is_balanced or len(traits) >= 2)
-        ):
+        elif is_panel or (is_alike and is_small and (is_balanced or len(traits) >= 2)):
             yield Candidate("unit", (name,))
         elif (is_named and is_many) or (is_alike and is_small and why_unusable(pilot.full(name))):
             yield Candidate("unit", (name,), is_sure=is_named and bool(traits))
@@ -95,7 +91,7 @@ def _agreeing(pilot: Pilot, joined: list[str], groups: Ints) -> Candidate | None
     """The unit that `joined` make with all else that their rows agree on. Plain copies are none."""
     shared = {*joined, *pilot.constant_within(groups)}
     agreed = [name for name in pilot.columns if name in shared]
-    is_exact = all(pilot.collision[name] < 5 / len(pilot) for name in joined)
+    is_exact = all(pilot.n_levels(name) >= 0.9 * (groups.max() + 1) for name in joined)
     is_several = len(joined) > 2 or any(_adds_to(pilot, name, joined) for name in agreed)
     if not (is_exact or (is_several and len(agreed) >= _LEAST_AGREED * len(pilot.columns))):
         return None
@@ -128,19 +124,30 @@ def _is_scale(pilot: Pilot, name: str) -> bool:
         return False
     codes = pilot.codes[name]
     means = pd.Series(pilot.outcome).groupby(codes).mean().to_numpy()
-    return correlation(means[1:], means[:-1]) > 0.5 or _is_peaked(np.bincount(codes))
+    return correlation(means[1:], means[:-1]) > 0.5 or not _is_code(pilot, name)
 
 
-def _is_peaked(sizes: Ints) -> bool:
-    """A quantity has common and rare values. A code's rows are about as many as another's."""
-    return bool(sizes.std() > 0.7 * sizes.mean())
+def _traits(pilot: Pilot, name: str) -> list[str]:
+    """The columns that are constant within the levels of `name`, and are not just `name` recoded."""
+    constant = [other for other in pilot.constant_within(pilot.codes[name]) if other != name]
+    if names.is_unit(name):
+        return constant
+    return [
+        other
+        for other in constant
+        if (
+            pilot.correlation(name, other) < 0.7
+            or 5 * pilot.n_levels(other) < pilot.n_levels(name)
+            and _is_code(pilot, name)
+        )
+        and (pilot.kind(other) == "number" or pilot.n_levels(other) < pilot.n_levels(name))
+    ]
 
 
-def _is_trait(pilot: Pilot, name: str, other: str) -> bool:
-    """Whether `other` says something about the levels of `name`, and is not just `name` recoded."""
-    return pilot.correlation(name, other) < 0.7 and pilot.n_levels(other) < pilot.n_levels(name) + (
-        pilot.kind(other) == "number"
-    )
+def _is_code(pilot: Pilot, name: str) -> bool:
+    """A quantity has common and rare values. One code has about as many rows as another."""
+    sizes = np.bincount(pilot.codes[name])
+    return bool(sizes.std() <= 0.7 * sizes.mean())
 
 
 def _adds_to(pilot: Pilot, name: str, joined: Sequence[str]) -> bool:

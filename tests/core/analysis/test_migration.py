@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.answer_tables import rdataset
 from core import methods, params
-from core.analysis import saved, table_of
+from core.analysis import Source, saved, table_of
 from core.analysis.study import prepare
 from tests.reading_helpers import noted
 from tests.saved_files import held_out_rows
@@ -35,6 +36,24 @@ def shown(analysis):
         rules = model.revised(study.data, edits).rules()
         found[name] = ["".join(map(str, rule.mask(X).astype(int))) for rule in rules]
     return found
+
+
+def test_no_role_takes_a_column_that_old_edits_name():
+    split = {"node": 0, "column": "Freq", "cut": 50, "missing": 0}
+    source = Source("titanic.csv", rdataset("datasets/Titanic").to_csv(index=False).encode())
+    described = {
+        "version": 2,
+        "name": source.name,
+        "choices": {"target": "Survived"},
+        "settings": {},
+        "pins": {},
+    }
+    edited = saved.restore(
+        described | {"edits": {"classification: Survived": {"tree": {"splits": [split]}}}}, source
+    )
+    assert sorted(leaf.count("1") for leaf in shown(edited)["tree"]) == [11, 21]
+    plain = saved.restore(described | {"edits": {}}, source)
+    assert prepare(table_of(plain).frame, plain.choices).roles.count == "Freq"
 
 
 @pytest.mark.parametrize("name", EXPECTED)

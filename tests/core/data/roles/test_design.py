@@ -65,6 +65,13 @@ def test_scaling_weights_changes_nothing_and_a_zero_drops_its_row():
     assert figures(splitwood.analyse(frame.drop(columns="w"), "y")) != pytest.approx(expected)
 
 
+def test_copies_in_a_weighted_table_still_stay_together():
+    study = prepare(
+        pd.concat([survey(), survey()], ignore_index=True), Choices(target="y", roles={"weight": "w"})
+    )
+    assert len(np.unique(study.data.groups)) == 400
+
+
 def test_a_unit_stays_whole_and_is_no_predictor():
     frame = survey().assign(who=np.arange(400) // 4)
     study = prepare(frame, Choices(target="y", roles={"unit": "who"}))
