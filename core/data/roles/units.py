@@ -19,7 +19,7 @@ _LEAST_REPEATED, _LEAST_REPEATED_NAMED = 0.3, 0.05
 """Of all rows: those that belong to the unit of an earlier one."""
 _DETAILED, _MOST_DETAILED, _MOST_SEEDS = 0.08, 12, 6
 """A column is detailed if two rows agree on it less often than the first of these."""
-_LEAST_AGREED = 0.15
+_LEAST_AGREED = 0.1
 """Of all columns. In a wide table some few are bound to go together, as parts do with their sum."""
 _REDUNDANT = 0.9
 _BEYOND_CHANCE = 5
@@ -93,7 +93,7 @@ def _agreeing(pilot: Pilot, joined: list[str], groups: Ints) -> Candidate | None
     agreed = [name for name in pilot.columns if name in shared]
     is_exact = all(pilot.n_levels(name) >= 0.9 * (groups.max() + 1) for name in joined)
     is_several = len(joined) > 2 or any(_adds_to(pilot, name, joined) for name in agreed)
-    if not (is_exact or (is_several and len(agreed) >= _LEAST_AGREED * len(pilot.columns))):
+    if not (is_exact or is_several) or len(agreed) < _LEAST_AGREED * len(pilot.columns):
         return None
     differing = [name for name in pilot.columns if name not in shared and not why_unusable(pilot.full(name))]
     n_copies = n_repeats(pilot.joint([*differing, pilot.target], groups))
@@ -137,8 +137,7 @@ def _traits(pilot: Pilot, name: str) -> list[str]:
         for other in constant
         if (
             pilot.correlation(name, other) < 0.7
-            or 5 * pilot.n_levels(other) < pilot.n_levels(name)
-            and _is_code(pilot, name)
+            or (5 * pilot.n_levels(other) < pilot.n_levels(name) and _is_code(pilot, name))
         )
         and (pilot.kind(other) == "number" or pilot.n_levels(other) < pilot.n_levels(name))
     ]
