@@ -28,6 +28,8 @@ if not tree.first_look:
     with right:
         download = st.container(height=46, border=False, horizontal=True)
         results.show(sections.ranking(found))
+    for section in sections.own(found):
+        results.show(section)
     results.show(sections.directions(found))
     with st.container(gap=None):
         if results.show(sections.extremes(found)):

@@ -50,7 +50,7 @@ class Group:
     sql: str
     n_rows: int
     value: float
-    """The share of the class of interest, or the mean outcome, in all its rows."""
+    """The plain figure of all its rows, such as the share of the class of interest or the mean outcome."""
     low: float
     high: float
     """A 95% interval that allows for the group's having been picked."""
@@ -155,7 +155,9 @@ def analyse(
     if target is not None and (target := str(target)) != analysis.choices.target:
         if target not in names:
             raise InputError(f'The table has no column "{target}".')
-        analysis.choices = replace(analysis.choices, target=target, task=None, positive=None, above=None)
+        analysis.choices = replace(
+            analysis.choices, target=target, task=None, positive=None, above=None, question=None
+        )
     roles = from_arguments(names, analysis.choices.target, count=count, weight=weight, unit=unit, time=time)
     analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
     study = prepare(frame, analysis.choices)

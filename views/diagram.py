@@ -4,6 +4,7 @@ Graphviz places boxes of given widths, and sees no text: it would measure that i
 """
 
 import html
+import math
 import re
 import textwrap
 import threading
@@ -29,6 +30,7 @@ _LINE_HEIGHT = 15
 _LEAST_BOX_WIDTH = 74
 _BAR_WIDTH = 58
 _BAR_HEIGHT = 7
+_CURVE_HEIGHT = 16
 _BOX_PADDING = 4
 _SPACING = 2
 """Between a box and the text above or below it, and between that text and an edge."""
@@ -64,6 +66,8 @@ class Card:
     """Shares that sum to at most 1, each with its colour."""
     folded: str = ""
     """What a click would unfold, such as "+ 12 leaves"."""
+    curve: Sequence[float] = ()
+    """Heights from 0 to 1 at even steps, up to the first NaN. It stands in for the bar."""
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,7 @@ def _nodes(cards: Sequence[Card], flat: bool) -> dict[int, _Node]:
         above += _rows(card.condition, 22 if card.parent is None else 17, weight=font.BOLD)
         beside = f" · {card.lines[0]}" if flat and card.lines else ""
         inside = [_title(line, beside) for line in _wrapped(card.title, 24)]
-        inside += [_bar(card.bar)] if card.bar else []
+        inside += [_curve(card.curve, card.fill[0])] if card.curve else [_bar(card.bar)] if card.bar else []
         inside += [row for line in card.lines[bool(beside) :] for row in _rows(line, 30)]
         inside += _rows(card.folded, 24, decoration="underline")
         nodes[card.id] = _Node(card, above, inside, _rows(asked.get(card.id, ""), 26))
@@ -267,6 +271,17 @@ def _title(words: str, beside: str) -> _Row:
     return _Row(
         f'<text y="13.5" {look}>{escaped(words)}{rest if beside else ""}</text>', width, _LINE_HEIGHT + 2
     )
+
+
+def _curve(heights: Sequence[float], colour: str) -> _Row:
+    left, step = -_BAR_WIDTH / 2, _BAR_WIDTH / (len(heights) - 1)
+    known = [height for height in heights if not math.isnan(height)]
+    line = "".join(f"L{left + k * step:.1f},{_CURVE_HEIGHT * (1 - h):.1f}" for k, h in enumerate(known))
+    svg = (
+        f'<path d="M{left:g},0V{_CURVE_HEIGHT}H{-left:g}" fill="none" stroke="{palette.GREY}" stroke-opacity="0.6"/>'
+        f'<path d="M{left:g},{_CURVE_HEIGHT}{line}V{_CURVE_HEIGHT}Z" fill="{colour}" fill-opacity="0.85"/>'
+    )
+    return _Row(svg, _BAR_WIDTH, _CURVE_HEIGHT + 1)
 
 
 def _bar(parts: Sequence[tuple[float, str]]) -> _Row:

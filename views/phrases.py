@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 
-from core import wording
 from core.data.outcome import Outcome
 
 SEE_FINDINGS = "The outcome may still differ by a column: Findings tests that directly."
@@ -15,27 +14,26 @@ def capital(words: str) -> str:
 
 
 def measure(outcome: Outcome, medians: bool = False) -> str:
-    """What a rate or a mean is called: "share with Churn = Yes", "average price"."""
-    return f"{'share with' if outcome.is_class else 'median' if medians else 'average'} {outcome.subject}"
+    """What a group's figure is called."""
+    return f"median {outcome.name}" if medians else outcome.question.measure
+
+
+def modelled(outcome: Outcome) -> str:
+    """What a mean of the outcome that is modelled is called. For a recast question, that is no group's figure."""
+    return outcome.name if outcome.recast else outcome.question.measure
 
 
 def figure_of(outcome: Outcome, value: float, medians: bool = False) -> str:
     """ "Churn is Yes in 43%", "price averages 1,200", "The median price is 900"."""
-    if outcome.is_class:
-        return f"{outcome.name} is {outcome.labels[outcome.positive]} in {outcome.show(value)}"
     return (
         f"The median {outcome.name} is {outcome.show(value)}"
         if medians
-        else f"{outcome.name} averages {outcome.show(value)}"
+        else outcome.question.statement(value)
     )
 
 
-def gap(outcome: Outcome, size: float) -> str:
-    """A difference between two rates or means: "14 points", "1,200"."""
-    return f"{wording.number(100 * size, 2)} points" if outcome.is_class else wording.number(size, 2)
-
-
 def rate_title(outcome: Outcome) -> str:
+    """Of a mean of the outcome that is modelled."""
     return "Rate" if outcome.is_class else "Average"
 
 

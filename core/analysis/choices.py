@@ -8,6 +8,7 @@ from core.data.preparing.steps import Step, date_parts
 from core.data.reading import Options
 from core.data.roles import is_chosen
 from core.errors import InputError
+from core.questions.asking import is_choice
 
 HOLDOUTS = {
     "none": "Each row in turn",
@@ -35,6 +36,8 @@ class Choices:
     """The label of the class of interest."""
     above: float | None = None
     """Turns a numeric outcome into whether it is above this value, or a scale into whether it is past this place."""
+    question: dict[str, Any] | None = None
+    """A `core.questions.kind.Choice` about `target`."""
     use: dict[str, bool] = field(default_factory=dict)
     """The columns that the user put in or left out, over the screening's advice."""
     roles: dict[str, Any] = field(default_factory=dict)
@@ -93,6 +96,7 @@ _VALID = {
     "task": lambda value: value in (None, "regression", "classification"),
     "positive": _is_label,
     "above": lambda value: value is None or _is_number(value),
+    "question": lambda value: value is None or is_choice(value),
     "use": lambda value: isinstance(value, dict) and all(isinstance(use, bool) for use in value.values()),
     "roles": is_chosen,
     "holdout": lambda value: isinstance(value, str) and value in HOLDOUTS,

@@ -9,6 +9,8 @@ from core.data.preparing import Step
 
 _NAMING = ("target", "holdout_column", "roles")
 """The choices whose values are names of columns."""
+_COLUMN_PARTS = ("exposure", "duration", "start", "end")
+"""The same, among the parts of a question."""
 
 
 def with_step(analysis: Analysis, step: Step, target: str) -> Analysis:
@@ -51,5 +53,7 @@ def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
     choices = analysis.choices
     named = {choice: restated(getattr(choices, choice), True) for choice in _NAMING}
     use = {restated(name, True): is_used for name, is_used in choices.use.items()}
+    if asked := choices.question:
+        named["question"] = {part: restated(value, part in _COLUMN_PARTS) for part, value in asked.items()}
     edits = {question(key): restated(each, False) for key, each in analysis.edits.items()}
     return replace(analysis, choices=replace(choices, use=use, **named), edits=edits)

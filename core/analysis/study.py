@@ -23,6 +23,7 @@ from core.data.schema import Column, Schema
 from core.data.screening import Flag, column_flags
 from core.data.screening.targets import Guess
 from core.errors import InputError
+from core.questions import asking
 from core.validation.holdout import held_out
 from core.validation.plan import Plan
 from core.validation.serial import moves_with_outcome
@@ -52,6 +53,7 @@ class Study:
     doubt: Candidate | None
     """A role that the table cannot settle, and that the user has not."""
     recipe: Recipe
+    asked: asking.Asked
     prepared: Prepared
     """The table after the user's steps, with the column of the outcome as it stood then."""
     meanings: Meanings
@@ -118,15 +120,20 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
             "If it should have more, pick its separator on the Data page."
         )
     if choices.target is not None and choices.target not in frame:
-        choices = replace(choices, target=None, task=None, positive=None, above=None)
+        choices = replace(choices, target=None, task=None, positive=None, above=None, question=None)
     chosen = _usable_roles(frame, choices)
     guess = _guessed_target(frame, chosen) if choices.target is None else Guess(choices.target, ())
     target, tops = guess.target, outcomes.tops(frame[guess.target], meanings.applied.get(guess.target))
     modelled, values, task, positive = with_outcome(replace(prepared, frame=frame), target, choices, meanings)
     frame = modelled.frame
+    question = asking.asked(frame, str(values.name), choices.question)
+    if posed := asking.pose(frame, values, question.choice):
+        values, task, frame = posed.values, posed.task or task, asking.with_column(frame, posed.values)
     outcome, y, design = cases_of(frame, values, task, positive, Roles())
     known, asked_for = design.rows, [name for name, use in choices.use.items() if use]
-    roles, doubt = detect(frame, outcome.name, known, chosen, asked_for)
+    taken = posed.withheld if posed else {}
+    chosen = {role: names for role, names in chosen.items() if taken.keys().isdisjoint(columns_of(names))}
+    roles, doubt = detect(frame.drop(columns=list(taken)), outcome.name, known, chosen, asked_for)
     if roles.in_force():
         outcome, y, design = cases_of(frame, values, task, positive, roles)
     # Pictures are sent in single precision, and the interval around a squared error takes fourth powers.
@@ -136,7 +143,9 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     cases = frame if design.is_every_row(len(frame)) else frame.take(design.rows)
     tied = modelled.recipe.tied_to(outcome.name, map(meanings.source, frame))
     withheld = {c: why for name, why in tied.items() for c in meanings.columns_from(name)} | design.withheld
+    withheld = (posed.set_aside if posed else {}) | withheld
     withheld = {name: why for name, why in withheld.items() if not choices.use.get(name)}
+    withheld |= taken
     flags = column_flags((cases if design.roles.count else frame).drop(columns=list(withheld)), outcome.name)
     left_out = _left_out(frame, outcome, flags, withheld, choices)
     if len(left_out) == frame.shape[1] - 1 and left_out.get(roles.time or "") == "time":
@@ -164,7 +173,10 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         flags = [f for f in flags if f not in suspects or moves_with_outcome(data, schema[f.column])]
 
     cautions = []
-    if n_unknown := len(frame) - len(known):
+    if posed:
+        cautions += posed.cautions
+        data, frame = asking.recast(posed, data, modelled.frame, rows)
+    elif n_unknown := len(frame) - len(known):
         cautions.append(f'Left out for having no "{target}": {wording.count(n_unknown, "row")}.')
     if data.groups is not None and not design.roles.unit:
         copies = wording.count(len(data) - data.groups.max() - 1, "row")
@@ -189,6 +201,7 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
         tops=tops,
         roles=roles,
         doubt=doubt,
+        asked=question,
     )
 
 

@@ -99,7 +99,7 @@ def run_trial(method: Method, settings: Settings, plan: Plan, progress: Progress
     return Trial(
         method,
         cross.rows,
-        metrics.row_losses(judged.outcome, judged.y, cross.estimates),
+        metrics.scored_losses(judged.outcome, judged.y, cross.estimates),
         misses(judged.outcome, judged.y, cross.estimates),
         cross.evaluation.scores,
         sorted(parts_of(fold.model) for fold in cross.folds)[len(cross.folds) // 2],

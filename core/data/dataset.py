@@ -1,6 +1,7 @@
 """Encoded rows with their outcome: what every method is fitted to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from core.data.roles import Roles
 from core.data.roles.design import Design
 from core.data.schema import Schema
 from core.errors import InputError
+from core.questions.kind import Recast
 
 
 def take_rows(X: Floats, rows: Ints) -> Floats:
@@ -40,6 +42,8 @@ class Dataset:
     """For a series, each row's period: later ones are greater. Rows may share one."""
     series: Ints | None = None
     """Beside `times`, the unit whose series each row belongs to, if there are several."""
+    extra: Mapping[str, Floats] = field(default_factory=dict)
+    """What a recast question needs of each row for its plain figures, such as a duration and an event."""
 
     @classmethod
     def from_frame(
@@ -79,10 +83,33 @@ class Dataset:
 
     def take(self, rows: Array) -> "Dataset":
         """Some rows, by their places or by a mask."""
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        rows = self.places(rows)
         parts = {name: getattr(self, name) for name in ("y", "groups", "weights", "times", "series")}
         taken = {name: part[rows] for name, part in parts.items() if part is not None}
-        return replace(self, X=take_rows(self.X, rows), **taken)
+        extra = {name: values[rows] for name, values in self.extra.items()}
+        return replace(self, X=take_rows(self.X, rows), extra=extra, **taken)
+
+    def places(self, rows: Array | None = None) -> Ints:
+        """Of all rows, or of some given by their places or by a mask."""
+        return np.arange(len(self)) if rows is None else np.flatnonzero(rows) if rows.dtype == bool else rows
+
+    def recast(
+        self, question: Recast, name: str, y: Floats, precisions: Floats, **extra: Floats
+    ) -> "Dataset":
+        """With a working outcome called `name`, and each row's weight times its positive precision.
+
+        `extra` gains the raw outcome as "raw" (for classes, 1 or 0), and the weights that roles gave as "weight".
+        """
+        weights = self.w * precisions
+        if self.counted and np.ptp(precisions) > 1e-9 * precisions.max():
+            raise InputError("This question cannot be asked of so many counted cases. Switch the count off.")
+        return replace(
+            self,
+            outcome=Outcome(name, "regression", recast=question),
+            y=y,
+            weights=self.weights if self.counted else weights / weights.mean(),
+            extra={**self.extra, "raw": self.interest, "weight": self.w, **extra},
+        )
 
     def sample(self, most: int, seed: int = 0) -> "Dataset":
         """At most `most` rows, drawn at random and kept in order."""

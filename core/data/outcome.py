@@ -11,6 +11,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.recoding import Recoding
 from core.data.schema import finite_numbers, kind_of, level_codes, levels_of
 from core.errors import InputError
+from core.questions.kind import Classes, Number, Question, Recast
 
 Task = Literal["regression", "classification"]
 MAX_CLASSES = 100
@@ -35,6 +36,8 @@ class Outcome:
     classes: tuple[Any, ...] = ()
     positive: int = 0
     """The place of the class of interest in `classes`, and so its column in a model's estimates."""
+    recast: Recast | None = None
+    """The question whose working outcome this is."""
     recoding: Recoding = field(default_factory=Recoding)
 
     @classmethod
@@ -58,6 +61,13 @@ class Outcome:
     @property
     def is_class(self) -> bool:
         return self.task == "classification"
+
+    @property
+    def question(self) -> Question:
+        """It gives a group's figure, and the words for it."""
+        if self.is_class:
+            return Classes(self.name, wording.label(self.classes[self.positive]))
+        return self.recast or Number(self.name)
 
     @property
     def width(self) -> int:

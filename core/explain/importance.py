@@ -16,7 +16,7 @@ from core.explain.tree_sum import tree_sum_of
 from core.model import Model
 from core.runtime.threads import Progress, quiet, steps_of
 from core.validation.crossfit import CrossFit
-from core.validation.metrics import row_losses
+from core.validation.metrics import scored_losses
 
 MOST_ROWS = 5_000
 MOST_CELLS, MOST_TREE_CELLS = 150_000, 600_000
@@ -44,7 +44,7 @@ class Importance:
     drivers: tuple[Driver, ...]
     """Every column, the most important first."""
     guess_loss: float
-    """The mean loss of guessing on these rows. `rise` times this is in the units of `row_losses`."""
+    """The mean loss of guessing on these rows. `rise` times this is in the units of `scored_losses`."""
     n_rows: int
     n_available: int
     n_repeats: int
@@ -105,7 +105,7 @@ def _importance(
         own_donors = draw_donors(len(rows), n_repeats, seed)
         all_rises.append(_rises(model, rows, own_donors, step))
         all_donors.append(own_donors + sum(map(len, guess_losses)))
-        guess_losses.append(row_losses(rows.outcome, rows.y, np.tile(baseline, (len(rows), 1))))
+        guess_losses.append(scored_losses(rows.outcome, rows.y, np.tile(baseline, (len(rows), 1))))
         samples.append(rows)
     weights, donors = np.concatenate([rows.w for rows in samples]), np.hstack(all_donors)
     all_groups = [rows.groups for rows in samples if rows.groups is not None]
@@ -131,8 +131,8 @@ def _rises(model: Model, rows: Dataset, donors: Ints, progress: Progress) -> Flo
     y, versions = np.tile(rows.y, len(donors)), shuffled(model, rows.X, donors, progress)
     unshuffled = next(versions)
     # Shuffling all the columns together is the same as handing each row another's estimate.
-    after = [row_losses(rows.outcome, y, each) for each in chain([unshuffled[donors.ravel()]], versions)]
-    return np.reshape(after, (-1, *donors.shape)) - row_losses(rows.outcome, rows.y, unshuffled)
+    after = [scored_losses(rows.outcome, y, each) for each in chain([unshuffled[donors.ravel()]], versions)]
+    return np.reshape(after, (-1, *donors.shape)) - scored_losses(rows.outcome, rows.y, unshuffled)
 
 
 def leading_columns(model: Model, data: Dataset) -> list[int]:

@@ -95,6 +95,8 @@ def score(
         progress(min((first + _BATCH) / len(X), 1))
     added: dict[str, Any] = {f"Predicted {outcome.name}": outcome.decode(estimates)}
     added |= {f"Chance of {label}": estimates[:, place] for place, label in enumerate(outcome.labels)}
+    if outcome.recast:
+        added |= {f"Chance of {what}": each for what, each in outcome.recast.chances(estimates[:, 0]).items()}
     odd = {
         column.index: rows
         for column in model.schema
@@ -156,7 +158,11 @@ def _evaluation(
     model: Model, frame: pd.DataFrame, X: Floats, estimates: Floats, baseline: Floats
 ) -> metrics.Evaluation | None:
     outcome = model.outcome
-    if outcome.name not in frame or not (outcome.is_class or frame[outcome.name].dtype.kind in "iuf"):
+    if (
+        outcome.recast
+        or outcome.name not in frame
+        or not (outcome.is_class or frame[outcome.name].dtype.kind in "iuf")
+    ):
         return None
     y = outcome.encode(frame[outcome.name])
     known = y < outcome.width if outcome.is_class else ~np.isnan(y)

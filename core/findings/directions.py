@@ -79,6 +79,8 @@ def direction(
     found = [
         (rule, label, mask) for rule, label in _rules(grower, driver) if (mask := rule.mask(data.X)).any()
     ]
+    if question := data.outcome.recast:
+        found = [each for each in found if np.isfinite(question.figure(data, each[2]))]
     if len(found) < 2:
         return None
     rules, labels, masks = zip(*found, strict=True)
@@ -91,13 +93,19 @@ def direction(
     )
     is_sound = sizes >= min(_LEAST_ROWS, np.sort(sizes)[-2])
     errors = np.where(is_sound, 1.5 * steady.std() / np.sqrt(sizes), np.inf)
+    if question:
+        estimates = [question.estimate(data, data.places(mask)) for mask in masks]
+        means = np.array([each.value for each in estimates])
+        errors = np.where(is_sound, [1.5 * each.error for each in estimates], np.inf)
     high = int((means - errors).argmax())
     low = int(np.where(np.arange(len(means)) == high, np.inf, means + errors).argmin())
     low, high = sorted((low, high), key=means.__getitem__)
-    if not outcome.is_class and data.mean(plain, masks[high]) < data.mean(plain, masks[low]):
+    if not (outcome.is_class or question) and data.mean(plain, masks[high]) < data.mean(plain, masks[low]):
         medians = True  # A few far values have turned the means round.
 
     def measure(rows: Mask | None = None) -> float:
+        if question:
+            return question.figure(data, rows)
         return float(data.quantiles(plain, 0.5, rows)) if medians else data.mean(plain, rows)
 
     groups = [

@@ -13,6 +13,7 @@ from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.findings.additive import Additive, contrasts
 from core.validation.association import Association, Binned, Response, Tester, rank_scores
+from core.validation.mean_test import MeanTester
 from core.validation.serial import Innovations
 from core.validation.skew import winsorised
 
@@ -57,6 +58,12 @@ class Evidence:
         is_class = self.data.outcome.is_class
         return Response(self.data.codes) if is_class else Response.of_number(self.y, by_ranks=True)
 
+    def tester(self, rows: Ints | None = None) -> Tester | MeanTester:
+        """Of the outcome, on all rows or some."""
+        if self.data.outcome.recast:
+            return MeanTester(self.table, self.y, rows)
+        return Tester(self.table, self.response, rows)
+
     @cached_property
     def sample(self) -> Ints:
         n_rows = len(self.data)
@@ -92,7 +99,12 @@ class Evidence:
         if not (self.alone and rest):
             return []
         table = self.table if len(self.sample) == len(self.data) else Binned(self.data.take(self.sample))
-        testers = [Tester(table, Response.of_number(each, by_ranks=False)) for each in self._residuals.T]
+        testers = [
+            MeanTester(table, each)
+            if self.data.outcome.recast
+            else Tester(table, Response.of_number(each, by_ranks=False))
+            for each in self._residuals.T
+        ]
         level = LEVEL_BESIDE / (len(rest) * len(testers))
         p_values = {column: min(tester.test(column).p_value for tester in testers) for column in rest}
         return sorted((column for column in rest if p_values[column] < level), key=p_values.__getitem__)
@@ -144,7 +156,7 @@ class Evidence:
     @cached_property
     def associations(self) -> list[Association]:
         """Each column's test, with its p-value corrected for the number of columns (Bonferroni)."""
-        tester, n_columns = Tester(self.table, self.response), len(self.data.schema)
+        tester, n_columns = self.tester(), len(self.data.schema)
         tests = map(tester.test, range(n_columns))
         return [replace(each, p_value=min(each.p_value * n_columns, 1)) for each in tests]
 

@@ -22,7 +22,6 @@ from core.tree.inspect.partition import children_of
 from core.tree.node_statistics import measured
 from core.tree.split import Split
 from core.tree.tree import Tree
-from core.validation.association import Tester
 from core.validation.metrics import Z
 
 _LEVEL = 0.05
@@ -133,7 +132,7 @@ class _Search:
         """The best split whose column passes its test, or else one that uncovers an interaction."""
         if len(rows) < 2 * self._stump.min_samples_leaf:
             return None
-        tester, left = self._tester(rows), list(self._columns)
+        tester, left = self._evidence.tester(rows), list(self._columns)
         for _ in range(min(_COLUMNS_TRIED, len(left))):
             if (best := self._best_with_ranges(rows, left)) is None:
                 break
@@ -168,7 +167,7 @@ class _Search:
         if (best := self.changing(pair, rows)) is None:
             return None
         sides = children_of(best.split, self._evidence.data.X[rows, pair.first])
-        p_value = min(self._tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
+        p_value = min(self._evidence.tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
         return best if p_value < self._level / 20 else None
 
     def _best_with_ranges(self, rows: Ints, columns: list[int]) -> _Proposal | None:
@@ -186,9 +185,6 @@ class _Search:
         )
         most, split = max(filter(None, ranges), key=lambda found: found[0], default=(0.0, best.split))
         return _Proposal(best.gain * most / squares, split) if most >= 0.999 * squares > 0 else best
-
-    def _tester(self, rows: Ints) -> Tester:
-        return Tester(self._evidence.table, self._evidence.response, rows)
 
     def _best(self, grower: Grower, rows: Ints, columns: list[int]) -> _Proposal | None:
         weights = np.zeros(len(self._evidence.data))

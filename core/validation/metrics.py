@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import kl_div, ndtr, ndtri, stdtrit
 
 from core import wording
 from core.arrays import Floats, Mask
@@ -23,6 +23,8 @@ _MOST_WIDENED = 1.55
 """The same, in widths of the plain interval. Near 0% and 100% this is the tighter limit."""
 _CROSS_FITTED = 1.3
 """Folds share training rows, so their errors vary more than they seem to. It is set by benchmarks/answers.py."""
+_LEAST_RATE = 0.02
+"""Of the overall rate. A prediction of zero is scored as this, since its deviance would be infinite."""
 _SURE = 3.3
 """In standard errors: a score must be this far above guessing to be the only evidence of a pattern."""
 
@@ -33,6 +35,13 @@ def row_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
         return (y - estimates[:, 0]) ** 2
     own = estimates[np.arange(len(y)), y.astype(np.intp)]
     return np.einsum("ij,ij->i", estimates, estimates) - 2 * own + 1
+
+
+def scored_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
+    """`row_losses`, or for events over exposure the Poisson deviance, which short exposures do not swamp."""
+    if outcome.recast and outcome.recast.counts_events:
+        return 2 * kl_div(y, np.maximum(estimates[:, 0], _LEAST_RATE * outcome.recast.typical))
+    return row_losses(outcome, y, estimates)
 
 
 def rate_interval(hits: float, n: float, z: float = Z) -> tuple[float, float]:
@@ -154,10 +163,14 @@ class Evaluation:
 def evaluate(data: Dataset, estimates: Floats, baseline: Floats) -> Evaluation:
     """How well `estimates` match `data`, beside the training rows' `baseline`: one for all rows, or for each."""
     guesses = np.broadcast_to(baseline, estimates.shape)
-    losses, guess_losses = (row_losses(data.outcome, data.y, each) for each in (estimates, guesses))
+    losses, guess_losses = (scored_losses(data.outcome, data.y, each) for each in (estimates, guesses))
     losses[losses < 1e-20 * guess_losses.mean()] = 0  # An exact fit misses by rounding alone.
     skill = explained(losses, guess_losses, data)
-    if data.outcome.is_class:
+    if own := data.outcome.recast and data.outcome.recast.scores(data, estimates, guesses):
+        scores = own
+    elif data.outcome.recast:
+        scores = [skill]
+    elif data.outcome.is_class:
         scores = [_accuracy(data, estimates, guesses)]
         if 0 < data.interest.sum() < len(data):
             scores.append(_ranking(data, estimates[:, data.outcome.positive]))
@@ -200,25 +213,29 @@ def _accuracy(data: Dataset, estimates: Floats, guesses: Floats) -> Score:
 
 def _ranking(data: Dataset, probabilities: Floats) -> Score:
     area, influences = area_under_curve(data.interest > 0, probabilities, data.weights)
-    reach = Z * _CROSS_FITTED * _standard_error(data, influences)
-    low, high = max(area - reach, 0), min(area + reach, 1)
-    rarer = min(
-        data.n_cases(side) if data.groups is None else len(np.unique(data.groups[side]))
-        for side in (data.interest > 0, data.interest == 0)
-    )
-    if rarer < _LEAST_CASES:
-        low = high = math.nan
-    elif area in (0, 1):  # Perfect separation has no variance, and is still only a sample.
-        low, high = rate_interval(area * rarer, rarer)
     return Score(
         _RANKING,
         "Take one row of the class of interest and one other row: how often does the model rate the first "
         "as more likely? This is the area under the ROC curve (AUC).",
         area,
-        low,
-        high,
+        *ranking_interval(area, influences, data, [data.interest > 0, data.interest == 0]),
         0.5,
     )
+
+
+def ranking_interval(
+    share: float, influences: Floats, data: Dataset, sides: list[Mask]
+) -> tuple[float, float]:
+    """For a share of pairs in the right order. Each of `sides` needs enough rows."""
+    rarer = min(
+        data.n_cases(side) if data.groups is None else len(np.unique(data.groups[side])) for side in sides
+    )
+    if rarer < _LEAST_CASES:
+        return math.nan, math.nan
+    if share in (0, 1):  # Perfect separation has no variance, and is still only a sample.
+        return rate_interval(share * rarer, rarer)
+    reach = Z * _CROSS_FITTED * _standard_error(data, influences)
+    return max(share - reach, 0), min(share + reach, 1)
 
 
 def explained(losses: Floats, guess_losses: Floats, data: Dataset) -> Score:
@@ -226,9 +243,11 @@ def explained(losses: Floats, guess_losses: Floats, data: Dataset) -> Score:
     left = data.mean(losses) / guess_loss
     # The delta method for the log of a ratio of two means over the same rows.
     reach = _CROSS_FITTED * mean_interval((losses - left * guess_losses) / guess_loss, data)[1] / (left or 1)
+    is_deviance = data.outcome.recast and data.outcome.recast.counts_events
+    error, name = ("Poisson deviance", "D²") if is_deviance else ("squared error", "R²")
     return Score(
-        "Variation explained",
-        "How much of the squared error of always guessing the average the model removes (R²).",
+        "Deviance explained" if is_deviance else "Variation explained",
+        f"How much of the {error} of always guessing the average the model removes ({name}).",
         1 - left,
         1 - left * float(np.exp(np.minimum(reach, 10))),
         1 - left * float(np.exp(-reach)),

@@ -16,7 +16,7 @@ def winsorised(data: Dataset) -> Floats:
 
     Rows at the median do not count, so an amount that is mostly zero keeps its other values.
     """
-    if data.outcome.is_class:
+    if data.outcome.is_class or data.outcome.recast:
         return data.y
     median = data.quantiles(data.y, 0.5)
     distances = data.y - median

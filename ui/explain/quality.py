@@ -11,9 +11,10 @@ from views.explain import quality as views
 
 
 def show(fit: Fit) -> None:
-    (_classes if fit.study.outcome.is_class else _numbers)(fit)
+    outcome = fit.study.outcome
+    (_classes if outcome.is_class else _groups if outcome.recast else _numbers)(fit)
     rows = wording.count(fit.cross.judged.n_cases(), fit.study.judged_name.removesuffix("s"))
-    is_weighted = fit.study.data.weights is not None and not fit.study.data.counted
+    is_weighted = fit.study.roles.weight is not None
     weighted = " The counts in these pictures are weighted." * is_weighted
     text.caption(f"Measured on {rows}, each predicted by a refit that left it out.{weighted}")
 
@@ -83,6 +84,14 @@ def _numbers(fit: Fit) -> None:
     with right:
         caption = "Right of zero, the prediction was too low. The outer bars include the rows beyond them."
         _chart(fit, "How large the misses are", views.miss_histogram(quality), caption)
+
+
+def _groups(fit: Fit) -> None:
+    """Single values of a working outcome say nothing, so only bands of rows are drawn."""
+    outcome, cross = fit.study.outcome, fit.cross
+    quality = fit.result(("quality",), lambda _: number_quality(cross.judged, cross.estimates))
+    caption = "Rows are banded by their prediction. Near the dashed line, it can be taken at face value."
+    _chart(fit, "Do the predictions come true?", views.bands_figure(quality.bands, outcome), caption)
 
 
 def _chart(fit: Fit, heading: str, figure: Figure, caption: str) -> None:

@@ -17,12 +17,12 @@ from core.explain.plane import typical_row
 from ui.shell import cache
 from ui.shell.fits import Fit
 from ui.tree import results
+from ui.tree.results import diagram
 from ui.widgets import charts, controls, text, viewer
 from ui.widgets.row_picker import by_number
 from views.explain import contributions as contribution_views
 from views.phrases import measure
 from views.predict import prediction
-from views.tree.diagram import TreeDiagram
 
 _CHANGES = "predict.values"
 _STARTS = _TABLE, _TYPICAL, _EMPTY = "A table row", "A typical row", "An empty row"
@@ -52,9 +52,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         title = f"{fit.method.title}: what is behind one prediction of {study.outcome.name}"
         charts.show(figure, "what-if", title, f"{about} {pushes.note}")
         _path(tree, row)
-    viewer.show_tree(
-        TreeDiagram(tree.model.tree, study.schema, study.outcome), tree.key, "predict", height=560
-    )
+    viewer.show_tree(diagram(tree), tree.key, "predict", height=560)
 
 
 def _changes() -> dict[str, Any]:

@@ -104,7 +104,7 @@ def finding(focus: Focus) -> None:
         rows_left = wording.count(focus.segments[-1].n_rows, "row")
         return text.finding(f"A new box, among the {rows_left} that are in no other.", invitation)
     return text.finding(
-        f"PRIM finds no box with a clearly {focus.direction}er {phrases.measure(study.outcome)}.",
+        f"PRIM finds no box with a clearly {focus.direction}er {phrases.modelled(study.outcome)}.",
         f"{phrases.SEE_FINDINGS} {invitation}{flow.first_look_note(fit)}",
     )
 

@@ -7,6 +7,7 @@ from core.analysis.fit import Fit
 from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
 from core.model import HasRules
+from core.tree.inspect.segments import Segments
 from ui.widgets import controls, downloads
 from views import diagram, diagram_files
 from views.tree.diagram import TreeDiagram
@@ -14,7 +15,10 @@ from views.tree.diagram import TreeDiagram
 
 def tree_files(fit: Fit) -> None:
     """The tree as SVG, PNG and DOT. Call it within a `controls.row()`, as the others."""
-    tree = TreeDiagram(fit.model.tree, fit.study.schema, fit.study.outcome)
+    model = fit.model
+    tree = TreeDiagram(model.tree, model.schema, model.outcome)
+    if model.outcome.recast:
+        tree = TreeDiagram.of(Segments.of(model.tree, fit.study.data))
 
     def drawn() -> diagram.Drawing:
         return diagram.draw(tree.unfolded())

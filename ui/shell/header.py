@@ -7,7 +7,7 @@ import streamlit as st
 from core import wording
 from core.analysis.study import Study
 from core.errors import InputError
-from ui.shell import guess, prepared, state
+from ui.shell import guess, prepared, question, state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
 from views.names import SHOWN, told_apart
@@ -40,6 +40,7 @@ def show(title: str) -> Study:
         if message := st.session_state.pop("message", None):
             text.error(message)
         if study:
+            question.offer(study)
             _questions(study)
             if title == "Findings":
                 guess.show(study)
@@ -58,7 +59,9 @@ def _outcome_controls(study: Study | None) -> None:
     if study is None:
         return
     outcome = study.outcome
-    prepared.treatment(study)
+    question.control(study)
+    if not outcome.recast:
+        prepared.treatment(study)
     if outcome.is_class:
         label = outcome.labels[outcome.positive]
         positive = controls.bound(
@@ -77,7 +80,9 @@ def _predictors(study: Study) -> None:
         session["predictors.cleared"] = False
         return
     used = study.schema.names
-    labels = told_apart([name for name in study.frame if name != study.outcome.name])
+    labels = told_apart(
+        [name for name in study.frame if name not in (study.outcome.name, study.outcome.question.name)]
+    )
 
     def store(names: list[str]) -> None:
         """An empty list is a step on the way to a short one, and changes nothing yet."""

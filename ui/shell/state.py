@@ -81,7 +81,7 @@ def choose(**changes: Any) -> None:
     """Change some `Choices`. If they leave no usable study, the next `study()` takes them back, saying why."""
     current = analysis()
     if "target" in changes:
-        changes = {"task": None, "positive": None, "above": None, **changes}
+        changes = {"task": None, "positive": None, "above": None, "question": None, **changes}
     current.choices = replace(current.choices, **changes)
     current.view = {name: value for name, value in current.view.items() if name.endswith("tab")}
 

@@ -15,7 +15,6 @@ from ui.tree import results
 from ui.widgets import charts, text, viewer
 from views.tree import partition as partition_views
 from views.tree import words
-from views.tree.diagram import TreeDiagram
 
 HEIGHT = 575
 
@@ -24,7 +23,7 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
     """Draw the tree and return the selected node."""
     model = fit.model
     st.html(f"<style>{text.asset('tree.css')}</style>")
-    diagram = TreeDiagram(model.tree, model.schema, model.outcome)
+    diagram = results.diagram(fit)
     node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
     dashed = "Dashed: the group that stands out most." if marked else ""
     text.caption(caption or f"{diagram.legend} {dashed} {words.leaf_note(model)}")

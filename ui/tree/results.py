@@ -9,6 +9,7 @@ from core.tree.inspect import nodes
 from core.tree.inspect.segments import Segments
 from ui.shell import fits
 from ui.shell.fits import Fit
+from views.tree.diagram import TreeDiagram
 
 
 def automatic(fit: Fit) -> Fit:
@@ -19,6 +20,16 @@ def automatic(fit: Fit) -> Fit:
 def segments(fit: Fit) -> Segments:
     study = fit.study
     return fit.shared(("segments",), lambda _: Segments.of(fit.model.tree, study.data, study.plan.held_out))
+
+
+def diagram(fit: Fit) -> TreeDiagram:
+    """With what the leaves predict, or for a recast question with the groups' plain figures."""
+    model = fit.model
+    return (
+        TreeDiagram.of(segments(fit))
+        if model.outcome.recast
+        else TreeDiagram(model.tree, model.schema, model.outcome)
+    )
 
 
 def standout(fit: Fit) -> list[int]:

@@ -26,6 +26,8 @@ def contributions_sentence(found: Contributions, outcome: Outcome) -> str:
 
 def actual_sentence(y: float, outcome: Outcome) -> str:
     """The row's own encoded outcome, in words."""
+    if outcome.recast:
+        return ""  # One row's working outcome is nothing that a reader could check.
     if np.isnan(y):
         return f"Its {outcome.name} is not known."
     return (

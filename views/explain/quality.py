@@ -154,6 +154,12 @@ def predicted_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
     return _against_predicted(traces, outcome, f"Actual {outcome.name}")
 
 
+def bands_figure(bands: Bands, outcome: Outcome) -> Figure:
+    ends = [bands.predicted.min(), bands.predicted.max()]
+    traces = [_guide(ends, ends, "Perfect"), _band_line(bands, bands.actual, "Bands of rows")]
+    return _against_predicted(traces, outcome, f"Actual {outcome.name}")
+
+
 def residual_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
     bands = quality.bands
     outline = np.append(bands.predicted, bands.predicted[::-1]), np.append(bands.low, bands.high[::-1])

@@ -95,9 +95,11 @@ def _ends_sentence(found: Direction) -> str:
     figure = phrases.figure_of(outcome, high.value, found.medians) + " of rows" * outcome.is_class
     if found.driver.column.option and not found.driver.partner:
         where, elsewhere = high.rule.text, low.rule.conditions[0].predicate()
-        return f"{figure} where {where}, and {outcome.show(low.value)} where it {elsewhere}."
+        return f"{figure} where {where}, and {outcome.question.show(low.value)} where it {elsewhere}."
     here, there = ("", "") if found.driver.partner else (f"{_name(found.driver.column)} is ", "it is ")
-    return f"{figure} where {here}{high.label}, and {outcome.show(low.value)} where {there}{low.label}."
+    return (
+        f"{figure} where {here}{high.label}, and {outcome.question.show(low.value)} where {there}{low.label}."
+    )
 
 
 def _accounting(found: Direction) -> str:
@@ -106,7 +108,7 @@ def _accounting(found: Direction) -> str:
         doubt = "" if is_sure else ", which is small enough to be chance"
         return (
             f"{_names(beside)} accounts for this. Among rows alike in that, the gap is reversed: "
-            f"{phrases.gap(found.outcome, -gap)} the other way{doubt}."
+            f"{found.outcome.question.gap(-gap)} the other way{doubt}."
         )
     others = found.driver.accounted_for_by
     if found.driver.is_mutual:
@@ -120,8 +122,8 @@ def _beside_others(found: Direction) -> str:
     beside, gap, _ = found.adjusted
     low, high = found.ends if gap > 0 else found.ends[::-1]
     return (
-        f"Among rows alike in {_names(beside)}, the {phrases.measure(found.outcome)} is "
-        f"{phrases.gap(found.outcome, abs(gap))} higher where it is {high.label} than where it is "
+        f"Among rows alike in {_names(beside)}, the {phrases.modelled(found.outcome)} is "
+        f"{found.outcome.question.gap(abs(gap))} higher where it is {high.label} than where it is "
         f"{low.label}."
     )
 
@@ -142,7 +144,7 @@ def _card(found: Direction) -> Bars:
                 group.value,
                 bar_colour(outcome, group.value > found.overall) if group.is_sound else _FAINT,
             ),
-            outcome.show(group.value),
+            outcome.question.show(group.value),
             wording.count(group.n_rows, "row"),
         )
         for group in found.groups

@@ -25,6 +25,7 @@ from views.findings.blocks import (
     Section,
     Table,
 )
+from views.questions.kinds import view_of
 from views.tree import segments as segment_views
 from views.tree.diagram import TreeDiagram
 
@@ -37,14 +38,16 @@ _QUANTILES = {"Lowest tenth, up to": 0.1, "Middle row": 0.5, "Highest tenth, fro
 
 def headline(found: Findings) -> tuple[str, str]:
     """Its lead, and the rest."""
-    data = found.study.data
+    data, view = found.study.data, view_of(found.study.outcome)
+    if own := view and view.headline(found):
+        return own
     if not found.has_pattern:
         lead = f"No difference in {data.outcome.name} beyond chance in these {wording.count(data.n_cases(), 'row')}."
         if data.outcome.is_class and found.detectable_gap >= 2 * min(
             rate := data.mean(data.interest), 1 - rate
         ):
             return lead, "With so few cases, even a large one could have gone unseen."
-        gap = phrases.gap(data.outcome, found.detectable_gap)
+        gap = data.outcome.question.gap(found.detectable_gap)
         return (
             lead,
             f"A gap of about {gap} between two halves of the rows would have shown, four times in five.",
@@ -56,13 +59,20 @@ def headline(found: Findings) -> tuple[str, str]:
 
 def diagram(found: Findings) -> TreeDiagram:
     """The tree with the plain figure in each box, whatever its leaves predict."""
-    segments = found.segments
-    return TreeDiagram(segments.plain_tree, segments.schema, segments.outcome, medians=segments.medians)
+    return TreeDiagram.of(found.segments)
+
+
+def own(found: Findings) -> list[Section]:
+    """Those that only this kind of question has."""
+    view = view_of(found.study.outcome)
+    return view.sections(found) if view else []
 
 
 def question(study: Study) -> Section:
     """What is asked, and how the outcome stands before any column is looked at."""
     outcome, data = study.outcome, study.data
+    if view := view_of(outcome):
+        return view.opening(study)
     rows = wording.count(data.n_cases(), "row")
     if outcome.is_class:
         counts, shares = [data.n_cases(data.codes == k) for k in range(outcome.width)], data.baseline.tolist()
@@ -86,7 +96,7 @@ def question(study: Study) -> Section:
             BarRow(label, Bar(scale, value, palette.ACCENT), outcome.show(value))
             for label, value in zip(_QUANTILES, values, strict=True)
         ]
-    return Section(f"What drives {outcome.name}?", lead, [Bars(bars)])
+    return Section(outcome.question.title, lead, [Bars(bars)])
 
 
 def skew_sentence(study: Study) -> str:
@@ -110,7 +120,12 @@ def directions(found: Findings) -> Section | None:
 def predictability(found: Findings) -> Section:
     study, evaluations, judged = found.study, found.evaluations, found.evaluations[found.judged_by]
     if judged.beats_guessing and found.has_pattern:
-        lead = _how_predictable(study.outcome, judged, found.judged_by)
+        view, name = view_of(study.outcome), found.judged_by
+        lead = (
+            view.how_predictable(study, judged, name.lower())
+            if view
+            else _how_predictable(study.outcome, judged, name)
+        )
     elif found.has_pattern:
         lead = f"The differences are real, but they are no sure guide to a single row's {study.outcome.name}."
     else:
@@ -184,7 +199,7 @@ def extremes(found: Findings) -> Section | None:
         title, what = "Where it is highest and lowest", phrases.capital(measure)
         scale = Scale.around(segments.rates[0], rates)
         highest, lowest, overall = map(
-            outcome.show, (max(rates, default=0), min(rates, default=0), segments.rates[0])
+            outcome.question.show, (max(rates, default=0), min(rates, default=0), segments.rates[0])
         )
         lead = f"The {measure} runs from {highest} down to {lowest}, against {overall} overall."
     if not shown:
@@ -197,7 +212,7 @@ def extremes(found: Findings) -> Section | None:
 
 def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
     outcome, check = segments.outcome, each.held_out
-    figure = outcome.show(each.rate)
+    figure = outcome.question.show(each.rate)
     figure = f"{outcome.labels[outcome.positive]} {figure}" if outcome.width > 2 else figure
     return [
         each.rule,
@@ -207,7 +222,7 @@ def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
             figure, "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall", is_bold=True
         ),
         Figure(
-            phrases.span(each.low, each.high, outcome.show),
+            phrases.span(each.low, each.high, outcome.question.show),
             segment_views.held_out_words(check, outcome) if check else "",
         ),
     ]
@@ -218,7 +233,7 @@ def cautions(found: Findings) -> Section | None:
     others = [caution.text for caution in found.cautions if caution.kind != "leak"]
     if found.drivers:
         # The data cannot show this. The length of a sales call predicts the sale, but only once it is over.
-        leading, outcome = wording.shorten(found.drivers[0].column.name), found.study.outcome.name
+        leading, outcome = wording.shorten(found.drivers[0].column.name), found.study.outcome.question.name
         others += [f"To predict ahead, {leading} must be known before {outcome} is."] * (not serious)
         others.append(NOT_CAUSES)
     return Section("Keep in mind", "", [Bullets(others, serious)]) if serious or others else None

@@ -20,7 +20,7 @@ def slides(found: Findings, pins: Iterable[dict[str, Any]]) -> list[Section]:
         story += [_first_split(found), _whole_tree(found), sections.extremes(found)]
     else:
         story.append(Section(*sections.headline(found)))
-    story += [sections.ranking(found), sections.directions(found)]
+    story += [*sections.own(found), sections.ranking(found), sections.directions(found)]
     story += [Section(pin["title"], "", [PinnedChart(pin)]) for pin in pins]
     scores, cautions = sections.predictability(found), sections.cautions(found)
     trust = Section(
@@ -52,8 +52,8 @@ def _first_split(found: Findings) -> Section:
         segments = segments.of_class(int(abs(stump.tree.value[children[0]] - stump.tree.value[0]).argmax()))
     high, *_, low = sorted((segments[child] for child in children), key=lambda part: -part.rate)
     lead = (
-        f"The {phrases.measure(segments.outcome, segments.medians)} is {outcome.show(high.rate)} where "
-        f"{high.rule.brief}, and {outcome.show(low.rate)} where {low.rule.brief}."
+        f"The {phrases.measure(segments.outcome, segments.medians)} is {outcome.question.show(high.rate)} where "
+        f"{high.rule.brief}, and {outcome.question.show(low.rate)} where {low.rule.brief}."
     )
     name = wording.shorten(high.rule.conditions[0].column.name)
     return Section(f"First, divide the rows by {name}", lead, [TreePicture(stump)])

@@ -15,7 +15,7 @@ def over_time(found: Findings) -> Section | None:
     if (course := found.timeline) is None:
         return None
     outcome, clock = found.study.outcome, course.clock
-    measure, (first, last) = phrases.measure(outcome, False), course.span
+    measure, (first, last) = phrases.modelled(outcome), course.span
     middle = (
         clock.show(course.middle) if clock.kind == "date" else f"{clock.name} {clock.show(course.middle)}"
     )
@@ -52,7 +52,7 @@ def _change_sentence(change: Change, outcome: Outcome) -> str:
     else:
         where = f"for each rise of {wording.number(change.step)} in {column.name}"
     early, late = (
-        f"{phrases.gap(outcome, abs(each))} {'higher' if each > 0 else 'lower'}"
+        f"{outcome.question.gap(abs(each))} {'higher' if each > 0 else 'lower'}"
         for each in (change.early, change.late)
     )
     return f"The pattern has changed: {where}, it was about {early} in the early rows, but {late} in the late ones."

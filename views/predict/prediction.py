@@ -1,5 +1,7 @@
 """One row's prediction, and its path through the tree, in words."""
 
+import numpy as np
+
 from core import wording
 from core.arrays import Floats
 from core.data.outcome import Outcome
@@ -15,6 +17,10 @@ def sentence(outcome: Outcome, estimates: Floats, before: Floats, baseline: Floa
     """The lead and the rest, from the row's estimates now, before the user's changes, and on average."""
     now, was, average = (outcome.show(each[outcome.positive]) for each in (estimates, before, baseline))
     change = "" if was == now else f" Before your changes it was {was}."
+    if outcome.recast:
+        for what, chances in outcome.recast.chances(np.append(estimates, baseline)).items():
+            own, usual = map(wording.percent, chances)
+            change += f" That makes the chance of {what} about {own}, against {usual}."
     if not outcome.is_class:
         return f"Predicted {outcome.name}: {now}.", f"The average is {average}.{change}"
     best = int(outcome.decide(estimates))
@@ -33,7 +39,7 @@ def path(segments: Segments, leaf: int) -> Html:
         BarRow(
             f"↳ {tree.condition(node, segments.schema).brief}" if node else "All rows",
             Bar(scale, rate, bar_colour(outcome, rate > rates[0]) if node else palette.GREY),
-            outcome.show(rate),
+            outcome.question.show(rate),
             wording.count(tree.n_rows[node], "row"),
         )
         for node, rate in zip(nodes, rates, strict=True)

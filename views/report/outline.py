@@ -33,7 +33,12 @@ class Report:
 def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: bool = False) -> Report:
     """`notes` are the reader's. Only `with_rows` does the report carry any single row."""
     question, scores = sections.question(found.study), sections.predictability(found)
-    body = [sections.ranking(found), sections.directions(found), sections.extremes(found)]
+    body = [
+        *sections.own(found),
+        sections.ranking(found),
+        sections.directions(found),
+        sections.extremes(found),
+    ]
     body += [*_tree(found), scores, sections.cautions(found)]
     body += [Section(pin["title"], "", [PinnedChart(pin, with_rows)]) for pin in analysis.pins.values()]
     facts = provenance.data_facts(analysis.source, notes, found.study)

@@ -13,6 +13,8 @@ _MOST_NOTES = 8
 def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str, str]]:
     outcome, frame = study.outcome, study.frame
     kind = f"which is {wording.listing(outcome.labels, 'or', 8)}" if outcome.is_class else "a number"
+    if outcome.recast:
+        kind = f"which is what the models predict. A group's figure is its plain {outcome.recast.measure}"
     left_out = [f"{name} ({why})" for name, why in study.left_out.items()]
     # A note on a skipped row goes on to quote it, and a report carries no rows.
     notes = [

@@ -2,7 +2,7 @@
 
 import heapq
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -11,6 +11,8 @@ import numpy as np
 from core import wording
 from core.data.outcome import Outcome
 from core.data.schema import Schema
+from core.questions.kind import Estimate
+from core.tree.inspect.segments import Segments
 from core.tree.tree import Tree
 from views import diagram, phrases
 from views.charts import palette
@@ -36,13 +38,23 @@ class TreeDiagram:
     """Nodes that the page speaks of. The way to them is the last to be folded, unless it is a long one."""
     medians: bool = False
     """Whether the tree's values are medians."""
+    estimates: Sequence[Estimate] | None = None
+    """Each node's, if the tree's values are a recast question's plain figures."""
+
+    @classmethod
+    def of(cls, segments: Segments) -> "TreeDiagram":
+        """With the plain figure in each box, whatever the leaves predict."""
+        return cls(
+            segments.plain_tree, segments.schema, segments.outcome, (), segments.medians, segments.estimates
+        )
 
     @property
     def legend(self) -> str:
         """How to read the cards."""
         if len(self.outcome.classes) > 2:
             return f"Each box gives the most common {self.outcome.name} and its share; the bar shows the mix."
-        what = phrases.measure(self.outcome, self.medians)
+        is_plain = self.estimates or self.medians
+        what = phrases.measure(self.outcome, self.medians) if is_plain else phrases.modelled(self.outcome)
         return f"Each box gives the {what}: orange is above the overall figure, blue below."
 
     def figure(self, node: int) -> str:
@@ -51,6 +63,8 @@ class TreeDiagram:
         if len(self.outcome.classes) > 2:
             label = self.outcome.labels[self.outcome.decide(value)]
             return f"{wording.shorten(label, 16)} {wording.percent(value.max())}"
+        if self.estimates and self.outcome.recast:
+            return self.outcome.recast.box_title(value[0])
         return self.outcome.show(value[self.outcome.positive])
 
     def fill(self, node: int) -> tuple[str, float]:
@@ -61,7 +75,7 @@ class TreeDiagram:
                 self.outcome.decide(value)
             ], 0.05 + 0.3 * value.max() ** 2
         low, middle, high = self._range
-        step = value[self.outcome.positive] - middle
+        step = np.nan_to_num(value[self.outcome.positive] - middle)
         reach = high - middle if step > 0 else middle - low
         if self.outcome.is_class:
             # The strongest colour has to be earned: 53% against 50% is no great difference.
@@ -86,12 +100,12 @@ class TreeDiagram:
     def fitted(self, width: float, height: float, focus: int = 0) -> Drawing:
         """As much as fits: the path to `focus`, what is below it, then the rest; strong branches first."""
         width, height = width / diagram.LEAST_SCALE, height / diagram.LEAST_SCALE
-        height += _LEVEL_HEIGHTS[False] * (len(self.tree.path(focus)) - 1)
+        height += self._level_height(False) * (len(self.tree.path(focus)) - 1)
 
         best, flat = self._fullest(width, height, focus, flat=False), False
         # Flat cards are wider, so they can show more only where there are levels to spare the height for.
         is_cut_short = (
-            any(card.folded for card in best.cards) and best.height + _LEVEL_HEIGHTS[False] > height
+            any(card.folded for card in best.cards) and best.height + self._level_height(False) > height
         )
         if is_cut_short and not focus:
             other = self._fullest(width, height, focus, flat=True)
@@ -101,9 +115,12 @@ class TreeDiagram:
         spare = (width / max(zoom, 1) - best.width) / (best.width / _CARD_WIDTHS[flat])
         return diagram.draw(best.cards, diagram.LEAST_GAP + min(spare, 50), flat) if spare > 4 else best
 
+    def _level_height(self, flat: bool) -> int:
+        return _LEVEL_HEIGHTS[flat] + (15 if self.estimates else 0)
+
     def is_too_deep(self, node: int, height: float) -> bool:
         """Whether `fitted` is sure to leave `node` out unless it is the focus."""
-        return _LEVEL_HEIGHTS[True] * len(self.tree.path(node)) > height / diagram.LEAST_SCALE
+        return self._level_height(True) * len(self.tree.path(node)) > height / diagram.LEAST_SCALE
 
     def _fullest(self, width: float, height: float, focus: int, flat: bool) -> Drawing:
         opened = set(self.tree.path(focus))
@@ -168,6 +185,7 @@ class TreeDiagram:
     @cached_property
     def _range(self) -> tuple[float, float, float]:
         values = self.tree.value[:, self.outcome.positive]
+        values = np.where(np.isnan(values), values[0], values)
         low, high = np.quantile(values, [0.02, 0.98]) if len(values) > 100 else (values.min(), values.max())
         return min(low, values[0]), values[0], max(high, values[0])
 
@@ -182,6 +200,13 @@ class TreeDiagram:
             gains[parent] += gains[node]
         return counts, gains
 
+    @cached_property
+    def _curves(self) -> list[list[float]]:
+        """All on one scale."""
+        curves = [np.array(each.curve) for each in self.estimates or ()]
+        top = np.nanmax(np.concatenate([[1e-9], *curves]))
+        return [(curve / top).tolist() for curve in curves]
+
     def _bar(self, node: int) -> list[tuple[float, str]]:
         value, outcome = self.tree.value[node], self.outcome
         if len(outcome.classes) > 2:
@@ -190,7 +215,7 @@ class TreeDiagram:
             return [(value[outcome.positive], palette.HIGH)]
         low, _, high = self._range
         low = min(low, 0)
-        return [(float(np.clip((value[0] - low) / (high - low or 1), 0, 1)), self.fill(node)[0])]
+        return [(float(np.clip(np.nan_to_num(value[0] - low) / (high - low or 1), 0, 1)), self.fill(node)[0])]
 
     def _phrase(self, node: int) -> str:
         """The words on the edge into `node`. A long list of levels is told by the short one beside it."""
@@ -218,6 +243,8 @@ class TreeDiagram:
             "All rows",
             wording.shorten(self.outcome.name if self.outcome.width > 2 else self.outcome.subject, 44),
         )
+        if self.estimates:
+            phrase = wording.shorten(self.outcome.question.measure, 44)
         story = subject
         if node:
             condition = tree.condition(node, self.schema)
@@ -228,7 +255,7 @@ class TreeDiagram:
             node,
             parent,
             self.figure(node),
-            [rows],
+            [*filter(None, [self.estimates[node].detail if self.estimates else ""]), rows],
             f"{story}: {self.figure(node)}, {rows}",
             subject,
             phrase,
@@ -236,4 +263,5 @@ class TreeDiagram:
             self.fill(node),
             self._bar(node),
             "" if is_open or tree.is_leaf[node] else f"+ {self._below[0][node]:,} leaves",
+            self._curves[node] if self.estimates else (),
         )

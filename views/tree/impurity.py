@@ -30,7 +30,9 @@ def table(segments: Segments, node: int) -> pd.DataFrame:
     columns = {
         "Group": _names(segments, node),
         "Rows": [f"{n:,}" for n in tree.n_rows[family]],
-        phrases.rate_title(outcome): [outcome.show(rate) for rate in segments.rates[family]],
+        phrases.rate_title(outcome): [
+            outcome.show(rate) for rate in segments.tree.value[family, outcome.positive]
+        ],
     }
     gains = {"Group": "Gain"}
     for measure, name in (MEASURES if outcome.is_class else {"variance": "Variance"}).items():

@@ -14,7 +14,7 @@ from views import phrases
 def finding(segments: Segments) -> tuple[str, str]:
     """The tree's opening sentence: its lead, and the rest."""
     segments, best = segments.featured()
-    outcome, overall = segments.outcome, segments.outcome.show(segments.rates[0])
+    outcome, overall = segments.outcome, segments.outcome.question.show(segments.rates[0])
     if best is None:
         lead = "No split goes beyond chance." if len(segments.tree) == 1 else "No group stands out."
         return lead, f"{_figure_among(segments, segments[0])}."
@@ -28,15 +28,13 @@ def finding(segments: Segments) -> tuple[str, str]:
 def _figure_among(segments: Segments, segment: Segment) -> str:
     """ "Churn is Yes in 69% of the 1,036 rows"."""
     figure = phrases.figure_of(segments.outcome, segment.rate, segments.medians)
-    return (
-        f"{figure} {'of' if segments.outcome.is_class else 'in'} the {wording.count(segment.n_rows, 'row')}"
-    )
+    return f"{figure} {segments.outcome.question.among} the {wording.count(segment.n_rows, 'row')}"
 
 
 def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
     """ "69% of 1,036 rows, against 27% overall." """
     among, rows = "of" if outcome.is_class else "on average in", wording.count(segment.n_rows, "row")
-    return f"{outcome.show(segment.rate)} {among} {rows}, against {outcome.show(overall)} overall."
+    return f"{outcome.question.show(segment.rate)} {among} {rows}, against {outcome.question.show(overall)} overall."
 
 
 def size_words(segment: Segment) -> str:
@@ -48,18 +46,18 @@ def size_words(segment: Segment) -> str:
 def rate_words(segment: Segment, segments: Segments) -> str:
     """ "43% Churn = Yes, 1.6x the overall 27%"."""
     outcome, overall = segments.outcome, segments.rates[0]
-    shown, measure = outcome.show(segment.rate), phrases.measure(outcome, segments.medians)
+    shown, measure = outcome.question.show(segment.rate), phrases.measure(outcome, segments.medians)
     words = f"{shown} {outcome.subject}" if outcome.is_class else f"{phrases.capital(measure)} {shown}"
     if not segment.node:
         return words
     if math.isnan(segment.lift):
-        return f"{words}, against {outcome.show(overall)} overall"
-    return f"{words}, {wording.number(segment.lift, 2)}× the overall {outcome.show(overall)}"
+        return f"{words}, against {outcome.question.show(overall)} overall"
+    return f"{words}, {wording.number(segment.lift, 2)}× the overall {outcome.question.show(overall)}"
 
 
 def check_words(segment: Segment, outcome: Outcome) -> str:
     """ "Likely range: 37% to 45%.", and the held-out figure where the user chose a hold-out."""
-    span = phrases.span(segment.low, segment.high, outcome.show)
+    span = phrases.span(segment.low, segment.high, outcome.question.show)
     words = [f"Likely range: {span}."] if span else []
     if segment.held_out:
         words.append(f"{phrases.capital(held_out_words(segment.held_out, outcome))}.")
@@ -69,12 +67,12 @@ def check_words(segment: Segment, outcome: Outcome) -> str:
 def held_out_words(check: Check, outcome: Outcome) -> str:
     if not check.n_rows:
         return "no held-out row lands here"
-    return f"{outcome.show(check.rate)} in its {wording.count(check.n_rows, 'held-out row')}"
+    return f"{outcome.question.show(check.rate)} in its {wording.count(check.n_rows, 'held-out row')}"
 
 
 def _titles(outcome: Outcome) -> tuple[str, str]:
     """Of a segment's rate, and of its share of the outcome."""
-    return phrases.rate_title(outcome), "Share of cases" if outcome.is_class else "Share of total"
+    return outcome.question.figure_title, "Share of cases" if outcome.is_class else "Share of total"
 
 
 def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> pd.DataFrame:
@@ -87,15 +85,15 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
             "Group": segment.rule.brief,
             "Rows": f"{segment.n_rows:,}",
             "Share of rows": wording.percent(segment.share),
-            rate: outcome.show(segment.rate),
-            "Likely range": phrases.span(segment.low, segment.high, outcome.show),
+            rate: outcome.question.show(segment.rate),
+            "Likely range": phrases.span(segment.low, segment.high, outcome.question.show),
         }
         if not math.isnan(segment.lift):
             row |= {"Lift": f"{segment.lift:.2f}×", cases: wording.percent(segment.case_share)}
         if check := segment.held_out:
             row |= {
                 "Held-out rows": f"{check.n_rows:,}",
-                f"Held-out {rate.lower()}": outcome.show(check.rate),
+                f"Held-out {rate.lower()}": outcome.question.show(check.rate),
             }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -103,9 +101,9 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
 
 def bars(shown: Sequence[Segment], outcome: Outcome) -> dict[str, list[float]]:
     """The lengths, from 0 to 1, of bars beside the rates in `table`."""
-    rates = [segment.rate for segment in shown]
+    rates = [0 if math.isnan(segment.rate) else segment.rate for segment in shown]
     low, high = min(0, *rates), 1 if outcome.is_class else max(rates)
-    return {phrases.rate_title(outcome): [(rate - low) / (high - low or 1) for rate in rates]}
+    return {outcome.question.figure_title: [(rate - low) / (high - low or 1) for rate in rates]}
 
 
 def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from core.tree.grow.grower import Candidate
 from core.tree.inspect.nodes import ColumnUse
 from core.tree.inspect.paths import Path
 from core.tree.inspect.segments import Segments
-from views import phrases
 from views.tree import words as tree_words
 
 Heading = tuple[str, Callable[[float], str]]
@@ -26,9 +25,14 @@ def paths(found: Sequence[Path], segments: Segments, figure: Heading) -> pd.Data
         row = {"Path": segment.rule.brief, figure[0]: figure[1](path.figure)}
         if pd.notna(path.share):
             row["Share of the total"] = wording.percent(path.share)
-        row |= {"Rows": f"{segment.n_rows:,}", phrases.rate_title(outcome): outcome.show(segment.rate)}
+        row |= {
+            "Rows": f"{segment.n_rows:,}",
+            outcome.question.figure_title: outcome.question.show(segment.rate),
+        }
         if segment.held_out:
-            row[f"Held-out {phrases.rate_title(outcome).lower()}"] = outcome.show(segment.held_out.rate)
+            row[f"Held-out {outcome.question.figure_title.lower()}"] = outcome.question.show(
+                segment.held_out.rate
+            )
         rows.append(row)
     return pd.DataFrame(rows)
 

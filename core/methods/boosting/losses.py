@@ -183,6 +183,8 @@ class Loss:
 
     @classmethod
     def of(cls, name: str, level: float, data: Dataset) -> "Loss":
+        if name == "auto" and data.outcome.recast and data.outcome.recast.counts_events:
+            return cls("poisson")
         if name == "auto":
             return cls("log_loss" if data.outcome.is_class else "squared_error")
         if name == "huber":

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from core.conditions import Rule
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Schema
+from core.questions.kind import Estimate, Recast
 from core.tree.node_statistics import class_impurity, measured
 from core.tree.tree import Tree
 from core.validation import metrics
@@ -41,7 +43,7 @@ class Segment:
     share: float
     """Of all rows."""
     rate: float
-    """The share of the class of interest, or the mean or median outcome."""
+    """The question's figure, or the median outcome."""
     lift: float
     """`rate` over that of all rows. NaN for an outcome with negative values, where a ratio misleads."""
     case_share: float
@@ -68,6 +70,8 @@ class Segments:
     _held_out: Tree | None
     _medians: Floats | None
     """Each node's median, and the ends of its interval."""
+    estimates: list[Estimate] | None = None
+    """Each node's, for a recast question."""
 
     @classmethod
     def of(cls, tree: Tree, data: Dataset, held_out: Mask | None = None, medians: bool = False) -> "Segments":
@@ -78,6 +82,10 @@ class Segments:
         found = cls(
             data.schema, data.outcome, tree, has_ratios, steady, _effective_rows(tree, data), held, None
         )
+        if question := data.outcome.recast:
+            if held is not None and held_out is not None:
+                held = _with_values(held, _estimates(question, tree, data.take(held_out)))
+            return replace(found, estimates=_estimates(question, tree, data), _held_out=held)
         return replace(found, _medians=found._node_medians(data)) if medians else found
 
     @property
@@ -88,11 +96,13 @@ class Segments:
     @property
     def rates(self) -> Floats:
         """Each node's `Segment.rate`."""
-        return self.tree.value[:, self.outcome.positive] if self._medians is None else self._medians[:, 0]
+        return self.plain_tree.value[:, self.outcome.positive]
 
-    @property
+    @cached_property
     def plain_tree(self) -> Tree:
-        """`tree`, with the medians in its nodes where rates are medians."""
+        """`tree`, with the rates in its nodes where they are not means."""
+        if self.estimates:
+            return _with_values(self.tree, self.estimates)
         return self.tree if self._medians is None else replace(self.tree, value=self._medians[:, :1])
 
     def of_class(self, place: int) -> "Segments":
@@ -125,6 +135,9 @@ class Segments:
 
     def sure_gaps(self, n_errors: float) -> Floats:
         """How far each node is from all rows, on the side of its own rate, less some standard errors."""
+        if self.estimates:
+            errors = np.array([each.error for each in self.estimates])
+            return np.nan_to_num(abs(self.rates - self.rates[0]) - n_errors * errors, nan=-np.inf)
         values = self._steady.value[:, self.outcome.positive]
         spread = values[0] * (1 - values[0]) if self.outcome.is_class else self._steady.impurity[0]
         gaps = (values - values[0]) * np.sign(self.rates - self.rates[0])
@@ -177,6 +190,11 @@ class Segments:
     def _interval(self, node: int) -> tuple[float, float]:
         if self._medians is not None:
             return float(self._medians[node, 1]), float(self._medians[node, 2])
+        if self.estimates and self.outcome.recast:
+            reach = metrics.picked_reach(
+                self.rates[node], self.rates[self.tree.parents[node]], self._n_tried(node)
+            )
+            return self.outcome.recast.interval(self.estimates[node], *reach)
         sd, reference = math.sqrt(max(self.tree.impurity[node], 0)), self.rates[self.tree.parents[node]]
         rate, n_rows = float(self.rates[node]), float(self._effective_rows[node])
         return metrics.picked_interval(
@@ -192,10 +210,8 @@ class Segments:
 
     def _node_medians(self, data: Dataset) -> Floats:
         """An interval's ends are order statistics, since the count below the true median is binomial."""
-        rows, nodes = _memberships(self.tree, self.tree.apply(data.X))
-        ends = np.bincount(nodes, minlength=len(self.tree)).cumsum()[:-1]
         found = np.zeros((len(self.tree), 3))
-        for node, own in enumerate(np.split(rows[np.argsort(nodes, kind="stable")], ends)):
+        for node, own in enumerate(_rows_by_node(self.tree, data)):
             parent = max(self.tree.parents[node], 0)
             if not len(own):
                 found[node] = found[parent]
@@ -220,6 +236,21 @@ def _memberships(tree: Tree, leaves: Ints) -> tuple[Ints, Ints]:
 
     rows, nodes = zip(*upwards(), strict=True)
     return np.concatenate(rows), np.concatenate(nodes)
+
+
+def _rows_by_node(tree: Tree, data: Dataset) -> list[Ints]:
+    rows, nodes = _memberships(tree, tree.apply(data.X))
+    ends = np.bincount(nodes, minlength=len(tree)).cumsum()[:-1]
+    return np.split(rows[np.argsort(nodes, kind="stable")], ends)
+
+
+def _estimates(question: Recast, tree: Tree, data: Dataset) -> list[Estimate]:
+    empty = Estimate(math.nan, math.nan)
+    return [question.estimate(data, rows) if len(rows) else empty for rows in _rows_by_node(tree, data)]
+
+
+def _with_values(tree: Tree, estimates: list[Estimate]) -> Tree:
+    return replace(tree, value=np.array([[each.value] for each in estimates]))
 
 
 def _effective_rows(tree: Tree, data: Dataset) -> Floats:

@@ -1,0 +1,1 @@
+"""What is asked about the outcome: its classes, its size, or something recast as a weighted regression."""

@@ -1,0 +1,1 @@
+"""What each recast question adds to Findings, Present and the report."""
