@@ -83,12 +83,9 @@ class Condition:
         """The words after the name of the table's column: "is 9 or less", "includes Live chat"."""
         if not (option := self.column.option):
             return f"is {self.phrase(most, exact)}"
-        if not (answers := self._answers):
-            return "is missing" if self.missing else "is impossible"
-        if len(answers) == 2:
-            return "is anything" if self.missing else "is not missing"
-        words = f"{'includes' if answers == ['yes'] else 'does not include'} {_unambiguous(option.text)}"
-        return f"{words}, or is missing" if self.missing and (exact or self.column.has_missing) else words
+        if len(answers := self._answers) != 1:
+            return "is anything" if answers else "is impossible"
+        return f"{'includes' if answers == ['yes'] else 'does not include'} {_unambiguous(option.text)}"
 
     def phrase(self, most: int | None = None, exact: bool = False) -> str:
         """The words after "is": "9 or less", "Fiber or DSL". Gaps are spoken of where the column has some."""
@@ -114,12 +111,13 @@ class Condition:
         """A WHERE condition that also says where missing values and unseen levels go."""
         name = value_sql(self.column, writer)
         tests = (self._level_tests if self.column.is_category else self._range_tests)(name, writer)
+        takes_null = "no" in self._answers if self.column.option else self.missing
         if tests is None:
-            return f"{name} IS NULL" if self.missing else "1 = 0"
+            return f"{name} IS NULL" if takes_null else "1 = 0"
         if not tests:
-            return "1 = 1" if self.missing else f"{name} IS NOT NULL"
+            return "1 = 1" if takes_null else f"{name} IS NOT NULL"
         test = " AND ".join(tests)
-        if not self.missing:
+        if not takes_null:
             return test
         return f"(({test}) OR {name} IS NULL)" if len(tests) > 1 else f"({test} OR {name} IS NULL)"
 

@@ -30,6 +30,18 @@ def _tables():
     yield from both("one column", {"x": x})
     yield from both("one category", {"colour": colour}, (colour == "red") + noise / 4)
     yield from both("all categories", {"colour": colour, "shape": shape}, (colour == "red") + noise / 4)
+    survey = {
+        "size": np.array(["Low", "Medium", "High", "Not sure"])[np.digitize(x, [-0.5, 0.5, 1.5])],
+        "month": day.strftime("%b"),
+        "zip_code": 10_001 + np.arange(n) % 6,
+        "ease": np.where(z > 1.3, 99, np.arange(n) % 5 + 1),
+        "member": np.resize(["Yes", "Y", "No", "N", "Y", "No", "1"], n),
+        "tags": [
+            f"{each}, {other}" if at % 3 else f"{other}, {each}"
+            for at, (each, other) in enumerate(zip(colour, shape, strict=True))
+        ],
+    }
+    yield from both("columns with meanings", survey, signal + 2 * (colour == "red"))
     yield from both("mostly missing", {name: gappy(values) for name, values in mixed.items()})
     yield from both("dates only", {"day": day, "time": day + pd.to_timedelta(z, unit="h")}, day.year + noise)
     yield from both("an empty column", {"x": x, "empty": np.nan, "same": 7, "colour": colour})

@@ -60,11 +60,11 @@ class Option:
         return self._enclosed(self.text)
 
     def apply(self, cells: pd.Series) -> pd.Series:
-        """ "yes" or "no" for each cell; missing for an empty one."""
+        """ "yes" or "no" for each cell. An empty one lists nothing."""
         coded, token = as_categorical(cells), self.token
         texts = map(wording.label, coded.categories.tolist())
         labels = ["yes" if token in self._enclosed(text) else "no" for text in texts]
-        return relabelled(cells, coded, labels, ["no", "yes"]).rename(self.name)
+        return relabelled(cells, coded, labels, ["no", "yes"]).fillna("no").rename(self.name)
 
     def _enclosed(self, text: str) -> str:
         return self.separator + text.replace(" ", "") + self.separator

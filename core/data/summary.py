@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core import wording
+from core.data.meaning.labels import is_non_answer
 from core.data.schema import Column, Kind, kind_of
 
 MOST_LEVELS = 8
@@ -53,7 +54,8 @@ def _of_levels(values: pd.Series) -> tuple[str, list[str], list[int]]:
     labels = [wording.label(level) for level in values.cat.categories[top]]
     listed = ", ".join(labels)
     fits = len(listed) <= 26 and n_levels == len(labels)
-    ends = " … ".join(wording.shorten(label, 20) for label in (labels[0], labels[-1]))
+    ranked = [label for label in labels if not is_non_answer(label)] or labels
+    ends = " … ".join(wording.shorten(label, 20) for label in (ranked[0], ranked[-1]))
     return (
         listed if fits else ends if is_scale else wording.count(n_levels, "different value"),
         labels,

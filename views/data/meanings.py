@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.data.meaning import Meanings
+from core.data.meaning.ordered import Ordered
 from core.data.reading.log import quoted
 
 
@@ -16,9 +17,14 @@ class MeaningNote:
 
 
 def notes(meanings: Meanings) -> list[MeaningNote]:
-    """Columns with the same meaning, such as a survey's questions on one scale, share a note."""
+    """Columns with the same meaning, such as a survey's questions on one scale, share a note.
+
+    Those that change values come before those that only put them in order.
+    """
     names: dict[tuple[str, str, bool], list[str]] = {}
-    for meaning in dict.fromkeys(meanings.applied.values()):
+    for meaning in sorted(
+        dict.fromkeys(meanings.applied.values()), key=lambda each: isinstance(each, Ordered)
+    ):
         names.setdefault((meaning.note, meaning.undo, False), []).append(meaning.name)
     for meaning in meanings.undone:
         names.setdefault((meaning.as_read, meaning.redo, True), []).append(meaning.name)

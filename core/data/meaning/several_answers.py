@@ -32,7 +32,7 @@ class SeveralAnswers(Meaning):
     def note(self) -> str:
         named = wording.listing([f'"{wording.shorten(each.text, 30)}"' for each in self.options], most=5)
         rare = f" {wording.count(self.n_rare, 'rare answer')} got none." if self.n_rare else ""
-        return f"cells list several answers, so each became a yes/no column: {named}.{rare}"
+        return f"cells list several answers, so each became a yes/no column: {named}. An empty cell lists none.{rare}"
 
     def columns(self, values: pd.Series) -> list[pd.Series]:
         cells = pd.Series(as_categorical(values), values.index)

@@ -42,7 +42,7 @@ _CLASSES = _points(
 )
 _AMOUNTS = _points(
     {
-        5.5: "profit sales revenue price salary wage charges rating quality satisfaction nps amount yield tip",
+        5.5: "profit sales revenue price salary wage charges rating stars quality satisfaction nps amount yield tip",
         4.5: "score total earnings spend cost value income rent fare cnt gross umsatz preis betrag prix montant "
         "precio importe ventas",
         3: "delay duration count rate loss claims demand consumption output visits",

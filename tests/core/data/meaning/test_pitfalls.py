@@ -152,11 +152,12 @@ def test_several_answers_in_a_cell(rng):
     high, low = found.groups
     assert (high.text, low.text) == (
         "channels includes Live chat",
-        "channels does not include Live chat, or is missing",
+        "channels does not include Live chat",
     )
     assert selected(high, frame).index.tolist() == np.flatnonzero(ticked[:, 1]).tolist()
     assert len(selected(low, frame)) == (~ticked[:, 1]).sum()
     assert splitwood.analyse(frame[["noise", "channels"]]).target == "noise"
+    assert [driver.column for driver in found.drivers] == ["channels includes Live chat"]
     assert "where channels includes Live chat, and" in found.drivers[0].text
 
 

@@ -89,13 +89,9 @@ def test_no_rule_skips_a_level_and_its_words_hold(study, method):
         if scale := condition.column.scale:
             assert (np.diff(np.flatnonzero(condition.passes(np.arange(float(scale.size))))) == 1).all()
         elif condition.column.option:
-            answer = condition.text.removesuffix(", or is missing").split(" include", 1)[1].split(" ", 1)[1]
-            for cell, passes in zip(raw.channels, inside, strict=True):
-                if pd.isna(cell):
-                    assert passes == condition.text.endswith("missing")
-                else:
-                    is_listed = answer in map(str.strip, cell.split(";"))
-                    assert passes == (is_listed != ("does not" in condition.text))
+            answer = condition.text.split(" include", 1)[1].split(" ", 1)[1]
+            listed = [answer in map(str.strip, cell.split(";")) for cell in raw.channels.fillna("")]
+            assert inside.tolist() == [each != ("does not" in condition.text) for each in listed]
 
 
 def test_a_second_file_is_scored_as_its_frame_is(study, new):
