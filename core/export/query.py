@@ -28,7 +28,7 @@ def scoring_query(model: Any, title: str, recipe: Recipe, dialect: str | None = 
     comments = (
         f"For {writer.title}. {title}, from Splitwood.",
         f"Replace {TABLE} with the name of the table to score.",
-        "Its columns must hold what Splitwood's Data page shows: numbers as numbers, dates as dates or",
+        "Its columns must hold the file's values as Splitwood read them: numbers as numbers, dates as dates or",
         "ISO text, levels spelled the same, and NULL for a missing value.",
         *(f"The model is of the rows where {each.words}." for each in recipe.filters),
         *["A filter on the outcome is not applied here."] * (replayed.filters != recipe.filters),

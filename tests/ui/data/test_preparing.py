@@ -1,6 +1,7 @@
 """Steps made by pointing and clicking reach the study, are listed, and can be undone."""
 
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import pytest
 from core.analysis import table_of
 from core.analysis.study import prepare
 from tests.app_driver import checked, go, open_app, press, table_at, unescaped, words
+from tests.app_reader import PAGES, tour
+from ui.widgets import downloads
 
 N = 240
 
@@ -176,3 +179,24 @@ def test_look_only_at_a_group_and_back(at):
     assert checked(go(at, "predict")).number_input(key="predict.row").value == first
     checked(press(at, "Use all rows"))
     assert study(at).question in analysis(at).edits and len(study(at).frame) == N
+
+
+def test_the_report_page_s_downloads_state_the_filter(at):
+    at.selectbox(key="prepare.level").select("town is Ayr").run()
+    files = {}
+    with patch.object(
+        downloads.st, "download_button", lambda _, make, name, *a, **k: files.update({name: make})
+    ):
+        go(at, "report")
+    stating = {name.rpartition(".")[2] for name, make in files.items() if "town is Ayr" in str(make())}
+    assert stating >= {"html", "csv", "sql"}
+
+
+@pytest.mark.slow
+def test_every_page_and_tab_shows_a_prepared_table_with_its_filter(at):
+    apply(at, "Other filters", "Formula", {"Keep the rows where": "made > 5"})
+    apply(at, "New column", "Bands", {"Column": "made", "A new band starts at": "10, 20"})
+    apply(at, "Rename a column", None, {"Column": "town", "New name": "place"})
+    for page in PAGES[1:]:
+        for view in tour(at, page):
+            assert not errors(at) and "Only rows where made is over 5." in words(at), view
