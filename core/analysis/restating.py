@@ -43,16 +43,21 @@ def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
             return {key: restated(each, is_name or key == "column") for key, each in value.items()}
         if isinstance(value, list):
             return [restated(each, is_name) for each in value]
-        return new if is_name and value == old else value
+        is_named = (
+            is_name and isinstance(value, str) and (value == old or value.startswith(f"{old} includes "))
+        )
+        return new + value.removeprefix(old) if is_named else value
 
     def question(key: str) -> str:
         task, _, rest = key.partition(": ")
         is_about = rest == old or rest.startswith((f"{old} above ", f"{old} where "))
+        is_about |= choices.target == old and choices.above is not None and rest.startswith(f"{old} ")
         return f"{task}: {new}{rest.removeprefix(old)}" if is_about else key
 
     choices = analysis.choices
     named = {choice: restated(getattr(choices, choice), True) for choice in _NAMING}
     use = {restated(name, True): is_used for name, is_used in choices.use.items()}
+    named["meanings"] = {restated(name, True): chosen for name, chosen in choices.meanings.items()}
     if asked := choices.question:
         named["question"] = {part: restated(value, part in _COLUMN_PARTS) for part, value in asked.items()}
     edits = {question(key): restated(each, False) for key, each in analysis.edits.items()}

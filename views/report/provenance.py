@@ -4,6 +4,7 @@ from core import wording
 from core.analysis import Source
 from core.analysis.fit import Fit
 from core.analysis.study import Study
+from views.data import meanings
 from views.data.preparing import listed
 
 _MOST_NAMES = 40
@@ -32,6 +33,7 @@ def data_facts(source: Source, notes: list[str], study: Study) -> list[tuple[str
         ("Data", f"{source.title}: {len(frame):,} rows and {frame.shape[1]:,} columns."),
         ("Reading", " ".join(notes)),
         ("Preparing", " ".join(f"{wording.shorten(line, 300)}." for line in steps)),
+        ("Meanings", " ".join(note.text for note in meanings.notes(study.meanings)[:_MOST_NAMES])),
         ("Outcome", f"{outcome.name}, {kind}."),
         ("Columns used", f"{wording.listing(study.schema.names, most=_MOST_NAMES)}."),
         ("Not used", f"{wording.listing(left_out, most=_MOST_NAMES)}." if left_out else ""),

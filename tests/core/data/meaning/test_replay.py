@@ -6,14 +6,16 @@ import pytest
 
 import core
 from core import methods
-from core.analysis import Source, saved, table_of
+from core.analysis import Analysis, Source, saved, table_of
 from core.analysis.choices import Choices
+from core.analysis.restating import with_step
 from core.analysis.study import prepare
-from core.data.preparing.steps import within
+from core.data.preparing.steps import rename, within
 from core.data.reading import read_like
 from core.export import predictions
 from core.tree.edit import records
 from tests import databases
+from views.report.provenance import data_facts
 
 SIZES = ["S", "M", "L", "XL"]
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
@@ -168,3 +170,27 @@ def test_an_analysis_of_an_earlier_release_opens_with_no_meaning_applied():
     masks = [answered & low, answered & ~low, ~answered & short, ~answered & ~short]
     assert [rule.n_rows for rule in model.rules()] == [mask.sum() for mask in masks]
     assert (study.meanings.applied, len(study.meanings.undone)) == ({}, 6)
+
+
+def test_meanings_and_edits_follow_a_column_to_its_new_name():
+    split = {
+        "node": 0,
+        "column": "channels includes chat",
+        "groups": [["no"], ["yes"]],
+        "missing": 0,
+        "other": 0,
+    }
+    choices = Choices(target="q", above=3, meanings={"size": SIZES[::-1]})
+    edits = {"classification: q 4 or more": {"tree": {"splits": [split]}}}
+    analysis = Analysis(Source("a.csv", b""), choices, edits=edits)
+    for old, new in (("size", "shirt"), ("channels", "contact"), ("q", "ease")):
+        analysis = with_step(analysis, rename(old, new), analysis.choices.target)
+    study = prepare(survey(0), analysis.choices)
+    tree = records.read_tree(analysis.edits[study.question]["tree"], study.schema, 2)
+    assert tree.rule(2, study.schema).text == "contact includes chat"
+    assert study.schema["shirt"].levels[:4] == tuple(SIZES[::-1])
+    assert len(study.data) == (survey(0).q < 99).sum()
+
+
+def test_the_report_says_what_was_read_as_missing(study):
+    assert '"q": 99 recurs far' in dict(data_facts(Source("a.csv", b""), [], study))["Meanings"]
