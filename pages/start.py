@@ -29,7 +29,7 @@ for heading, published in (
     st.subheader(heading, anchor=False)
     names = [name for name, sample in SAMPLES.items() if bool(sample.credit) == published]
     for first in range(0, len(names), 4):
-        for column, name in zip(st.columns(4), names[first : first + 4], strict=True):
+        for column, name in zip(st.columns(4), names[first : first + 4], strict=False):
             sample = SAMPLES[name]
             with column.container(gap="xxsmall"):
                 label = f"**{sample.title}**  \n{sample.question}"

@@ -22,10 +22,15 @@ from core.findings import drivers as ranked
 from core.findings.result import MOST_DIRECTIONS, ONE_TREE, Findings
 from core.methods.cart import TreeModel
 from core.model import Model
+from core.questions.difference.breakdown import Part
+from core.questions.difference.gap import Gap, Ranged
+from core.questions.difference.question import Difference
+from core.questions.difference.sides import choice_from_argument
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Score
 from views.findings import drivers, sections
 from views.markup import tag
+from views.questions.difference import parts_of
 from views.report.document import document
 from views.report.outline import report_of
 
@@ -54,6 +59,17 @@ class Group:
     low: float
     high: float
     """A 95% interval that allows for the group's having been picked."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    value: float
+    """Treated less control, or later less earlier."""
+    low: float
+    high: float
+    sides: tuple[str, str]
+    adjusted: Ranged | None
+    """Among rows that are alike, where the sides are not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +117,19 @@ class Result:
         leaves = Segments.of(self.tree.tree, self._found.study.data).leaves()
         return [Group(s.rule.text, s.rule.sql, s.n_rows, s.rate, s.low, s.high) for s in leaves]
 
+    @cached_property
+    def difference(self) -> Comparison | None:
+        """Between the two sides of `compare`, if it was given."""
+        data = self._found.study.data
+        if not isinstance(question := data.outcome.recast, Difference):
+            return None
+        return Comparison(*Gap.of(question.plain(data)).ranged, question.sides.names, question.adjusted(data))
+
+    @cached_property
+    def breakdown(self) -> list[Part]:
+        """With `compare`: groups whose mix and rate add up to the difference, the largest first."""
+        return parts_of(self._found) if self.difference else []
+
     @property
     def score(self) -> Score:
         """The share of guessing's squared error that is removed on unseen rows."""
@@ -142,6 +171,7 @@ def analyse(
     weight: str | Literal[False] | None = None,
     unit: str | Sequence[str] | Literal[False] | None = None,
     time: str | Literal[False] | None = None,
+    compare: str | Sequence[object] | None = None,
 ) -> Result:
     """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
 
@@ -160,6 +190,8 @@ def analyse(
         )
     roles = from_arguments(names, analysis.choices.target, count=count, weight=weight, unit=unit, time=time)
     analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
+    if compare is not None:
+        analysis.choices = replace(analysis.choices, question=dict(choice_from_argument(compare)))
     study = prepare(frame, analysis.choices)
     return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))
 

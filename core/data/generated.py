@@ -69,6 +69,26 @@ def health_risk(seed: int = 42) -> pd.DataFrame:
     )
 
 
+def coupon_test(n_rows: int = 12_000, seed: int = 42) -> pd.DataFrame:
+    """A coupon, sent at random, wins back lapsed customers and puts off recent members."""
+    rng = RandomState(seed)
+    days, is_member = rng.exponential(80, n_rows).round(), rng.rand(n_rows) < 0.35
+    orders, is_sent = 1 + rng.poisson(2 + 3 * is_member), rng.rand(n_rows) < 0.5
+    effect = np.select([days > 90, is_member], [0.16, -0.12], 0.02)
+    chance = 0.08 + 0.02 * orders + 0.14 * np.exp(-days / 60) + effect * is_sent
+    return pd.DataFrame(
+        {
+            "Group": np.where(is_sent, "Coupon", "Control"),
+            "Days since last order": days,
+            "Member": np.where(is_member, "yes", "no"),
+            "Past orders": orders,
+            "Device": rng.choice(["Phone", "Laptop", "Tablet"], n_rows, p=[0.55, 0.35, 0.1]),
+            "Age": rng.randint(18, 76, n_rows),
+            "Bought": np.where(rng.rand(n_rows) < chance, "yes", "no"),
+        }
+    )
+
+
 def _classes(x: Floats, first: Mask, first_name: str, second_name: str) -> pd.DataFrame:
     frame = pd.DataFrame(x, columns=[f"X{j + 1}" for j in range(x.shape[1])])
     return frame.assign(Class=np.where(first, first_name, second_name))

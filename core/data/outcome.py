@@ -101,6 +101,8 @@ class Outcome:
 
     def show(self, value: float) -> str:
         """A rate of the class of interest, or a value of the outcome."""
+        if self.recast:
+            return self.recast.show_prediction(value)
         return wording.percent(value) if self.is_class else wording.number(value)
 
 

@@ -27,6 +27,7 @@ SAMPLES = {
     "homes": Sample("Home prices", "What makes a home sell high?", "SpatialKey, through modeldata (MIT)"),
     "concrete": Sample("Concrete", "Which mixes come out strongest?", "I-Cheng Yeh, through modeldata (MIT)"),
     "health": Sample("Health risk", "Who is at risk?", generate=generated.health_risk),
+    "coupons": Sample("Coupon test", "Whom does a coupon win over?", generate=generated.coupon_test),
     "sine": Sample("Noisy wave", "Can steps follow a curve?", generate=generated.sine),
     "moons": Sample("Two moons", "Can boxes trace a curved border?", generate=generated.moons),
     "xor": Sample("Chequerboard", "What if no column helps alone?", generate=generated.xor),

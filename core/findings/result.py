@@ -70,6 +70,8 @@ class Findings:
         if self.has_opening_splits or not self.tree_fit.is_opening:
             return self.tree_fit.model
         evidence, columns = self._evidence, [driver.column.index for driver in self.drivers]
+        if not (columns or self.study.outcome.question.shows_chance_splits):
+            return self.tree_fit.model
         return self._kept(
             (self.study.key, "untested tree", columns), lambda _: untested_tree(evidence, columns)
         )

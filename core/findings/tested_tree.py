@@ -53,6 +53,7 @@ class TestedGrower:
     ) -> Tree:
         """Best first, on `columns`, with the plain figures of all rows. The root is split untested, if it can be."""
         data, columns = self.evidence.data, sorted(columns)
+        least_rows = max(least_rows, data.outcome.question.least_leaf_rows)
         stump = Growth(max_depth=1, min_samples_leaf=least_rows)
         splits: list[tuple[int, Split]] = []
         rows_of = {0: np.arange(len(data))}

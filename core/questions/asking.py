@@ -9,10 +9,11 @@ import pandas as pd
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.questions.difference.question import Difference
 from core.questions.kind import Choice, Offer, Posed, Recast
 
 PLAIN: Choice = {"kind": "plain"}
-_RECAST: list[type[Recast]] = []
+_RECAST: list[type[Recast]] = [Difference]
 KINDS = {each.kind: each for each in _RECAST}
 
 

@@ -31,6 +31,16 @@ class Question(ABC):
     among: ClassVar[str] = "in"
     """Joins a figure to its rows: "43% of 90 rows", "1,200 in 90 rows"."""
 
+    shows_chance_splits: ClassVar[bool] = True
+    """Whether Findings draws the best splits where none is beyond chance."""
+    noisiness: ClassVar[int] = 1
+    """How many times the usual number of rows its scores need."""
+
+    @property
+    def leaning(self) -> int:
+        """1 if the group that stands out is the one with the highest figure, and -1 if with the lowest."""
+        return 1
+
     @property
     def title(self) -> str:
         return f"What drives {self.name}?"
@@ -50,6 +60,11 @@ class Question(ABC):
     def gap(self, size: float) -> str:
         """A difference between two means of the outcome that is modelled: "14 points", "1,200"."""
         return wording.number(size, 2)
+
+    @property
+    def least_leaf_rows(self) -> int:
+        """The fewest rows that give a figure worth a box of the opening tree."""
+        return 1
 
     def figure(self, data: Dataset, rows: Array | None = None) -> float:
         """The plain figure of all rows or some."""
@@ -170,6 +185,15 @@ class Recast(Question):
     def interval(self, estimate: Estimate, below: float, above: float) -> tuple[float, float]:
         """The range that reaches so many standard errors each way. A node without rows has a bare, NaN `Estimate`."""
         return estimate.value - below * estimate.error, estimate.value + above * estimate.error
+
+    def show_prediction(self, value: float) -> str:
+        """A value of the working outcome."""
+        return wording.number(value)
+
+    @property
+    def detail_title(self) -> str:
+        """What `Estimate.detail` gives, if a box does not make that plain."""
+        return ""
 
     def scores(self, data: Dataset, estimates: Floats, guesses: Floats) -> list[Score]:
         """Its own scores of predictions, the headline first. With none, those of a number are given."""

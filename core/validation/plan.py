@@ -61,7 +61,7 @@ class Plan:
             return [_with_smaller_test(Pair.testing(self.held_out))]
         data = self.data
         folds = self.folds(10 if len(data) < _SMALL_ROWS else 5)
-        share = _ENOUGH_ROWS / len(data)
+        share = _ENOUGH_ROWS * data.outcome.question.noisiness / len(data)
         if data.outcome.is_class:
             cases = data.interest.sum()
             share = max(share, _ENOUGH_CASES / max(min(cases, len(data) - cases), 1))

@@ -1,6 +1,7 @@
 """The header's control for the kind of question, and the offer of one that the table suggests."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from core.analysis.study import Study
 from core.errors import InputError
 from core.questions.asking import KINDS, PLAIN
 from core.questions.kind import Choice
-from ui.shell import state
+from ui.shell import sides, state
 from ui.widgets import controls
 from ui.widgets.text import plain
 from views.names import told_apart
@@ -76,4 +77,6 @@ def _column(study: Study, label: str, part: str, names: list[str]) -> None:
     st.selectbox(label, names, format_func=told_apart(names).__getitem__, width=140, **shown)
 
 
-_DETAILS: dict[str, Callable[[Study], None]] = {}
+_DETAILS: dict[str, Callable[[Study], None]] = {
+    "difference": lambda study: sides.control(study, partial(_ask, study))
+}

@@ -1,6 +1,7 @@
 """The findings as sections, in plain words, for someone who has never heard of a decision tree."""
 
 import math
+from dataclasses import replace
 
 from core import wording
 from core.analysis.study import Study
@@ -110,7 +111,15 @@ def skew_sentence(study: Study) -> str:
 
 def ranking(found: Findings) -> Section | None:
     first = found.study.schema[found.tree.tree.column[0]] if found.has_opening_splits else None
-    return drivers.ranking(found.drivers, first) if found.drivers else None
+    section, view = (
+        drivers.ranking(found.drivers, first) if found.drivers else None,
+        view_of(found.study.outcome),
+    )
+    return (
+        replace(section, title=view.ranking_title(found.study) or section.title)
+        if section and view
+        else section
+    )
 
 
 def directions(found: Findings) -> Section | None:

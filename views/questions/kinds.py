@@ -1,9 +1,10 @@
 """The view of each recast question."""
 
 from core.data.outcome import Outcome
+from views.questions.difference import DifferenceView
 from views.questions.view import QuestionView
 
-_VIEWS: dict[str, QuestionView] = {}
+_VIEWS: dict[str, QuestionView] = {"difference": DifferenceView()}
 
 
 def view_of(outcome: Outcome) -> QuestionView | None:

@@ -21,6 +21,10 @@ class QuestionView(ABC):
         """In place of the usual one."""
         return None
 
+    def ranking_title(self, study: Study) -> str | None:
+        """In place of the usual one."""
+        return None
+
     def sections(self, found: Findings) -> list[Section]:
         """They follow the tree."""
         return []

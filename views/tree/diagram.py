@@ -55,6 +55,8 @@ class TreeDiagram:
             return f"Each box gives the most common {self.outcome.name} and its share; the bar shows the mix."
         is_plain = self.estimates or self.medians
         what = phrases.measure(self.outcome, self.medians) if is_plain else phrases.modelled(self.outcome)
+        if self.estimates and self.outcome.recast and (detail := self.outcome.recast.detail_title):
+            what += f", and then {detail}"
         return f"Each box gives the {what}: orange is above the overall figure, blue below."
 
     def figure(self, node: int) -> str:
@@ -214,6 +216,8 @@ class TreeDiagram:
         if outcome.is_class:
             return [(value[outcome.positive], palette.HIGH)]
         low, _, high = self._range
+        if self.estimates and low < 0:
+            return []  # The largest fall would get the shortest bar.
         low = min(low, 0)
         return [(float(np.clip(np.nan_to_num(value[0] - low) / (high - low or 1), 0, 1)), self.fill(node)[0])]
 
@@ -244,7 +248,8 @@ class TreeDiagram:
             wording.shorten(self.outcome.name if self.outcome.width > 2 else self.outcome.subject, 44),
         )
         if self.estimates:
-            phrase = wording.shorten(self.outcome.question.measure, 44)
+            detail = self.outcome.recast and self.outcome.recast.detail_title
+            phrase = wording.shorten(detail or self.outcome.question.measure, 44)
         story = subject
         if node:
             condition = tree.condition(node, self.schema)

@@ -149,7 +149,8 @@ class Segments:
         A node with a fair part of the rows or of the cases comes first. None if no node is above the rest.
         """
         tree = self.tree
-        nodes = np.flatnonzero((self.rates > self.rates[0]) & (self.sure_gaps(0) > 0) & (tree.n_rows > 0))
+        is_beyond = self.outcome.question.leaning * (self.rates - self.rates[0]) > 0
+        nodes = np.flatnonzero(is_beyond & (self.sure_gaps(0) > 0) & (tree.n_rows > 0))
         nodes = nodes[np.argsort(-tree.n_rows[nodes], kind="stable")[:_MOST_CONTENDERS]]
         shares = tree.weight[nodes] / tree.weight[0]
         is_sizeable = shares >= _LEAST_SHARE
