@@ -99,10 +99,12 @@ def _variation_sentence(found: Findings) -> str:
     question, _ = _asked(found.study)
     among = " among rows that are alike" * bool(question.unbalanced)
     if not found.has_pattern:
-        return (
-            f"As far as these rows can tell, the {question.noun}{among} is the same for everyone. A gap of about "
-            f"{question.gap(found.detectable_gap)} between two halves of the rows would have shown."
-        )
+        if question.unbalanced and question.adjusted(found.study.data) is None:
+            return ""
+        gap = question.gap(found.detectable_gap)
+        unseen = f" A gap of about {gap} between two halves of the rows would have shown."
+        same = f"As far as these rows can tell, the {question.noun}{among} is the same for everyone."
+        return same + unseen * (gap != question.gap(0))
     # Less two standard errors, so that a handful of lucky rows does not outrank a solid group.
     segments = found.segments
     sure_gaps = segments.sure_gaps(2)
@@ -112,7 +114,10 @@ def _variation_sentence(found: Findings) -> str:
     )
     above = next((leaf for leaf in leaves if leaf.rate > segments.rates[0]), None)
     below = next((leaf for leaf in leaves if leaf.rate < segments.rates[0]), None)
-    if above is None or below is None:
+    if len(leaves) > 1:  # In Simpson's paradox, every group is on one side of the overall figure.
+        above = above or max(leaves, key=lambda leaf: leaf.rate)
+        below = below or min(leaves, key=lambda leaf: leaf.rate)
+    if above is None or below is None or above is below:
         columns = _names([driver.column.name for driver in found.drivers])
         return f"The {question.noun}{among} varies with {columns}." if columns else "No group stands out."
     large, small = sorted((above, below), key=lambda leaf: -abs(leaf.rate))

@@ -116,8 +116,10 @@ class Difference(Recast):
         least = min(math.ceil(_LEAST_A_LEAF * len(data) / min(side.n_rows for side in sides)), len(data) // 3)
         names = tuple(data.schema[column].name for column in unbalanced)
         is_share = data.outcome.is_class
-        resolution = (100 if is_share else 1) * max(
-            overall.error, abs(overall.value) / 100, np.ptp(plain.y) / 1e6
+        size = max(abs(side.mean) for side in sides)
+        finest = max(abs(overall.value) / 100, np.ptp(plain.y) / 1e6)
+        resolution = (
+            100 * max(overall.error, finest) if is_share else max(min(overall.error, size / 100), finest)
         )
         known = replace(
             self,
