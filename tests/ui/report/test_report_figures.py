@@ -18,6 +18,7 @@ from tests.app_driver import open_app
 from tests.report_reader import report_of, rows, words
 
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?%?"
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 OUTCOMES = {
     "telco_churn.csv": ("Churn", "Yes"),
     "bank_marketing.csv.gz": ("y", "yes"),
@@ -53,6 +54,9 @@ class Case:
             return (values > (value(low[1]) if low else -np.inf)) & (
                 values <= (value(high[0]) if high else np.inf)
             )
+        if column == "month" and " to " in phrase:
+            first, last = map(MONTHS.index, phrase.split(" to "))
+            return (values.map(MONTHS.index) - first) % 12 <= (last - first) % 12
         levels = re.split(", | or ", phrase.removeprefix("not "))
         assert set(levels) <= set(values)
         return values.isin(levels) ^ phrase.startswith("not ")

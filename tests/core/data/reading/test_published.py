@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import core
+from core.analysis.choices import Choices
+from core.analysis.interpretation import interpreted
 from core.data.schema import kind_of
 from tests import shared_data
 
@@ -32,10 +34,9 @@ def test_an_untidy_file_reads_as_its_manifest_says(name):
             assert (values.min(), values.max()) == (pd.Timestamp(check["min"]), pd.Timestamp(check["max"]))
 
 
-def test_one_click_makes_minus_200_missing_in_the_air_quality_file():
+def test_minus_200_is_missing_in_the_air_quality_file():
     name = "air_quality_uci.csv"
-    (doubt,) = read(name, "as-published").doubts
-    frame = read(name, "as-published", **doubt.overrides).frame
+    frame = interpreted(read(name, "as-published").frame, Choices())[1].frame
     for check in PUBLISHED[name]["checks"][1:]:
         values, expected = frame[check["column"]], check["if_minus_200_is_missing"]
         assert (values.isna().sum(), values.sum()) == (expected["missing"], pytest.approx(expected["sum"]))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.data.meaning import meaning_of
 from tests.reading_helpers import column, contents, noted, read, read_column, values
 
 NUMBERS = [
@@ -246,11 +247,11 @@ def test_declared_values_are_missing_however_they_are_spelled():
     assert column(["2024-01-05", "1/1/1900", "2024-01-06"], missing={"x": ["1900-01-01"]})[1] is None
 
 
-def test_a_likely_stand_in_for_missing_is_kept_but_pointed_out():
+def test_a_likely_stand_in_for_missing_is_kept_until_meanings_are_applied():
     cells = [*map(str, range(20)), "-999", "-999"]
     table = read_column(cells)
     assert values(table.frame["x"])[-1] == -999
-    assert column(cells, **table.doubts[0].overrides)[-1] is None
+    assert meaning_of(table.frame["x"]).codes == (-999,)
 
 
 def test_a_type_can_be_overridden():
