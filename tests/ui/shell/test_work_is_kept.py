@@ -143,10 +143,10 @@ def test_a_suggested_outcome_stays_when_the_table_changes():
 
 
 def test_a_suggested_outcome_stays_when_its_type_would_make_another_the_suggestion():
-    at = open_app("data", frame=members(n=600).drop(columns="left").assign(visits=np.arange(600) * 7 % 150))
-    assert at.selectbox(key="target").value == "visits"
+    at = open_app("data", frame=members(n=600).drop(columns="left").assign(sales=np.arange(600) * 7 % 150))
+    assert at.selectbox(key="target").value == "sales"
     checked(at.button_group("column.type").set_value("category").run())
-    assert at.selectbox(key="target").value == "visits"
+    assert at.selectbox(key="target").value == "sales"
 
 
 def test_an_outcome_that_leaves_the_table_is_replaced_with_a_word_and_comes_back():
