@@ -22,6 +22,7 @@ from core.findings import drivers as ranked
 from core.findings.result import MOST_DIRECTIONS, ONE_TREE, Findings
 from core.methods.cart import TreeModel
 from core.model import Model
+from core.questions.arguments import choice_from, target_for
 from core.questions.difference.breakdown import Part
 from core.questions.difference.gap import Gap, Ranged
 from core.questions.difference.question import Difference
@@ -132,8 +133,12 @@ class Result:
 
     @property
     def score(self) -> Score:
-        """The share of guessing's squared error that is removed on unseen rows."""
-        return self._found.evaluations[self._found.judged_by].skill
+        """The share of guessing's squared error that is removed on unseen rows.
+
+        For how often it is the share of the Poisson deviance, and for how soon the concordance.
+        """
+        judged = self._found.evaluations[self._found.judged_by]
+        return judged.scores[0] if self._found.study.outcome.recast else judged.skill
 
     @property
     def model(self) -> Model:
@@ -171,17 +176,27 @@ def analyse(
     weight: str | Literal[False] | None = None,
     unit: str | Sequence[str] | Literal[False] | None = None,
     time: str | Literal[False] | None = None,
+    exposure: str | Literal[False] | None = None,
+    duration: str | Sequence[str] | Literal[False] | None = None,
+    horizon: float | None = None,
     compare: str | Sequence[object] | None = None,
 ) -> Result:
     """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
 
     `columns` gives new columns their formulas, and `where` keeps some rows, both in SQL's syntax.
-    A role is detected unless it is given as a column's name, or switched off with False.
+    A role is detected unless it is given as a column's name, or switched off with False. So is the question:
+    `exposure` asks how often, and `duration`, or a start and an end date, how soon: by the time `horizon`.
     """
     analysis, frame, notes = _opened(data)
     added = [step.to_json() for step in steps.from_arguments(columns or {}, where)]
     analysis.choices = replace(analysis.choices, steps=analysis.choices.steps + added)
-    names = Prepared.of(frame, analysis.choices.preparation).frame.columns
+    prepared, question = (
+        Prepared.of(frame, analysis.choices.preparation).frame,
+        choice_from(exposure, duration),
+    )
+    names = prepared.columns
+    if question and target is None and analysis.choices.target is None:
+        target = target_for(prepared, question)
     if target is not None and (target := str(target)) != analysis.choices.target:
         if target not in names:
             raise InputError(f'The table has no column "{target}".')
@@ -190,9 +205,19 @@ def analyse(
         )
     roles = from_arguments(names, analysis.choices.target, count=count, weight=weight, unit=unit, time=time)
     analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
+    if compare is not None and (exposure or duration):
+        raise InputError("Ask one question at a time: give compare, an exposure or a duration.")
     if compare is not None:
-        analysis.choices = replace(analysis.choices, question=dict(choice_from_argument(compare)))
+        question = dict(choice_from_argument(compare))
+    analysis.choices = replace(analysis.choices, question=question or analysis.choices.question)
     study = prepare(frame, analysis.choices)
+    if horizon is not None:
+        if study.asked.choice["kind"] != "survival":
+            raise InputError("A horizon goes with a duration. Name its column with duration=.")
+        analysis.choices = replace(
+            analysis.choices, question={**study.asked.choice, "horizon": float(horizon)}
+        )
+        study = prepare(frame, analysis.choices)
     return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))
 
 

@@ -33,6 +33,7 @@ from core.data.roles import ROLES
 from core.data.schema import kind_of
 from core.data.screening.unusable import why_unusable
 from core.errors import InputError
+from core.questions.asking import PLAIN
 
 Reading = dict[str, Any]
 _TASKS = ("classification", "regression")
@@ -51,6 +52,7 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
     if "holdout_share" in given:  # Defaults are not written, and a random hold-out was the default.
         given.setdefault("holdout", "random")
     given["detect_meanings"] = False  # Its edits are for the columns as they were read.
+    given["question"] = dict(PLAIN)
     edits = deepcopy(described["edits"])
     pins = {
         name: pin | {"caption": _HINT.sub("", pin["caption"]).strip()}

@@ -89,6 +89,30 @@ def coupon_test(n_rows: int = 12_000, seed: int = 42) -> pd.DataFrame:
     )
 
 
+def claims(n_rows: int = 6000, seed: int = 42) -> pd.DataFrame:
+    """Young drivers and city cars claim more often. Policies sold online only run for less time."""
+    rng = RandomState(seed)
+    age, area = rng.randint(18, 80, n_rows), rng.choice(["city", "town", "country"], n_rows)
+    power, sold = rng.choice([60, 90, 120, 180], n_rows), rng.choice(["online", "broker"], n_rows)
+    years = (rng.uniform(0.2, 2, n_rows) * np.where(sold == "online", 1, 3)).round(2)
+    rate = 0.07 * np.where(age <= 25, np.where(power >= 120, 5, 2.2), 1) * np.where(area == "city", 1.8, 1)
+    columns = {"Driver's age": age, "Area": area, "Horsepower": power, "Sold": sold, "Policy years": years}
+    return pd.DataFrame(columns | {"Claims": rng.poisson(rate * years * rng.gamma(3, 1 / 3, n_rows))})
+
+
+def subscribers(n_rows: int = 3000, seed: int = 42) -> pd.DataFrame:
+    """Monthly plans and poor starts cancel sooner. The app is only newer, so its users were watched for less time."""
+    rng = RandomState(seed)
+    plan, joined = rng.choice(["monthly", "yearly"], n_rows), rng.choice(["app", "website"], n_rows)
+    visits, age = rng.poisson(rng.gamma(3, 2, n_rows)), rng.randint(18, 75, n_rows)
+    risk = np.where(plan == "monthly", 2.5, 1) * np.where(visits <= 3, 2.2, 1)
+    stay = 60 * (rng.exponential(size=n_rows) / risk) ** 0.9
+    watched = rng.randint(2, np.where(joined == "app", 25, 61))
+    columns = {"Plan": plan, "Joined through": joined, "First week's visits": visits, "Age": age}
+    months, cancelled = np.ceil(np.minimum(stay, watched)).astype(int), np.where(stay <= watched, "yes", "no")
+    return pd.DataFrame(columns | {"Months": months, "Cancelled": cancelled})
+
+
 def _classes(x: Floats, first: Mask, first_name: str, second_name: str) -> pd.DataFrame:
     frame = pd.DataFrame(x, columns=[f"X{j + 1}" for j in range(x.shape[1])])
     return frame.assign(Class=np.where(first, first_name, second_name))

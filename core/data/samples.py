@@ -28,6 +28,8 @@ SAMPLES = {
     "concrete": Sample("Concrete", "Which mixes come out strongest?", "I-Cheng Yeh, through modeldata (MIT)"),
     "health": Sample("Health risk", "Who is at risk?", generate=generated.health_risk),
     "coupons": Sample("Coupon test", "Whom does a coupon win over?", generate=generated.coupon_test),
+    "claims": Sample("Car insurance", "How often do drivers claim?", generate=generated.claims),
+    "subscribers": Sample("Subscribers", "How soon do they cancel?", generate=generated.subscribers),
     "sine": Sample("Noisy wave", "Can steps follow a curve?", generate=generated.sine),
     "moons": Sample("Two moons", "Can boxes trace a curved border?", generate=generated.moons),
     "xor": Sample("Chequerboard", "What if no column helps alone?", generate=generated.xor),

@@ -11,9 +11,11 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.questions.difference.question import Difference
 from core.questions.kind import Choice, Offer, Posed, Recast
+from core.questions.rate import Rate
+from core.questions.survival import Survival
 
 PLAIN: Choice = {"kind": "plain"}
-_RECAST: list[type[Recast]] = [Difference]
+_RECAST: list[type[Recast]] = [Rate, Survival, Difference]
 KINDS = {each.kind: each for each in _RECAST}
 
 

@@ -50,6 +50,8 @@ def pick_rows(study: Study) -> Study:
 
 
 def pick_by_misses(study: Study) -> bool:
+    if study.outcome.recast:
+        return False  # A working outcome's average miss is least for a model that predicts no events.
     names = (
         ("Error removed", "Predicted right")
         if study.outcome.is_class

@@ -1,14 +1,16 @@
 """The tabs on the whole list of boxes, and on how a tree does at the same job."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core.explain.plane import Plane
 from core.methods.prim import inspection
 from core.methods.prim.objective import least_rows
+from core.tree.inspect.segments import Segments
 from ui.prim.focus import Focus
 from ui.report import exports
 from ui.shell import fits, flow
-from ui.tree import results
 from ui.widgets import charts, controls, downloads, table, text
 from views.charts import surface
 from views.prim import pictures, words
@@ -44,7 +46,9 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
         depth = controls.slide("Levels of the tree", 1, 6, "prim.depth", 3, width=220)
     least = least_rows(len(study.data), model.settings["min_support"])
     tree = fits.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
-    box, leaf = focus.segments[0], results.segments(tree).leaves()[0 if focus.direction == "high" else -1]
+    grown, data = tree.model.tree, replace(study.data, outcome=words.of_means(study.outcome))
+    groups = tree.shared(("mean segments",), lambda _: Segments.of(grown, data, study.plan.held_out))
+    box, leaf = focus.segments[0], groups.leaves()[0 if focus.direction == "high" else -1]
     charts.show(
         pictures.beside_figure(plane, study.data.sample(surface.MOST_DOTS), box, leaf),
         "prim-beside",
@@ -55,5 +59,5 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
     for place, segment in zip(st.columns(2), (box, leaf), strict=True):
         with place:
             st.markdown(f"**{text.plain(segment.rule.brief)}**")
-            text.write(segments.check_words(segment, study.outcome))
+            text.write(segments.check_words(segment, data.outcome))
     return None

@@ -84,7 +84,9 @@ def headline(fit: Fit) -> str:
         return f"It gets {score.show(score.value)} of {rows} right, against {score.show(score.baseline)} by guessing."
     if not score.is_share:
         return f"It misses by {score.show(score.value)} on average, on {rows}."
-    return f"It explains {score.show(score.value)} of the variation in {rows}."
+    if score.label == "Concordance":
+        return f"It puts {score.show(score.value)} of pairs of {rows} in the right order, against 50% by guessing."
+    return f"It explains {score.show(score.value)} of the {score.label.split()[0].lower()} in {rows}."
 
 
 def judged_rows(study: Study, n_rows: int) -> str:

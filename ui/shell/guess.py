@@ -23,4 +23,10 @@ def show(study: Study) -> None:
 
 def _keep(target: str) -> None:
     choices = state.analysis().choices
-    state.choose(target=target, task=choices.task, positive=choices.positive, above=choices.above)
+    state.choose(
+        target=target,
+        task=choices.task,
+        positive=choices.positive,
+        above=choices.above,
+        question=choices.question,
+    )

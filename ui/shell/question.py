@@ -1,5 +1,6 @@
 """The header's control for the kind of question, and the offer of one that the table suggests."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,8 +10,10 @@ import streamlit as st
 
 from core.analysis.study import Study
 from core.errors import InputError
+from core.questions import columns, follow_up
 from core.questions.asking import KINDS, PLAIN
 from core.questions.kind import Choice
+from core.questions.survival import Survival
 from ui.shell import sides, state
 from ui.widgets import controls
 from ui.widgets.text import plain
@@ -33,8 +36,6 @@ def control(study: Study) -> None:
         except InputError as error:
             state.tell(str(error))
 
-    if not KINDS:
-        return
     kind = study.asked.choice["kind"]
     shown = controls.bound("question.kind", kind, store, _LABELS)
     st.selectbox("Question", list(_LABELS), format_func=_LABELS.__getitem__, width=150, **shown)
@@ -66,7 +67,11 @@ def _table(study: Study) -> pd.DataFrame:
 
 
 def _change(study: Study, **parts: Any) -> None:
-    _ask(study, {**study.asked.choice, **parts})
+    """Another column has another scale, so the horizon starts afresh with it."""
+    kept = {
+        part: value for part, value in study.asked.choice.items() if part != "horizon" or "event" in parts
+    }
+    _ask(study, kept | parts)
 
 
 def _column(study: Study, label: str, part: str, names: list[str]) -> None:
@@ -77,6 +82,58 @@ def _column(study: Study, label: str, part: str, names: list[str]) -> None:
     st.selectbox(label, names, format_func=told_apart(names).__getitem__, width=140, **shown)
 
 
+def _rate(study: Study) -> None:
+    _column(study, "Exposure", "exposure", _others(study, "number"))
+
+
+def _survival(study: Study) -> None:
+    """The horizon is moved most, so the rest is folded away."""
+    question, choice = study.outcome.recast, study.asked.choice
+    assert isinstance(question, Survival)
+    is_whole = question.horizon.is_integer() and question.longest >= 10
+    horizon = int(question.horizon) if is_whole else question.horizon
+    shown = controls.bound("question.horizon", horizon, lambda time: _change(study, horizon=time))
+    step = 10 ** math.floor(math.log10(horizon / 2 if horizon > 1 else horizon))
+    label = f"Horizon ({question.unit})" if question.unit else "Horizon"
+    help = "A group's figure is the share that has had the event by this time."
+    st.number_input(label, step=step if is_whole else float(step), width=140, help=help, **shown)
+    with st.popover("Follow-up", icon=":material/timer:"):
+        dates = columns.of_kind(study.frame, "date")
+        if len(dates) > 1:
+            ways = {False: "A duration", True: "Start and end dates"}
+            shown = controls.bound(
+                "question.dates", "start" in choice, lambda on: _measure_by(study, on), ways
+            )
+            st.radio("Time is given as", list(ways), format_func=ways.__getitem__, **shown)
+        if "start" in choice:
+            _column(study, "Start", "start", dates)
+            _column(study, "End", "end", dates)
+        else:
+            _column(study, "Duration", "duration", _others(study, "number"))
+        if question.name not in dates:
+            values = study.frame[question.name]
+            label, labels = choice.get("event") or follow_up.event_label(values), follow_up.labels(values)
+            shown = controls.bound("question.event", label, lambda label: _change(study, event=label), labels)
+            st.selectbox(plain(f"The event is where {question.name} is"), labels, **shown)
+
+
+def _measure_by(study: Study, by_dates: bool) -> None:
+    frame, name = _table(study), study.outcome.question.name
+    kept = {"kind": Survival.kind, "event": study.asked.choice.get("event")}
+    if by_dates and (dates := follow_up.dates_for(frame, name, any_name=True)):
+        _ask(study, kept | {"start": dates[0], "end": dates[1]})
+    elif names := follow_up.durations_for(frame, name, any_name=True):
+        _ask(study, kept | {"duration": names[0]})
+    else:
+        state.tell("No column holds a duration: numbers above zero.")
+
+
+def _others(study: Study, kind: str) -> list[str]:
+    return columns.of_kind(_table(study), kind, study.outcome.question.name)
+
+
 _DETAILS: dict[str, Callable[[Study], None]] = {
-    "difference": lambda study: sides.control(study, partial(_ask, study))
+    "rate": _rate,
+    "survival": _survival,
+    "difference": lambda study: sides.control(study, partial(_ask, study)),
 }

@@ -19,6 +19,7 @@ VERDICTS = {
 }
 _ACHIEVEMENTS = {
     "Variation explained": "explains {} of the variation",
+    "Deviance explained": "explains {} of the deviance",
     "Error removed": "removes {} of the error of guessing",
     "Predicted right": "gets {} of the rows right",
     "Average miss": "misses by {} on average",

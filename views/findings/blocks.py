@@ -92,19 +92,25 @@ class Note:
     text: str
 
 
+class Stroke(NamedTuple):
+    across: Sequence[float]
+    up: Sequence[float]
+    colour: str
+
+
 @dataclass(frozen=True)
 class Line:
     """A course over time. Places run from 0 to 1, from the left and from the bottom."""
 
-    across: Sequence[float]
-    up: Sequence[float]
+    strokes: Sequence[Stroke]
     across_labels: Sequence[str]
     up_labels: Sequence[str]
     """Each set is evenly spaced from 0 to 1."""
     mark: float
     """Where a dashed line stands."""
-    colour: str
     description: str
+    key: Sequence[Sequence[Cell]] = ()
+    """For several strokes, a row about each. The description then stands above them as a heading."""
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,8 @@ def standing(driver: Driver) -> str:
 
 
 def directions(found: Sequence[Direction]) -> Section:
-    words = (
-        "The bars give plain figures, as a pivot table would. The upright line is the figure for all rows."
-    )
+    how = "with no other column allowed for" if found[0].outcome.recast else "as a pivot table would"
+    words = f"The bars give plain figures, {how}. The upright line is the figure for all rows."
     return Section("Which way each points", "", [Panels([_card(each) for each in found]), Note(words)])
 
 

@@ -51,6 +51,13 @@ def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
         case Bullets():
             serious = (tag("li", item, kind="serious") for item in shown.serious)
             return tag("ul", *serious, *(tag("li", item) for item in shown.items), kind="cautions")
+        case Line() if shown.key:
+            key = [
+                [tag("span", kind="swatch", style=f"background:{stroke.colour}"), *map(_cell, row)]
+                for stroke, row in zip(shown.strokes, shown.key, strict=True)
+            ]
+            chart = tag("div", tag("h4", shown.description), _line(shown))
+            return tag("div", chart, tag("div", table((), key, "key")), kind="pair")
         case Line():
             return _line(shown)
         case Note():
@@ -72,12 +79,15 @@ def _line(line: Line) -> Html:
         )
 
     grid = "".join(f"M0,{step / (len(line.up_labels) - 1)}H1" for step in range(len(line.up_labels)))
-    points = " ".join(f"{x:.4f},{1 - y:.3f}" for x, y in zip(line.across, line.up, strict=True))
+    strokes = [
+        path("M" + " ".join(f"{x:.4f},{1 - y:.3f}" for x, y in zip(across, up, strict=True)), colour, 2)
+        for across, up, colour in line.strokes
+    ]
     drawing = tag(
         "svg",
         path(grid, "#8792a055", 1),
         path(f"M{line.mark:.4f},0V1", palette.GREY, 1.5, "4 4"),
-        path(f"M{points}", line.colour, 2),
+        *strokes,
         xmlns="http://www.w3.org/2000/svg",
         viewBox="0 -0.01 1 1.02",
         preserveAspectRatio="none",

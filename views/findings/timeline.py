@@ -8,7 +8,7 @@ from core.findings.result import Findings
 from core.findings.timeline import Change
 from views import phrases
 from views.charts import palette
-from views.findings.blocks import Line, Note, Section
+from views.findings.blocks import Line, Note, Section, Stroke
 
 
 def over_time(found: Findings) -> Section | None:
@@ -25,13 +25,16 @@ def over_time(found: Findings) -> Section | None:
         lead += f" {_change_sentence(course.change, outcome)}"
     low, high = float(course.values.min()), float(course.values.max())
     low = 0 if 0 <= low <= 0.6 * high or outcome.is_class else low
-    line = Line(
+    stroke = Stroke(
         ((course.moments - first) / (last - first)).tolist(),
         ((course.values - low) / (high - low or 1)).tolist(),
+        palette.ACCENT,
+    )
+    line = Line(
+        [stroke],
         (clock.show(first), clock.show(last)),
         [outcome.show(value) for value in np.linspace(low, high, 3)],
         (course.middle - first) / (last - first),
-        palette.ACCENT,
         f"{phrases.capital(measure)} by {clock.name}",
     )
     words = "Each point pools neighbouring periods. " * course.is_pooled + f"The dashed line marks {middle}."

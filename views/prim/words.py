@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -24,7 +25,7 @@ def finding(
     """There is no `verdict` on a box that the user made."""
     if not box.n_rows:
         return f"No row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
-    figure = segment_views.evidence(box, outcome, overall)
+    figure = segment_views.evidence(box, of_means(outcome), overall)
     if verdict is None:
         return f"{outcome.subject} where {box.rule.brief}:", figure
     if not verdict.stands_out:
@@ -98,9 +99,14 @@ def stop_label(column: Column, value: float) -> str:
     return column.show(math.floor(value)) if column.kind == "date" else wording.exact(value)
 
 
+def of_means(outcome: Outcome) -> Outcome:
+    """A box's figure is a mean of the working outcome: a relative risk, say, and not the share by a horizon."""
+    return replace(outcome, recast=None) if outcome.recast and outcome.recast.counts_events else outcome
+
+
 def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """The boxes and the rest, for reading."""
-    rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
+    rows = segment_views.table(found, of_means(outcome)).rename(columns=_COVERAGE)
     rows["Group"] = [
         *(f"Box {place}: {box.rule.brief.removesuffix(_OUTSIDE)}" for place, box in enumerate(found[:-1], 1)),
         "All other rows",
@@ -110,4 +116,4 @@ def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
 
 def figures(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """As `table`, for a spreadsheet."""
-    return segment_views.figures(found, outcome).rename(columns=_COVERAGE)
+    return segment_views.figures(found, of_means(outcome)).rename(columns=_COVERAGE)

@@ -1,0 +1,105 @@
+"""How soon, in words and as the groups' Kaplan-Meier curves."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core import wording
+from core.analysis.study import Study
+from core.findings import highlights
+from core.findings.result import Findings
+from core.questions.lifetimes import LifeTable
+from core.questions.survival import Survival
+from core.validation.metrics import Evaluation
+from views.charts import palette
+from views.findings.blocks import Cell, Figure, Line, Note, Section, Stroke
+from views.questions.view import QuestionView
+
+_ABOVE, _BELOW = (palette.ORANGE, palette.PINK, palette.AMBER), (palette.BLUE, palette.GREEN, palette.SKY)
+_METHOD = (
+    "Kaplan-Meier curves: a row without the event counts for as long as it was watched. "
+    "The dashed line is the horizon, at which the figures are read."
+)
+
+
+class _Curve(NamedTuple):
+    label: Cell
+    shares: tuple[float, ...]
+    colour: str
+    figure: Figure
+
+
+class SurvivalView(QuestionView):
+    def opening(self, study: Study) -> Section:
+        data, question = study.data, _question(study)
+        events = data.extra["raw"]
+        overall = question.estimate(data, data.places())
+        median = LifeTable.of(data.extra["duration"], events, data.extra["weight"]).median()
+        lead = (
+            f"{data.n_cases(events > 0):,} of the {wording.count(data.n_cases(), 'row')} have {question.event}, and "
+            f"the rest had not when last seen. {question.statement(overall.value)}."
+        )
+        lead += "" if math.isnan(median) else f" Half have it {question.by_time(median)}."
+        curve = _Curve(
+            "All rows", overall.curve, palette.ACCENT, Figure(question.show(overall.value), question.by, True)
+        )
+        return Section(question.title, lead, [_chart(question, [curve])])
+
+    def sections(self, found: Findings) -> list[Section]:
+        segments, question = found.segments, _question(found.study)
+        if not (found.has_pattern and segments.estimates and (groups := highlights.extremes(segments))):
+            return []
+        above, below = ([each for each in groups if (each.lift > 1) == side] for side in (True, False))
+        shown = [
+            *zip(above, _ABOVE, strict=False),
+            (segments[0], palette.GREY),
+            *list(zip(below[::-1], _BELOW, strict=False))[::-1],
+        ]
+        curves = [
+            _Curve(
+                each.rule,
+                segments.estimates[each.node].curve,
+                colour,
+                Figure(question.show(each.rate), wording.count(each.n_rows, "row"), True),
+            )
+            for each, colour in shown
+        ]
+        return [Section("How soon, group by group", "", [_chart(question, curves), Note(_METHOD)])]
+
+    def how_predictable(self, study: Study, evaluation: Evaluation, model: str) -> str:
+        score = evaluation.scores[0]
+        return (
+            f"Of two rows, a model of {model} picks the one where {_question(study).event} comes first "
+            f"{score.show(score.value)} of the time, against 50% by guessing."
+        )
+
+
+def _question(study: Study) -> Survival:
+    assert isinstance(study.outcome.recast, Survival)
+    return study.outcome.recast
+
+
+def _chart(question: Survival, curves: list[_Curve]) -> Line:
+    highest = float(np.nanmax([curve.shares for curve in curves]))
+    times, shares = _ticks(question.curve_times[-1]), _ticks(highest or 1)
+    strokes = []
+    for curve in curves:
+        known = np.isfinite(curve.shares)
+        across, up = question.curve_times[known] / times[-1], np.array(curve.shares)[known] / shares[-1]
+        strokes.append(Stroke(across.repeat(2)[1:].tolist(), up.repeat(2)[:-1].tolist(), curve.colour))
+    return Line(
+        strokes,
+        [wording.number(time) for time in times],
+        [f"{100 * share:.3g}%" for share in shares],
+        question.horizon / times[-1],
+        f"Share with {question.event} so far, by {question.duration or question.unit}",
+        [[curve.label, curve.figure] for curve in curves],
+    )
+
+
+def _ticks(reach: float) -> list[float]:
+    """Up to six round steps from zero, the last at `reach` or beyond."""
+    power = 10.0 ** math.floor(math.log10(reach / 6))
+    step = next(power * times for times in (1, 2, 5, 10) if reach / (power * times) <= 6)
+    return [place * step for place in range(math.ceil(reach / step - 1e-9) + 1)]
