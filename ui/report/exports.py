@@ -1,8 +1,11 @@
 """Buttons that download a model: as a picture, as rules, as SQL."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
+from core import wording
 from core.analysis.fit import Fit
 from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
@@ -20,12 +23,17 @@ def tree_files(fit: Fit) -> None:
     if model.outcome.recast:
         tree = TreeDiagram.of(Segments.of(model.tree, fit.study.data))
 
+    def cards() -> list[diagram.Card]:
+        root, *rest = tree.unfolded()
+        words = wording.shorten(fit.study.recipe.filter_words, 120)
+        return [replace(root, subject=f"Rows where {words}") if words else root, *rest]
+
     def drawn() -> diagram.Drawing:
-        return diagram.draw(tree.unfolded())
+        return diagram.draw(cards())
 
     downloads.button("SVG", "tree.svg", lambda: diagram_files.svg(drawn()), help="For slides and print")
     downloads.button("PNG", "tree.png", lambda: diagram_files.png(drawn()))
-    downloads.button("DOT", "tree.dot", lambda: diagram_files.dot(tree.unfolded()), help="For Graphviz")
+    downloads.button("DOT", "tree.dot", lambda: diagram_files.dot(cards()), help="For Graphviz")
 
 
 def rules(fit: Fit) -> None:

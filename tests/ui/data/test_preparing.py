@@ -189,7 +189,7 @@ def test_the_report_page_s_downloads_state_the_filter(at):
     ):
         go(at, "report")
     stating = {name.rpartition(".")[2] for name, make in files.items() if "town is Ayr" in str(make())}
-    assert stating >= {"html", "csv", "sql"}
+    assert stating >= {"html", "csv", "sql", "dot", "svg"}
 
 
 @pytest.mark.slow
