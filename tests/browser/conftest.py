@@ -1,8 +1,11 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks import browser_driver
+
+expect.set_options(timeout=60_000)  # A page may have to compile kernels first.
 
 
 @pytest.fixture(scope="session")

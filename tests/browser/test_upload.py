@@ -11,7 +11,7 @@ def test_an_upload_shows_its_tree_in_legible_text(visitor, name, root):
     assert f"{root} is" in visitor.page.locator("#n1").get_attribute("aria-label")
     visitor.go("Decision tree")
     sizes = visitor.page.locator(".canvas text").evaluate_all(
-        "texts => texts.map(text => text.getAttribute('font-size') * text.getScreenCTM().a)"
+        "texts => texts.map(text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"
     )
     assert len(sizes) > 6 and min(sizes) >= 11.95
     assert visitor.page.locator(".js-plotly-plot").count() > 0

@@ -16,6 +16,7 @@ from core.data.dataset import Dataset
 from core.data.design_matrix import Design
 from core.methods.boosting.losses import quantile
 from core.methods.forest.averaging import out_of_bag
+from core.methods.prim.finishing import finished
 from core.methods.prim.peeling import Peeler
 from core.tree.node_statistics import measured
 from core.validation.plan import Plan
@@ -91,7 +92,10 @@ def test_prim_peels_and_finishes_whole_weights_as_it_does_repeated_rows(width):
     for data in counted_and_repeated(coarse(width)):
         model = fit("prim", data, max_boxes=1)
         peeling = Peeler.of(data, model.settings).search(np.arange(len(data)), [])
-        boxes = [model.box_at(data, 0, peeling, step) for step in range(len(peeling.peels))]
+        boxes = [
+            finished(peeling.box(step), model.field(data, 0), model.settings)
+            for step in range(len(peeling.peels))
+        ]
         found.append((peeling.trajectory[["n_rows", "support", "mean", "coverage"]].to_numpy(), boxes))
     assert found[0][0] == pytest.approx(found[1][0])
     assert found[0][1] == found[1][1] and len(found[0][1]) > 5
