@@ -28,6 +28,8 @@ from core.validation.holdout import held_out
 from core.validation.plan import Plan
 from core.validation.serial import moves_with_outcome
 
+_NO_PREDICTOR = "(all rows)"
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -151,6 +153,10 @@ def prepare(frame: pd.DataFrame, choices: Choices, key: str = "") -> Study:
     if len(left_out) == frame.shape[1] - 1 and left_out.get(roles.time or "") == "time":
         del left_out[roles.time or ""]  # A table of dates and values still has its course over time to show.
     predictors = cases.drop(columns=[outcome.name, *left_out])
+    if posed and predictors.shape[1] == 0:
+        # The overall figure is an answer by itself, and a model needs a column.
+        predictors = predictors.assign(**{_NO_PREDICTOR: 1})
+        modelled = replace(modelled, frame=modelled.frame.assign(**{_NO_PREDICTOR: 1}))
     if predictors.shape[1] == 0:
         raise InputError(f'No column is left to explain "{outcome.name}" with.')
 

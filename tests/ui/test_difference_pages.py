@@ -47,6 +47,11 @@ def test_every_tab_answers_it(coupons, page):
         assert not app.open_tab(coupons, page, label).error
 
 
+@pytest.mark.parametrize("page", ["findings", "tree", "forest", "prim", "predict", "data"])
+def test_a_table_of_arms_and_outcomes_alone(page):
+    assert not app.go(asked(generated.coupon_test(400)[["Group", "Bought"]]), page).error
+
+
 def test_the_header_swaps_the_sides_and_moves_to_a_date_cut():
     at = asked(months())
     assert "in June, against" in app.finding(at)

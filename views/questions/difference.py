@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from core import wording
 from core.analysis.study import Study
 from core.findings.result import Findings
@@ -29,6 +31,8 @@ class DifferenceView(QuestionView):
 
     def headline(self, found: Findings) -> tuple[str, str]:
         question, overall = _asked(found.study)
+        if not _has_other_columns(found.study):
+            return _overall_sentence(question, overall), "No other column is in use to say where it varies."
         unlike = _mix_sentence(found) if question.sides.are_periods else _unlike_sentence(found.study)
         return _overall_sentence(question, overall), f"{unlike} {_variation_sentence(found)}".strip()
 
@@ -36,7 +40,9 @@ class DifferenceView(QuestionView):
         return f"What the {_asked(study)[0].noun} varies with"
 
     def sections(self, found: Findings) -> list[Section]:
-        question, _ = _asked(found.study)
+        question, overall = _asked(found.study)
+        if not _has_other_columns(found.study):
+            return [Section("The two sides", "", [_side_bars(question, overall)])]
         if question.sides.are_periods:
             return [_waterfall(found)]
         return [
@@ -55,6 +61,10 @@ def _asked(study: Study) -> tuple[Difference, Gap]:
     question = study.outcome.recast
     assert isinstance(question, Difference)
     return question, Gap.of(question.plain(study.data))
+
+
+def _has_other_columns(study: Study) -> bool:
+    return len(study.schema) > 1 or np.ptp(study.data.X) != 0
 
 
 def _with_range(question: Difference, found: Ranged) -> str:

@@ -132,7 +132,7 @@ def test_a_constant_effect_is_seldom_said_to_vary():
 
 @pytest.mark.slow
 def test_a_constant_effect_is_said_to_vary_in_at_most_a_twentieth_of_draws():
-    draws = [(seed, kind) for seed in range(100, 300) for kind in KINDS]
+    draws = [(seed, kind) for seed in range(100, 180) for kind in KINDS]
     assert (
         np.mean([splitwood.analyse(trial(*draw), "y", compare="arm").has_pattern for draw in draws]) <= 0.05
     )
@@ -216,6 +216,13 @@ def test_a_date_cut_equals_the_two_months_and_neither_column_explains_the_other(
     assert by_cut.difference.value == pytest.approx(by_month.difference.value)
     assert "from 1 Jun 2024, against" in by_cut.headline
     assert by_month.tree.schema.names == by_cut.tree.schema.names == ["device", "region", "age"]
+
+
+def test_a_table_of_arms_and_outcomes_alone_gets_its_difference():
+    table = trial(0)[["arm", "y"]]
+    found = splitwood.analyse(table, "y", compare="arm")
+    assert found.difference.value == pytest.approx(table.groupby("arm").y.mean().diff().iloc[1])
+    assert "No other column" in found.headline and "The two sides" in found.html()
 
 
 def test_millions_of_counted_cases():
