@@ -45,7 +45,7 @@ def duplicate_groups(columns: Sequence[Floats]) -> Ints | None:
 def are_near_misses_common(columns: Sequence[Floats]) -> bool:
     """Whether many rows agree on all but one column, as rows do that agree by chance and not by being copied."""
     own = [_mixed(np.full(len(values), place, np.uint64), values) for place, values in enumerate(columns)]
-    keys: Array = np.sum(own, axis=0, dtype=np.uint64)
+    keys = np.array(own).sum(axis=0)
     least = _NEAR_MISSES * _n_copies(keys)
     return sum(_n_copies(keys - each) > least for each in own) >= _LEAST_NEAR_COLUMNS
 

@@ -22,7 +22,7 @@ from core.validation.variance import subset_variances
 _MOST_CONDITIONS = 3
 _MOST_CONTENDERS = 200
 _LEAST_SHARE = 0.05
-_LEAST_CASE_SHARE = 0.1
+_LEAST_CASE_SHARE = 0.15
 _CUTS_A_COLUMN = 5
 """Neighbouring cuts give nearly the same groups, so all of a column's count as about this many."""
 
