@@ -186,6 +186,7 @@ def analyse(
     `columns` gives new columns their formulas, and `where` keeps some rows, both in SQL's syntax.
     A role is detected unless it is given as a column's name, or switched off with False. So is the question:
     `exposure` asks how often, and `duration`, or a start and an end date, how soon: by the time `horizon`.
+    `compare` asks what makes the difference: a column of two values, `(column, first, second)` or `(column, date)`.
     """
     analysis, frame, notes = _opened(data)
     added = [step.to_json() for step in steps.from_arguments(columns or {}, where)]

@@ -117,6 +117,8 @@ def _name(push: Push) -> str:
 
 
 def _signed(amount: float, outcome: Outcome) -> str:
+    if outcome.recast and outcome.recast.kind == "difference":
+        return outcome.show(amount)
     size = (
         f"{wording.number(abs(100 * amount), 2)} points" if outcome.is_class else wording.number(abs(amount))
     )

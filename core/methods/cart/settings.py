@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import linear_columns
 from core.params import Param, Settings
-from core.questions.leaf_size import least_event_rows
+from core.questions.leaf_size import least_working_rows
 from core.runtime.threads import Progress, quiet
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.options import Growth
@@ -178,4 +178,4 @@ def _leaf_size(data: Dataset, settings: Settings) -> int:
         return max(3 * (len(linear_columns(data.schema)) + 1), len(data) // 200)
     if settings["prune"] is None:
         return 1
-    return max(1, min(7, len(data) // 50), len(data) // 5000, least_event_rows(data))
+    return max(1, min(7, len(data) // 50), len(data) // 5000, least_working_rows(data))

@@ -178,6 +178,15 @@ def test_the_uplift_curve_rises_faster_than_chance_and_ends_at_the_difference():
     assert steps[2].gain.low > steps[2].share * steps[-1].gain.value
 
 
+def test_a_forest_predicts_the_difference_better_than_guessing():
+    assert Fit(methods.get("forest"), prepare(trial(2, planted=2, n=3000), ARMS)).evaluation.beats_guessing
+
+
+def test_one_question_at_a_time():
+    with pytest.raises(InputError, match="one question at a time"):
+        splitwood.analyse(months(n=200), "bought", compare="month", exposure="age")
+
+
 def test_arms_that_are_not_alike_get_an_adjusted_difference_and_no_advice():
     found = splitwood.analyse(trial(5, "confounded", n=3000), "y", compare="arm")
     assert found.difference.low > 4
