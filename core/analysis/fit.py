@@ -10,6 +10,7 @@ from core.analysis.study import Study
 from core.data.dataset import Dataset
 from core.model import Method, Model, Revisable
 from core.params import Settings
+from core.runtime.blas import one_blas_thread
 from core.runtime.threads import Progress, quiet
 from core.validation.crossfit import CrossFit, Guess
 from core.validation.metrics import Evaluation
@@ -20,7 +21,8 @@ Cache = Callable[[tuple[Any, ...], Callable[[Progress], Any], str], Any]
 
 
 def uncached(key: tuple[Any, ...], work: Callable[[Progress], Any], label: str) -> Any:
-    return work(quiet)
+    with one_blas_thread():
+        return work(quiet)
 
 
 @dataclass(frozen=True, eq=False)
