@@ -6,7 +6,7 @@ from ui.findings import present, results
 from ui.report import assembly
 from ui.shell import fits, flow
 from ui.widgets import controls, text
-from views.findings import sections
+from views.findings import sections, timeline
 
 tree = fits.fit("tree", flow.begin(), first_look=True)
 found = results.findings(tree)
@@ -28,7 +28,7 @@ if not tree.first_look:
     with right:
         download = st.container(height=46, border=False, horizontal=True)
         results.show(sections.ranking(found))
-    for section in sections.own(found):
+    for section in (*sections.own(found), timeline.over_time(found)):
         results.show(section)
     results.show(sections.directions(found))
     with st.container(gap=None):

@@ -6,11 +6,13 @@ import streamlit as st
 
 from core import wording
 from core.analysis.study import Study
+from core.data.roles import ROLES
 from core.errors import InputError
-from ui.shell import guess, prepared, question, state
+from ui.shell import guess, prepared, question, roles, state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
 from views.names import SHOWN, told_apart
+from views.roles import sentence
 
 _MOST_QUESTIONS = 2
 
@@ -31,6 +33,7 @@ def show(title: str) -> Study:
             prepared.filter_line(study)
             with st.container(key="summary", horizontal=True, wrap=False):
                 st.caption(plain(_summary(study)), wrap=True)
+                roles.control(study)
                 doubts = state.table().doubts
                 if doubts and title != "Data":
                     label = f"Check {wording.count(len(doubts), 'assumption')}"
@@ -42,6 +45,7 @@ def show(title: str) -> Study:
         if study:
             question.offer(study)
             _questions(study)
+            roles.question(study)
             if title == "Findings":
                 guess.show(study)
     if study is None:
@@ -104,11 +108,11 @@ def _predictors(study: Study) -> None:
 def _summary(study: Study) -> str:
     table = state.table()
     sheet = [f"sheet {table.chosen['sheet']}"] if len(table.sheets) > 1 else []
-    parts = [state.analysis().source.title, *sheet, wording.count(len(study.frame), "row")]
+    parts = [state.analysis().source.title, *sheet, sentence(study)]
     if study.plan.held_out is not None:
-        parts[-1] += f", {study.plan.held_out.sum():,} held out to check the results"
-    if study.left_out:
-        names = [f"{wording.shorten(name, 24) or 'unnamed'} ({why})" for name, why in study.left_out.items()]
+        parts[-1] += f", {study.data.n_cases(study.plan.held_out):,} held out to check the results"
+    if unused := {name: why for name, why in study.left_out.items() if why not in ROLES}:
+        names = [f"{wording.shorten(name, 24) or 'unnamed'} ({why})" for name, why in unused.items()]
         parts.append(f"Not used: {wording.listing(names, most=3)}")
     return " · ".join(parts + [caution.removesuffix(".") for caution in study.cautions])
 

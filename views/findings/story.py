@@ -8,14 +8,14 @@ from core import wording
 from core.findings.result import Findings
 from views import phrases
 from views.charts.figure import Figure, merged
-from views.findings import sections
+from views.findings import sections, timeline
 from views.findings.blocks import PinnedChart, Section, TreePicture
 
 _LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
 
 
 def slides(found: Findings, pins: Iterable[dict[str, Any]]) -> list[Section]:
-    story: list[Section | None] = [sections.question(found.study)]
+    story: list[Section | None] = [sections.question(found.study), timeline.over_time(found)]
     if found.has_pattern and len(found.segments.tree) > 1:
         story += [_first_split(found), _whole_tree(found), sections.extremes(found)]
     else:

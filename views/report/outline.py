@@ -9,8 +9,9 @@ import pandas as pd
 from core import wording
 from core.analysis import Analysis
 from core.findings.result import Findings
+from views import roles
 from views.data.preparing import filter_sentence
-from views.findings import drivers, sections
+from views.findings import drivers, sections, timeline
 from views.findings.blocks import Cell, PinnedChart, Section, Table, TreePicture
 from views.report import provenance
 from views.tree import segments as segment_views
@@ -35,6 +36,7 @@ def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: 
     question, scores = sections.question(found.study), sections.predictability(found)
     body = [
         *sections.own(found),
+        timeline.over_time(found),
         sections.ranking(found),
         sections.directions(found),
         sections.extremes(found),
@@ -54,6 +56,7 @@ def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: 
     today = date.today()
     subtitle = f"{analysis.source.title} · {today.day} {today:%B %Y} · made with Splitwood"
     subtitle = f"{filter_sentence(found.study.recipe)} {subtitle}".strip()
+    subtitle += f" · {roles.sentence(found.study)}" * bool(found.study.roles.in_force())
     return Report(question.title, subtitle, sections.headline(found), summary, list(filter(None, body)))
 
 
