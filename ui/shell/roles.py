@@ -13,10 +13,7 @@ from views.names import told_apart
 
 
 def control(study: Study) -> None:
-    label = "Change" if study.roles.in_force() else "What is a row?"
-    # A new label makes a new popover, which would be shut.
-    st.session_state["roles.open"] = st.session_state.get("roles.open", False)
-    folded = st.popover(label, type="tertiary", key="roles.open", on_change="rerun")
+    folded = st.popover("What a row is", type="tertiary", key="roles.open", on_change="rerun")
     if not folded.open:
         return
     labels = told_apart([name for name in study.frame if name != study.outcome.name])

@@ -12,7 +12,7 @@ from core.tree.inspect.segments import Segment, Segments
 from core.validation.metrics import Evaluation
 from views import phrases
 from views.charts import palette
-from views.findings import drivers
+from views.findings import drivers, timeline
 from views.findings.blocks import (
     Bar,
     BarRow,
@@ -128,7 +128,9 @@ def directions(found: Findings) -> Section | None:
 
 def predictability(found: Findings) -> Section:
     study, evaluations, judged = found.study, found.evaluations, found.evaluations[found.judged_by]
-    if judged.beats_guessing and found.has_pattern:
+    if judged.by_last_time and not study.outcome.recast:
+        lead = timeline.against_last_time(study.outcome, judged, found.judged_by)
+    elif judged.beats_guessing and found.has_pattern:
         view, name = view_of(study.outcome), found.judged_by
         lead = (
             view.how_predictable(study, judged, name.lower())
@@ -142,8 +144,14 @@ def predictability(found: Findings) -> Section:
     panels = []
     for score in judged.scores:
         own = {name: s for name, each in evaluations.items() for s in each.scores if s.label == score.label}
-        scale = Scale(0, 1 if score.is_share else max(score.baseline, *(each.value for each in own.values())))
-        rows = [BarRow("Guessing", Bar(scale, score.baseline, palette.GREY), score.show(score.baseline))]
+        guesses = timeline.guesses(judged, score) or {"Guessing": score.baseline}
+        scale = Scale(
+            0, 1 if score.is_share else max(*guesses.values(), *(each.value for each in own.values()))
+        )
+        rows = [
+            BarRow(name, Bar(scale, value, palette.GREY), score.show(value))
+            for name, value in guesses.items()
+        ]
         rows += [
             BarRow(
                 name,
@@ -160,6 +168,8 @@ def predictability(found: Findings) -> Section:
         "held-out rows"
         if study.plan.held_out is not None
         else "rows, each predicted by a model that had not seen it"
+        if study.data.times is None
+        else "later rows, each predicted by a model that had seen only earlier ones"
     )
     words = f"Measured on {judged.n_rows:,} {how}. Many trees: gradient boosting"
     n_boosted = len(found.fits[MANY_TREES].study.data)

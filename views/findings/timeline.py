@@ -6,6 +6,7 @@ from core import wording
 from core.data.outcome import Outcome
 from core.findings.result import Findings
 from core.findings.timeline import Change
+from core.validation.metrics import Evaluation, Score
 from views import phrases
 from views.charts import palette
 from views.findings.blocks import Line, Note, Section, Stroke
@@ -44,6 +45,26 @@ def over_time(found: Findings) -> Section | None:
             f"ups and downs go with those of {outcome.name}."
         )
     return Section(f"{outcome.name} over time", lead, [line, Note(words)])
+
+
+def guesses(evaluation: Evaluation, score: Score) -> dict[str, float]:
+    """What a series' two guesses score on the measure of `score`. Empty for any other table."""
+    if not (other := [each.value for each in evaluation.other_guess if each.label == score.label]):
+        return {}
+    average, last = (other[0], score.baseline) if evaluation.by_last_time else (score.baseline, other[0])
+    return {"The average so far": average, "Same as last time": last}
+
+
+def against_last_time(outcome: Outcome, evaluation: Evaluation, name: str) -> str:
+    """The verdict where the same as last time is the better guess."""
+    score = evaluation.scores[0 if outcome.is_class else -1]
+    own, last = score.show(score.value), score.show(score.baseline)
+    verdict = "better" if evaluation.beats_guessing else "no better"
+    does = f"gets {own} of later rows right" if outcome.is_class else f"is off by {own} on average"
+    return (
+        f"These columns foretell {outcome.name} {verdict} than {evaluation.guess} does. "
+        f"A model of {name.lower()} {does}, against {last}."
+    )
 
 
 def _change_sentence(change: Change, outcome: Outcome) -> str:
