@@ -24,7 +24,7 @@ from core.runtime.threads import Progress
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Evaluation
 from core.validation.skew import is_skewed
-from core.validation.variance import effective_rows
+from core.validation.variance import effective_rows, variance_of_total
 
 Value = TypeVar("Value")
 
@@ -142,6 +142,10 @@ class Findings:
         data = self.study.data
         n_tests = len(data.schema) * (1 if data.outcome.is_class else 2)
         bar = ndtri(_POWER) - ndtri(LEVEL_ALONE / (2 * n_tests))
+        if (
+            data.outcome.recast
+        ):  # A light row's working outcome varies more, which Kish's size does not allow for.
+            return float(2 * bar * variance_of_total(data, data.y - data.mean(data.y)) ** 0.5 / data.w.sum())
         return float(
             2
             * bar

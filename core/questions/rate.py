@@ -172,9 +172,6 @@ class Rate(Recast):
     def box_title(self, figure: float) -> str:
         return f"{self.show(figure)} {wording.shorten(self.name, 12)}"
 
-    def gap(self, size: float) -> str:
-        return f"{wording.number(size, 2)} {self.unit}"
-
 
 def _sureness(name: str) -> int:
     """2 for a name that means an exposure, 1 for one that may, and else 0."""

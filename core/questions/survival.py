@@ -201,9 +201,6 @@ class Survival(Recast):
     def show(self, figure: float) -> str:
         return wording.percent(figure)
 
-    def gap(self, size: float) -> str:
-        return f"{wording.percent(size)} of the average risk"
-
 
 def _events(values: pd.Series, choice: Choice) -> tuple[Floats, str]:
     """Each row's event, and the event in words. An end date is an event where it is filled in."""

@@ -39,9 +39,13 @@ def card(fit: Fit, name: str, miss: float) -> Card:
 
 def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
     """The error of the trees together, against a named one, or else that of one of them."""
-    found = unseen(fit)
-    rows = flow.judged_rows(fit.study, found.n_rows)
-    flow.finding(fit, bagging.gain_sentence(fit.model, found, rows, alone or one_tree(fit)), rest)
+    if fit.study.outcome.recast:  # An average miss says nothing of a working outcome.
+        lead = f"This model averages {wording.count(fit.model.n_trees, 'tree')}. {flow.headline(fit)}"
+    else:
+        found = unseen(fit)
+        rows = flow.judged_rows(fit.study, found.n_rows)
+        lead = bagging.gain_sentence(fit.model, found, rows, alone or one_tree(fit))
+    flow.finding(fit, lead, rest)
 
 
 def picture(fit: Fit, plane: Plane) -> None:

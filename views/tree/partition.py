@@ -58,6 +58,8 @@ def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) ->
         named = [f"{wording.shorten(c.name)} is {c.show(plane.anchor[c.index])}" for c in partition.held]
         named[3:] = [f"{len(named) - 3} more columns are fixed"] if len(named) > 4 else named[3:]
         words.append(f"A slice where {wording.listing(named)}.")
+    if model.outcome.recast:
+        words.append(f"A region's figure is the predicted {model.outcome.name}.")
     rows = f"{wording.count(n_rows, 'row')} in these regions"
     words.append(f"Dots: {n_dots:,} of the {rows}." if n_dots < n_rows else f"Dots: the {rows}.")
     if not all(model.tree.is_leaf[region.node] for region in partition.regions):

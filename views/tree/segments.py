@@ -48,6 +48,8 @@ def rate_words(segment: Segment, segments: Segments) -> str:
     outcome, overall = segments.outcome, segments.rates[0]
     shown, measure = outcome.question.show(segment.rate), phrases.measure(outcome, segments.medians)
     words = f"{shown} {outcome.subject}" if outcome.is_class else f"{phrases.capital(measure)} {shown}"
+    if outcome.recast:
+        words = f"{phrases.capital(measure)}: {shown}"
     if not segment.node:
         return words
     if math.isnan(segment.lift):

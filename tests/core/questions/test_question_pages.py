@@ -51,6 +51,25 @@ def test_the_horizon_moves_the_figures_and_is_saved():
     assert finding(open_analysis(saved.load(saved.save(analysis, table_of(analysis))), "findings")) == after
 
 
+@pytest.mark.parametrize(
+    ("sample", "figure"), [("claims", "per 100 Policy years"), ("subscribers", "within 6 months")]
+)
+def test_an_edited_tree_keeps_the_questions_figures(sample, figure):
+    at = open_app("tree", sample=sample)
+    before = finding(at)
+    after = finding(press(press(at, "Prune"), "Split once"))
+    assert after != before
+    assert figure in after
+    assert any(at.session_state["analysis"].edits.values())
+
+
+@pytest.mark.parametrize(
+    ("page", "score"), [("forest", "in the right order"), ("compare", "of the deviance")]
+)
+def test_a_models_sentence_names_its_score(page, score):
+    assert score in finding(open_app(page, frame=generated.subscribers(800)))
+
+
 @pytest.mark.parametrize("sample", ["claims", "subscribers"])
 def test_the_pages_that_give_plain_figures_are_readable(sample):
     """The sweep of all samples covers the other pages."""

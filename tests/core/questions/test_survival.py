@@ -143,6 +143,13 @@ def test_censoring_is_recognised_only_where_there_is_some(name, target, event):
     assert (study.asked.offer is None) == (event is None)
 
 
+def test_the_gap_that_would_have_shown_is_the_log_rank_tests():
+    """Between two halves, the log of a hazard ratio has a variance of 4 over the events."""
+    frame = patients(0, 2_000)
+    gap = splitwood.analyse(frame, "died", duration="days")._found.detectable_gap
+    assert gap == pytest.approx(3.55 * 2 / frame["died"].sum() ** 0.5, rel=0.1)
+
+
 def test_a_tenure_is_offered_and_not_taken_unasked():
     study = prepare(patients(0).rename(columns={"days": "tenure", "died": "churn"}), Choices(target="churn"))
     assert (study.outcome.is_class, study.asked.offer.choice["duration"]) == (True, "tenure")
