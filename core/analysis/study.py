@@ -24,6 +24,7 @@ from core.data.screening import Flag, column_flags
 from core.data.screening.targets import Guess
 from core.errors import InputError
 from core.questions import asking
+from core.questions.follow_up import followed_event
 from core.validation.holdout import held_out
 from core.validation.plan import Plan
 from core.validation.serial import moves_with_outcome
@@ -221,7 +222,13 @@ def _guessed_target(frame: pd.DataFrame, chosen: Chosen) -> Guess:
     taken = [name for names in chosen.values() for name in columns_of(names)]
     if len(set(taken)) == frame.shape[1]:
         raise InputError("Every column has a role, so none is left to explain.")
-    return guess_outcome(frame.drop(columns=taken))
+    guess = guess_outcome(frame := frame.drop(columns=taken))
+    event = followed_event(frame) if guess.others else None
+    if event in (None, guess.target):
+        return guess
+    return Guess(
+        str(event), (guess.target, *(name for name in guess.others if name != event))[: len(guess.others)]
+    )
 
 
 def _left_out(

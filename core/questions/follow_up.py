@@ -108,6 +108,12 @@ def durations_for(frame: pd.DataFrame, target: str, any_name: bool = False) -> l
     )
 
 
+def followed_event(frame: pd.DataFrame) -> str | None:
+    """The last column that is an event with a duration beside it: such a table was made to explain it."""
+    names = (str(name) for name in reversed(frame.columns) if is_event(frame[name]))
+    return next((name for name in names if durations_for(frame, name)), None)
+
+
 def dates_for(frame: pd.DataFrame, target: str, any_name: bool = False) -> tuple[str, str] | None:
     """A start and an end. If `target` holds dates, it is the end."""
     dates = columns.of_kind(frame, "date")

@@ -150,6 +150,11 @@ def test_the_gap_that_would_have_shown_is_the_log_rank_tests():
     assert gap == pytest.approx(3.55 * 2 / frame["died"].sum() ** 0.5, rel=0.1)
 
 
+@pytest.mark.parametrize("name", ["survival/veteran", "survival/cancer"])
+def test_an_event_beside_a_duration_is_the_guessed_outcome(name):
+    assert prepare(table(name), Choices()).outcome.recast.name == "status"
+
+
 def test_a_tenure_is_offered_and_not_taken_unasked():
     study = prepare(patients(0).rename(columns={"days": "tenure", "died": "churn"}), Choices(target="churn"))
     assert (study.outcome.is_class, study.asked.offer.choice["duration"]) == (True, "tenure")
