@@ -42,6 +42,11 @@ def headline(found: Findings) -> tuple[str, str]:
     data, view = found.study.data, view_of(found.study.outcome)
     if own := view and view.headline(found):
         return own
+    if not found.has_pattern and data.times is not None and (course := timeline.over_time(found)):
+        return (
+            f"No column goes with the ups and downs of {data.outcome.name} over time beyond chance.",
+            course.lead,
+        )
     if not found.has_pattern:
         lead = f"No difference in {data.outcome.name} beyond chance in these {wording.count(data.n_cases(), 'row')}."
         if data.outcome.is_class and found.detectable_gap >= 2 * min(

@@ -76,7 +76,9 @@ def guess_target(frame: pd.DataFrame) -> Guess:
     inner = [name for name in names if not _ATTRIBUTES & set(words_in(name))]
     first, last = (next(filter(is_usable, each), None) for each in (inner, reversed(inner)))
     edges = [next(filter(is_usable, each), None) for each in (names, reversed(names))]
-    is_position = ["x"] in map(words_in, names)
+    is_position = len(names) > 2 and any(
+        words_in(name) == ["x"] and kind_of(frame[name]) == "number" for name in names
+    )
     points = {
         name: _own_points(values, is_position)
         + _place_points(values, first, last, edges)
@@ -94,7 +96,7 @@ def suggest_target(frame: pd.DataFrame) -> str:
 
 
 def _own_points(values: pd.Series, is_position: bool) -> float:
-    """`is_position`: the table has an x, so its y is no outcome."""
+    """`is_position`: the table has a numeric x and other columns, so its y is no outcome."""
     words = [word for word in words_in(values.name) if word not in ("is", "has", "was", "flag")]
     if not words or (words == ["y"] and is_position):
         return 0

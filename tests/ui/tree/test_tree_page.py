@@ -170,6 +170,8 @@ def test_cuts_levels_dates_and_gaps_are_edited_in_place():
 def test_a_cut_in_time_is_moved_to_the_second():
     times = pd.Timestamp("2024-05-01") + pd.to_timedelta(np.arange(200) * 37, "min")
     at = open_app("tree", frame=pd.DataFrame({"at": times, "y": np.arange(200) % 3 + 9.5 * (times.day > 3)}))
+    assert "over time" in finding(go(at, "findings")) and "was 0.99 before" in finding(at)
+    press(go(at, "tree"), "Plain CART")
     moment = pd.Timestamp("2024-05-02 10:30").to_pydatetime()
     checked(view(at, node_tab="Split").datetime_input(key="split.time").set_value(moment).run())
     assert edits(at)["splits"][0]["cut"] == "2024-05-02 10:30:00"
