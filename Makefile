@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow
+.PHONY: run test test-browser test-slow
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -11,7 +11,10 @@ test: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser
+
+test-browser: .venv/.test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/browser
 
 test-slow: .venv/.test
 	$(BIN)/pytest --numprocesses 2 -m slow

@@ -13,6 +13,11 @@ from benchmarks.browser_driver import Visitor, chromium, serve
 from benchmarks.browser_tables import mixed
 from benchmarks.harness import print_head, print_row
 
+_HAS_TREE = """() => (function within(root) {
+  return root.querySelector("#n1")
+    || [...root.querySelectorAll("*")].some((each) => each.shadowRoot && within(each.shadowRoot));
+})(document)"""
+
 
 def main() -> None:
     print_head("rows", "first tree, s", "complete findings, s", "`analyse` and its report, s")
@@ -25,7 +30,7 @@ def main() -> None:
             page = Visitor(browser, server.url).open().page
             start = time.perf_counter()
             page.locator(".st-key-drop input[type=file]").set_input_files(file)
-            page.locator("#n1").wait_for()
+            page.wait_for_function(_HAS_TREE, polling=20)
             first_tree = time.perf_counter() - start
             # The page's last element. Playwright's own waiting would look ever more rarely.
             page.wait_for_function("document.body.textContent.includes('Download the report')", polling=20)

@@ -76,13 +76,15 @@ def permutation_importance(
     return _importance([(model, data, data.baseline)], seed, progress, most_rows, most_cells)
 
 
-def cross_importance(cross: CrossFit, seed: int = 0, progress: Progress = quiet) -> Importance:
+def cross_importance(
+    cross: CrossFit, seed: int = 0, progress: Progress = quiet, most_cells: int | None = None
+) -> Importance:
     """The same for each fold's model on its own test rows, pooled over the folds."""
     starts = np.cumsum([0, *(len(fold.test) for fold in cross.folds)])
     parts = [
         (fold.model, fold.test, cross.guesses[at]) for fold, at in zip(cross.folds, starts, strict=False)
     ]
-    return _importance(parts, seed, progress, MOST_ROWS, None)
+    return _importance(parts, seed, progress, MOST_ROWS, most_cells)
 
 
 def _importance(

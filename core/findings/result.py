@@ -32,6 +32,8 @@ ONE_TREE, MANY_TREES = "One tree", "Many trees"
 MOST_DIRECTIONS = 4
 _MOST_BOOSTED_CELLS = 4_000_000
 _POWER = 0.8
+_SHUFFLED_CELLS = 30_000
+"""Few will do, since only a large rise counts."""
 _LEAST_RISE = 0.05
 """Of guessing's error: what shuffling a column must surely cost, if no test has named it."""
 
@@ -183,7 +185,9 @@ class Findings:
         if not fit.evaluation.surely_beats_guessing:
             return []
         cross = fit.cross
-        found = self._kept((fit.key, "drivers"), lambda progress: cross_importance(cross, 0, progress))
+        found = self._kept(
+            (fit.key, "drivers"), lambda progress: cross_importance(cross, 0, progress, _SHUFFLED_CELLS)
+        )
         return [Driver(each.column, 0.0, each.rise) for each in found.reliable if each.low > _LEAST_RISE]
 
     def _kept(self, key: tuple[Any, ...], work: Callable[[Progress], Value], label: str = "Working") -> Value:

@@ -13,7 +13,8 @@ def test_the_stages_play_without_asking_the_server(visitor):
     sent.clear()
     film.get_by_role("button", name="Play").click()
     film.get_by_text(re.compile(r"The fit after (\d+) of \1 stages")).wait_for()
-    assert sent == []
+    # Once it rests, it says at which frame, for the sake of a pin.
+    assert len(sent) <= 1 and all(b'"frame"' in message for message in sent)
 
 
 def test_the_threshold_slider_redraws_the_confusion_matrix(visitor):

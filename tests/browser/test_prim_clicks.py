@@ -48,7 +48,11 @@ def test_a_drag_over_dates_and_levels_makes_their_limits(visitor, tmp_path):
     day, kind = rng.integers(1_000, size=800), rng.choice(["a", "b", "c"], 800)
     frame = pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"), "kind": kind})
     frame.assign(target=(day > 700) & (kind == "c")).to_csv(tmp_path / "dates.csv", index=False)
-    visitor.upload(tmp_path / "dates.csv").go("PRIM")
+    visitor.upload(tmp_path / "dates.csv")
+    visitor.page.locator(
+        ".st-key-role-no button"
+    ).click()  # The rows are no series, so the day is a predictor.
+    visitor.settle().go("PRIM")
     assert re.search(
         r"day is from 2020-\S+ to 2021-\S+ and kind is a:", drag(visitor, 0.2, 0.05, 0.6, 0.3).finding
     )
