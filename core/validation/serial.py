@@ -8,7 +8,6 @@ change for independent rows.
 from functools import cached_property
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.special import chdtrc, fdtrc
 
 from core.arrays import Array, Floats, Ints
@@ -42,6 +41,8 @@ class Periods:
 
     def past(self, values: Floats, rates: tuple[float, ...] = (1.0,)) -> Floats:
         """Rates by rows by columns: the exponential average of the earlier periods of the row's series."""
+        from scipy.signal import lfilter  # Slow to import, and only a series needs it.
+
         means = np.column_stack([np.bincount(self.cell_of, self._shares * column) for column in values.T])
         ages, found = np.arange(len(means)) - self._first + 1, []
         for rate in rates:

@@ -19,6 +19,7 @@ from core.data.samples import sample_bytes
 from core.explain.contributions import contributions
 from core.explain.dependence import partial_dependence
 from core.explain.importance import leading_columns
+from core.methods.cart.opening import opening_tree
 
 _HEAD_START_SECONDS = 2
 """For the first page. Loading kernels holds Python's lock, and that page needs only the tree's."""
@@ -38,14 +39,17 @@ def _warm_up() -> None:
     try:
         frames = [read_table(sample_bytes(name), f"{name}.csv").frame for name in ("health", "sine")]
         tables = [prepare(frame, Choices()).data for frame in frames]
+        if _waiting:
+            for data in tables:
+                opening_tree(data)
+            time.sleep(_HEAD_START_SECONDS)
         while _waiting:
             for data in tables:
                 model = methods.get(_waiting[0]).fit(data)
                 leading_columns(model, data)
                 partial_dependence(model, data, [0])
                 contributions(model, data, data.X[0])
-            if _waiting.pop(0) == "tree":
-                time.sleep(_HEAD_START_SECONDS)
+            _waiting.pop(0)
             # Compiled code and imported modules live for good: spare the collector from walking them.
             gc.freeze()
     except Exception:
