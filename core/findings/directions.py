@@ -91,7 +91,7 @@ def direction(
         np.array([data.n_cases(mask) for mask in masks]),
         np.array([data.mean(steady, mask) for mask in masks]),
     )
-    is_sound = sizes >= min(_LEAST_ROWS, np.sort(sizes)[-2])
+    is_sound = sizes >= min(_LEAST_ROWS, max(sizes.sum() // 10, 2), np.sort(sizes)[-2])
     errors = np.where(is_sound, 1.5 * steady.std() / np.sqrt(sizes), np.inf)
     if question:
         estimates = [question.estimate(data, data.places(mask)) for mask in masks]
