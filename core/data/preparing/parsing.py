@@ -1,11 +1,9 @@
 """From a formula to a typed `Node`. Only the syntax listed here is allowed; all else is refused by name."""
 
-import calendar
 import math
 import re
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from datetime import datetime
 from difflib import get_close_matches
 from functools import reduce
 from typing import Any
@@ -13,11 +11,9 @@ from typing import Any
 from sqlglot import exp
 
 from core import wording
-from core.data.preparing import syntax
+from core.data.preparing import builders, syntax
 from core.data.preparing.nodes import (
-    FALSE_WORDS,
     TOO_COMPLEX,
-    TRUE_WORDS,
     Node,
     Type,
     case,
@@ -48,13 +44,6 @@ _DATE_PARTS: dict[type, str] = {
     **{exp.Year: "YEAR", exp.Quarter: "QUARTER", exp.Month: "MONTH", exp.Day: "DAY", exp.Hour: "HOUR"},
     **{exp.Minute: "MINUTE", exp.DayOfWeek: "DOW", exp.DayOfWeekIso: "ISODOW"},
 }
-_DATE_NAMES = {
-    "%b": ("MONTH", calendar.month_abbr[1:]),
-    "%B": ("MONTH", calendar.month_name[1:]),
-    "%a": ("ISODOW", calendar.day_abbr[:]),
-    "%A": ("ISODOW", calendar.day_name[:]),
-}
-_SECONDS = {"HOUR": 3600, "MINUTE": 60, "SECOND": 1}
 _MATCHES = {exp.Contains: "%{}%", exp.StartsWith: "{}%", exp.EndsWith: "%{}"}
 _USUAL_ARGS = {"this", "expression", "expressions"}
 _OTHER_ARGS: dict[type, set[str]] = {
@@ -122,12 +111,12 @@ class _Parser:
         if node.type == "boolean" and wanted == "number":
             return labelled(node, 1, 0)
         if self._is_flag(node) and wanted in ("boolean", "number"):
-            return self._converted(_truth(node), wanted, tree)
+            return self._converted(builders.truth(node), wanted, tree)
         if node.op == "constant" and node.value is not None:
             if wanted == "text" and node.type == "number":
                 return constant(wording.label(node.value))
             if wanted == "date" and node.type == "text":
-                return _date(node.value)
+                return builders.date_constant(node.value)
             with suppress(ValueError):
                 if wanted == "number" and node.type == "text" and math.isfinite(float(node.value)):
                     return constant(float(node.value))
@@ -218,7 +207,9 @@ class _Parser:
         if to.is_type("boolean"):
             if node.type == "number":
                 return predicate("<>", node, 0)
-            return _truth(node) if node.type == "text" else self._converted(node, "boolean", tree.this)
+            return (
+                builders.truth(node) if node.type == "text" else self._converted(node, "boolean", tree.this)
+            )
         if to.is_type("date", "timestamp", "timestampntz", "datetime"):
             node = self._converted(node, "date", tree.this)
             is_midnight = node.op == "constant" and str(node.value).endswith("00:00:00")
@@ -229,13 +220,13 @@ class _Parser:
             node = number("to_number", node, value=None if type(tree) is exp.TryCast else excerpt(tree.this))
         node = self._converted(node, "number", tree.this)
         if to.is_type("decimal") and len(to.expressions) == 2:
-            return _rounded(node, self._whole(to.expressions[1].this, 0, 15))
-        return _rounded(node, 0) if to.is_type(*types.INTEGER_TYPES) else node
+            return builders.rounded(node, self._whole(to.expressions[1].this, 0, 15))
+        return builders.rounded(node, 0) if to.is_type(*types.INTEGER_TYPES) else node
 
     def _logic(self, tree: exp.Expr) -> Node | None:
         if type(tree) in _COMPARISONS:
             op = _COMPARISONS[type(tree)]
-            return _compared(op, *self._alike([tree.this, tree.expression], op not in ("=", "<>"))[0])
+            return builders.compared(op, *self._alike([tree.this, tree.expression], op not in ("=", "<>"))[0])
         match tree:
             case exp.And() | exp.Or():
                 return predicate(
@@ -251,16 +242,20 @@ class _Parser:
             case exp.NullSafeEQ() | exp.NullSafeNEQ():
                 left, right = self._alike([tree.this, tree.expression])[0]
                 neither = predicate("and", predicate("is_null", left), predicate("is_null", right))
-                same = case(predicate("or", _compared("=", left, right), neither), constant(1), constant(0))
+                same = case(
+                    predicate("or", builders.compared("=", left, right), neither), constant(1), constant(0)
+                )
                 return predicate("=", same, float(isinstance(tree, exp.NullSafeEQ)))
             case exp.Between():
                 value, low, high = self._alike([tree.this, tree.args["low"], tree.args["high"]], True)[0]
-                return predicate("and", _compared(">=", value, low), _compared("<=", value, high))
+                return predicate(
+                    "and", builders.compared(">=", value, low), builders.compared("<=", value, high)
+                )
             case exp.In() if tree.expressions:
                 value, *options = self._alike([tree.this, *tree.expressions])[0]
                 if value.type != "date" and all(o.op == "constant" and o.value is not None for o in options):
                     return predicate("in", value, value=tuple(option.value for option in options))
-                return predicate("or", *(_compared("=", value, option) for option in options))
+                return predicate("or", *(builders.compared("=", value, option) for option in options))
         return None
 
     def _choice(self, tree: exp.Expr) -> Node | None:
@@ -271,7 +266,7 @@ class _Parser:
                 results, are_conditions = self._alike([*(each.args["true"] for each in branches), otherwise])
                 if isinstance(tree, exp.Case) and tree.this:
                     key, *options = self._alike([tree.this, *(each.this for each in branches)])[0]
-                    tests = [_compared("=", key, option) for option in options]
+                    tests = [builders.compared("=", key, option) for option in options]
                 else:
                     tests = [self.typed(each.this, "boolean") for each in branches]
                 node = case(
@@ -279,16 +274,18 @@ class _Parser:
                 )
             case exp.Coalesce():
                 values, are_conditions = self._alike([tree.this, *tree.expressions])
-                node = _coalesced(*values)
+                node = builders.coalesced(*values)
             case exp.Nullif():
                 (value, gap), are_conditions = self._alike([tree.this, tree.expression])
-                node = case(_compared("=", value, gap), null(value.type), value)
+                node = case(builders.compared("=", value, gap), null(value.type), value)
             case exp.Least() | exp.Greatest():
                 values, are_conditions = self._alike([tree.this, *tree.expressions])
                 op = "<" if isinstance(tree, exp.Least) else ">="
                 # A missing value is passed over, as in DuckDB and PostgreSQL.
                 node = reduce(
-                    lambda a, b: case(predicate("or", _compared(op, a, b), predicate("is_null", b)), a, b),
+                    lambda a, b: case(
+                        predicate("or", builders.compared(op, a, b), predicate("is_null", b)), a, b
+                    ),
                     values,
                 )
             case _:
@@ -325,27 +322,29 @@ class _Parser:
                 return number("log10", *value.args, value=excerpt(tree))
             case exp.Round():
                 decimals = tree.args.get("decimals")
-                return _rounded(
+                return builders.rounded(
                     self.typed(tree.this, "number"), self._whole(decimals, -15, 15) if decimals else 0
                 )
         return None
 
     def _dated(self, tree: exp.Expr) -> Node | None:
         if type(tree) in _DATE_PARTS:
-            return _date_part(self.typed(tree.this, "date"), _DATE_PARTS[type(tree)])
+            return builders.date_part(self.typed(tree.this, "date"), _DATE_PARTS[type(tree)])
         match tree:
             case exp.Extract() if tree.name.upper() in _DATE_PARTS.values():
-                return _date_part(self.typed(tree.expression, "date"), tree.name.upper())
+                return builders.date_part(self.typed(tree.expression, "date"), tree.name.upper())
             case exp.DateDiff():
                 unit = tree.text("unit").upper()
-                ends = [_periods(self.typed(end, "date"), unit) for end in (tree.this, tree.expression)]
+                ends = [
+                    builders.periods(self.typed(end, "date"), unit) for end in (tree.this, tree.expression)
+                ]
                 return number("-", *ends)
             case exp.Monthname() | exp.Dayname():
-                return _date_name(
+                return builders.date_name(
                     self.typed(tree.this, "date"), "%B" if isinstance(tree, exp.Monthname) else "%A"
                 )
-            case exp.TimeToStr() if tree.text("format") in _DATE_NAMES:
-                return _date_name(self.typed(tree.this, "date"), tree.text("format"))
+            case exp.TimeToStr() if tree.text("format") in builders.DATE_NAMES:
+                return builders.date_name(self.typed(tree.this, "date"), tree.text("format"))
         return None
 
     def _textual(self, tree: exp.Expr) -> Node | None:
@@ -367,7 +366,7 @@ class _Parser:
             case exp.DPipe() | exp.Concat() if not isinstance(tree, exp.ConcatWs):
                 parts = [self._as_text(part) for part in tree.iter_expressions()]
                 if isinstance(tree, exp.Concat):
-                    parts = [_coalesced(part, constant("")) for part in parts]
+                    parts = [builders.coalesced(part, constant("")) for part in parts]
                 return reduce(lambda left, right: Node("||", "text", (left, right)), parts)
             case exp.Like() | exp.ILike():
                 return self._like(tree, None)
@@ -399,65 +398,3 @@ class _Parser:
         if isinstance(tree, exp.ILike):
             text, pattern = Node("lower", "text", (text,)), pattern.lower()
         return predicate("like", text, value=pattern)
-
-
-def _compared(op: str, left: Node, right: Node) -> Node:
-    """Dates are compared as seconds, except by the two tests that also hold for ISO text of any length."""
-    if left.type == "date" and not (op in ("<", ">=") and right.op == "constant"):
-        left, right = number("seconds", left), number("seconds", right)
-    return predicate(op, left, right)
-
-
-def _coalesced(*values: Node) -> Node:
-    return Node("coalesce", values[0].type, values) if len(values) > 1 else values[0]
-
-
-def _truth(text: Node) -> Node:
-    word = Node("lower", "text", (Node("spelled", "text", (text,)),))
-    yes, no = (predicate("in", word, value=words) for words in (TRUE_WORDS, FALSE_WORDS))
-    return predicate("=", case(yes, constant(1), no, constant(0), null("number")), 1)
-
-
-def _rounded(value: Node, decimals: int) -> Node:
-    """Halves go away from zero. Databases disagree on them, so their ROUND is not used."""
-    up, down = ("*", "/") if decimals > 0 else ("/", "*")
-    size = number(up, number("abs", value), 10 ** abs(decimals)) if decimals else number("abs", value)
-    whole = number("*", number("sign", value), number("floor", number("+", size, 0.5)))
-    return number(down, whole, 10 ** abs(decimals)) if decimals else whole
-
-
-def _date(text: str) -> Node:
-    try:
-        return Node(
-            "constant", "date", value=datetime.fromisoformat(text).replace(microsecond=0, tzinfo=None)
-        )
-    except ValueError as error:
-        raise InputError(f"'{wording.shorten(text)}' is not a date. Write one as '2024-12-31'.") from error
-
-
-def _date_part(date: Node, part: str) -> Node:
-    if part == "QUARTER":
-        return number("ceil", number("/", _date_part(date, "MONTH"), 3))
-    if part in ("DOW", "ISODOW"):
-        # 1970 began on a Thursday. DOW counts from 0 on Sunday, and ISODOW from 1 on Monday.
-        weekday = number("weekday", number("days", date), value=4 if part == "DOW" else 3)
-        return weekday if part == "DOW" else number("+", weekday, 1)
-    return number("date_part", date, value=part)
-
-
-def _date_name(date: Node, code: str) -> Node:
-    part, names = _DATE_NAMES[code]
-    return Node("lookup", "text", (_date_part(date, part),), tuple(names))
-
-
-def _periods(date: Node, unit: str) -> Node:
-    """The number of the year, month, day, hour, minute or second in which a date falls."""
-    if unit in _SECONDS:
-        return number("floor", number("/", number("seconds", date), _SECONDS[unit]))
-    if unit == "MONTH":
-        return number("+", number("*", _date_part(date, "YEAR"), 12), _date_part(date, "MONTH"))
-    if unit not in ("DAY", "YEAR"):
-        raise InputError(
-            "DATE_DIFF takes 'year', 'month', 'day', 'hour', 'minute' or 'second', then two dates."
-        )
-    return number("days", date) if unit == "DAY" else _date_part(date, "YEAR")
