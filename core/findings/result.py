@@ -19,7 +19,7 @@ from core.findings.tested_tree import TestedGrower
 from core.findings.timeline import Timeline, timeline
 from core.methods.cart import TreeModel
 from core.methods.cart.opening import untested_tree
-from core.methods.cart.stability import split_stability
+from core.methods.cart.stability import Stability, split_stability
 from core.runtime.threads import Progress
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Evaluation
@@ -158,11 +158,12 @@ class Findings:
     def cautions(self) -> list[Caution]:
         fit, model, returns = self.tree_fit, self.tree, None
         if self.has_pattern and len(model.tree) > 1 and not fit.edited:
-            winsorised = replace(self.study.data, y=self._evidence.y) if fit.is_opening else self.study.data
-            splits = self._kept(
-                (fit.key, "first split's stability"),
-                lambda progress: split_stability(model, winsorised, progress, most_splits=1),
-            )
+
+            def work(progress: Progress) -> list[Stability]:
+                data = replace(self.study.data, y=self._evidence.y) if fit.is_opening else self.study.data
+                return split_stability(model, data, progress, most_splits=1)
+
+            splits = self._kept((fit.key, "first split's stability"), work)
             returns = splits[0].same_column if splits else None
         return cautions(self.study, returns, fit.may_flatter or self.boosting_fit.may_flatter)
 

@@ -15,7 +15,7 @@ from core.validation import metrics
 from core.validation.plan import Pair
 from core.validation.serial import last_time
 
-_CELLS_FOR_FOLDS_AT_ONCE = 150_000
+_CELLS_FOR_FOLDS_AT_ONCE = 300_000
 """A larger fit shares its own work among the threads, and so can stop sooner."""
 
 
@@ -75,7 +75,7 @@ class CrossFit:
             estimates, guesses = model.estimate(test.X), Guess.of(seen).estimate(test.X)
             return Fold(model, pairs[place], test), estimates, guesses
 
-        if len(pairs) > 1 and data.X.size * data.outcome.width <= 2 * _CELLS_FOR_FOLDS_AT_ONCE:
+        if len(pairs) > 1 and data.X.size * data.outcome.width <= _CELLS_FOR_FOLDS_AT_ONCE:
             results = parallel_map(run, range(len(pairs)), progress)
         else:
             results = [run(place, step) for place, step in enumerate(steps_of(progress, len(pairs)))]

@@ -4,11 +4,12 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
+from core.data.weighting import variance_weights
 
 
 def variance_of_total(data: Dataset, values: Floats) -> float:
     """The sandwich estimate for the weighted total of `values`, one for each row, whose mean is zero."""
-    plain = float((data.w if data.counted else data.w**2) @ values**2)
+    plain = float(variance_weights(data) @ values**2)
     clustered = [float((np.bincount(each, data.w * values) ** 2).sum()) for each in data.clusterings]
     # A few blocks of time give a rough estimate, which is not trusted where it is the smaller.
     return max(clustered + [plain] * (data.times is not None or not clustered))
