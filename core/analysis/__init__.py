@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from core.analysis.choices import Choices
+from core.analysis.outline import Outline
 from core.analysis.stored_table import StoredTable
 from core.data.reading import Table, read_table
 from core.data.samples import SAMPLES, sample_bytes
@@ -71,6 +72,8 @@ class Analysis:
     """For each sheet of a workbook that has been left, the choices that were changed on it."""
     saved_as: Origin | None = None
     """The saved analysis that it was opened from."""
+    outlines: dict[str, Outline] = field(default_factory=dict)
+    """By `Study.question`: the report's title, order, headings and notes, where the user changed them."""
 
     @property
     def origin(self) -> Origin:
@@ -86,7 +89,7 @@ class Analysis:
 
     @property
     def has_handwork(self) -> bool:
-        return bool(self.pins) or any(self.edits.values())
+        return bool(self.pins or self.outlines) or any(self.edits.values())
 
     def copy(self) -> "Analysis":
         """It shares only the file, which never changes."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from core.analysis import Analysis, Source, migration, stored_table, table_of
 from core.analysis.choices import Choices
+from core.analysis.outline import is_outline
 from core.analysis.untrusted_json import members, parse_json
 from core.data.reading import Table
 from core.errors import InputError
@@ -36,6 +37,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "settings": analysis.settings,
         "edits": analysis.edits,
         "pins": analysis.pins,
+        "outlines": analysis.outlines,
         "sheets": analysis.sheets,
     }
 
@@ -48,7 +50,13 @@ def restore(described: dict[str, Any], source: Source) -> Analysis:
     choices = Choices.parse(described["choices"])
     sheets = {name: Choices.parse(given).changed() for name, given in (described.get("sheets") or {}).items()}
     return Analysis(
-        source, choices, described["settings"], described["edits"], described["pins"], sheets=sheets
+        source,
+        choices,
+        described["settings"],
+        described["edits"],
+        described["pins"],
+        sheets=sheets,
+        outlines=described.get("outlines") or {},
     )
 
 
@@ -143,5 +151,6 @@ _VALID = {
     "settings": _all_objects,
     "edits": _all_objects,
     "sheets": lambda value: value is None or _all_objects(value),
+    "outlines": lambda value: value is None or (_all_objects(value) and all(map(is_outline, value.values()))),
     "pins": lambda value: _all_objects(value) and all(map(_is_pin, value.values())),
 }

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from core.conditions import Rule
 from views.tree.diagram import TreeDiagram
@@ -98,6 +98,16 @@ class Stroke(NamedTuple):
     colour: str
 
 
+class Axis(NamedTuple):
+    """The values at a `Line`'s two edges, for a chart that holds its own numbers."""
+
+    low: float
+    high: float
+    title: str = ""
+    kind: Literal["number", "share", "date"] = "number"
+    """A date is in seconds since 1970."""
+
+
 @dataclass(frozen=True)
 class Line:
     """A course over time. Places run from 0 to 1, from the left and from the bottom."""
@@ -111,6 +121,8 @@ class Line:
     description: str
     key: Sequence[Sequence[Cell]] = ()
     """For several strokes, a row about each. The description then stands above them as a heading."""
+    axes: tuple[Axis, Axis] = (Axis(0, 1), Axis(0, 1))
+    """Across and up."""
 
 
 @dataclass(frozen=True)

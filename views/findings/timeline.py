@@ -9,7 +9,7 @@ from core.findings.timeline import Change
 from core.validation.metrics import Evaluation, Score
 from views import phrases
 from views.charts import palette
-from views.findings.blocks import Line, Note, Section, Stroke
+from views.findings.blocks import Axis, Line, Note, Section, Stroke
 
 
 def over_time(found: Findings) -> Section | None:
@@ -37,6 +37,10 @@ def over_time(found: Findings) -> Section | None:
         [outcome.show(value) for value in np.linspace(low, high, 3)],
         (course.middle - first) / (last - first),
         f"{phrases.capital(measure)} by {clock.name}",
+        axes=(
+            Axis(first, last, clock.name, "date" if clock.kind == "date" else "number"),
+            Axis(low, high, phrases.capital(measure), "share" if outcome.is_class else "number"),
+        ),
     )
     words = "Each point pools neighbouring periods. " * course.is_pooled + f"The dashed line marks {middle}."
     if found.study.data.times is not None:

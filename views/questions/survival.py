@@ -13,7 +13,7 @@ from core.questions.lifetimes import LifeTable
 from core.questions.survival import Survival
 from core.validation.metrics import Evaluation
 from views.charts import palette
-from views.findings.blocks import Cell, Figure, Line, Note, Section, Stroke
+from views.findings.blocks import Axis, Cell, Figure, Line, Note, Section, Stroke
 from views.questions.view import QuestionView
 
 _ABOVE, _BELOW = (palette.ORANGE, palette.PINK, palette.AMBER), (palette.BLUE, palette.GREEN, palette.SKY)
@@ -95,6 +95,7 @@ def _chart(question: Survival, curves: list[_Curve]) -> Line:
         question.horizon / times[-1],
         f"Share with {question.event} so far, by {question.duration or question.unit}",
         [[curve.label, curve.figure] for curve in curves],
+        (Axis(0, times[-1], question.duration or question.unit), Axis(0, shares[-1], kind="share")),
     )
 
 
