@@ -1,8 +1,8 @@
 """Forests and bagging beside scikit-learn and R's ranger: fitting, prediction and memory.
 
-Everyone has every core, the same number of trees and of columns to try, and leaves of one row. The peers are
-handed numbers: levels as codes, and for ranger, which takes no gaps, medians in their place. Our times
-include encoding the table. Loss is the held-out squared error (for classes, the Brier score).
+Everyone has every core, the same number of trees and of columns to try, and leaves of one row. scikit-learn is
+handed levels as codes. ranger gets them as factors, which it orders by the outcome, and medians in place of gaps.
+Our times include encoding the table. Loss is the held-out squared error (for classes, the Brier score).
 
     python -m benchmarks.forest [--full] [NAME ...]
 """
@@ -11,6 +11,7 @@ import math
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,13 @@ from benchmarks.harness import (
     print_head,
     print_ratios,
     print_row,
-    real_tables,
     run_r,
     timed,
 )
+from benchmarks.real_tables import cases, flights
 from core.runtime.threads import thread_count
 
-CELLS = 6_000_000
+CELLS = 15_000_000
 """Rows times columns tried times trees, which sets the number of trees: from 2 to 100."""
 
 _RANGER = """
@@ -43,23 +44,28 @@ read <- function(name, rows) {{
   matrix(cells, rows, dimnames=list(NULL, paste0('x', 0:{columns})))
 }}
 train <- read('train', {train_rows}); test <- read('test', {test_rows})
-x <- train[, -1]; y <- if ({is_class}) factor(train[, 1]) else train[, 1]
+frame <- function(cells) {{
+  x <- as.data.frame(cells[, -1])
+  for (j in c({factors})) x[[j]] <- factor(x[[j]], unique(c(train[, j + 1], test[, j + 1])))
+  x
+}}
+x <- frame(train); y <- if ({is_class}) factor(train[, 1]) else train[, 1]
 fit <- timed(function() ranger(x=x, y=y, num.trees={trees}, mtry={tried}, min.node.size=1, oob.error=FALSE,
-                               num.threads={threads}, seed=1, verbose=FALSE))
-said <- rowMeans(predict(fit$result, test[, -1], predict.all=TRUE, verbose=FALSE)$predictions) - {is_class}
+                               respect.unordered.factors="order", num.threads={threads}, seed=1, verbose=FALSE))
+said <- rowMeans(predict(fit$result, frame(test), predict.all=TRUE, verbose=FALSE)$predictions) - {is_class}
 cat(fit$seconds, mean((said - test[, 1])^2) * (1 + {is_class}))
 """
 
 
 def runs(full: bool) -> Iterator[tuple[Case, str]]:
-    for case in [*real_tables(1000), *(generated(n, task) for n in (1_250, 12_500) for task in TASKS)]:
-        yield from ((case, "forest"), (case, "bagging"))
-    # The peers take minutes a tree when they try many continuous columns on this many rows.
-    for n_rows, task, method in (
-        (n, t, m) for n in (125_000, 1_250_000) for t in TASKS for m in ("forest", "bagging")
-    ):
-        if full or (method == "forest" and (n_rows < 1e6 or task == "classification")):
-            yield generated(n_rows, task), method
+    """Forests on the real tables. In `full`, also bagging, and generated tables."""
+    two_sided = (
+        case for case in cases("all") if case.task == "regression" or case.frame[case.target].nunique() == 2
+    )
+    for case in [*two_sided, flights()]:
+        yield from ((case, method) for method in ("forest", "bagging")[: 1 + full])
+    for n_rows, task in product((1_250, 12_500, 125_000, 1_250_000), TASKS) if full else ():
+        yield generated(n_rows, task), "forest"
 
 
 def ranger(case: Case, trees: int, tried: int) -> list[float]:
@@ -69,7 +75,9 @@ def ranger(case: Case, trees: int, tried: int) -> list[float]:
         for name, part in (("train", train), ("test", test)):
             part.fillna(train.median()).to_numpy(np.float64).T.tofile(Path(folder, name))
         sizes = {"train_rows": len(train), "test_rows": len(test), "columns": train.shape[1] - 1}
-        settings = {"trees": trees, "tried": tried, "threads": thread_count()}
+        settings: dict[str, Any] = {"trees": trees, "tried": tried, "threads": thread_count()}
+        kinds = case.frame.drop(columns=case.target).dtypes
+        settings["factors"] = ",".join(str(j) for j, kind in enumerate(kinds, 1) if kind == "category")
         return run_r(
             _RANGER.format(folder=folder, is_class=int(case.task != "regression"), **sizes, **settings)
         )
@@ -84,7 +92,9 @@ def scored(model: Any, rows: pd.DataFrame, y: pd.Series, is_class: bool) -> tupl
 def compare(case: Case, method: str) -> dict[str, float]:
     """Print one line, and give its ratios."""
     (train, test), is_class, n_columns = case.split(), case.task == "classification", case.frame.shape[1] - 1
-    tried = n_columns if method == "bagging" else math.isqrt(n_columns) if is_class else n_columns // 3
+    tried = (
+        n_columns if method == "bagging" else math.isqrt(n_columns) if is_class else max(n_columns // 3, 1)
+    )
     trees = min(max(CELLS // (len(train) * tried) // 2 * 2, 2), 100)
     settings = {"n_estimators": trees, "min_samples_leaf": 1}
     own: dict[str, Any] = settings | ({"max_features": tried} if method == "forest" else {})
@@ -103,7 +113,7 @@ def compare(case: Case, method: str) -> dict[str, float]:
 
     ratios = {
         "fit, times scikit-learn's speed": peer_seconds / seconds,
-        "fit, times the faster peer's speed": min(peer_seconds, ranger_seconds) / seconds,
+        "fit, times ranger's speed": ranger_seconds / seconds,
         "prediction, times scikit-learn's speed": peer_predicting / predicting,
         "scikit-learn's memory over ours": peer_bytes / model.ensemble.nbytes,
         "scikit-learn's loss over ours": peer_loss / loss,
@@ -120,14 +130,14 @@ def main(arguments: list[str]) -> None:
         warm = generated(100, task).frame
         core.fit("forest", warm, "y", task, n_estimators=2).predict(warm)
     heads = ["table", "rows", "method", "trees", "ours, s", "scikit-learn, s", "ranger, s", "× scikit-learn"]
-    heads += ["× faster peer", "prediction ×", "memory ×", "our loss", "scikit-learn's", "ranger's"]
+    heads += ["× ranger", "prediction ×", "memory ×", "our loss", "scikit-learn's", "ranger's"]
     print_head(*heads)
     found = [
         (method, compare(case.with_class_codes(), method))
         for case, method in runs("--full" in arguments)
         if not names or case.name in names
     ]
-    for method in ("forest", "bagging"):
+    for method in dict(found):
         print(f"\n{method}")
         print_ratios([ratios for name, ratios in found if name == method])
 

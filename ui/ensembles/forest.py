@@ -59,7 +59,9 @@ def _trial_study(fit: Fit) -> Study:
 
 
 def _trial_settings(fit: Fit) -> Settings:
-    return {name: value for name, value in fit.settings.items() if name != "max_features"}
+    """The model's own, with the leaf size that it chose, but for the columns tried."""
+    settings = {name: value for name, value in fit.settings.items() if name != "max_features"}
+    return settings | {"min_samples_leaf": fit.model.growth.min_samples_leaf}
 
 
 def _trial(fit: Fit, n_tried: int) -> Trial:
@@ -161,8 +163,9 @@ def importances(fit: Fit) -> None:
 
 def _with_noise(fit: Fit, plan: Plan, progress: Progress) -> tuple[Floats, Importance, str]:
     rows, n_tried = trials.with_noise(plan.data, 1), fit.model.max_features
-    model = trials.refit(rows, fit.settings, n_tried, part_of(progress, 0, 0.1))
-    cross = trials.cross_refit(replace(plan, data=rows), fit.settings, n_tried, part_of(progress, 0.1, 0.7))
+    settings = _trial_settings(fit)
+    model = trials.refit(rows, settings, n_tried, part_of(progress, 0, 0.1))
+    cross = trials.cross_refit(replace(plan, data=rows), settings, n_tried, part_of(progress, 0.1, 0.7))
     shares, n_trees = diagnostics.impurity_importance(model, rows)
     basis = f"From {wording.count(n_trees, 'tree')} grown on {wording.count(rows.n_cases(), 'row')}."
     return shares, cross_importance(cross, 0, part_of(progress, 0.7, 1)), basis

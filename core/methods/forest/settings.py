@@ -16,8 +16,8 @@ _MAX_FEATURES = Param(
     "max_features",
     "Columns tried per split",
     "Each split may choose only among this many columns, drawn at random. Fewer make the trees less alike, "
-    "but each one weaker. Automatic takes the square root of the number of columns for classes; for a "
-    "number it takes all, two thirds or a third, whichever best predicts the rows that trees left out. "
+    "but each one weaker. Automatic tries three numbers, and takes the one that best predicts the rows that "
+    "trees left out. "
     "A fraction up to 1.0 is a share of the columns.",
     "auto",
     {"auto": "Automatic", "sqrt": "Square root", "third": "A third", "log2": "Logarithm", None: "All"},
@@ -49,8 +49,8 @@ _VOTING = Param(
 _GROWTH = (
     replace(
         MIN_SAMPLES_LEAF,
-        help=f"Larger leaves give smoother, smaller trees. Automatic is 1 up to about {_ROWS_FOR_FULL_TREES:,} rows, "
-        "and grows with the table from there.",
+        help="Larger leaves give smoother, smaller trees. Automatic takes the size that best predicts the rows "
+        "that trees left out.",
     ),
     replace(MAX_DEPTH, help="The greatest depth of each tree. Averaging works best on deep trees."),
     MAX_LEAF_NODES,
@@ -94,13 +94,15 @@ def columns_tried(asked: str | float | None, data: Dataset) -> int:
     return min(int(asked), n_columns)
 
 
+def least_leaf(data: Dataset) -> int:
+    """The smallest automatic leaf, which keeps a forest's memory level as the table grows."""
+    # Trees for a few classes stop early, at pure leaves, and so take less; a leaf of many classes takes more.
+    cost = max(data.outcome.width / 12, 0.5) if data.outcome.is_class else 1
+    return max(math.ceil(len(data) / _ROWS_FOR_FULL_TREES * cost), least_working_rows(data))
+
+
 def growth_of(data: Dataset, settings: Settings, n_tried: int) -> Growth:
-    leaf = settings["min_samples_leaf"]
-    if leaf == "auto":
-        # Keeps the forest's memory level as the table grows. Trees for a few classes stop early, at pure
-        # leaves, and so take less of it; a leaf of many classes takes more.
-        cost = max(data.outcome.width / 12, 0.5) if data.outcome.is_class else 1
-        leaf = max(math.ceil(len(data) / _ROWS_FOR_FULL_TREES * cost), least_working_rows(data))
+    leaf = least_leaf(data) if settings["min_samples_leaf"] == "auto" else settings["min_samples_leaf"]
     limits = {name: settings[name] for name in ("max_depth", "max_leaf_nodes", "min_samples_split")}
     criterion = "entropy" if settings["criterion"] == "entropy" else "gini"
     return Growth(criterion, min_samples_leaf=leaf, max_features=n_tried, **limits)

@@ -92,7 +92,7 @@ def _deep_tree(data: Dataset, settings: Settings, seed: int, progress: Progress)
 
 
 DEEP_TREE = Method("deep tree", "One deep tree", (), _deep_tree)
-"""One tree on every row and column, grown as far as a default forest's are."""
+"""One tree on every row and column, grown as far as a forest's can be."""
 
 
 def contrasting_count(model: ForestModel, data: Dataset) -> int:

@@ -159,10 +159,21 @@ def test_a_number_tries_the_columns_that_suit_its_table():
     x = pd.DataFrame(np.random.default_rng(0).random((1000, 12))).add_prefix("x")
     assert core.fit("forest", x.assign(y=np.sin(9 * x["x0"]) * x["x1"]), "y").max_features == 12
     frame, target, task = shared_data.table("california_housing.csv")
-    assert core.fit("forest", frame.sample(4000, random_state=0), target, task).max_features == 5
+    assert core.fit("forest", frame.sample(4000, random_state=0), target, task).max_features == 4
 
 
-def test_leaves_grow_with_a_large_table_only():
+@pytest.mark.parametrize("method", ["forest", "bagging"])
+def test_leaves_are_large_where_the_outcome_is_noisy_and_single_where_it_is_exact(method):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.random((4000, 3)), columns=list("abc"))
+    y = rng.random(4000) < 0.4 + 0.2 * x["a"]
+    noisy = core.fit(method, x[:2000].assign(y=y), "y")
+    assert noisy.growth.min_samples_leaf >= 50
+    assert np.mean((noisy.predict_proba(x[2000:])[:, 1] - y[2000:]) ** 2) < y[2000:].var()
+    assert core.fit(method, x[:500].assign(y=np.sin(9 * x["a"]) * x["b"]), "y").growth.min_samples_leaf == 1
+
+
+def test_the_least_leaf_grows_with_a_large_table_only():
     def leaf_size(n_rows):
         data = Dataset.from_frame(pd.DataFrame({"x": np.zeros(n_rows), "y": np.arange(n_rows)}), "y")
         return growth_of(data, resolve(FOREST.params, {}, "regression"), 1).min_samples_leaf
@@ -177,7 +188,7 @@ def test_a_forest_too_large_for_memory_is_refused(monkeypatch):
     with pytest.raises(core.InputError, match="5,000 such trees would take about"):
         FOREST.fit(mixed(), {"n_estimators": 5000})
     with pytest.raises(core.InputError, match="One tree could take"):
-        FOREST.fit(mixed(30_000))
+        FOREST.fit(mixed(30_000), {"min_samples_leaf": 1})
 
 
 def test_progress_rises_and_can_stop_the_fit():
@@ -255,7 +266,7 @@ def test_noise_fools_impurity_importance_but_not_shuffling():
         trials.with_noise(data.take(np.arange(1000)), 1),
         trials.with_noise(data.take(np.arange(1000, 2000)), 2),
     )
-    model = FOREST.fit(train)
+    model = FOREST.fit(train, {"min_samples_leaf": 1})
     assert diagnostics.impurity_importance(model, train)[0][1] > 0.5
     assert [driver.column.index for driver in permutation_importance(model, test).reliable] == [0]
     assert len(set(train.schema.names)) == 2
