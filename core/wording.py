@@ -1,9 +1,12 @@
 """Numbers and lists as people write them: no exponents, no 15-digit tails."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
+
+_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women", "movie": "movies"}
 
 
 def exact(value: float) -> str:
@@ -71,6 +74,22 @@ def percent(share: float, decimals: int | None = None) -> str:
 def count(n: float, noun: str, plural: str | None = None) -> str:
     """ "1 row", "3,875 rows"."""
     return f"{round(n):,} {noun if round(n) == 1 else plural or noun + 's'}"
+
+
+def plural(noun: str) -> str:
+    if noun in _PLURALS:
+        return _PLURALS[noun]
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if re.search("(s|x|ch|sh)$", noun) else f"{noun}s"
+
+
+def singular(nouns: str) -> str:
+    """ "policy holder" for "policy holders". Words that do not look plural stay as they are."""
+    first, space, last = nouns.rpartition(" ")
+    irregular = {many: one for one, many in _PLURALS.items()}
+    regular = re.sub("(?:(?<=ss|ch|sh)|(?<=x))es$|(?<=[^s])s$", "", re.sub("(?<=..)ies$", "y", last))
+    return first + space + irregular.get(last, regular)
 
 
 def listing(items: Sequence[str], joiner: str = "and", most: int | None = None) -> str:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
 
 import pandas as pd
 
-from core import methods, params
+from core import methods, naming, params
 from core.analysis import Analysis, Source, saved, table_of
 from core.analysis.fit import Fit
+from core.analysis.guessed_names import names_of
 from core.analysis.study import Study, prepare
 from core.data.preparing import Prepared, steps
 from core.data.reading import Table
@@ -36,6 +37,8 @@ from views.report.document import document
 from views.report.outline import report_of
 
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Table
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,19 @@ class Comparison:
     """Among rows that are alike, where the sides are not."""
 
 
+def _named(
+    method: Callable[Concatenate["Result", Arguments], Value],
+) -> Callable[Concatenate["Result", Arguments], Value]:
+    """For whatever words a result: its names are in force meanwhile."""
+
+    @wraps(method)
+    def with_names(result: "Result", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+        with naming.using(result._names):
+            return method(result, *args, **kwargs)
+
+    return with_names
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """Each part is worked out when first asked for."""
@@ -80,12 +96,14 @@ class Result:
     _analysis: Analysis = field(repr=False)
     _notes: list[str] = field(repr=False)
     _found: Findings = field(repr=False)
+    _names: naming.Names = field(repr=False)
 
     @property
     def target(self) -> str:
         return self._found.study.target
 
     @property
+    @_named
     def headline(self) -> str:
         return " ".join(sections.headline(self._found)).strip()
 
@@ -99,11 +117,16 @@ class Result:
         return self._found.has_pattern
 
     @cached_property
+    @_named
     def drivers(self) -> list[Driver]:
         """The columns that matter beyond chance, the strongest first."""
         found = self._found
         return [
-            Driver(each.column.name, [twin.name for twin in each.twins], partial(_text, found, each))
+            Driver(
+                each.column.name,
+                [twin.name for twin in each.twins],
+                naming.carried(partial(_text, found, each)),
+            )
             for each in found.drivers
         ]
 
@@ -113,6 +136,7 @@ class Result:
         return self._found.tree if self.has_pattern else self._found.tree_fit.model
 
     @cached_property
+    @_named
     def groups(self) -> list[Group]:
         """The tree's leaves, from the highest figure down."""
         leaves = Segments.of(self.tree.tree, self._found.study.data).leaves()
@@ -127,6 +151,7 @@ class Result:
         return Comparison(*Gap.of(question.plain(data)).ranged, question.sides.names, question.adjusted(data))
 
     @cached_property
+    @_named
     def breakdown(self) -> list[Part]:
         """With `compare`: groups whose mix and rate add up to the difference, the largest first."""
         return parts_of(self._found) if self.difference else []
@@ -146,10 +171,12 @@ class Result:
         found = self._found
         return (found.tree_fit if found.judged_by == ONE_TREE else found.boosting_fit).model
 
+    @_named
     def html(self) -> str:
         """The report, as one page that needs nothing else."""
         return document(report_of(self._found, self._analysis, self._notes))
 
+    @_named
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report."""
         file = Path(path)
@@ -180,6 +207,7 @@ def analyse(
     duration: str | Sequence[str] | Literal[False] | None = None,
     horizon: float | None = None,
     compare: str | Sequence[object] | None = None,
+    names: Mapping[str, Any] | None = None,
 ) -> Result:
     """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
 
@@ -187,24 +215,27 @@ def analyse(
     A role is detected unless it is given as a column's name, or switched off with False. So is the question:
     `exposure` asks how often, and `duration`, or a start and an end date, how soon: by the time `horizon`.
     `compare` asks what makes the difference: a column of two values, `(column, first, second)` or `(column, date)`.
+    `names` changes only words: `{"rows": "customers", "outcome": "churn", "verb": "left"}`, and by column
+    `"columns"` and `"units"`, and by a group's `sql` `"groups"`.
     """
-    analysis, frame, notes = _opened(data)
+    analysis, frame, notes, units = _opened(data)
     added = [step.to_json() for step in steps.from_arguments(columns or {}, where)]
     analysis.choices = replace(analysis.choices, steps=analysis.choices.steps + added)
     prepared, question = (
         Prepared.of(frame, analysis.choices.preparation).frame,
         choice_from(exposure, duration),
     )
-    names = prepared.columns
     if question and target is None and analysis.choices.target is None:
         target = target_for(prepared, question)
     if target is not None and (target := str(target)) != analysis.choices.target:
-        if target not in names:
+        if target not in prepared:
             raise InputError(f'The table has no column "{target}".')
         analysis.choices = replace(
             analysis.choices, target=target, task=None, positive=None, above=None, question=None
         )
-    roles = from_arguments(names, analysis.choices.target, count=count, weight=weight, unit=unit, time=time)
+    roles = from_arguments(
+        prepared.columns, analysis.choices.target, count=count, weight=weight, unit=unit, time=time
+    )
     analysis.choices = replace(analysis.choices, roles=analysis.choices.roles | roles)
     if compare is not None and (exposure or duration):
         raise InputError("Ask one question at a time: give compare, an exposure or a duration.")
@@ -219,7 +250,28 @@ def analyse(
             analysis.choices, question={**study.asked.choice, "horizon": float(horizon)}
         )
         study = prepare(frame, analysis.choices)
-    return Result(analysis, notes, Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis)))
+    analysis.names = naming.merged(analysis.names, _given_names({} if names is None else names, study))
+    found = Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis))
+    return Result(analysis, notes, found, names_of(analysis, study, units))
+
+
+def _given_names(names: Mapping[str, Any], study: Study) -> dict[str, Any]:
+    """As an analysis keeps them, where the outcome's are filed under its column or its class."""
+    given, outcome = dict(names) if isinstance(names, Mapping) else {"": names}, study.outcome
+    own = {
+        part: {outcome.subject if outcome.is_class else outcome.question.name: given.pop(argument)}
+        for argument, part in (("outcome", "outcomes" if outcome.is_class else "columns"), ("verb", "verbs"))
+        if argument in given
+    }
+    if not (naming.is_given(given) and naming.is_given(own)):
+        raise InputError(
+            'names takes a short text for "rows", "outcome" and "verb", and a dict of them for "columns", '
+            '"units" and "groups".'
+        )
+    for column in [*given.get("columns", ()), *given.get("units", ())]:
+        if column not in study.frame and column not in study.prepared.frame:
+            raise InputError(f'The table has no column "{column}".')
+    return naming.merged(given, own)
 
 
 def _text(found: Findings, driver: ranked.Driver) -> str:
@@ -229,23 +281,24 @@ def _text(found: Findings, driver: ranked.Driver) -> str:
     )
 
 
-def _opened(data: Data) -> tuple[Analysis, pd.DataFrame, list[str]]:
+def _opened(data: Data) -> tuple[Analysis, pd.DataFrame, list[str], dict[str, str]]:
+    """With the reader's notes, and the units that it found."""
     if isinstance(data, Table):
-        return Analysis(Source("A table", b"")), data.frame, data.notes
+        return Analysis(Source("A table", b"")), data.frame, data.notes, data.units
     if isinstance(data, pd.DataFrame):
         frame = data.rename(columns=str).reset_index(drop=True)
         if not frame.columns.is_unique:
             raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
         if frame.empty:
             raise InputError("The table is empty.")
-        return Analysis(Source("A table", b"")), frame, []
+        return Analysis(Source("A table", b"")), frame, [], {}
     try:
         source = Source(Path(data).name, Path(data).read_bytes())
     except OSError as error:
         raise InputError(f"{data} cannot be read: {error.strerror}.") from error
     analysis = saved.load(source.raw) if saved.is_saved(source) else Analysis(source)
     table = table_of(analysis)
-    return analysis, table.frame, table.notes
+    return analysis, table.frame, table.notes, table.units
 
 
 def _fit(name: str, study: Study, analysis: Analysis) -> Fit:

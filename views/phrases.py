@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+from core import naming
+from core.conditions import Rule
 from core.data.outcome import Outcome
 
 SEE_FINDINGS = "The outcome may still differ by a column: Findings tests that directly."
@@ -11,6 +13,33 @@ SEE_FINDINGS = "The outcome may still differ by a column: Findings tests that di
 def capital(words: str) -> str:
     """Unlike `str.capitalize`, it leaves the names within `words` as they are."""
     return words[:1].upper() + words[1:]
+
+
+def show(outcome: Outcome) -> Callable[[float], str]:
+    """How a group's figure is written: "43%", "$1,200"."""
+    if outcome.is_class or outcome.recast:
+        return outcome.question.show
+    return lambda value: naming.amount(value, outcome.name)
+
+
+def show_prediction(outcome: Outcome) -> Callable[[float], str]:
+    """How a value of the outcome that is modelled is written. For a recast question, that is no group's figure."""
+    return outcome.show if outcome.recast else show(outcome)
+
+
+def subject(outcome: Outcome) -> str:
+    """What a rate or a mean is of, as a label: "churn", "species: Adelie", "price"."""
+    name = naming.column(outcome.name)
+    if not outcome.is_class:
+        return name
+    label = outcome.labels[outcome.positive]
+    return naming.current().outcomes.get(outcome.subject) or f"{name}: {label}"
+
+
+def group_name(rule: Rule) -> str:
+    """What the user calls the rows of this rule, if anything."""
+    groups = naming.current().groups
+    return groups.get(rule.sql, "") if groups else ""
 
 
 def measure(outcome: Outcome, medians: bool = False) -> str:

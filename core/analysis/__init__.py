@@ -70,6 +70,8 @@ class Analysis:
     """Controls that only change what is in view: the tab, the axes, the selected node."""
     sheets: dict[str, dict[str, Any]] = field(default_factory=dict)
     """For each sheet of a workbook that has been left, the choices that were changed on it."""
+    names: dict[str, Any] = field(default_factory=dict)
+    """The parts of a `core.naming.Names` that the user gave. They change words only, so they are no choice."""
     saved_as: Origin | None = None
     """The saved analysis that it was opened from."""
     outlines: dict[str, Outline] = field(default_factory=dict)
@@ -89,7 +91,7 @@ class Analysis:
 
     @property
     def has_handwork(self) -> bool:
-        return bool(self.pins or self.outlines) or any(self.edits.values())
+        return bool(self.pins or self.outlines or self.names) or any(self.edits.values())
 
     def copy(self) -> "Analysis":
         """It shares only the file, which never changes."""

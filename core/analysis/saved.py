@@ -7,6 +7,7 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
+from core import naming
 from core.analysis import Analysis, Source, migration, stored_table, table_of
 from core.analysis.choices import Choices
 from core.analysis.outline import is_outline
@@ -39,6 +40,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "pins": analysis.pins,
         "outlines": analysis.outlines,
         "sheets": analysis.sheets,
+        "names": analysis.names,
     }
 
 
@@ -57,6 +59,7 @@ def restore(described: dict[str, Any], source: Source) -> Analysis:
         described["pins"],
         sheets=sheets,
         outlines=described.get("outlines") or {},
+        names=described.get("names") or {},
     )
 
 
@@ -152,5 +155,6 @@ _VALID = {
     "edits": _all_objects,
     "sheets": lambda value: value is None or _all_objects(value),
     "outlines": lambda value: value is None or (_all_objects(value) and all(map(is_outline, value.values()))),
+    "names": lambda value: value is None or naming.is_given(value),
     "pins": lambda value: _all_objects(value) and all(map(_is_pin, value.values())),
 }

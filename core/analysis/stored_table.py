@@ -76,8 +76,10 @@ def parse(name: str, described: Any, arrow: bytes) -> Table:
 
 def _style(described: dict[str, Any]) -> ColumnFormat:
     parts = {part: described[part] for part in _STYLE}
+    if not _is_text(unit := described.get("unit", "")):
+        raise ValueError("a unit is not text")
     parts["gaps"], parts["declared"] = frozenset(parts["gaps"]), tuple(parts["declared"])
-    return ColumnFormat(**parts)
+    return ColumnFormat(**parts, unit=unit)
 
 
 def _frame(arrow: bytes) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.errors import InputError
 from ui.findings import present
 from ui.shell import browser, jobs, loading, opening, recent, scripts, state, tour, warmup
@@ -28,7 +28,7 @@ def run(page: Any) -> None:
     if not opening.begin():
         return
     state.arrive(page.url_path)
-    with controls.page_run(), jobs.page_run():
+    with controls.page_run(), jobs.page_run(), naming.using(naming.Names()):
         tour.guide(page.url_path)
         with unseen:
             browser.send(sent := _snapshot())

@@ -5,9 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from core import naming
 from core.analysis import Analysis, digest, saved
 from core.analysis import table_of as read
 from core.analysis.choices import Choices
+from core.analysis.guessed_names import names_of
 from core.analysis.study import Study, prepare
 from core.data.reading import Table
 from core.errors import InputError
@@ -123,6 +125,7 @@ def table() -> Table:
 
 
 def study() -> Study:
+    """It also puts the analysis's names in force, for the rest of the page."""
     current = analysis()
     shown: _Shown | None = st.session_state["shown"]
     try:
@@ -137,6 +140,7 @@ def study() -> Study:
         found = study_of(current)
     shown = _Shown(current.choices, table().chosen.get("sheet"), found.target)
     st.session_state.update(shown=shown, question=found.question)
+    naming.adopt(names_of(current, found, table().units))
     return found
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core import naming
 from core.export import spreadsheet
 from ui.shell import state
 from ui.widgets import text
@@ -24,6 +25,7 @@ def button(
     is_filtered = of_study and any(step.name is None for step in state.analysis().choices.preparation)
     where = state.study().recipe.filter_words if is_filtered else ""
 
+    @naming.carried
     def contents() -> bytes | str:
         made = make()
         if where and isinstance(made, pd.DataFrame):

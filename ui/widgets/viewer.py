@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core import naming
 from core.tree.edit import operations
 from core.tree.tree import Tree
 from ui.shell import cache
@@ -51,8 +52,8 @@ def show_tree(
         room = (width - _MARGINS, height - _MARGINS)
         featured = tuple(int(each) for each in marked[:1])
         return cache.result(
-            (tree_key, "drawing", room, focus, featured),
-            lambda _: replace(tree, featured=featured).fitted(*room, focus),
+            (tree_key, "drawing", room, focus, featured, naming.current()),
+            naming.carried(lambda _: replace(tree, featured=featured).fitted(*room, focus)),
         )
 
     if not focus and tree.is_too_deep(node, height - _MARGINS):

@@ -44,6 +44,11 @@ class Table:
     labels: dict[str, str] = field(default_factory=dict)
     """For some columns, what the file says they hold: a variable label, or a survey question's wording."""
 
+    @property
+    def units(self) -> dict[str, str]:
+        """The currency sign or unit that was dropped from a column's cells."""
+        return {name: style.unit for name, style in self.styles.items() if style.unit}
+
 
 @dataclass(frozen=True, eq=False)
 class _RawTable:

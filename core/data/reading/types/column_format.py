@@ -22,6 +22,8 @@ class ColumnFormat:
     merge_case: bool | None = None
     declared: tuple[str, ...] = ()
     """Further values that the user has declared missing."""
+    unit: str = ""
+    """The one currency sign or unit that its cells bore."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -293,6 +293,12 @@ class Numbers:
             found[group.places] = test(spelling)
         return found
 
+    @property
+    def sign(self) -> str:
+        """The currency sign, percent sign or unit of the cells that have one, if they agree."""
+        signs = {spelling.symbol or spelling.unit for _, spelling in self.spelled} - {"", *_SUFFIXES}
+        return signs.pop() if len(signs) == 1 else ""
+
     def remarks(self, mark: str) -> list[ColumnNote]:
         read = [(group, spelling) for group, spelling in self.spelled if mark in spelling.marks]
         written = {sign for group, spelling in read for sign in group.shape[slice(*spelling.digits)]} - {"9"}

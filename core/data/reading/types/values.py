@@ -149,7 +149,8 @@ def _few_are_unparsed(cells: DistinctTexts, values: Floats, unparsed: Mask) -> b
 def _as_numbers(request: RawColumn, numbers: Numbers) -> TypedColumn:
     if numbers.mark or not numbers.ambiguous_mark or (request.is_stored and numbers.ambiguous_mark == "."):
         mark = numbers.mark or "."
-        return TypedColumn(numbers.read(mark), ColumnFormat("number", numbers.mark), numbers.remarks(mark))
+        style = ColumnFormat("number", numbers.mark, unit=numbers.sign)
+        return TypedColumn(numbers.read(mark), style, numbers.remarks(mark))
     written, other = numbers.ambiguous_mark, "," if numbers.ambiguous_mark == "." else "."
     likeliest = (other if numbers.has_hundreds else written) if request.is_european else "."
     mark = request.style.decimal or likeliest
@@ -159,7 +160,8 @@ def _as_numbers(request: RawColumn, numbers: Numbers) -> TypedColumn:
         rejected = "," if mark == "." else "."
         text = f"nothing in the column tells what 1{written}234 means. It was read as {readings[mark]}."
         remarks.append(ColumnNote(text, f"Read it as {readings[rejected]}", {"decimal": rejected}))
-    return TypedColumn(numbers.read(mark), ColumnFormat("number", mark), remarks, frozenset(["decimal"]))
+    style = ColumnFormat("number", mark, unit=numbers.sign)
+    return TypedColumn(numbers.read(mark), style, remarks, frozenset(["decimal"]))
 
 
 def _as_dates(request: RawColumn, cells: DistinctTexts) -> TypedColumn:

@@ -1,0 +1,123 @@
+"""A first guess at what the rows and the outcome are called, and at each column's unit."""
+
+# ruff: noqa: SIM905  (lists of words read best as text)
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from core import wording
+from core.analysis import Analysis, Source
+from core.analysis.study import Study
+from core.data.outcome import Outcome
+from core.data.roles.names import PEOPLE, noun_in
+from core.data.samples import SAMPLES
+from core.data.screening.flag import words_in
+from core.naming import Names
+
+_NOUNS = PEOPLE - {"subj", "prof", "man"} | set(
+    "passenger applicant candidate subscriber visitor guest lead resident politician household family firm "
+    "company store school hospital account device machine order transaction payment invoice loan policy claim "
+    "application ticket case call visit booking trip flight shipment delivery product item listing home house "
+    "property car vehicle diamond penguin animal plant wine movie film song book game match country city "
+    "project campaign email review response session contract deal opportunity".split()
+)
+_ID_WORDS = {"id", "no", "nr", "num", "number", "key", "uuid", "ref", "name"}
+_OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
+_YES = {"1", "true", "yes", "y"}
+_EVENTS = [
+    ("churn churned", "churn", "churn"),
+    ("attrition attrited", "attrition", "left"),
+    ("left exited quit", "departures", "left"),
+    ("survived survival survive", "survival", "survived"),
+    ("death died dead deceased", "deaths", "died"),
+    ("default defaulted", "defaults", "defaulted"),
+    ("converted conversion", "conversions", "converted"),
+    ("responded response", "responses", "responded"),
+    ("purchased purchase bought", "purchases", "bought"),
+    ("clicked click", "clicks", "clicked"),
+    ("subscribed", "subscriptions", "subscribed"),
+    ("renewed renewal", "renewals", "renewed"),
+    ("cancelled canceled", "cancellations", "cancelled"),
+    ("admitted admit", "admissions", "were admitted"),
+    ("readmitted readmission", "readmissions", "were readmitted"),
+    ("approved", "approvals", "were approved"),
+    ("rejected", "rejections", "were rejected"),
+    ("failed failure", "failures", "failed"),
+    ("passed", "passes", "passed"),
+    ("relapse relapsed", "relapses", "relapsed"),
+    ("fraud fraudulent", "fraud", "are fraudulent"),
+    ("late delayed", "delays", "were late"),
+]
+"""Words for a column or its class, each with the event's noun and verb."""
+_HEADER_UNIT = re.compile(
+    r"(?:[(\[](?:in )?|[_ ])(\$|€|£|¥|₹|%|usd|eur|gbp|pct|kg|lbs|mm|cm|km|mph|kwh|sqft)[)\]]?$|[(\[_](g)[)\]]?$",
+    re.IGNORECASE,
+)
+_SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "pct": "%", "kwh": "kWh", "sqft": "sq ft"}
+
+
+def names_of(analysis: Analysis, study: Study, units: dict[str, str]) -> Names:
+    """The user's names, over the guesses. `units` are those that the reader found in the cells."""
+    return guessed(analysis.source, study, units).overridden(analysis.names)
+
+
+def guessed(source: Source, study: Study, units: dict[str, str]) -> Names:
+    events = dict(_events(study.outcome))
+    in_headers = {
+        name: _SIGNS.get(unit := (found[1] or found[2]).lower(), unit)
+        for name in study.frame
+        if (found := _HEADER_UNIT.search(str(name)))
+    }
+    return Names(
+        _rows(source, study),
+        outcomes={subject: noun for subject, (noun, _) in events.items()},
+        verbs={subject: verb for subject, (_, verb) in events.items()},
+        units=in_headers | units,
+    )
+
+
+def _rows(source: Source, study: Study) -> str:
+    roles = study.roles
+    if study.outcome.recast and study.asked.choice["kind"] == "rate":
+        return "rows"  # Each may stand for any amount of exposure.
+    if roles.unit:
+        # One of them has several rows, so a count of rows is no count of them.
+        noun = noun_in(roles.unit[0])
+        return f"{noun} records" if noun in _NOUNS else "records"
+    nouns = [*_identified(study), *_in_title(source)]
+    if nouns:
+        return wording.plural(nouns[0])
+    return "cases" if roles.count else "people" if _is_of_people(study) else "rows"
+
+
+def _identified(study: Study) -> Iterator[str]:
+    """What the columns that tell every row apart are named after."""
+    for name, values in study.frame.items():
+        words = [word.removesuffix("id") if word[:-2] in _NOUNS else word for word in words_in(name)]
+        nouns = [word for word in words if word not in _ID_WORDS]
+        if len(nouns) == 1 and nouns[0] in _NOUNS and values.is_unique and not study.roles.count:
+            yield nouns[0]
+
+
+def _in_title(source: Source) -> Iterator[str]:
+    """Only a plural will do: "customers.csv" lists customers, but "customer_orders.csv" does not."""
+    title = SAMPLES[source.sample].title if source.sample else PurePath(source.name).stem
+    for word in reversed(words_in(title)):
+        if (noun := wording.singular(word)) != word and noun in _NOUNS:
+            yield noun
+
+
+def _is_of_people(study: Study) -> bool:
+    names = {str(name).lower() for name in study.frame}
+    return len(names & (_OF_PEOPLE | {"age"})) > 1 and names.isdisjoint({"species", "breed"})
+
+
+def _events(outcome: Outcome) -> Iterator[tuple[str, tuple[str, str]]]:
+    """For each class whose label, or whose column if the label is a yes, names a known event."""
+    for label in outcome.labels:
+        words = words_in(outcome.name if label.lower() in _YES else label)
+        words = [word for word in words if word not in ("is", "has", "was", "did", "flag")]
+        for spellings, noun, verb in _EVENTS:
+            if len(words) == 1 and words[0] in spellings.split():
+                yield f"{outcome.name} = {label}", (noun, verb)
