@@ -1,23 +1,30 @@
-// A row of tabs. It reports the one that is picked, and the server draws its panel below.
+// A row of tabs, and below it the views that the open tab holds. It reports the view that is picked, and the
+// server draws its panel below.
 
-export default function ({ data: { labels, open }, parentElement, setTriggerValue }) {
-  const list = parentElement.querySelector("[role=tablist]");
-  if (list.textContent !== labels.join("")) {
-    const tab = (textContent) => Object.assign(document.createElement("button"), { role: "tab", textContent });
-    list.replaceChildren(...labels.map(tab));
+function fill(row, role, state, labels, open, pick) {
+  if (row.textContent !== labels.join("")) {
+    row.replaceChildren(...labels.map((textContent) => Object.assign(document.createElement("button"), { role, textContent })));
   }
-  const tabs = [...list.children];
-  const mark = (picked) => tabs.forEach((tab) => Object.assign(tab, { ariaSelected: tab === picked, tabIndex: tab === picked ? 0 : -1 }));
-  mark(tabs[labels.indexOf(open)]);
-  tabs.forEach((tab, place) => {
-    tab.onclick = () => {
-      mark(tab);
-      setTriggerValue("pick", labels[place]);
+  row.hidden = !labels.length;
+  const buttons = [...row.children];
+  const mark = (picked) => buttons.forEach((each) => Object.assign(each, { [state]: each === picked, tabIndex: each === picked ? 0 : -1 }));
+  mark(buttons[labels.indexOf(open)]);
+  buttons.forEach((button, place) => {
+    button.onclick = () => {
+      mark(button);
+      pick(labels[place]);
     };
-    tab.onkeydown = ({ key }) => {
-      const next = tabs.at({ ArrowLeft: place - 1, ArrowRight: (place + 1) % tabs.length }[key] ?? Infinity);
+    button.onkeydown = ({ key }) => {
+      const next = buttons.at({ ArrowLeft: place - 1, ArrowRight: (place + 1) % buttons.length }[key] ?? Infinity);
       next?.focus();
       next?.click();
     };
   });
+}
+
+export default function ({ data: { tabs, tab, views, view }, parentElement, setTriggerValue }) {
+  const [top, below] = parentElement.querySelectorAll("[role=tablist], [role=radiogroup]");
+  const open = (label) => setTriggerValue("pick", label);
+  fill(top, "tab", "ariaSelected", Object.keys(tabs), tab, (label) => open(tabs[label][0]));
+  fill(below, "radio", "ariaChecked", views, view, open);
 }

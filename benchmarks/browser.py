@@ -134,12 +134,9 @@ class Timer(Visitor):
             self.try_edits()
         tried: set[str] = set()
         self.try_controls(title, tried)
-        lists = self.page.get_by_role("tablist")
-        for place in range(lists.count()):
-            for label in lists.nth(place).get_by_role("tab", selected=False).all_inner_texts():
-                tab = lists.nth(place).get_by_role("tab", name=label, exact=True)
-                self.time("tab", f"{title}, {label}", tab.click)
-                self.try_controls(f"{title}, {label}", tried)
+        for label, button in self.other_panels():
+            self.time("tab", f"{title}, {label}", button.click)
+            self.try_controls(f"{title}, {label}", tried)
 
 
 @contextmanager

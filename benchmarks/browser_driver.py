@@ -133,6 +133,20 @@ class Visitor:
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
 
+    def other_panels(self) -> Iterator[tuple[str, Locator]]:
+        """The label and button of each panel that is not open, folded ones too. Click each before taking the next."""
+        bars = self.page.locator("[class*=st-key-tabs-]")
+
+        def closed(bar: Locator, role: Literal["tab", "radio"]) -> Iterator[tuple[str, Locator]]:
+            for label in bar.locator(f"[role={role}][tabindex='-1']").all_inner_texts():
+                yield label, bar.get_by_role(role, name=label, exact=True)
+
+        for bar in bars.all():
+            yield from closed(bar, "radio")
+            for tab in closed(bar, "tab"):
+                yield tab
+                yield from closed(bar, "radio")
+
     def choose(self, label: str, option: str) -> Self:
         """Pick from a drop-down."""
         box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True))

@@ -13,4 +13,10 @@ with flow.picture_first(fit, top, partial(adaboost.finding, fit)):
     adaboost.picture(fit, plane)
 
 flow.scores(fit, adaboost.cards(fit))
-flow.finish(fit, "adaboost", adaboost.tabs(fit))
+own = {
+    "By round": partial(adaboost.by_round, fit),
+    "Hardest rows": partial(adaboost.hardest_rows, fit),
+    "Single trees": partial(adaboost.trees, fit),
+}
+lessons = {"Margins": partial(adaboost.margins, fit)} if study.outcome.is_class else {}
+flow.finish(fit, "adaboost", own, lessons)

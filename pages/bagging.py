@@ -15,13 +15,6 @@ with flow.picture_first(fit, top, partial(bagging.finding, fit, idea)):
     bagging.picture(fit, plane)
 
 flow.scores(fit, [bagging.card(fit, *bagging.one_tree(fit))])
-flow.finish(
-    fit,
-    "bagging",
-    {
-        "Adding trees": partial(bagging.adding_trees, fit),
-        "The vote": partial(bagging.vote, fit),
-        "Disagreement": partial(bagging.disagreement, fit, plane),
-        "Single trees": partial(bagging.trees, fit),
-    },
-)
+own = {"Adding trees": partial(bagging.adding_trees, fit), "Single trees": partial(bagging.trees, fit)}
+lessons = {"The vote": partial(bagging.vote, fit), "Disagreement": partial(bagging.disagreement, fit, plane)}
+flow.finish(fit, "bagging", own, lessons)

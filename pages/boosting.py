@@ -13,4 +13,11 @@ with flow.picture_first(fit, top, partial(boosting.finding, fit)):
     boosting.picture(fit, plane)
 
 flow.scores(fit)
-flow.finish(fit, "boosting", boosting.tabs(fit, plane))
+own = {"Loss": partial(boosting.loss, fit)}
+if fit.model.n_stages:
+    own["Single trees"] = partial(boosting.trees, fit)
+lessons = {
+    "Stages": partial(boosting.stages, fit, plane.columns[0]),
+    "Learning rates": partial(boosting.rates, fit),
+}
+flow.finish(fit, "boosting", own, lessons)

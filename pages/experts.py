@@ -18,6 +18,5 @@ flow.scores(fit, parts.rivals(fit, model))
 own = {"Gates and experts": partial(parts.gate_tree, fit, model)}
 if len(plane.axes) == 2:
     own["Experts' lines"] = partial(parts.lines, fit, model, plane)
-own["Round by round"] = partial(parts.rounds, fit, plane)
 own["Who predicts a row"] = partial(parts.rows, fit, model)
-flow.finish(fit, "experts", own)
+flow.finish(fit, "experts", own, {"Round by round": partial(parts.rounds, fit, plane)})

@@ -14,15 +14,13 @@ with flow.picture_first(fit, top, partial(forest.finding, fit)):
     forest.picture(fit, plane)
 
 flow.scores(fit, [bagging.card(fit, *forest.deep_tree(fit))])
-flow.finish(
-    fit,
-    "forest",
-    {
-        "Adding trees": lambda: bagging.adding_trees(fit, forest.deep_tree(fit)),
-        "First splits": partial(forest.first_splits, fit),
-        "Why it helps": partial(forest.variance, fit),
-        "Columns tried": partial(forest.columns_tried, fit),
-        "Two importances": partial(forest.importances, fit),
-        "Single trees": partial(bagging.trees, fit),
-    },
-)
+own = {
+    "Adding trees": partial(forest.adding_trees, fit),
+    "Single trees": partial(bagging.trees, fit),
+}
+lessons = {
+    "First splits": partial(forest.first_splits, fit),
+    "Why it helps": partial(forest.variance, fit),
+    "Columns tried": partial(forest.columns_tried, fit),
+}
+flow.finish(fit, "forest", own, lessons, {"Two importances": partial(forest.importances, fit)})

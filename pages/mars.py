@@ -24,12 +24,14 @@ with flow.picture_first(fit, top, partial(flow.finding, fit, *words.finding(effe
 bends = sum(len(effect.knots) for effect in effects)
 flow.scores(fit, [Card("Bends", f"{bends:,}", f"columns used: {len(effects):,} of {len(study.schema):,}")])
 
-tabs = {
-    "Bends in words": parts.bends,
-    "Formula": parts.formula,
-    "Pairs": parts.pairs,
-    "Term by term": parts.term_by_term,
-    "Move a knot": parts.move_a_knot,
-    "Beside a tree": parts.beside_a_tree,
+own = {
+    "Bends in words": partial(parts.bends, fit),
+    "Formula": partial(parts.formula, fit),
+    "Pairs": partial(parts.pairs, fit),
 }
-flow.finish(fit, "mars", {label: partial(panel, fit) for label, panel in tabs.items()})
+lessons = {
+    "Term by term": partial(parts.term_by_term, fit),
+    "Move a knot": partial(parts.move_a_knot, fit),
+    "Beside a tree": partial(parts.beside_a_tree, fit),
+}
+flow.finish(fit, "mars", own, lessons)

@@ -23,9 +23,5 @@ with flow.picture_first(fit, top, partial(focus.finding, box)):
         pictures.trajectory(box)
 
 focus.figures(box)
-own = {
-    "Limits": partial(limits.show, box),
-    "All boxes": partial(tabs.all_boxes, box),
-    "Beside a tree": partial(tabs.beside_a_tree, box, plane),
-}
-flow.finish(fit, "prim", own)
+own = {"Limits": partial(limits.show, box), "All boxes": partial(tabs.all_boxes, box)}
+flow.finish(fit, "prim", own, {"Beside a tree": partial(tabs.beside_a_tree, box, plane)})

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ui.shell import fits, flow
-from ui.tree import history, learning, lessons, opening, panel, pictures, reading, results, toolbar
+from ui.tree import history, lessons, opening, panel, pictures, reading, results, toolbar
 from ui.widgets import controls, text
 
 study = flow.begin()
@@ -31,13 +31,9 @@ with tools:
     toolbar.buttons(fit)
 
 opening.scores(fit)
-tabs = {
+own = {
     "Groups": partial(reading.segments, fit),
     "Paths": partial(reading.prominent_paths, fit),
-    "Columns": partial(reading.columns, fit),
     "Stability": partial(reading.stability, fit),
-    "Growth": partial(learning.growth, fit),
-    "Impurity": partial(learning.impurity, fit, node),
-    "Lessons": partial(lessons.show, fit),
 }
-flow.finish(fit, "tree", tabs)
+flow.finish(fit, "tree", own, lessons.panels(fit, node), {"Columns": partial(reading.columns, fit)})

@@ -116,7 +116,13 @@ def table_at(at, key):
 
 
 def tabs(at):
-    return [label for bar in components(at, "tabs") for label in json.loads(bar.json)["labels"]]
+    return [label for bar in components(at, "tabs") for label in json.loads(bar.json)["tabs"]]
+
+
+def panels(at):
+    """What the page's tabs hold, by the labels that `open_tab` takes."""
+    bars = [json.loads(bar.json)["tabs"] for bar in components(at, "tabs")]
+    return [label for bar in bars for held in bar.values() for label in held]
 
 
 def open_analysis(analysis, page="start"):

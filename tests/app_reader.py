@@ -107,8 +107,12 @@ def offers():
     def among(label, options, key, *_, **__):
         views[key] = list(options)
 
+    def tabs(panels, key):
+        held = (each if isinstance(each, dict) else [tab] for tab, each in panels.items())
+        views[f"{key}.tab"] = [label for each in held for label in each]
+
     noted = {
-        "tabs": lambda panels, key: views.update({f"{key}.tab": list(panels)}),
+        "tabs": tabs,
         "switch": among,
         "pick": among,
         "toggle": lambda label, key, *_, **__: views.update({key: [False, True]}),

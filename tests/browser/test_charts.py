@@ -76,11 +76,13 @@ def test_a_chart_follows_the_window(visitor):
 
 def test_tabs_work_from_the_keyboard_and_survive_a_reload(visitor):
     page = visitor.open("bagging?sample=moons").page
-    page.get_by_role("tab", name="Adding trees").press("ArrowRight")
-    expect(page.get_by_role("tab", name="The vote")).to_be_focused()
+    page.get_by_role("tab", name="Adding trees").press("ArrowLeft")
+    expect(page.get_by_role("tab", name="Lessons")).to_be_focused()
     expect(page.get_by_text("Row to explain")).to_be_visible()
+    page.get_by_role("radio", name="The vote").press("ArrowRight")
     visitor.settle().page.reload()
-    expect(page.get_by_role("tab", selected=True)).to_have_text("The vote")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Lessons")
+    expect(page.get_by_role("radio", name="Disagreement")).to_be_checked()
 
 
 @pytest.mark.parametrize("path", ["/team/trees", "team/"])

@@ -5,7 +5,7 @@ def test_an_expert_is_clicked_for_its_formula_and_the_rounds_play(visitor):
     visitor.open("experts?sample=lines").page.locator("#n4").click()
     assert "Expert 2 adds up these terms" in visitor.settle().words
 
-    film = visitor.click("Round by round", "tab").page.locator(".st-key-chart-experts-film")
+    film = visitor.click("Lessons", "tab").page.locator(".st-key-chart-experts-film")
     blend = film.locator(".xy .scatterlayer .trace .js-line").last
     settled = blend.get_attribute("d")
     film.get_by_text("▶ Play").click()

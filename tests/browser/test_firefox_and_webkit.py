@@ -52,8 +52,10 @@ def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
     wait_for(lambda: other.evaluate(summary) not in (root, None), "the node's summary")
     assert other.evaluate(f"{_VIEWER}.querySelector('.selected').id") == "n1"
 
-    click(other, "[...document.querySelectorAll('[role=tab]')].find((tab) => tab.innerText == 'Candidates')")
-    until(other, "document.querySelector('[role=tab][aria-selected=true]').innerText == 'Candidates'")
+    click(
+        other, "[...document.querySelectorAll('[role=radio]')].find((tab) => tab.innerText == 'Candidates')"
+    )
+    until(other, "document.querySelector('.views [aria-checked=true]').innerText == 'Candidates'")
     until(other, "location.search.includes('Candidates')")
 
 

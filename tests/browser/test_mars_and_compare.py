@@ -2,7 +2,9 @@ def test_the_knot_follows_the_slider(visitor):
     page = visitor.open("mars?sample=sine").page
     picture = page.locator(".st-key-chart-mars-effects").bounding_box()
     assert picture["y"] + picture["height"] < 900
-    chart = visitor.click("Move a knot", "tab").page.locator(".st-key-chart-mars-knot")
+    chart = (
+        visitor.click("Lessons", "tab").click("Move a knot", "radio").page.locator(".st-key-chart-mars-knot")
+    )
     explained = chart.locator(".annotation-text").first
     before = explained.text_content()
     chart.get_by_role("slider", name="Knot at").press("Home")
@@ -12,9 +14,7 @@ def test_the_knot_follows_the_slider(visitor):
 
 def test_the_terms_play_from_the_average(visitor):
     chart = (
-        visitor.open("mars?sample=concrete")
-        .click("Term by term", "tab")
-        .page.locator(".st-key-chart-mars-steps")
+        visitor.open("mars?sample=concrete").click("Lessons", "tab").page.locator(".st-key-chart-mars-steps")
     )
     heading = chart.locator(".annotation-text")
     assert "The formula that is kept" in heading.text_content()

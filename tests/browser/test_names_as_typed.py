@@ -130,8 +130,8 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
         download_all(done := set())
         if title in ("Random forest", "MARS"):
             visitor.click("Pin")
-        for label in page.get_by_role("tab", selected=False).all_inner_texts():
-            page.get_by_role("tab", name=label, exact=True).click()
+        for _, button in visitor.other_panels():
+            button.click()
             read(visitor.settle(250).page)
             download_all(done)
     page.get_by_text("Present", exact=True).click()

@@ -73,12 +73,12 @@ def test_the_group_in_the_opening_sentence_is_marked_and_not_folded_away(visitor
 def test_editing_and_undoing(visitor):
     page = visitor.open("tree?sample=churn").click("Start bare").page
     expect(nodes(visitor)).to_have_count(1)
-    visitor.click("Split once").click("Split", "tab")
+    visitor.click("Split once").click("Split", "radio")
     page.get_by_label("Left up to and including").fill("200.5")
     page.keyboard.press("Enter")
     expect(page.locator("#n2")).to_contain_text("over 200.5")
 
-    visitor.click("Candidates", "tab")
+    visitor.click("Candidates", "radio")
     point_at(visitor, page.locator(".st-key-node-panel .nsewdrag"), 0.3)
     expect(page.locator("#n2")).not_to_contain_text("over 200.5")
     visitor.go("Pruning").go("Decision tree").click("Undo")
@@ -121,7 +121,7 @@ def test_names_are_shown_as_typed_and_nothing_is_cut_off_on_a_small_screen(visit
 
 
 def test_growth_plays_from_the_root(visitor):
-    page = visitor.open("tree?sample=penguins").click("Growth", "tab").page
+    page = visitor.open("tree?sample=penguins").click("Lessons", "tab").page
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".gtitle").last).to_contain_text("Split 1: “Flipper length")
 

@@ -7,7 +7,7 @@ from core.analysis import Analysis, Source
 from core.analysis.choices import Choices
 from core.data.samples import SAMPLES
 from tests import shared_data
-from tests.app_driver import as_source, charts, checked, finding, open_analysis, unescaped
+from tests.app_driver import as_source, charts, checked, finding, open_analysis, tabs, unescaped
 from tests.app_reader import PAGES, tour, unreadable
 from tests.awkward_tables import TABLES, task_of
 from tests.sweeps import sweep
@@ -65,6 +65,7 @@ def test_every_page_and_tab_gives_a_result_unless_the_table_must_be_refused(name
                 assert [reason in error for error in errors] == [True], view
             else:
                 assert not errors and finding(at), view
+            assert len(tabs(at)) <= 6, view
             faults |= dict.fromkeys(unreadable(at), view)
     for step in range(8):
         at.session_state["analysis"].view.update({"present": True, "present.step": step})

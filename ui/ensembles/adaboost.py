@@ -1,8 +1,5 @@
 """The picture and tabs of the AdaBoost page."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
 from core import wording
@@ -57,13 +54,6 @@ def picture(fit: Fit, plane: Plane) -> None:
     figure = adaboost.film_figure(fit.model, plane, film)
     title = "AdaBoost: the last tree, and the trees together"
     charts.show(figure, "adaboost", title, f"{caption} {flow.slice_caption(fit, plane)}")
-
-
-def tabs(fit: Fit) -> dict[str, Callable[[], None]]:
-    panels = {"By round": by_round, "Margins": margins, "Hardest rows": hardest_rows, "Single trees": trees}
-    if not fit.study.outcome.is_class:
-        del panels["Margins"]
-    return {label: partial(panel, fit) for label, panel in panels.items()}
 
 
 def by_round(fit: Fit) -> None:

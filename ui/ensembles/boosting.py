@@ -1,8 +1,5 @@
 """The finding, picture and tabs of the Gradient boosting page."""
 
-from collections.abc import Callable
-from functools import partial
-
 from core import wording
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
@@ -59,15 +56,6 @@ def picture(fit: Fit, plane: Plane) -> None:
     )
     caption = flow.slice_caption(fit, plane)
     charts.show(figure, "boosting", "Gradient boosting: one correction, and the fit so far", caption)
-
-
-def tabs(fit: Fit, plane: Plane) -> dict[str, Callable[[], None]]:
-    own: dict[str, Callable[[], None]] = {
-        "Loss": partial(loss, fit),
-        "Stages": partial(stages, fit, plane.columns[0]),
-        "Learning rates": partial(rates, fit),
-    }
-    return own | ({"Single trees": partial(trees, fit)} if fit.model.n_stages else {})
 
 
 def loss(fit: Fit) -> None:

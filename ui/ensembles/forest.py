@@ -96,6 +96,10 @@ def _contrast(fit: Fit) -> tuple[Trial, Trial] | None:
     return _trial(fit, n_tried), _trial(fit, n_columns)
 
 
+def adding_trees(fit: Fit) -> None:
+    bagging.adding_trees(fit, deep_tree(fit))
+
+
 def first_splits(fit: Fit) -> None:
     if both := _contrast(fit):
         text.write(forest.first_splits_sentence(fit.study.schema, *both))

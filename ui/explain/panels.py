@@ -1,4 +1,4 @@
-"""The tabs that every method's page ends with. They ask only what any model can answer."""
+"""The panels of the Drivers tab on every method's page. They ask only what any model can answer."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,6 @@ from core import wording
 from core.explain.contributions import contributions, notable_rows
 from core.explain.dependence import Dependence, partial_dependence
 from core.explain.importance import Importance, cross_importance
-from ui.explain import quality
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, table, text
 from ui.widgets.row_picker import pick_row
@@ -19,7 +18,7 @@ from views.explain import importance as importance_views
 
 
 def shared(fit: Fit) -> dict[str, Callable[[], None]]:
-    panels = {"Quality": quality.show, "Drivers": drivers, "Effects": effects, "One row": one_row}
+    panels = {"Drivers": drivers, "Effects": effects, "One row": one_row}
     return {label: partial(panel, fit) for label, panel in panels.items()}
 
 

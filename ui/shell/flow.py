@@ -1,7 +1,8 @@
 """The steps that every method's page takes, top down: header, finding, controls, picture, scores, tabs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,10 +11,11 @@ from core import wording
 from core.analysis.study import Study
 from core.explain.plane import Plane
 from core.runtime.threads import Progress
-from ui.explain import panels
+from ui.explain import panels, quality
 from ui.shell import cache, fits, header
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
+from ui.widgets.controls import Panels
 from views import cards, phrases
 from views.cards import Card
 from views.charts import surface
@@ -164,9 +166,17 @@ def fit_with_controls(
         return fits.fit(name, study, first_look=True), top, line
 
 
-def finish(fit: Fit, page: str, own: Mapping[str, Callable[[], None]]) -> None:
-    """The page's own tabs, the tabs that every model gets, and "How it works"."""
-    controls.tabs({**own, **panels.shared(fit)}, page)
+def finish(
+    fit: Fit, page: str, own: Panels, lessons: Panels | None = None, drivers: Panels | None = None
+) -> None:
+    """Six tabs at most, and "How it works".
+
+    Up to three are the page's `own`. Quality follows, then all that explains the predictions (the panels that every
+    model gets, and any more `drivers`), and last the `lessons` on how the method works.
+    """
+    explaining = {**panels.shared(fit), **(drivers or {})}
+    folded = {"Drivers": explaining, **({"Lessons": lessons} if lessons else {})}
+    controls.tabs({**own, "Quality": partial(quality.show, fit), **folded}, page)
     how_it_works(page)
 
 

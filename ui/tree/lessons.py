@@ -1,6 +1,7 @@
-"""The Lessons tab: four short demonstrations, each worked out as it is shown."""
+"""The Lessons tab: how the tree in view came about, and four short demonstrations, worked out as they are shown."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,20 +10,23 @@ from core.methods.cart import lessons
 from core.methods.linear import LINEAR
 from ui.shell import cache, flow
 from ui.shell.fits import Fit
-from ui.tree import results
+from ui.tree import learning, results
 from ui.widgets import charts, controls, text
 from views.charts import pair, surface
 from views.tree import lessons as views
 
 
-def show(fit: Fit) -> None:
-    demonstrations = {
-        "Tree or straight line": lambda: _beside_linear(fit),
+def panels(fit: Fit, node: int) -> controls.Panels:
+    if controls.view("tree.tab") == "Lessons":  # A link may name the tab, and the lesson apart from it.
+        controls.set_view("tree.tab", controls.view("lesson", "Tree or straight line"))
+    return {
+        "Growth": partial(learning.growth, fit),
+        "Impurity": partial(learning.impurity, fit, node),
+        "Tree or straight line": partial(_beside_linear, fit),
         "The staircase": _staircase,
         "Blind first split": _chequerboard,
         "Logs change nothing": _logs,
     }
-    demonstrations[controls.switch("Lesson", list(demonstrations), "lesson", label_visibility="collapsed")]()
 
 
 def _beside_linear(fit: Fit) -> None:

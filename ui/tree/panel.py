@@ -33,7 +33,7 @@ def show(fit: Fit, node: int) -> None:
             "Candidates": partial(splits.candidates, fit, node),
             "Rows": partial(_rows, fit, node),
         }
-        controls.tabs(panels, "node")
+        controls.tabs({"This group": panels}, "node")
 
 
 def _summary(fit: Fit, node: int) -> None:

@@ -19,6 +19,10 @@ from ui.widgets.text import asset, plain
 from views.names import told_apart
 
 Option = TypeVar("Option")
+Panel = Callable[[], object]
+Panels = Mapping[str, Panel]
+
+_TAB_ROW_HEIGHT = 40
 
 
 @contextmanager
@@ -125,21 +129,30 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
     return value
 
 
-def tabs(panels: Mapping[str, Callable[[], object]], key: str) -> None:
-    """Only the open tab's panel runs. Streamlit's own tabs take the browser as long as the rest of a click."""
-    labels, stored = list(panels), f"{key}.tab"
-    label = _among(stored, labels, None)
-    bar = st.components.v2.component(
-        "tabs", html='<div role="tablist"></div>', js=asset("tabs.js"), isolate_styles=False
-    )
+def tabs(panels: Mapping[str, Panel | Panels], key: str) -> None:
+    """A tab is one panel, or several to switch between. A lone tab shows only its switch.
+
+    The choice is stored as the panel's own label, so a link need not know which tab holds it. Only the open panel
+    runs. Streamlit's own tabs take the browser as long as the rest of a click.
+    """
+    held = {tab: each if isinstance(each, Mapping) else {tab: each} for tab, each in panels.items()}
+    tab_of, stored = {label: tab for tab, each in held.items() for label in each}, f"{key}.tab"
+    label = _among(stored, list(tab_of), None)
+    tab = tab_of[label]
+    rows = {
+        "tabs": {tab: list(each) for tab, each in held.items()} if len(held) > 1 else {},
+        "views": list(held[tab]) if isinstance(panels[tab], Mapping) else [],
+    }
+    markup = '<div role="tablist"></div><div role="radiogroup" class="views" aria-label="View"></div>'
+    bar = st.components.v2.component("tabs", html=markup, js=asset("tabs.js"), isolate_styles=False)
     bar(
         key=f"tabs-{key}",
-        data={"labels": labels, "open": label},
-        height=38,
+        data={**rows, "tab": tab, "view": label},
+        height=_TAB_ROW_HEIGHT * sum(map(bool, rows.values())),
         on_pick_change=lambda: set_view(stored, reported(f"tabs-{key}", "pick") or label),
     )
-    with st.container(key=f"panel-{key}-{labels.index(label)}"):
-        panels[label]()
+    with st.container(key=f"panel-{key}-{list(tab_of).index(label)}"):
+        held[tab][label]()
 
 
 def settings_of(method: str, task: str) -> dict[str, Any]:

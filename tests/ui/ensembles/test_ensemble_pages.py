@@ -10,22 +10,22 @@ from tests.app_driver import (
     finding,
     open_app,
     open_tab,
+    panels,
     set_settings,
-    tabs,
     words,
 )
 
 OWN_TABS = {
-    "bagging": ["Adding trees", "The vote", "Disagreement", "Single trees"],
+    "bagging": ["Adding trees", "Single trees", "The vote", "Disagreement"],
     "forest": [
         "Adding trees",
+        "Single trees",
+        "Two importances",
         "First splits",
         "Why it helps",
         "Columns tried",
-        "Two importances",
-        "Single trees",
     ],
-    "adaboost": ["By round", "Margins", "Hardest rows", "Single trees"],
+    "adaboost": ["By round", "Hardest rows", "Single trees", "Margins"],
 }
 PAGES = list(OWN_TABS)
 
@@ -47,7 +47,7 @@ def awkward_tables():
 
 
 def visit_own_tabs(at, page):
-    for label in [label for label in tabs(at) if label in OWN_TABS[page]]:
+    for label in [label for label in panels(at) if label in OWN_TABS[page]]:
         open_tab(at, page, label)
         assert not at.error, label
         assert "nan" not in words(at).lower().split(), label
@@ -61,7 +61,7 @@ def test_a_page_opens_with_a_finding_and_a_picture_and_every_tab_draws(page, sam
     assert "xaxis2" in charts(at)[0]["layout"]
     assert len(components(at, "chart")[0].bytes) < 2_000_000
     expected = [label for label in OWN_TABS[page] if sample != "sine" or label != "Margins"]
-    assert tabs(at)[: len(expected)] == expected
+    assert [label for label in panels(at) if label in OWN_TABS[page]] == expected
     visit_own_tabs(at, page)
 
 

@@ -1,5 +1,6 @@
 import html
 import io
+import json
 import re
 
 import numpy as np
@@ -14,6 +15,7 @@ from tests.app_driver import (
     card,
     charts,
     checked,
+    components,
     finding,
     go,
     open_app,
@@ -248,3 +250,18 @@ def test_the_list_of_levels_keeps_its_side_while_it_is_edited():
     added = min(set(range(10)).difference(levels))
     after = checked(before.select(added).run()).multiselect(key="split.levels")
     assert (len(levels), after.label, set(after.value)) == (5, label, {*levels, added})
+
+
+@pytest.mark.parametrize(
+    ("link", "tab", "panel"),
+    [
+        ({"tree.tab": "Effects"}, "Drivers", "Effects"),
+        ({"tree.tab": "Growth"}, "Lessons", "Growth"),
+        ({"tree.tab": "Lessons", "lesson": "The staircase"}, "Lessons", "The staircase"),
+    ],
+)
+def test_a_link_to_a_folded_panel_opens_it(link, tab, panel):
+    at = open_app("tree", "penguins", **{f"view.{key}": json.dumps(value) for key, value in link.items()})
+    bar = json.loads(components(at, "tabs")[-1].json)
+    assert (bar["tab"], bar["view"]) == (tab, panel)
+    assert list(bar["tabs"]) == ["Groups", "Paths", "Stability", "Quality", "Drivers", "Lessons"]
