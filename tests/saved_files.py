@@ -5,6 +5,27 @@ from pathlib import Path
 VERSION_1 = (Path(__file__).parent / "data" / "version-1.splitwood").read_bytes()
 VERSION_2 = (Path(__file__).parent / "data" / "version-2.splitwood").read_bytes()
 
+ODD = [
+    None,
+    True,
+    0,
+    -1,
+    1,
+    2.0,
+    0.5,
+    1e300,
+    10**400,
+    "",
+    "age",
+    [],
+    [[]],
+    [1, "x"],
+    {},
+    {"age": {}},
+    {"age": [1]},
+]
+"""Values to put in place of any other."""
+
 
 def held_out_rows(study):
     held = study.plan.held_out

@@ -13,28 +13,9 @@ from core.analysis.untrusted_json import parse_json
 from core.data.reading import Options
 from tests.app_driver import charts, checked, finding, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
-from tests.saved_files import VERSION_1, places
+from tests.saved_files import ODD, VERSION_1, places
 from tests.sweeps import sweep
 
-ODD = [
-    None,
-    True,
-    0,
-    -1,
-    1,
-    2.0,
-    0.5,
-    1e300,
-    10**400,
-    "",
-    "age",
-    [],
-    [[]],
-    [1, "x"],
-    {},
-    {"age": {}},
-    {"age": [1]},
-]
 MANGLED = ["NaN", "-Infinity", '"\\ud800"', '{"\\ud800":true}', "[" * 600 + "]" * 600, "{"]
 
 

@@ -4,6 +4,7 @@ import io
 from collections.abc import Collection
 from typing import Any
 
+import loky
 import pandas as pd
 import pyarrow as pa
 import pyreadstat
@@ -27,9 +28,9 @@ def read(raw: bytes, form: str, as_codes: Collection[str], log: Log) -> TypedFil
     """`as_codes` names the columns that are wanted as numbers, whatever their value labels."""
     try:
         user_missing = {"user_missing": True} if form == "SPSS" else {}
-        _, declared = _READERS[form](io.BytesIO(raw), metadataonly=True, **user_missing)
+        _, declared = _parsed(raw, form, metadataonly=True, **user_missing)
         limits.check_shape(declared.number_rows or 0, declared.number_columns)
-        frame, about = _READERS[form](io.BytesIO(raw))
+        frame, about = _parsed(raw, form)
         limits.check_shape(*frame.shape)
         remarks, columns = list[tuple[str, ColumnNote]](), []
         for name, values in frame.items():
@@ -41,7 +42,7 @@ def read(raw: bytes, form: str, as_codes: Collection[str], log: Log) -> TypedFil
             ]
     except InputError:
         raise
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, *_CONVERSION_ERRORS) as error:
+    except (*_PARSER_ERRORS, *_CONVERSION_ERRORS) as error:
         raise InputError(f"The {form} file is damaged or cut short, or has a password.") from error
     if frame.empty:
         raise InputError(f"The {form} file has no rows.")
@@ -50,7 +51,14 @@ def read(raw: bytes, form: str, as_codes: Collection[str], log: Log) -> TypedFil
     return TypedFile([name if isinstance(name, str) else "" for name in frame], columns, variable_labels)
 
 
+_PARSER_ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, loky.BrokenProcessPool)
 _CONVERSION_ERRORS = (pa.ArrowException, ValueError, OverflowError, LookupError, TypeError, OSError)
+
+
+def _parsed(raw: bytes, form: str, **options: bool) -> Any:
+    """ReadStat can crash on a damaged file, and would take every visitor's work with it: so it gets its own process."""
+    worker = loky.get_reusable_executor(max_workers=1)
+    return worker.submit(_READERS[form], io.BytesIO(raw), **options).result()
 
 
 def _column(
