@@ -1,4 +1,4 @@
-"""The tables that the browser benchmark uploads."""
+"""The tables that are timed in the browser and through `analyse`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,6 +33,39 @@ def towns() -> pd.DataFrame:
     return frame.assign(y=(frame["y"] + rng.normal(0, 3, 5_000)[town]).round(2))
 
 
+def weighted() -> pd.DataFrame:
+    return mixed(50_000).assign(survey_weight=np.random.default_rng(1).lognormal(0, 0.5, 50_000).round(4))
+
+
+def grouped() -> pd.DataFrame:
+    """Ten visits of each of 5,000 patients, who differ."""
+    frame, patient = mixed(50_000, "regression"), np.arange(50_000) // 10
+    frame.insert(0, "patient_id", patient + 10_000)
+    return frame.assign(y=(frame["y"] + np.random.default_rng(1).normal(0, 3, 5_000)[patient]).round(2))
+
+
+def series() -> pd.DataFrame:
+    frame = mixed(50_000, "regression")
+    frame.insert(0, "hour", pd.date_range("2020-01-01", periods=len(frame), freq="h"))
+    return frame.assign(
+        y=(frame["y"] + np.random.default_rng(1).normal(0, 0.3, len(frame)).cumsum()).round(2)
+    )
+
+
+def asking(question: str) -> pd.DataFrame:
+    """A table that opens on the question "rate" or "survival", or is offered "arms"."""
+    rng, frame = np.random.default_rng(1), mixed(50_000, "regression")
+    risk = np.exp((frame.pop("y") - 14) / 10)
+    span, waited = rng.uniform(0.1, 2, len(frame)).round(2), rng.exponential(1 / risk)
+    if question == "rate":
+        return frame.assign(exposure=span, claims=rng.poisson(0.3 * risk * span))
+    if question == "survival":
+        return frame.assign(days=np.ceil(365 * np.minimum(span, waited)), death=(waited < span).astype(int))
+    treated = rng.random(len(frame)) < 0.5
+    bought = rng.random(len(frame)) < 0.1 * risk + 0.1 * treated * frame["x0"]
+    return frame.assign(variant=np.where(treated, "treated", "control"), bought=bought.astype(int))
+
+
 MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "1k": partial(mixed, 1_000),
     "50k": partial(mixed, 50_000),
@@ -40,6 +73,10 @@ MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "wide": partial(mixed, 5_000, "regression", 500),
     "26-classes": letters,
     "5000-levels": towns,
+    "weighted": weighted,
+    "grouped": grouped,
+    "series": series,
+    **{question: partial(asking, question) for question in ("rate", "survival", "arms")},
     "adult": lambda: pd.read_csv(TABLES / "adult.csv.gz"),
     "diamonds": lambda: pd.read_csv(TABLES / "diamonds.csv.gz"),
 }

@@ -16,10 +16,11 @@ from core.methods.forest.training import grow_forest
 from core.model import Method
 from core.params import Settings
 from core.runtime.memory import within_budget
-from core.runtime.threads import Progress, part_of, quiet
+from core.runtime.threads import Progress, part_of, quiet, thread_count
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import grow
+from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.validation import staged_error
 from core.validation.crossfit import CrossFit
 from core.validation.plan import Plan
@@ -84,6 +85,7 @@ def cross_refit(plan: Plan, settings: Settings, n_tried: int, progress: Progress
 
 def _deep_tree(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
     growth = growth_of(data, params.resolve(FOREST_PARAMS, {}, data.outcome.task), len(data.schema))
+    require_memory_to_grow(len(data), data.outcome.width, growth, thread_count())
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.3))
     rest = part_of(progress, 0.3, 1)
     tree = grow(table, data.y, data.outcome.width, growth, data.weights, progress=rest, ordered=False)

@@ -19,6 +19,7 @@ from core.methods.prim.objective import Aim
 from core.methods.prim.peeling import N_FOLDS, Peeler, Peeling
 from core.model import Model
 from core.params import Settings
+from core.runtime.memory import within_budget
 from core.runtime.threads import Progress, quiet
 from core.validation.plan import Plan
 
@@ -78,7 +79,7 @@ class PrimModel(Model, HasSql):
         if place < len(self.peelings) and self.boxes[:place] == self.found[:place]:
             return self.peelings[place]
         rows, pairs = np.flatnonzero(self.field(data, place).free), Plan(data).folds(N_FOLDS, self.seed)
-        return Peeler.of(data, self.settings).search(rows, pairs, progress)
+        return within_budget(lambda: Peeler.of(data, self.settings).search(rows, pairs, progress), progress)
 
     @property
     def _predictions(self) -> list[Any]:

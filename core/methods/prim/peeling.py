@@ -14,7 +14,7 @@ from core.conditions import Condition, merged
 from core.data.dataset import Dataset
 from core.data.weighting import cases_by
 from core.errors import InputError
-from core.methods.prim.bins import Bins
+from core.methods.prim.bins import MOST_VALUES, Bins
 from core.methods.prim.kernel import LEVELS, LOWER, MISSING, MOST_WEIGHT, PRESENT, peel
 from core.methods.prim.limits import Box, with_levels
 from core.methods.prim.objective import Aim, least_rows
@@ -25,7 +25,7 @@ from core.validation.plan import Pair
 
 N_FOLDS = 5
 _MOST_LEVELS_LISTED = 25_000_000
-_BYTES_A_LEVEL = 80
+_BYTES_A_LEVEL, _BYTES_A_BIN = 80, 50
 _PLENTY = 400
 MOST_CHANCE = 0.003
 """How surely a box must beat the overall mean on unseen rows. It is strict since every step gets a try."""
@@ -70,6 +70,8 @@ class Peeler:
     @classmethod
     def of(cls, data: Dataset, settings: Settings, progress: Progress = quiet) -> "Peeler":
         _require_memory_for_levels(data, settings["peel_alpha"])
+        n_bins = min(len(data), MOST_VALUES) * len(data.schema)
+        reserve("bins", data.X.nbytes + _BYTES_A_BIN * n_bins)
         aim = Aim.of(data, settings["direction"])
         return cls(data, Bins.of(data, progress), aim, settings["peel_alpha"], settings["min_support"])
 
