@@ -31,8 +31,9 @@ def embedded(words: str) -> str:
 
     faces = []
     for weight, file in FILES.items():
-        subsetter = subset.Subsetter(subset.Options(hinting=False, layout_features=["kern", "mark"]))
-        subsetter.options.drop_tables += ["FFTM"]  # The font editor's time stamps, which it would warn about.
+        subsetter = subset.Subsetter(subset.Options(hinting=False, legacy_kern=True))
+        # The font editor's time stamps draw a warning, and the layout tables take most of a report's time to parse.
+        subsetter.options.drop_tables += ["FFTM", "GPOS", "GSUB", "GDEF"]
         subsetter.populate(text=words)
         with TTFont(file, recalcTimestamp=False) as font, io.BytesIO() as packed:
             subsetter.subset(font)

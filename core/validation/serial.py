@@ -8,6 +8,7 @@ change for independent rows.
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import dtbtrs
 from scipy.special import chdtrc, fdtrc
 
 from core.arrays import Array, Floats, Ints
@@ -34,21 +35,20 @@ class Periods:
             times if series is None else series * span + times, return_inverse=True
         )
         is_first = np.diff(keys // span, prepend=-1) != 0
-        self._first = np.maximum.accumulate(np.arange(len(keys)) * is_first)
+        self._continues = np.append(~is_first[1:], False)
         self._shares = weights / np.bincount(self.cell_of, weights)[self.cell_of]
         self.has_past = ~is_first[self.cell_of]
         self.mean_length = len(keys) / is_first.sum()
 
     def past(self, values: Floats, rates: tuple[float, ...] = (1.0,)) -> Floats:
         """Rates by rows by columns: the exponential average of the earlier periods of the row's series."""
-        from scipy.signal import lfilter  # Slow to import, and only a series needs it.
-
-        means = np.column_stack([np.bincount(self.cell_of, self._shares * column) for column in values.T])
-        ages, found = np.arange(len(means)) - self._first + 1, []
+        means = [np.bincount(self.cell_of, self._shares * column) for column in values.T]
+        ones, found = np.ones(len(self._continues)), []
         for rate in rates:
-            sums, left = lfilter([rate], [1, rate - 1], means, axis=0), ((1 - rate) ** ages)[:, None]
-            carried = sums[self._first - 1] * (self._first > 0)[:, None]  # From the series before this one.
-            found.append(((sums - left * carried) / (1 - left))[self.cell_of - 1])
+            # The recursion s[t] = x[t] + (1 - rate) s[t - 1] is a bidiagonal system. Ones give the sums of weights.
+            band = np.column_stack([ones, (rate - 1) * self._continues]).T
+            sums = dtbtrs(band, np.array([ones, *means]).T, uplo="L", diag="U")[0]
+            found.append((sums[:, 1:] / sums[:, :1]).take(self.cell_of - 1, axis=0))
         return np.array(found)
 
 

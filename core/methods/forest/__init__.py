@@ -16,7 +16,7 @@ def _train_forest(data: Dataset, settings: Settings, seed: int, progress: Progre
 
 
 def _train_bagging(data: Dataset, settings: Settings, seed: int, progress: Progress) -> ForestModel:
-    return _train_forest(data, settings | {"max_features": None}, seed, progress)
+    return _train_forest(data, {**settings, "max_features": None}, seed, progress)
 
 
 FOREST = Method("forest", "Random forest", FOREST_PARAMS, _train_forest, FirstLook(2_000))

@@ -38,7 +38,7 @@ def tuned(data: Dataset, settings: Settings, seed: int, progress: Progress) -> S
 
     @cache
     def loss(count: int, leaf: int) -> float:
-        trial = settings | {"n_estimators": _TRIAL_TREES, "min_samples_leaf": leaf, "voting": "average"}
+        trial = {**settings, "n_estimators": _TRIAL_TREES, "min_samples_leaf": leaf, "voting": "average"}
         found = out_of_bag(grow_forest(sample, trial, count, seed, next(steps)), sample)
         return float(found.expected_loss(_JUDGED_TREES))
 
@@ -57,7 +57,7 @@ def tuned(data: Dataset, settings: Settings, seed: int, progress: Progress) -> S
     if asked == "auto":
         growth = (len(data) / len(sample)) ** _LEAF_GROWTH if leaf > 1 else 1
         leaf = max(round(leaf * growth), least_leaf(data))
-    return settings | {"max_features": count, "min_samples_leaf": leaf}
+    return {**settings, "max_features": count, "min_samples_leaf": leaf}
 
 
 def _column_counts(data: Dataset, asked: str | float | None) -> list[int]:
