@@ -1,7 +1,6 @@
 """`analyse`: what the Findings page shows, by the same code and defaults, with no server."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, wraps
 from os import PathLike
@@ -10,13 +9,17 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
 
 import pandas as pd
 
-from core import methods, naming, params
+from core import methods, naming
+from core.act import kept
+from core.act.candidates import Candidates
+from core.act.plan import ActionPlan
+from core.act.terms import Costs, Terms
 from core.analysis import Analysis, Source, saved, table_of
-from core.analysis.fit import Fit
+from core.analysis.fit import fit_in, remembering
 from core.analysis.guessed_names import names_of
 from core.analysis.study import Study, prepare
 from core.data.preparing import Prepared, steps
-from core.data.reading import Table
+from core.data.reading import Table, read_like
 from core.data.roles import from_arguments
 from core.errors import InputError
 from core.findings import drivers as ranked
@@ -30,6 +33,7 @@ from core.questions.difference.question import Difference
 from core.questions.difference.sides import choice_from_argument
 from core.tree.inspect.segments import Segments
 from core.validation.metrics import Score
+from splitwood.plan import Plan
 from views.findings import drivers, sections
 from views.markup import tag
 from views.questions.difference import parts_of
@@ -97,6 +101,8 @@ class Result:
     _notes: list[str] = field(repr=False)
     _found: Findings = field(repr=False)
     _names: naming.Names = field(repr=False)
+    _given: Table | pd.Index = field(repr=False)
+    """The table as it was read, or the index of the DataFrame that was given."""
 
     @property
     def target(self) -> str:
@@ -171,6 +177,60 @@ class Result:
         found = self._found
         return (found.tree_fit if found.judged_by == ONE_TREE else found.boosting_fit).model
 
+    def plan(
+        self,
+        cost: float | None = None,
+        gain: float | str | tuple[str, float] | None = None,
+        budget: float | None = None,
+        *,
+        success: float | None = None,
+        data: Data | None = None,
+        among: str | None = None,
+        model: str | None = None,
+        fewer: bool | None = None,
+        costs: Costs | pd.DataFrame | None = None,
+        currency: str | None = None,
+    ) -> Plan:
+        """Whom to act on, in this table or in a second one, `data`. A report then includes the plan for this table.
+
+        `gain` is what a success is worth: a number, a column, or `(column, factor)`. Without `cost` and `gain`,
+        the last plan's terms hold, or a saved analysis's. docs/act.md describes the rest.
+        """
+        analysis, tree, study = self._analysis, self._found.tree_fit, self._found.study
+        is_new = cost is not None or gain is not None
+        terms = Terms() if is_new else kept.terms_of(analysis, study) or kept.example_terms(study)
+        worth = (gain, 1) if isinstance(gain, str) else gain
+        value, factor = worth if isinstance(worth, tuple) and len(worth) == 2 else (None, worth)
+        given: dict[str, Any] = {
+            "cost": cost,
+            "gain": factor,
+            "value": value,
+            "budget": budget,
+            "success": success,
+        }
+        given |= {"among": among, "model": model, "fewer": fewer, "currency": currency}
+        given["costs"] = costs.to_dict("index") if isinstance(costs, pd.DataFrame) else costs
+        terms = replace(terms, **{name: each for name, each in given.items() if each is not None})
+        if data is None:
+            plan = kept.plan_with(
+                tree, analysis, terms, None if isinstance(self._given, Table) else self._given
+            )
+        else:
+            predictor, frame = kept.predictor_for(tree, analysis, terms), self._second_table(data)
+            rows = Candidates.of_table(study, predictor.fit.model.estimate, frame, frame, terms.value)
+            plan = ActionPlan(terms, predictor, rows)
+        kept.keep_terms(analysis, study, terms)
+        return Plan(plan, lambda: Segments.of(self.tree.tree, study.data), self._names)
+
+    def _second_table(self, data: Data) -> pd.DataFrame:
+        """A file is read as the first was."""
+        if isinstance(data, pd.DataFrame):
+            return _opened(data)[1].set_axis(data.index)
+        if isinstance(data, Table) or not isinstance(self._given, Table):
+            return _opened(data)[1]
+        source = _source(data)
+        return read_like(self._given, source.raw, source.name)[0].frame
+
     @_named
     def html(self) -> str:
         """The report, as one page that needs nothing else."""
@@ -218,7 +278,8 @@ def analyse(
     `names` changes only words: `{"rows": "customers", "outcome": "churn", "verb": "left"}`, and by column
     `"columns"` and `"units"`, and by a group's `sql` `"groups"`.
     """
-    analysis, frame, notes, units = _opened(data)
+    analysis, frame, given = _opened(data)
+    notes, units = (given.notes, given.units) if isinstance(given, Table) else ([], {})
     added = [step.to_json() for step in steps.from_arguments(columns or {}, where)]
     analysis.choices = replace(analysis.choices, steps=analysis.choices.steps + added)
     prepared, question = (
@@ -251,8 +312,10 @@ def analyse(
         )
         study = prepare(frame, analysis.choices)
     analysis.names = naming.merged(analysis.names, _given_names({} if names is None else names, study))
-    found = Findings(_fit("tree", study, analysis), _fit("boosting", study, analysis))
-    return Result(analysis, notes, found, names_of(analysis, study, units))
+    cache = remembering()
+    tree, boosting = (fit_in(analysis, methods.get(name), study, cache) for name in ("tree", "boosting"))
+    found = Findings(tree, boosting)
+    return Result(analysis, notes, found, names_of(analysis, study, units), given)
 
 
 def _given_names(names: Mapping[str, Any], study: Study) -> dict[str, Any]:
@@ -281,32 +344,25 @@ def _text(found: Findings, driver: ranked.Driver) -> str:
     )
 
 
-def _opened(data: Data) -> tuple[Analysis, pd.DataFrame, list[str], dict[str, str]]:
-    """With the reader's notes, and the units that it found."""
+def _opened(data: Data) -> tuple[Analysis, pd.DataFrame, Table | pd.Index]:
+    """With the table as it was read, or the DataFrame's own index."""
     if isinstance(data, Table):
-        return Analysis(Source("A table", b"")), data.frame, data.notes, data.units
+        return Analysis(Source("A table", b"")), data.frame, data
     if isinstance(data, pd.DataFrame):
         frame = data.rename(columns=str).reset_index(drop=True)
         if not frame.columns.is_unique:
             raise InputError(f'Two columns are named "{frame.columns[frame.columns.duplicated()][0]}".')
         if frame.empty:
             raise InputError("The table is empty.")
-        return Analysis(Source("A table", b"")), frame, [], {}
-    try:
-        source = Source(Path(data).name, Path(data).read_bytes())
-    except OSError as error:
-        raise InputError(f"{data} cannot be read: {error.strerror}.") from error
+        return Analysis(Source("A table", b"")), frame, data.index
+    source = _source(data)
     analysis = saved.load(source.raw) if saved.is_saved(source) else Analysis(source)
     table = table_of(analysis)
-    return analysis, table.frame, table.notes, table.units
+    return analysis, table.frame, table
 
 
-def _fit(name: str, study: Study, analysis: Analysis) -> Fit:
-    """As in the app, edits that no longer suit the table are set aside."""
-    method = methods.get(name)
-    settings = params.usable(method.params, analysis.settings.get(name, {}), study.outcome.task)
-    if (edits := analysis.edits.get(study.question, {}).get(name)) is not None:
-        with suppress(InputError):
-            if (edited := Fit(method, study, settings, edits)).model:
-                return edited
-    return Fit(method, study, settings)
+def _source(path: str | PathLike[str]) -> Source:
+    try:
+        return Source(Path(path).name, Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error

@@ -76,6 +76,8 @@ class Analysis:
     """The saved analysis that it was opened from."""
     outlines: dict[str, Outline] = field(default_factory=dict)
     """By `Study.question`: the report's title, order, headings and notes, where the user changed them."""
+    plans: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By `Study.question`, then by the class of interest: the terms and decision of `core.act.kept`."""
 
     @property
     def origin(self) -> Origin:
@@ -91,7 +93,7 @@ class Analysis:
 
     @property
     def has_handwork(self) -> bool:
-        return bool(self.pins or self.outlines or self.names) or any(self.edits.values())
+        return bool(self.pins or self.plans or self.outlines or self.names) or any(self.edits.values())
 
     def copy(self) -> "Analysis":
         """It shares only the file, which never changes."""

@@ -1,13 +1,16 @@
 """A method's model of a study, with the user's edits, and the cross-fitting that scores it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from core.analysis import digest
+from core import params
+from core.analysis import Analysis, digest
 from core.analysis.study import Study
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.model import Method, Model, Revisable
 from core.params import Settings
 from core.runtime.blas import one_blas_thread
@@ -23,6 +26,18 @@ Cache = Callable[[tuple[Any, ...], Callable[[Progress], Any], str], Any]
 def uncached(key: tuple[Any, ...], work: Callable[[Progress], Any], label: str) -> Any:
     with one_blas_thread():
         return work(quiet)
+
+
+def remembering() -> Cache:
+    """A cache that lives as long as the fits of one study that share it."""
+    kept: dict[str, Any] = {}
+
+    def cache(key: tuple[Any, ...], work: Callable[[Progress], Any], label: str) -> Any:
+        if (name := digest(*key)) not in kept:
+            kept[name] = uncached(key, work, label)
+        return kept[name]
+
+    return cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +111,13 @@ class Fit:
         """As `cross`, for `fitted`."""
         return self._crossed(self.fitted_key, lambda seen, _, progress: self._train(seen, progress))
 
+    def refitted(self, seen: Dataset, progress: Progress) -> Model:
+        """The procedure that made `model`, run on other rows."""
+        if self.method.opening and self.is_opening:
+            return self.method.opening(seen, progress)
+        fitted = self._train(seen, progress)
+        return fitted.revised(seen, self.edits) if isinstance(fitted, Revisable) else fitted
+
     @property
     def pairs(self) -> list[Pair]:
         return self.study.plan.pairs
@@ -115,3 +137,13 @@ class Fit:
         data, pairs = self.study.data, self.pairs
         label = f"Checking on unseen rows: {self.method.title}"
         return self.cache((key, "cross"), lambda step: CrossFit.of(train, data, pairs, step), label)
+
+
+def fit_in(analysis: Analysis, method: Method, study: Study, cache: Cache = uncached) -> Fit:
+    """With the user's settings and edits. As in the app, edits that no longer suit the table are set aside."""
+    settings = params.usable(method.params, analysis.settings.get(method.name, {}), study.outcome.task)
+    if (edits := analysis.edits.get(study.question, {}).get(method.name)) is not None:
+        with suppress(InputError):
+            if (edited := Fit(method, study, settings, edits, cache)).model:
+                return edited
+    return Fit(method, study, settings, cache=cache)

@@ -37,10 +37,10 @@ def without_steps(analysis: Analysis, places: Collection[int]) -> Analysis:
 
 
 def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
-    def restated(value: Any, is_name: bool) -> Any:
+    def restated(value: Any, is_name: bool, keys: Collection[str] = ("column",)) -> Any:
         """In edits, only what stands under "column" is a name: a level may be spelled the same."""
         if isinstance(value, dict):
-            return {key: restated(each, is_name or key == "column") for key, each in value.items()}
+            return {key: restated(each, is_name or key in keys, keys) for key, each in value.items()}
         if isinstance(value, list):
             return [restated(each, is_name) for each in value]
         is_named = (
@@ -61,4 +61,5 @@ def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
     if asked := choices.question:
         named["question"] = {part: restated(value, part in _COLUMN_PARTS) for part, value in asked.items()}
     edits = {question(key): restated(each, False) for key, each in analysis.edits.items()}
-    return replace(analysis, choices=replace(choices, use=use, **named), edits=edits)
+    plans = {question(key): restated(each, False, ["value"]) for key, each in analysis.plans.items()}
+    return replace(analysis, choices=replace(choices, use=use, **named), plans=plans, edits=edits)

@@ -4,10 +4,13 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from core import naming
+from core.act.decision import Decision
+from core.act.terms import Terms
 from core.analysis import Analysis, Source, migration, stored_table, table_of
 from core.analysis.choices import Choices
 from core.analysis.outline import is_outline
@@ -39,6 +42,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "edits": analysis.edits,
         "pins": analysis.pins,
         "outlines": analysis.outlines,
+        "plans": analysis.plans,
         "sheets": analysis.sheets,
         "names": analysis.names,
     }
@@ -58,6 +62,7 @@ def restore(described: dict[str, Any], source: Source) -> Analysis:
         described["edits"],
         described["pins"],
         sheets=sheets,
+        plans=described.get("plans") or {},
         outlines=described.get("outlines") or {},
         names=described.get("names") or {},
     )
@@ -148,6 +153,20 @@ def _is_pin(pin: dict[str, Any]) -> bool:
     return _all_objects(figure.get("data"), list) and isinstance(figure.get("layout"), dict)
 
 
+def _is_plan(plan: dict[str, Any]) -> bool:
+    parsers: dict[str, Callable[[Any], object]] = {"terms": Terms.parse, "decision": Decision.parse}
+    try:
+        return all(part in parsers and parsers[part](value) for part, value in plan.items())
+    except InputError:
+        return False
+
+
+def _are_plans(value: Any) -> bool:
+    return _all_objects(value) and all(
+        _all_objects(by_class) and all(map(_is_plan, by_class.values())) for by_class in value.values()
+    )
+
+
 _VALID = {
     "name": lambda value: isinstance(value, str),
     "choices": lambda value: isinstance(value, dict),
@@ -155,6 +174,7 @@ _VALID = {
     "edits": _all_objects,
     "sheets": lambda value: value is None or _all_objects(value),
     "outlines": lambda value: value is None or (_all_objects(value) and all(map(is_outline, value.values()))),
+    "plans": lambda value: value is None or _are_plans(value),
     "names": lambda value: value is None or naming.is_given(value),
     "pins": lambda value: _all_objects(value) and all(map(_is_pin, value.values())),
 }

@@ -13,6 +13,7 @@ from core.arrays import Floats, Ints, Mask
 from core.conditions import unfamiliar
 from core.data.dataset import Dataset
 from core.data.preparing import Recipe
+from core.data.preparing.recipe import Replayed
 from core.data.schema import Schema
 from core.errors import InputError
 from core.methods.cart import TreeModel
@@ -50,6 +51,21 @@ class Scored:
         return pd.concat([cells.reset_index(drop=True), self.added.set_axis(names, axis=1)], axis=1)
 
 
+def prepared_like(
+    frame: pd.DataFrame, recipe: Recipe, needed: list[str], outcome: str
+) -> tuple[Replayed, str]:
+    """A second table after the steps of `recipe`, and the reason why its filters leave rows out."""
+    scoring = recipe.for_scoring([*needed, outcome], outcome)
+    replayed = scoring.replay(frame)
+    absent = recipe.inputs(name for name in needed if name not in replayed.frame)
+    if lacking := [f'"{name}"' for name in absent if name not in frame]:
+        raise InputError(f"The model needs {wording.listing(lacking, most=8)}, which the table lacks.")
+    reason = f"The model is of the rows where {scoring.filter_words}"
+    if not replayed.kept.any():
+        raise InputError(f"{reason}, and the file has none.")
+    return replayed, reason
+
+
 def score_file(
     model: Model,
     tree: TreeModel,
@@ -59,17 +75,10 @@ def score_file(
     progress: Progress = quiet,
 ) -> Scored:
     """As `score`, after the steps of `recipe`. A row that fails a filter keeps its place, with no prediction."""
-    names, outcome = model.schema.sources, model.outcome.name
-    scoring = recipe.for_scoring([*names, outcome], outcome)
-    replayed = scoring.replay(frame)
-    absent = recipe.inputs(name for name in names if name not in replayed.frame)
-    if lacking := [f'"{name}"' for name in absent if name not in frame]:
-        raise InputError(f"The model needs {wording.listing(lacking, most=8)}, which the table lacks.")
+    outcome = model.outcome.name
+    replayed, reason = prepared_like(frame, recipe, model.schema.sources, outcome)
     kept, remarks, prepared = np.flatnonzero(replayed.kept), replayed.remarks, replayed.frame
-    reason = f"The model is of the rows where {scoring.filter_words}"
-    if not len(kept):
-        raise InputError(f"{reason}, and the file has none.")
-    if scoring.filters != recipe.filters and outcome in prepared:
+    if recipe.for_scoring([], outcome).filters != recipe.filters and outcome in prepared:
         # A filter on the outcome picks the rows to judge by, and not those to predict.
         prepared = prepared.copy(deep=False)
         prepared[outcome] = prepared[outcome].where(recipe.replay(frame).kept)

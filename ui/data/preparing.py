@@ -97,6 +97,7 @@ def _commit(changed: Analysis, verify: bool) -> None:
     if verify:
         state.study_of(changed)
     state.analysis().edits = changed.edits
+    state.analysis().plans = changed.plans
     changes.choose(**vars(changed.choices))
 
 

@@ -1,0 +1,89 @@
+"""A plan as a table: each row with its rank, prediction, expected value and reasons."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.act import reasons, stakes
+from core.act.candidates import priced_by
+from core.act.decision import Decision
+from core.act.plan import ActionPlan
+from core.arrays import Floats
+from core.data.outcome import Outcome
+from core.explain.tree_sum import TreeSum
+from core.questions.difference.question import Difference
+from core.questions.survival import Survival
+from core.runtime.threads import Progress
+
+RANK, ACT, CASES, VALUE, DECISION = "Rank", "Act", "Cases to act on", "Expected value", "Cheapest decision"
+
+
+def prediction_title(outcome: Outcome) -> str:
+    question = outcome.recast
+    if isinstance(question, Survival):
+        return f"Chance of {question.event} {question.by}"
+    if isinstance(question, Difference):
+        return f"Uplift in {question.raw.subject if question.raw else question.name}"
+    return f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
+
+
+class Listing:
+    """Make it on the page's thread. After that it asks no cache, so a download may call it from any."""
+
+    def __init__(self, plan: ActionPlan) -> None:
+        self._plan, self._explainer = plan, _explainer(plan)
+
+    def table(
+        self, everyone: bool = False, most: int | None = None, all_columns: bool = True
+    ) -> pd.DataFrame:
+        """The rows to act on, or all candidates, the best first, with their table's index.
+
+        The ids come first, then what the plan adds, then the table's other columns.
+        """
+        plan, study, cells = self._plan, self._plan.study, self._plan.candidates.cells
+        rows = plan.order[(plan.sizes if everyone else plan.acted)[plan.order] > 0][:most]
+        added: dict[str, Any] = {RANK: np.arange(1, len(rows) + 1)}
+        if everyone:
+            added[ACT] = np.where(plan.acted[rows] > 0, "yes", "no")
+        if study.roles.count:
+            added[CASES] = plan.acted[rows].astype(np.int64)
+        added[prediction_title(study.outcome)] = plan.predictions[rows]
+        added[VALUE] = (plan.values * np.where(plan.acted > 0, plan.acted, plan.sizes))[rows]
+        if plan.terms.costs is not None and study.outcome.is_class:
+            cheapest = Decision(costs=plan.terms.costs).applied(study.outcome)
+            added[DECISION] = cheapest.decode(plan.candidates.estimates[rows])
+        if self._explainer:
+            trees, spread = self._explainer
+            X = study.schema.encode(plan.candidates.frame.take(rows))
+            amounts = reasons.pushes(trees, X) * (-1 if plan.wants_fewer else 1)
+            worded = reasons.reasons(study.data, amounts, X, spread)
+            added |= {f"Reason {place}": each for place, each in enumerate(worded, 1)}
+        shown = cells.take(rows)
+        flagged = [flag.column for flag in study.flags if flag.kind == "identifier"]
+        named = dict.fromkeys([*flagged, *study.roles.unit[:1], study.roles.time])
+        ids = [name for name in named if name in shown]
+        rest = shown if all_columns else priced_by(study, plan.terms.value)
+        others = [name for name in rest if name in shown and name not in ids]
+        if not ids:
+            added = {"Row": plan.candidates.numbers[rows], **added}
+        own = pd.DataFrame({_unused(name, cells): values for name, values in added.items()}, shown.index)
+        return pd.concat([shown[ids], own, shown[others]], axis=1)
+
+
+def _unused(name: str, cells: pd.DataFrame) -> str:
+    return _unused(f"{name} (new)", cells) if name in cells else name
+
+
+def _explainer(plan: ActionPlan) -> tuple[TreeSum, float] | None:
+    """The trees that give reasons, and the spread of their scores. None where all rows are rated alike."""
+    if not plan.predictor.ranks:
+        return None
+    fit, known = plan.predictor.fit, plan.predictor.out_of_fold
+
+    def work(progress: Progress) -> tuple[TreeSum, float]:
+        calibration = known.calibration
+        scores: Floats = calibration.scores(stakes.predicted(fit.study.outcome, known.estimates))
+        return reasons.surrogate(fit.study.data, scores, progress), float(scores.std())
+
+    return fit.cache((fit.key, "reasons"), work, "Finding each row's reasons")

@@ -1,0 +1,208 @@
+"""A plan: the candidates in order of expected value, where to stop, and what that should earn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core import wording
+from core.act import stakes
+from core.act.candidates import Candidates, multipliers, require_value
+from core.act.predictor import Predictor
+from core.act.terms import Terms
+from core.analysis.study import Study
+from core.arrays import Floats, Ints, Mask
+from core.errors import InputError
+from core.questions.difference.question import Difference
+from core.validation.metrics import Z
+from core.validation.variance import variance_of_total
+
+_CURVE_POINTS = 60
+_LEAST_CHECKED = 30
+"""The fewest judged rows on which a forecast is checked."""
+
+
+class Forecast(NamedTuple):
+    n_rows: int
+    """Acted on. Under a count, cases."""
+    profit: float
+    low: float
+    high: float
+    """The 95% range."""
+
+
+@dataclass(frozen=True, eq=False)
+class ActionPlan:
+    """Its arrays have an entry for each candidate. Each part is worked out when first asked for."""
+
+    terms: Terms
+    predictor: Predictor
+    candidates: Candidates
+
+    def __post_init__(self) -> None:
+        if self.terms.value is not None:
+            require_value(self.study, self.terms.value)
+        if not self.sizes.any():
+            raise InputError("The table has no row to act on.")
+        _ = self.gains
+
+    @property
+    def study(self) -> Study:
+        return self.predictor.fit.study
+
+    @property
+    def wants_fewer(self) -> bool:
+        question = self.study.outcome.recast
+        if not isinstance(question, Difference):
+            return False
+        return stakes.is_unwanted(question) if self.terms.fewer is None else self.terms.fewer
+
+    @cached_property
+    def predictions(self) -> Floats:
+        """The calibrated chance, number, rate or uplift."""
+        return self.predictor.calibrated(self.candidates.estimates)
+
+    @cached_property
+    def gains(self) -> Floats:
+        """What one unit of the prediction earns."""
+        return self._gain * multipliers(self.study, self.terms, self.candidates.frame)[0]
+
+    @cached_property
+    def values(self) -> Floats:
+        """The expected profit of acting on one case."""
+        return self.gains * self.predictions - self.terms.cost
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.candidates.sizes(self.study)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The best first. Ties fall at random, since a file is often sorted by its outcome."""
+        return np.lexsort([np.random.default_rng(0).random(len(self.values)), -self.values])
+
+    @property
+    def n_candidates(self) -> int:
+        return round(self.sizes.sum())
+
+    @cached_property
+    def n_paying(self) -> int:
+        return round(self.sizes[self.values > 0].sum())
+
+    @property
+    def n_affordable(self) -> int:
+        budget, cost = self.terms.budget, self.terms.cost
+        if budget is None or not cost:
+            return self.n_candidates
+        return int(min(budget / cost * (1 + 1e-12), self.n_candidates))
+
+    @cached_property
+    def best(self) -> Forecast:
+        """Acting wherever it is expected to pay, within the budget. No outcome has a say in where to stop."""
+        return self.forecast(min(self.n_paying, self.n_affordable))
+
+    @cached_property
+    def everyone(self) -> Forecast:
+        return self.forecast(self.n_candidates)
+
+    @property
+    def at_random(self) -> float:
+        """The profit of acting on as many as `best` does, picked at random."""
+        return self.everyone.profit * self.best.n_rows / self.n_candidates
+
+    @cached_property
+    def acted(self) -> Floats:
+        """The cases of each row that `best` acts on."""
+        return self._taken(self.best.n_rows)
+
+    @cached_property
+    def curve(self) -> list[Forecast]:
+        even = np.linspace(0, self.n_candidates, _CURVE_POINTS + 1)
+        near = np.linspace(0, min(2 * self.best.n_rows, self.n_candidates), _CURVE_POINTS // 3 + 1)
+        stops = np.unique(np.rint([*even, *near, self.best.n_rows]).astype(np.int64))
+        return [self.forecast(int(stop)) for stop in stops]
+
+    @property
+    def cutoff(self) -> float | None:
+        """For classes, the chance above which it pays to act, within the budget.
+
+        Where rows differ in worth, it is that of a row of average worth.
+        """
+        if not self.study.outcome.is_class:
+            return None
+        gain = np.average(self.gains, weights=self.sizes)
+        cutoff = min(self.terms.cost / gain, 1.0) if gain > 0 else 1.0
+        if self.n_affordable >= self.n_candidates:
+            return float(cutoff)
+        likeliest = np.argsort(-self.predictions)
+        first_out = likeliest[np.searchsorted(self.sizes[likeliest].cumsum(), self.n_affordable, "right")]
+        return float(max(cutoff, self.predictions[first_out]))
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        question, study = self.study.outcome.recast, self.study
+        found = [*self.candidates.remarks, *multipliers(study, self.terms, self.candidates.frame)[1]]
+        if isinstance(question, Difference) and question.unbalanced:
+            found.append(
+                f"The two sides differ in {wording.listing(question.unbalanced, most=3)}, so this was no fair "
+                "test. The uplift allows for the table's columns, but not for anything that it lacks."
+            )
+        if study.questions:
+            suspects = wording.listing([flag.column for flag in study.questions], most=3)
+            found.append(
+                f"{suspects} may give the outcome away. If it is not known before acting, leave it out."
+            )
+        if study.roles.unit and self.terms.among != "latest":
+            found.append(
+                f"Each row is one action, so one {wording.listing(study.roles.unit)} may be listed twice."
+            )
+        if study.roles.weight:
+            found.append("The weights shape the predictions. Counts and profit are of the rows as listed.")
+        return found
+
+    def forecast(self, n_rows: int) -> Forecast:
+        """The sum of the first rows' expected values, checked against what happened in judged rows like them."""
+        if not n_rows:
+            return Forecast(0, 0.0, 0.0, 0.0)
+        taken = self._taken(n_rows)
+        values, misses, floor = self._judged
+        miss, error, spread = self._mean_miss(misses, values >= min(self.values[taken > 0].min(), floor))
+        # A miss within chance is noise, and following it would make the forecast worse (a non-negative garrote).
+        correction = miss - (Z * error) ** 2 / miss if abs(miss) > Z * error else 0.0
+        profit = float(taken @ self.values + n_rows * correction)
+        margin = Z * float(np.hypot(n_rows * error, spread * taken[self.candidates.is_open].sum() ** 0.5))
+        return Forecast(n_rows, profit, profit - margin, profit + margin)
+
+    @cached_property
+    def study_gains(self) -> Floats:
+        """As `gains`, for the rows of the study's data."""
+        return self._gain * multipliers(self.study, self.terms, self.study.frame)[0][self.study.rows]
+
+    @property
+    def _gain(self) -> float:
+        return self.terms.success * self.terms.gain * (-1 if self.wants_fewer else 1)
+
+    @cached_property
+    def _ahead(self) -> Floats:
+        """The cases that come before each row."""
+        ahead = np.empty(len(self.sizes))
+        ahead[self.order] = self.sizes[self.order].cumsum()
+        return ahead - self.sizes
+
+    def _taken(self, n_rows: int) -> Floats:
+        return np.clip(n_rows - self._ahead, 0, self.sizes)
+
+    @cached_property
+    def _judged(self) -> tuple[Floats, Floats, float]:
+        """Each judged row's expected value, what it earned beyond that, and the value that enough of them reach."""
+        known = self.predictor.out_of_fold
+        gains = self.study_gains[known.judged]
+        values = gains * self.predictor.calibrated(known.estimates[known.judged]) - self.terms.cost
+        return values, gains * known.surprises.y, float(np.sort(values)[-_LEAST_CHECKED:][0])
+
+    def _mean_miss(self, misses: Floats, is_like: Mask) -> tuple[float, float, float]:
+        """Its mean in some judged rows, the standard error of that, and the spread of one row's."""
+        judged = self.predictor.out_of_fold.surprises
+        error = variance_of_total(judged, misses * is_like) ** 0.5 / (judged.w @ is_like)
+        return judged.mean(misses, is_like), float(error), judged.mean(misses**2, is_like) ** 0.5

@@ -1,0 +1,1 @@
+"""An action plan in words and pictures."""

@@ -1,0 +1,108 @@
+"""An action plan as sections of a report."""
+
+import numpy as np
+
+from core import naming
+from core.act.groups import GroupPlan
+from core.act.plan import ActionPlan
+from views import phrases
+from views.act import words
+from views.charts import palette
+from views.findings.blocks import (
+    Axis,
+    Bar,
+    Block,
+    Bullets,
+    Cell,
+    Figure,
+    Line,
+    Note,
+    Scale,
+    Section,
+    Stroke,
+    Table,
+)
+
+_MOST_GROUPS = 12
+
+
+def plan_section(plan: ActionPlan) -> Section:
+    """The recommendation and the profit curve."""
+    notes: list[Block] = [Bullets([words.assumptions(plan), *plan.cautions]), Note(words.method(plan))]
+    return Section(
+        "Whom to act on", " ".join(words.recommendation(plan)).strip(), [_profit_line(plan), *notes]
+    )
+
+
+def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
+    show, outcome, shown = words.money(plan), plan.study.outcome, groups[:_MOST_GROUPS]
+    scale = Scale(min(0, groups[-1].each), max(0, groups[0].each))
+
+    def row(group: GroupPlan) -> list[Cell]:
+        is_part = 0 < group.n_acted < group.n_rows
+        verdict = f"Act on {group.n_acted:,}" if is_part else "Act" if group.n_acted else "Leave"
+        is_unfunded = group.each > 0 and group.n_acted < group.n_rows
+        remark = "the budget ends" if is_unfunded else "a close call" * (group.low < 0 < group.high)
+        return [
+            group.segment.rule,
+            Figure(f"{group.n_rows:,}"),
+            Figure(phrases.show(outcome)(group.segment.rate)),
+            Figure(show(group.each), phrases.span(group.low, group.high, show), True),
+            Bar(scale, group.each, palette.ACCENT if group.n_acted else palette.GREY),
+            Figure(verdict, remark, bool(group.n_acted)),
+        ]
+
+    head = [
+        "Group",
+        phrases.capital(naming.rows()),
+        outcome.question.figure_title,
+        "Profit from each",
+        "",
+        "",
+    ]
+    note = (
+        "Each profit follows from the group's own outcomes, with its 95% range. The groups were drawn on the same "
+        "rows, so the rule's total may flatter a little."
+    )
+    if more := len(groups) - len(shown):
+        note += f" The {more:,} least profitable groups are not shown."
+    blocks: list[Block] = (
+        [Table(head, list(map(row, shown)), "profits"), Note(note)] if len(groups) > 1 else []
+    )
+    return Section("A simple rule", words.rule_sentence(plan, groups), blocks)
+
+
+def _profit_line(plan: ActionPlan) -> Line:
+    n_rows, profits, _, _ = np.array(plan.curve).T
+    show, total = words.money(plan), plan.n_candidates
+    bottom, top, n_steps = _round_ends(min(profits.min(), 0), max(profits.max(), 0))
+    heights = (profits - bottom) / (top - bottom)
+    ranked = Stroke((n_rows / total).tolist(), heights.tolist(), palette.ACCENT)
+    at_random = Stroke([0, 1], [heights[0], heights[-1]], palette.GREY)
+    key: list[list[Cell]] = [
+        [Bar(Scale(0, 1), 1, stroke.colour), label, Figure(show(profit), f"from {plan.best.n_rows:,}")]
+        for stroke, label, profit in (
+            (ranked, "Best first", plan.best.profit),
+            (at_random, "At random", plan.at_random),
+        )
+    ]
+    across = f"{phrases.capital(naming.rows())} acted on"
+    return Line(
+        [ranked, at_random],
+        [f"{round(total * share):,}" for share in (0, 0.5, 1)],
+        [show(value) for value in np.linspace(bottom, top, n_steps + 1)],
+        plan.best.n_rows / total,
+        f"Expected profit, by the number of {naming.rows()} acted on",
+        key,
+        (Axis(0, total, across), Axis(bottom, top, "Expected profit")),
+    )
+
+
+def _round_ends(low: float, high: float) -> tuple[float, float, int]:
+    """Round ends that hold both, and the number of round steps between them."""
+    least = (high - low or 1) / 4
+    power = 10.0 ** np.floor(np.log10(least))
+    step = next(each * power for each in (1, 2, 5, 10) if each * power >= least)
+    first, last = int(np.floor(low / step)), int(np.ceil(high / step))
+    last = max(last, first + 1)
+    return float(first * step), float(last * step), last - first

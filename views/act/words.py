@@ -1,0 +1,156 @@
+"""An action plan in sentences."""
+
+from collections.abc import Callable
+
+from core import naming, wording
+from core.act.groups import GroupPlan, rule_profit
+from core.act.plan import ActionPlan
+from core.act.terms import Terms
+from core.analysis.study import Study
+from core.data.outcome import Outcome
+from core.questions.difference.question import Difference
+from core.questions.survival import Survival
+from views import phrases
+from views.cards import Card
+
+CURRENCIES = ("$", "€", "£", "¥", "₹")
+Money = Callable[[float], str]
+
+
+def currency(terms: Terms, study: Study) -> str:
+    """The user's, or else one that the table's columns are in."""
+    if terms.currency is not None:
+        return terms.currency
+    units = naming.current().units
+    found = [units.get(terms.value or ""), units.get(study.target), *units.values()]
+    return next((unit for unit in found if unit and unit.endswith(CURRENCIES)), "")
+
+
+def money(plan: ActionPlan, rounded: bool = True) -> Money:
+    """A forecast is `rounded` to three digits: it is never surer than that."""
+    names = naming.Names(units={"": currency(plan.terms, plan.study)})
+
+    def show(value: float) -> str:
+        with naming.using(names):
+            shown = naming.amount(float(f"{value:.3g}"), "") if rounded else naming.amount(value, "", 6)
+        return shown.replace("-", "−")
+
+    return show
+
+
+def success(outcome: Outcome, fewer: bool = False) -> str:
+    """What one gain is paid for: "case of churn", "unit of spend"."""
+    question = outcome.recast
+    if isinstance(question, Difference) and question.raw:
+        return f"{success(question.raw)} {'avoided' if fewer else 'gained'}"
+    if isinstance(question, Survival):
+        return f"case of {question.event} {question.by}"
+    if outcome.is_class:
+        return f"case of {phrases.subject(outcome)}"
+    return f"unit of {naming.column(outcome.question.name)}"
+
+
+def recommendation(plan: ActionPlan) -> tuple[str, str]:
+    """The lead and the rest."""
+    best, everyone, show = plan.best, plan.everyone, money(plan)
+    total = naming.count(plan.n_candidates)
+    if not best.n_rows:
+        if plan.n_paying:
+            return "Act on nobody: the budget does not cover one action.", ""
+        rest = f"Acting on all {total} would {_earn(everyone.profit, show)}."
+        return (
+            f"Act on nobody: no {naming.row()} is expected to repay the cost.",
+            f"{rest} {_alike(plan)}".strip(),
+        )
+    gain = f"for a profit of about {show(best.profit)}"
+    likely = f"That is {phrases.likely(best.low, best.high, show)}."
+    if best.n_rows == plan.n_candidates:
+        return (
+            f"Act on all {total}, {gain}.",
+            f"{likely} {_alike(plan) or 'Each is expected to repay the cost.'}",
+        )
+    is_arbitrary = not (plan.predictor.ranks or plan.values.std() > 1e-9 * abs(plan.values).max())
+    lead = f"Act on {'any' if is_arbitrary else 'the top'} {best.n_rows:,} of {total}, {gain}."
+    if is_arbitrary:
+        return lead, f"{likely} {_alike(plan)}"
+    rest = f"{likely} Acting on all would {_earn(everyone.profit, show)}."
+    if plan.n_paying > best.n_rows:
+        unlimited = show(plan.forecast(plan.n_paying).profit)
+        rest = f"{likely} The budget ends the list: without it, {plan.n_paying:,} would earn {unlimited}."
+    return lead, f"{rest} {_alike(plan)}".strip()
+
+
+def assumptions(plan: ActionPlan) -> str:
+    """The terms, said back."""
+    terms, show = plan.terms, money(plan, rounded=False)
+    worth = show(terms.gain)
+    if terms.value is not None:
+        times = "" if terms.gain == 1 else f"{wording.number(terms.gain, 6)} × "
+        worth = f"{times}the {naming.row()}'s {naming.column(terms.value)}"
+    parts = [
+        f"an action costs {show(terms.cost)}",
+        f"each {success(plan.study.outcome, plan.wants_fewer)} that it reaches is worth {worth}",
+    ]
+    if isinstance(question := plan.study.outcome.recast, Difference):
+        first, second = question.sides.names
+        parts = [
+            f"{question.sides.column}: {second} in place of {first} costs {show(terms.cost)}",
+            parts[1].replace(" that it reaches", "", 1),
+        ]
+    parts += [f"it works {wording.percent(terms.success)} of the time"] * (terms.success < 1)
+    parts += [] if terms.budget is None else [f"the budget is {show(terms.budget)}"]
+    return f"This assumes that {', '.join(parts[:-1])}, and {parts[-1]}."
+
+
+def method(plan: ActionPlan) -> str:
+    predictor = plan.predictor
+    picked = f", the best of {len(predictor.losses)} models on unseen rows" * (len(predictor.losses) > 1)
+    words = (
+        f"Ranked by: {predictor.fit.method.title}{picked}. A {naming.row()} whose outcome is known is rated by a refit "
+        "that left it out, and the ratings are calibrated to what happened. The range is a 95% interval."
+    )
+    if not isinstance(plan.study.outcome.recast, Difference):
+        words += " The table shows where the outcome is likely, not what an action changes: only a trial can."
+    return words
+
+
+def cards(plan: ActionPlan) -> list[Card]:
+    best, everyone, show = plan.best, plan.everyone, money(plan)
+    share = wording.percent(best.n_rows / plan.n_candidates)
+    spent = money(plan, rounded=False)(best.n_rows * plan.terms.cost)
+    shown = [
+        Card("Act on", f"{best.n_rows:,}", f"{share} of {naming.rows()}, at a cost of {spent}"),
+        Card(
+            "Expected profit",
+            show(best.profit),
+            phrases.likely(best.low, best.high, show) * bool(best.n_rows),
+        ),
+        Card("As many at random", show(plan.at_random), ""),
+        Card("Acting on all", show(everyone.profit), phrases.likely(everyone.low, everyone.high, show)),
+    ]
+    return shown if 0 < best.n_rows < plan.n_candidates else [*shown[:2], shown[3]][: 2 + (not best.n_rows)]
+
+
+def rule_sentence(plan: ActionPlan, groups: list[GroupPlan]) -> str:
+    chosen, show = [group for group in groups if group.n_acted], money(plan)
+    if len(groups) == 1:
+        return f"The tree does not divide these {naming.rows()}, so there is no rule by group."
+    if not chosen:
+        return "No whole group repays the cost."
+    which = "the first group" if len(chosen) == 1 else f"the first {len(chosen)} groups"
+    return (
+        f"As a simple rule, act on {which}: {naming.count(sum(group.n_acted for group in chosen))}, for about "
+        f"{show(rule_profit(groups))}. The ranked list should earn {show(plan.best.profit)}."
+    )
+
+
+def _earn(profit: float, show: Money) -> str:
+    return f"{'lose' if profit < 0 else 'earn'} {show(abs(profit))}"
+
+
+def _alike(plan: ActionPlan) -> str:
+    if plan.predictor.ranks:
+        return ""
+    if isinstance(plan.study.outcome.recast, Difference):
+        return f"No model can tell which {naming.rows()} respond more, so all get the average uplift."
+    return f"No model tells these {naming.rows()} apart beyond chance, so all are rated at the average."
