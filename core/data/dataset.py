@@ -36,7 +36,7 @@ class Dataset:
     weights: Floats | None = None
     """Positive. Survey weights have a mean of about 1."""
     counted: bool = False
-    """Whether the weights are numbers of cases."""
+    """Whether a row stands for a number of `cases`."""
 
     times: Ints | None = None
     """For a series, each row's period: later ones are greater. Rows may share one."""
@@ -101,13 +101,11 @@ class Dataset:
         `extra` gains the raw outcome as "raw" (for classes, 1 or 0), and the weights that roles gave as "weight".
         """
         weights = self.w * precisions
-        if self.counted and np.ptp(precisions) > 1e-9 * precisions.max():
-            raise InputError("This question cannot be asked of so many counted cases. Switch the count off.")
         return replace(
             self,
             outcome=Outcome(name, "regression", recast=question),
             y=y,
-            weights=self.weights if self.counted else weights / weights.mean(),
+            weights=weights * (self.n_cases() / weights.sum()),
             extra={**self.extra, "raw": self.interest, "weight": self.w, **extra},
         )
 
@@ -121,6 +119,11 @@ class Dataset:
     def w(self) -> Floats:
         """The weights, or ones."""
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    @cached_property
+    def cases(self) -> Floats:
+        """How many cases each row stands for. A recast question's weights are these times a precision."""
+        return self.extra.get("weight", self.w) if self.counted else np.ones(len(self))
 
     @cached_property
     def clusterings(self) -> list[Ints]:
@@ -148,8 +151,8 @@ class Dataset:
 
     def n_cases(self, rows: Array | None = None) -> int:
         """The size to show for all rows or some: their cases under a count, and else their number."""
-        w = self.w if rows is None else self.w[rows]
-        return round(w.sum()) if self.counted else len(w)
+        cases = self.cases if rows is None else self.cases[rows]
+        return round(cases.sum()) if self.counted else len(cases)
 
     @cached_property
     def codes(self) -> Ints:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.data.weighting import effective_weights
 from core.validation.association import Binned, bands, pooled_levels, rank_scores
 
 _MOST_LEVELS = 30
@@ -64,7 +65,9 @@ class Additive:
         self._Z -= np.average(self._Z, axis=0, weights=data.w[rows])
         self._Z *= self._roots
         self._Y = targets(table, y, rows) * self._roots
-        self._n_rows = data.n_cases(rows) if data.counted else len(rows) / np.mean(self._roots**4)
+        # Kish's size would understate rows whose weights are precisions, and so what a column adds.
+        squares = ((self._Y / self._roots) ** 2).sum(axis=1)
+        self._n_rows = float(effective_weights(data, squares, rows).sum())
         self._gram, self._moments = self._Z.T @ self._Z, self._Z.T @ self._Y
         self._explained: dict[frozenset[int], float] = {}
 

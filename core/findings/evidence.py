@@ -11,6 +11,7 @@ from scipy.special import ndtri
 
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
+from core.data.weighting import variance_weights
 from core.findings.additive import Additive, contrasts
 from core.validation.association import Association, Binned, Response, Tester, rank_scores
 from core.validation.mean_test import MeanTester
@@ -134,9 +135,8 @@ class Evidence:
         Z = np.array([score[self.table.codes[column][rows]] for column, score in scores], np.float32)
         residuals = self._residuals[: len(rows)].T.astype(np.float32)
         w = self.data.w[rows].astype(np.float32)
-        z_scores = np.array(
-            [_product_z_scores(Z, residual, w, self.data.counted) * is_tried for residual in residuals]
-        )
+        spread = variance_weights(self.data)[rows].astype(np.float32)
+        z_scores = np.array([_product_z_scores(Z, residual, w, spread) * is_tried for residual in residuals])
         bar = -ndtri(LEVEL_PAIRS / (2 * is_tried.sum() * len(residuals)))
         found: list[Interaction] = []
         for place in np.argsort(-z_scores, axis=None, kind="stable")[: 10 * _MOST_PAIRS]:
@@ -198,10 +198,10 @@ class Evidence:
         return min(_predictability(first, second), _predictability(second, first)) >= _SAME
 
 
-def _product_z_scores(Z: Array, residuals: Array, w: Array, counted: bool) -> Floats:
+def _product_z_scores(Z: Array, residuals: Array, w: Array, spread: Array) -> Floats:
     """For each two rows of `Z`. The variance is the sandwich, or the plain one where few cases make that larger."""
     squares = Z * Z
-    weighted = squares * (w if counted else w * w)
+    weighted = squares * spread
     sandwich, plain = (weighted * residuals**2) @ squares.T, residuals.var() * (weighted @ squares.T)
     return np.abs((Z * (w * residuals)) @ Z.T) / np.sqrt(np.maximum(sandwich, plain) + 1e-20)
 

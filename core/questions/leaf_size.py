@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from core.data.dataset import Dataset
 
 _EVENTS_A_LEAF, _LEAST_LEAVES = 40, 20
@@ -17,5 +15,11 @@ def least_working_rows(data: Dataset) -> int:
         return 1
     rows: float = _BOXES_A_LEAF * question.least_leaf_rows
     if question.counts_events:
-        rows = _EVENTS_A_LEAF * len(data) / max(int(np.count_nonzero(data.y)), 1)
+        rows = _EVENTS_A_LEAF * len(data) / max(data.n_cases(data.y > 0), 1)
     return math.ceil(min(rows, len(data) / _LEAST_LEAVES))
+
+
+def n_events(data: Dataset) -> float:
+    """Where the question counts events. An amount above zero, such as a claim's cost, is one event."""
+    raw = data.extra["raw"]
+    return float(data.extra["weight"] @ (raw > 0 if (raw % 1).any() else raw))

@@ -129,7 +129,7 @@ class Rate(Recast):
         w, rate = data.w[rows], data.mean(data.y, rows)
         (sandwich,), (n_pieces,) = subset_variances(data, rows, np.zeros_like(rows), data.y[rows] - rate, 1)
         poisson = (
-            self.scale * self.event_size * (w if data.counted else w**2) @ (1 / data.extra["exposure"][rows])
+            self.scale * self.event_size * w**2 @ (1 / (data.cases[rows] * data.extra["exposure"][rows]))
         )
         observed = sandwich * n_pieces / (n_pieces - 1) / rate if rate and n_pieces > 1 else 0
         step = float(max(observed, poisson) / w.sum() ** 2)

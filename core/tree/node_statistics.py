@@ -141,7 +141,17 @@ def tallied(
 
 def in_cases(tree: Tree, data: Dataset) -> Tree:
     """`tree`, grown or tallied with the weights of `data`. Under a count, its `n_rows` become cases."""
-    return replace(tree, n_rows=np.rint(tree.weight).astype(np.int64)) if data.counted else tree
+    if not data.counted:
+        return tree
+    cases = tree.weight
+    if data.outcome.recast:  # Its weights hold a precision too.
+        leaves = tree.apply(data.X)
+        counts, weights = (
+            tallied(tree.nodes, tree.routes, leaves, data.y, each, 1, "squared_error").weight
+            for each in (data.cases, data.w)
+        )
+        cases = cases * counts / np.where(weights, weights, 1)
+    return replace(tree, n_rows=np.rint(cases).astype(np.int64))
 
 
 def measured(tree: Tree, data: Dataset, criterion: str = "gini") -> Tree:

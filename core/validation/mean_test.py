@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from core.arrays import Floats, Ints
+from core.data.weighting import variance_weights
 from core.validation.association import Association, Binned, bands, pooled_levels, rank_scores
 from core.validation.variance import subset_variances
 
@@ -22,11 +23,12 @@ class MeanTester:
     def __init__(self, table: Binned, y: Floats, rows: Ints | None = None) -> None:
         self._table, self._rows = table, table.data.places(rows)
         self._w, y = table.data.w[self._rows], y[self._rows]
+        self._cases, self._squares = table.data.cases[self._rows], variance_weights(table.data)[self._rows]
         self._deviations = y - np.average(y, weights=self._w) if np.ptp(y) else np.zeros(len(y))
         self._n_pieces = subset_variances(table.data, self._rows, np.zeros_like(self._rows), y, 1)[1][0]
 
     def test(self, column: int) -> Association:
-        table, n_rows = self._table, len(self._rows)
+        table, n_rows = self._table, int(self._cases.sum())
         codes, is_category = table.codes[column][self._rows], table.data.schema[column].is_category
         sizes = np.bincount(codes, minlength=table.n_codes(column))
         band_of = (
@@ -65,9 +67,9 @@ class MeanTester:
 
     def _left_out(self, residuals: Floats, leverages: Floats) -> Floats:
         """Residuals that allow for a heavy row's pull on the fit (HC2)."""
-        return residuals / np.sqrt(np.maximum(1 - leverages, 1e-6))
+        return residuals / np.sqrt(np.maximum(1 - leverages / self._cases, 1e-6))
 
     def _dispersion(self, residuals: Floats) -> float:
         """The variance of a weighted total, for each unit of weight."""
-        squares = self._w if self._table.data.counted else self._w**2
+        squares = self._squares
         return float(max(squares @ residuals**2, 1e-12 * squares @ self._deviations**2) / self._w.sum())

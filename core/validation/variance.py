@@ -40,5 +40,5 @@ def subset_variances(
         n_pieces.append(np.bincount(owners, minlength=size) * 1.0)
     if variances:
         return np.max(variances, axis=0), np.min(n_pieces, axis=0)
-    cases = w if data.counted else np.ones(len(w))
+    cases = data.cases[rows]
     return np.bincount(subsets, (w * values) ** 2 / cases, size), np.bincount(subsets, cases, size)

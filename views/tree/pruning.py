@@ -22,6 +22,8 @@ _MOST_TICKS = 6
 def _error_name(outcome: Outcome, risk: str) -> str:
     if risk == "misclassification":
         return "Predicted wrong"
+    if risk == "deviance":
+        return "Error (Poisson deviance)"
     return "Error (Brier score)" if outcome.is_class else "Error (squared miss)"
 
 

@@ -36,6 +36,7 @@ def leaf_note(model: TreeModel) -> str:
     """How the figures in the boxes differ from plain averages, if they do."""
     return {
         "average": "",
+        "rate": "",
         "smoothed": "Shares are smoothed, as if each group had one more row of each class.",
         "mode": "Here that figure is the group's most common value instead.",
         "linear": "Within a group the prediction follows a line: select a box to see it.",
@@ -49,6 +50,8 @@ def prediction(model: TreeModel, node: int) -> str:
         return f"Predicts {model.lines.formula(node, value[0], model.schema)}. A missing value adds nothing."
     if model.recipe.leaf == "mode":
         return f"Predicts its most common value, {wording.number(value[0], 4)}."
+    if model.recipe.leaf == "rate":
+        return f"Predicted {outcome.name}: {outcome.show(value[0])}, drawn slightly towards that of all rows."
     if model.recipe.leaf == "smoothed":
         return f"Predicts a smoothed {wording.percent(value[outcome.positive])}."
     if outcome.width > 2:

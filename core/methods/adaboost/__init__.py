@@ -7,7 +7,7 @@ from core.data.dataset import Dataset
 from core.methods.adaboost.model import AdaBoostModel
 from core.methods.adaboost.r2 import boost_numbers
 from core.methods.adaboost.samme import boost_classes
-from core.methods.adaboost.settings import PARAMS, learning_rate
+from core.methods.adaboost.settings import PARAMS, leaf_size, learning_rate
 from core.model import FirstLook, Method
 from core.params import Settings
 from core.runtime.threads import Progress, part_of
@@ -19,7 +19,7 @@ from core.validation.plan import Plan
 
 _LEAST_TRIAL_ROWS, _MOST_TRIAL_ROWS = 100, 6_000
 _TRIAL_ROUNDS = 100
-_DEEPEST = 10
+_DEEPEST, _DEEPEST_WORKING = 10, 5
 
 
 def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> AdaBoostModel:
@@ -29,14 +29,16 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     elif depth == "auto" and data.outcome.is_class:
         depth = _depth_by_trial(data, settings, seed, part_of(progress, 0, 0.1))
     elif depth == "auto":
-        depth = min(max(int(math.log2(len(data))) - 3, 3), _DEEPEST)
+        depth = min(
+            max(int(math.log2(len(data))) - 3, 3), _DEEPEST_WORKING if data.outcome.recast else _DEEPEST
+        )
     return _boost(data, settings, depth, seed, part_of(progress, 0.1, 1))
 
 
 def _boost(
     data: Dataset, settings: Settings, depth: int | None, seed: int, progress: Progress
 ) -> AdaBoostModel:
-    growth = Growth("gini", depth, settings["max_leaf_nodes"], settings["min_samples_leaf"])
+    growth = Growth("gini", depth, settings["max_leaf_nodes"], leaf_size(data, settings))
     require_memory_to_grow(len(data), data.outcome.width, growth)
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.05))
     progress = part_of(progress, 0.05, 1)

@@ -1,7 +1,7 @@
 """Drucker's AdaBoost.R2, which predicts a number as the weighted median of its trees."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.grower import Grower
 from core.tree.grow.memory_estimate import require_memory_for
 from core.tree.grow.options import Growth
+from core.tree.node_statistics import tallied
 from core.tree.tree import Tree
 
 _VALUES_PER_TASK = 400_000
@@ -54,7 +55,8 @@ class NumberBoost(AdaBoostModel):
         return self.learners.values(X)[..., 0]
 
     def _log_weights(self, data: Dataset, rounds: Ints) -> Floats:
-        errors = _errors(np.abs(self._values(data.X) - data.y), self.largest_misses[:, None], self.loss)
+        misses = np.abs(self._values(data.X) - data.y) * _miss_scales(data)
+        errors = _errors(misses, self.largest_misses[:, None], self.loss)
         steps = np.vstack([np.zeros(len(data)), self.history.alphas[:, None] * errors])
         return steps.cumsum(axis=0)[rounds]
 
@@ -89,6 +91,11 @@ def weighted_medians(values: Floats, alphas: Floats) -> Floats:
                 left += side * value > side * pivot
             count = left
     return medians
+
+
+def _miss_scales(data: Dataset) -> Floats | float:
+    """A recast question's rows miss by more the less precise they are, which does not make them hard."""
+    return np.sqrt(data.w / data.extra["weight"]) if data.outcome.recast else 1.0
 
 
 def _errors(residuals: Floats, largest: Array | float, loss: str) -> Floats:
@@ -126,12 +133,17 @@ def boost_numbers(
         first_weights(data),
     )
     learners, errors, alphas, largest = list[Tree](), list[float](), list[float](), list[float]()
-    grower = Grower(table, data.y, 1, growth)
+    grower, scales = Grower(table, data.y, 1, growth), _miss_scales(data)
     ending: Ending = "all rounds"
     while ending == "all rounds" and len(learners) < len(seeds):
         tree = grower.grow(_resample(weights, int(seeds[len(learners)])))
         require_memory_for(len(seeds), tree_bytes(tree))
-        residuals = np.abs(tree.value[:, 0].take(tree.apply(data.X)) - data.y)
+        leaves = tree.apply(data.X)
+        if data.outcome.recast:
+            # Every event is a large miss, so reweighted means would rise round by round. The plain ones are kept.
+            plain = tallied(tree.nodes, tree.routes, leaves, data.y, data.w, 1, "squared_error")
+            tree = replace(tree, value=plain.value)
+        residuals = np.abs(tree.value[:, 0].take(leaves) - data.y) * scales
         worst = residuals.max()
         row_errors = _errors(residuals, worst, loss)
         error = float((row_errors * weights).sum() / weights.sum())

@@ -4,9 +4,13 @@ from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.params import Param, Settings
+from core.questions.leaf_size import least_working_rows
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF
 
 _ROWS_FOR_FULL_RATE = 2_000
+_WORKING_RATE = 0.1
+_LEAVES_A_TREES_LEAF = 3
+"""Many trees together can afford smaller leaves than one."""
 
 PARAMS = (
     Param(
@@ -53,7 +57,8 @@ PARAMS = (
         "learning_rate",
         "Learning rate",
         "Scales every tree's say. Below 1 the weights change more gently, and more rounds are needed. "
-        f"Automatic is 1, except that real AdaBoost slows down on fewer than {_ROWS_FOR_FULL_RATE:,} rows.",
+        f"Automatic is 1, except that real AdaBoost slows down on fewer than {_ROWS_FOR_FULL_RATE:,} rows. "
+        f"For how often, how soon and differences it is {_WORKING_RATE}.",
         "auto",
         {"auto": "Automatic"},
         low=0.001,
@@ -62,9 +67,8 @@ PARAMS = (
     ),
     replace(
         MIN_SAMPLES_LEAF,
-        help="Larger leaves keep a tree from chasing single heavy rows.",
-        default=1,
-        choices={},
+        help="Larger leaves keep a tree from chasing single heavy rows. Automatic is 1, except for how "
+        "often, how soon and differences, where one row says little.",
     ),
     replace(
         MAX_LEAF_NODES,
@@ -77,6 +81,14 @@ PARAMS = (
 def learning_rate(data: Dataset, settings: Settings) -> float:
     if settings["learning_rate"] != "auto":
         return settings["learning_rate"]
+    if data.outcome.recast:
+        return _WORKING_RATE
     # At the full rate, confident leaves soon learn a small table by heart, and grow far too sure of it.
     is_real = data.outcome.is_class and settings["algorithm"] == "real"
     return min(max(len(data) / _ROWS_FOR_FULL_RATE, 0.2), 1.0) if is_real else 1.0
+
+
+def leaf_size(data: Dataset, settings: Settings) -> int:
+    if settings["min_samples_leaf"] != "auto":
+        return settings["min_samples_leaf"]
+    return max(least_working_rows(data) // _LEAVES_A_TREES_LEAF, 1)

@@ -20,12 +20,18 @@ from core.tree.grow.memory_estimate import require_memory_to_grow
 from core.tree.grow.row_order import clustered
 from core.tree.node_statistics import in_cases
 from core.tree.pruning import collapse_points, node_risks
+from core.tree.tree import Tree
 from core.validation.plan import Pair, Plan
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 
 _CELLS_FOR_THREADS = 12_000
 _CELLS_FOR_FOLDS_IN_TURN = 5_000_000
+
+
+def _risks(grown: Tree, fitted: Tree, recipe: Recipe) -> Floats:
+    """Errors are counted on the rows' own shares, and deviances come with the fitted leaves."""
+    return node_risks(fitted if recipe.risk == "deviance" else grown, recipe.risk)
 
 
 def _cross_validate(
@@ -46,9 +52,9 @@ def _cross_validate(
         tree = grow(
             table, data.y, data.outcome.width, recipe.growth, weights, progress=progress, ordered=False
         )
-        collapse = collapse_points(tree, node_risks(tree, recipe.risk))
-        tree, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
-        return loss_sums(tree, lines, collapse, alphas, data.take(pair.test), recipe.risk, path.unit)
+        fitted, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
+        collapse = collapse_points(tree, _risks(tree, fitted, recipe))
+        return loss_sums(fitted, lines, collapse, alphas, data.take(pair.test), recipe.risk, path.unit)
 
     if not pairs:
         return None
@@ -76,7 +82,7 @@ def _train(data: Dataset, settings: Settings, seed: int, progress: Progress) -> 
     model = TreeModel(data.schema, data.outcome, with_leaves, recipe, lines if len(lines.columns) else None)
     if not prune and not settings["ccp_alpha"] and recipe.leaf != "smoothed":
         return model
-    path = PruningPath(with_leaves, node_risks(tree, recipe.risk), lines, recipe.risk)
+    path = PruningPath(with_leaves, _risks(tree, with_leaves, recipe), lines, recipe.risk)
     if prune:
         rest = part_of(progress, grown, 1)
         path = replace(path, cv=_cross_validate(data, table, recipe, path, settings["n_folds"], seed, rest))

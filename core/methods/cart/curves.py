@@ -50,7 +50,7 @@ def _unseen_losses(
     cross: CrossFit, risk: str, alphas: Floats, family: Callable[[PruningPath], PruningPath]
 ) -> Floats:
     paths = {fold.model: family(fold.model.path) for fold in cross}
-    of_guess = mean_miss if risk == "misclassification" else mean_loss
+    of_guess = mean_miss if risk in ("misclassification", "deviance") else mean_loss
     return pooled(cross, len(alphas), lambda model, rows: _losses_at(paths[model], alphas, rows), of_guess)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import xlogy
 
 from core import wording
 from core.arrays import Floats, Ints, Mask
@@ -12,7 +13,9 @@ from core.data.dataset import Dataset
 from core.data.schema import Schema
 from core.errors import InputError
 from core.export import sql
+from core.questions.leaf_size import n_events
 from core.runtime.threads import Progress, quiet
+from core.tree.node_statistics import tallied
 from core.tree.tree import Tree
 
 MAX_FITTED_NODES = 100_000
@@ -77,6 +80,8 @@ def fit_leaves(
     lines = Lines.flat(len(tree), [])
     if kind == "average":
         return tree, lines
+    if kind == "rate":
+        return _with_rates(tree, data, data.w if rows is None else data.w * rows), lines
     if kind == "smoothed":
         weight = tree.weight[:, None]
         return replace(tree, value=(tree.value * weight + 1) / (weight + tree.value.shape[1])), lines
@@ -100,6 +105,20 @@ def fit_leaves(
         if node % 256 == 0:
             progress(node / len(tree))
     return replace(tree, value=value), lines
+
+
+def _with_rates(tree: Tree, data: Dataset, weights: Floats) -> Tree:
+    """With each node's mean Poisson deviance as its impurity, and its rate shrunk as rpart does it.
+
+    A node gains one event, and the exposure in which all rows would expect one. So no rate is zero.
+    """
+    rates, leaves = tree.value[:, 0], tree.apply(data.X)
+    logs = tallied(tree.nodes, tree.routes, leaves, xlogy(data.y, data.y), weights, 1, "squared_error")
+    deviances = np.maximum(2 * (logs.value[:, 0] - xlogy(rates, rates)), 0)
+    overall = rates[0] or data.baseline[0] or 1.0
+    prior = data.w @ data.y / max(n_events(data), 1) / overall or 1.0
+    shrunk = (tree.weight * rates + prior * overall) / (tree.weight + prior)
+    return replace(tree, value=shrunk[:, None], impurity=deviances)
 
 
 def _rows_by_node(tree: Tree, data: Dataset, rows: Mask | None) -> Iterator[tuple[int, Ints]]:

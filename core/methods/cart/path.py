@@ -1,10 +1,12 @@
 """A tree's pruning path, with the loss of every step on rows that it was not grown on."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import kl_div
 
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
@@ -14,6 +16,9 @@ from core.runtime.compiling import entry
 from core.tree.pruning import Subtrees
 from core.tree.routing import column_major
 from core.tree.tree import Tree
+
+_BY_ERRORS, _BY_DEVIANCE = 1, 2
+_MEASURES = {"misclassification": _BY_ERRORS, "deviance": _BY_DEVIANCE}
 
 
 @entry
@@ -29,7 +34,8 @@ def _add_losses(
     weights: Floats,
     squared_weights: Floats,
     leaves: Array,
-    by_errors: bool,
+    measure: int,
+    shared: Floats,
     unit: float,
     changes: Floats,
 ) -> None:
@@ -39,7 +45,10 @@ def _add_losses(
         while node >= 0:
             first, past = first_steps[node], first_steps[parents[node]] if node else changes.shape[1] - 1
             if first < past:
-                if value.shape[1] == 1:
+                if measure == _BY_DEVIANCE:
+                    rate = value[node, 0]
+                    loss = 2 * (rate - y[row] + (y[row] * math.log(y[row] / rate) if y[row] else 0.0))
+                elif value.shape[1] == 1:
                     miss = value[node, 0] - y[row]
                     for place in range(len(columns)):
                         if not np.isnan(cells[columns[place], row]):
@@ -50,10 +59,13 @@ def _add_losses(
                     for k in range(value.shape[1]):
                         loss += value[node, k] * value[node, k]
                         top = k if value[node, k] > value[node, top] else top
-                    loss = 1.0 * (top != y[row]) if by_errors else loss
+                    loss = 1.0 * (top != y[row]) if measure == _BY_ERRORS else loss
                 loss /= unit
-                spread = squared_weights[row] * loss
-                for line, amount in enumerate((weights[row] * loss, spread, spread * loss)):
+                own = loss - shared[row]
+                spread = squared_weights[row] * own
+                for line, amount in enumerate(
+                    (weights[row] * loss, weights[row] * own, spread, spread * own)
+                ):
                     changes[line, first] += amount
                     changes[line, past] -= amount
             node = parents[node]
@@ -62,14 +74,18 @@ def _add_losses(
 def loss_sums(
     tree: Tree, lines: Lines, collapse: Floats, alphas: Floats, rows: Dataset, risk: str, unit: float
 ) -> Floats:
-    """For `mean_and_error`, at each of the rising `alphas`: the sums of w loss, v loss, v loss², w and v.
+    """For `mean_and_error`, at each of the rising `alphas`: the sums of w loss, w d, v d, v d², w and v.
 
-    w is a row's weight and v its `variance_weights`. Losses are counted in a `unit` of their own size, or their
-    squares could overflow.
+    w is a row's weight and v its `variance_weights`. d is the loss, or for a recast question the loss less the
+    root's: most of it is noise that every size shares, and which would swamp the standard error. Losses are
+    counted in a `unit` of their own size, or their squares could overflow.
     """
-    changes = np.zeros((5, len(alphas) + 1))
+    changes, shared = np.zeros((6, len(alphas) + 1)), np.zeros(len(rows))
+    if rows.outcome.recast:
+        root = tree.value[0, 0]
+        shared = (2 * kl_div(rows.y, root) if risk == "deviance" else (rows.y - root) ** 2) / unit
     y, w, v = (np.require(each, np.float64, ["C", "W"]) for each in (rows.y, rows.w, variance_weights(rows)))
-    changes[3:, 0] = w.sum(), v.sum()
+    changes[4:, 0] = w.sum(), v.sum()
     _add_losses(
         tree.parents,
         np.searchsorted(alphas, collapse),
@@ -82,7 +98,8 @@ def loss_sums(
         w,
         v,
         tree.apply(rows.X),
-        risk == "misclassification",
+        _MEASURES.get(risk, 0),
+        shared,
         unit,
         changes,
     )
@@ -91,15 +108,15 @@ def loss_sums(
 
 def mean_and_error(sums: Floats, unit: float) -> tuple[Floats, Floats]:
     """The weighted mean loss and its sandwich standard error, from `loss_sums`."""
-    total, first, second, weight, spread = np.maximum(sums, 0)
-    mean, first, second = total / weight, first / spread, second / spread
-    variance = np.maximum(second - first**2, 0) + (first - mean) ** 2
+    total, own, first, second, weight, spread = sums
+    mean, first, second = np.maximum(total, 0) / weight, first / spread, second / spread
+    variance = np.maximum(second - first**2, 0) + (first - own / weight) ** 2
     return unit * mean, unit * np.sqrt(variance / np.maximum(weight / spread * weight - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class PruningPath(Subtrees):
-    """Losses are squared errors (for classes, Brier's), or the share misclassified if that is the `risk`."""
+    """Losses are squared errors (for classes, Brier's), unless the `risk` is "misclassification" or "deviance"."""
 
     lines: Lines
     risk: str

@@ -167,7 +167,10 @@ class Recipe:
         if chosen["min_samples_leaf"] == "auto":
             chosen["min_samples_leaf"] = _leaf_size(data, settings)
         risk = settings["risk"] if data.outcome.is_class else "impurity"
-        return cls(Growth(**chosen), settings["cuts"], settings["n_bins"], settings["leaf"], risk)
+        leaf, question = settings["leaf"], data.outcome.recast
+        if leaf == "average" and question and question.counts_events:
+            leaf, risk = "rate", "deviance"
+        return cls(Growth(**chosen), settings["cuts"], settings["n_bins"], leaf, risk)
 
     def code(self, data: Dataset, progress: Progress = quiet) -> CodedTable:
         return CodedTable.of(data.X, data.schema, self.cuts, self.n_bins, progress)

@@ -22,6 +22,8 @@ _TOLERANCE = 5e-5
 """The least rise in the likelihood per row and round, over the life of a curvature, for which EM goes on."""
 _EFFORT = 2
 """For a many-class expert's step. Its targets move with every round, so an exact one would be wasted."""
+_WIDENING = 4.0
+"""Of the linear model's variance."""
 
 Round = tuple[Mixture, float]
 """A mixture, and its penalised log-likelihood per row."""
@@ -46,6 +48,26 @@ class _NumberExpert:
         return self.fit.misses**2 / (-2 * self.variance) - np.log(2 * np.pi * self.variance) / 2
 
 
+class _WorkingExpert(_NumberExpert):
+    """For a recast question, whose rows differ in precision and are far from normal.
+
+    With variances of their own, one expert would take the rows without an event and another the rest, and the
+    gates would learn who was watched for longest. So all share one, too wide for dividing the noise to pay.
+    """
+
+    def __init__(self, problem: Problem, Z: Floats, ridge: float) -> None:
+        super().__init__(problem, Z, ridge)
+        self._precisions = problem.weights / problem.cases
+        self.variance *= _WIDENING
+
+    def learn(self, weights: Floats, afresh: bool) -> None:
+        self.fit.step(weights * self._precisions, afresh)
+
+    def log_likelihoods(self) -> Floats:
+        precisions = self._precisions / self.variance
+        return (np.log(precisions / (2 * np.pi)) - precisions * self.fit.misses**2) / 2
+
+
 class _ClassExpert:
     """The same for classes."""
 
@@ -64,6 +86,12 @@ class _ClassExpert:
         return np.einsum("ij,ij->i", self.fit.logs, self._targets)
 
 
+def _expert(problem: Problem, Z: Floats, ridge: float) -> _ClassExpert | _NumberExpert:
+    if problem.is_class:
+        return _ClassExpert(problem, Z, ridge)
+    return (_NumberExpert if problem.precisions is None else _WorkingExpert)(problem, Z, ridge)
+
+
 def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterator[Round]:
     """The start, and then each round until the likelihood settles.
 
@@ -72,8 +100,7 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
     """
     Z = problem.columns(free)
     gates = [solvers.Logistic(Z, ridge * _GATE_SHARE, each[:, None]) for each in start]
-    kind = _ClassExpert if problem.is_class else _NumberExpert
-    experts: list[_ClassExpert | _NumberExpert] = [kind(problem, Z, ridge) for _ in range(len(gates) + 1)]
+    experts = [_expert(problem, Z, ridge) for _ in range(len(gates) + 1)]
     linear = problem.lone_expert(len(gates).bit_length())
 
     def log_weights() -> Floats:
@@ -81,7 +108,7 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
 
     def maximise(posteriors: Floats, first_node: int, afresh: bool) -> None:
         """Each gate learns its children's posteriors, whose sum is the posterior of reaching it."""
-        reach = with_gates(posteriors * problem.weights)
+        reach = with_gates(posteriors * problem.cases)
 
         def learn(node: int) -> None:
             if node < len(gates):
@@ -97,10 +124,10 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
         logs = log_weights()
         for own, expert in zip(logs, experts, strict=True):
             own += expert.log_likelihoods()
-        posteriors, likelihood = _posteriors(logs, problem.weights)
+        posteriors, likelihood = _posteriors(logs, problem.cases)
         mixture = _assembled(linear, free, gates, experts)
         penalty = solvers.penalty(mixture.gates.T, ridge * _GATE_SHARE) + sum(e.penalty() for e in experts)
-        recent.append((likelihood - penalty) / float(problem.weights.sum()))
+        recent.append((likelihood - penalty) / float(problem.cases.sum()))
         yield mixture, recent[-1]
         if done >= _CURVATURE_LASTS and recent[-1] - recent[0] < _CURVATURE_LASTS * _TOLERANCE:
             return
@@ -109,8 +136,7 @@ def rounds(problem: Problem, free: Ints, start: Floats, ridge: float) -> Iterato
 
 def linear_likelihood(problem: Problem) -> float:
     """The linear model's log-likelihood per row."""
-    kind = _ClassExpert if problem.is_class else _NumberExpert
-    return problem.mean(kind(problem, problem.Z, 0.0).log_likelihoods())
+    return float(np.average(_expert(problem, problem.Z, 0.0).log_likelihoods(), weights=problem.cases))
 
 
 def _posteriors(logs: Floats, weights: Floats) -> tuple[Floats, float]:

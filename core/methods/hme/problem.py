@@ -26,6 +26,8 @@ class Problem:
     design: Design
     centre: float
     scale: float
+    precisions: Floats | None = None
+    """For a recast question, the part of `weights` that is each row's precision."""
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Problem":
@@ -33,7 +35,10 @@ class Problem:
         if data.outcome.is_class:
             return cls(Z, np.asfortranarray(np.eye(data.outcome.width)[data.codes]), data.w, design, 0.0, 1.0)
         centre, scale = centre_and_scale(data.y, data.weights)
-        return cls(Z, (data.y[:, None] - centre) / scale, data.w, design, centre, scale)
+        precisions = None
+        if data.outcome.recast:
+            precisions = data.w / data.extra["weight"] * (data.extra["weight"].sum() / data.w.sum())
+        return cls(Z, (data.y[:, None] - centre) / scale, data.w, design, centre, scale, precisions)
 
     @property
     def is_class(self) -> bool:
@@ -46,7 +51,13 @@ class Problem:
 
     def take(self, rows: Ints) -> "Problem":
         Z, targets = take_rows(self.Z, rows), take_rows(self.targets, rows)
-        return replace(self, Z=Z, targets=targets, weights=self.weights[rows])
+        precisions = None if self.precisions is None else self.precisions[rows]
+        return replace(self, Z=Z, targets=targets, weights=self.weights[rows], precisions=precisions)
+
+    @cached_property
+    def cases(self) -> Floats:
+        """How many times each row counts in the likelihood."""
+        return self.weights if self.precisions is None else self.weights / self.precisions
 
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weights))

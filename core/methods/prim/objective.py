@@ -8,7 +8,7 @@ from scipy.special import betainc, stdtr
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.design_matrix import centre_and_scale
-from core.data.weighting import normalised, variance_weights
+from core.data.weighting import effective_weights, normalised, variance_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,10 @@ class Aim:
             (float(sign < 0), 1.0) if data.outcome.is_class else centre_and_scale(data.y, data.weights)
         )
         values, data = (data.interest - centre) / (sign * scale), normalised(data)
-        return cls(values, data.w, variance_weights(data), data.outcome.is_class, centre, sign * scale)
+        spread = variance_weights(data)
+        if data.outcome.recast:  # A heavy row is the more precise, which Kish's size does not allow for.
+            spread = spread * (data.w.sum() ** 2 / spread.sum() / effective_weights(data, values**2).sum())
+        return cls(values, data.w, spread, data.outcome.is_class, centre, sign * scale)
 
     def take(self, rows: Array) -> "Aim":
         weights = self.weights[rows]

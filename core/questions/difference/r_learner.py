@@ -45,9 +45,7 @@ def pseudo_outcome(plain: Dataset, unbalanced: list[int]) -> PseudoOutcome:
         fitted = _cross_fitted(replace(sides, schema=Schema(columns), X=plain.X.T[unbalanced].T), folds)
         chances = fitted.clip(_LEAST_CHANCE * share, 1 - _LEAST_CHANCE * (1 - share))
     spread = t - chances
-    # A weight that is a number of cases must stay one, so under a count (t - e)² gives way to its expectation.
-    squares = chances * (1 - chances) if plain.counted else spread**2
-    precisions = np.ones(len(t)) if plain.counted else squares
+    precisions = spread**2
 
     # m(x) is built as g(x) + overall * e(x), with g fitted to the outcome less the overall difference. An error in
     # e(x) then biases a group only by its product with an error in g(x), however large that difference is.
@@ -57,9 +55,9 @@ def pseudo_outcome(plain: Dataset, unbalanced: list[int]) -> PseudoOutcome:
         number = replace(plain, outcome=Outcome("untreated", "regression"), y=untreated)
         residuals = untreated - _cross_fitted(number, folds)
         residuals -= plain.mean(residuals)
-        values = overall + residuals * spread / squares
+        values = overall + residuals / spread
         overall = plain.mean(values * precisions) / plain.mean(precisions)
-    return PseudoOutcome(values, precisions, min(plain.mean(spread**2) / (share * (1 - share)), 1))
+    return PseudoOutcome(values, precisions, min(plain.mean(precisions) / (share * (1 - share)), 1))
 
 
 def _cross_fitted(data: Dataset, folds: Ints) -> Floats:
