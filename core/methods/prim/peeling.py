@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,15 @@ class Peeling:
             rows = rows[condition.passes(X[:, condition.column.index][rows])]
             survived[rows] = step
         return survived
+
+
+class _Run(NamedTuple):
+    peels: Array
+    """As `peel` gives them."""
+    survived: Ints
+    """Each row's last step in the box."""
+    bin_steps: Array
+    """The step at which each bin leaves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,15 +159,39 @@ class Peeler:
             scarcest = min(scarcest, int(aim.values.sum()), int((1 - aim.values).sum()))
         return min(math.ceil(N_FOLDS * _PLENTY / max(scarcest, 1)), N_FOLDS)
 
-    def _run(self, rows: Ints, in_training: Array, share: float) -> tuple[Array, Ints, Array]:
-        weights, unit = self._kernel_weights
-        least = least_rows(share * weights.sum(), self.min_support)
-        is_category = self.bins.kinds > 0
+    def _run(self, rows: Ints, in_training: Array, share: float) -> _Run:
+        least = least_rows(share * self._kernel_weights[0].sum(), self.min_support)
+        if not self.data.outcome.recast:
+            return self._peel(rows, in_training, least)
+        # Each slice towards a small group gains less than noise does, so the first column is chosen by its end.
+        runs = [self._peel(rows, in_training, least, j) for j in range(len(self.bins.schema))]
+        merits = [self._merits(rows, in_training, run) for run in runs]
+        column = int(np.argmax([each.max() for each in merits]))
+        first, n_steps = runs[column], int(merits[column].argmax())
+        inside = first.survived >= n_steps
+        rest, survived = self._peel(rows[inside], in_training, least), first.survived.copy()
+        survived[inside] = n_steps + rest.survived
+        bin_steps = rest.bin_steps.astype(np.intp) + n_steps
+        gone = np.flatnonzero(first.bin_steps <= n_steps)
+        bin_steps[gone] = first.bin_steps[gone]
+        return _Run(np.vstack([first.peels[:n_steps], rest.peels]), survived, bin_steps)
+
+    def _merits(self, rows: Ints, in_training: Array, run: _Run) -> Floats:
+        """For each step, in proportion to the z score of its box against the rows outside."""
+        aim = self.aim.take(rows[seen := in_training[rows]])
+        weights, totals = inside_each(aim.sums(run.survived[seen], len(run.peels) + 1)[:2])
+        shares = weights / (weights[0] or 1)
+        return (totals - shares * totals[0]) / np.sqrt(np.maximum(shares * (1 - shares), 1e-9))
+
+    def _peel(self, rows: Ints, in_training: Array, least: int, column: int | None = None) -> _Run:
+        """On all columns, or on one."""
+        bins, (weights, unit) = self.bins, self._kernel_weights
+        first, past = (0, len(bins.schema)) if column is None else (column, column + 1)
         peels, row_steps, bin_steps = peel(
-            self.bins.of_rows,
-            self.bins.by_column,
-            self.bins.starts,
-            is_category,
+            bins.of_rows if column is None else bins.by_column[column].reshape(-1, 1),
+            bins.by_column[first:past],
+            bins.starts[first : past + 1],
+            bins.kinds[first:past] > 0,
             self.aim.values,
             weights,
             rows.astype(np.uint32),
@@ -167,7 +200,8 @@ class Peeler:
             least,
             unit,
         )
-        return peels, np.minimum(row_steps[rows] - 1, len(peels)), bin_steps
+        peels[:, 0] += first
+        return _Run(peels, np.minimum(row_steps[rows] - 1, len(peels)), bin_steps)
 
     def _condition(self, step: int, bin_steps: Array, j: int, kind: int, last: int, kept: int) -> Condition:
         column, start = self.bins.schema[j], self.bins.starts[j]

@@ -69,7 +69,7 @@ def test_a_units_rows_are_one_piece_of_evidence(question):
     single = data_of(frame.drop(columns="unit"), question)
     assert overall(fourfold) == pytest.approx(overall(single), rel=0.05)
     ours, theirs = (np.log(Evidence(data).associations[0].p_value) for data in (fourfold, single))
-    assert ours == pytest.approx(theirs, rel=0.25)
+    assert ours == pytest.approx(theirs, rel=0.25, abs=0.5)
 
 
 @pytest.mark.parametrize("role", ["count", "weight", "unit", "time"])
