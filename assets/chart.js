@@ -1,5 +1,6 @@
 // Draws a Plotly figure. Unlike Streamlit's own chart, it redraws in place when the figure changes.
 import { batchDots } from "./chart_dots.js";
+import { save } from "./chart_files.js";
 import { Player } from "./chart_film.js";
 import { fitHeadings, likelyMargins } from "./chart_margins.js";
 
@@ -52,6 +53,7 @@ class Chart {
     this.player = new Player(root.querySelector(".film"), () => this.draw(), (place) => this.rest(place));
     // A pin takes the frame in view, so a playing film stops, and says where, before the pin's own click is sent.
     root.closest("[class*=st-key-chart-]").addEventListener("click", ({ target }) => target.closest("[class*=st-key-pin-]") && this.player.stop(), true);
+    for (const button of root.querySelectorAll(".save button")) button.onclick = () => this.save(button.value);
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width && Math.floor(contentRect.width) !== this.width) this.draw();
     });
@@ -60,9 +62,10 @@ class Chart {
 
   update({ data, setStateValue, setTriggerValue }) {
     this.report = (event) => this.interaction && setTriggerValue("event", event);
-    const { figure, description, interaction, film_id: film } = JSON.parse(new TextDecoder().decode(data));
+    const { figure, description, interaction, film_id: film, file } = JSON.parse(new TextDecoder().decode(data));
     this.rest = (place) => film !== null && setStateValue("frame", (this.rested = { film, place }));
     this.look = look(this.plot);
+    this.file = file;
     if (film !== null && film === this.film) return this.draw(); // The same film keeps its place, and plays on.
     Object.assign(this, { figure, interaction, film });
     figure.layout.margin = { ...figure.layout.margin, ...likelyMargins(figure, this.look.font.family) };
@@ -93,6 +96,21 @@ class Chart {
   finish() {
     hideCollisions(this.plot);
     this.dots.paint(this.plot);
+  }
+
+  // The chart as it stands: zoomed, at its frame, and with the dots that Plotly does not know of.
+  save(format) {
+    const { font, hoverlabel: { bgcolor: paper, font: { color: ink } } } = this.look;
+    const layers = [...this.plot.querySelectorAll(".main-svg")].map((layer) => layer.cloneNode(true));
+    for (const layer of layers) {
+      layer.querySelectorAll(".stamps ~ .points, .draglayer, .hoverlayer").forEach((unseen) => unseen.remove());
+      for (const { style } of layer.querySelectorAll(".textpoint text[style*=text-shadow]")) {
+        Object.assign(style, { fill: ink, textShadow: "none", stroke: paper, strokeWidth: 2, paintOrder: "stroke" });
+      }
+      layer.setAttribute("overflow", "visible");
+    }
+    const family = font.family.replace("sans-serif", "Arial, sans-serif");
+    return save({ layers, width: this.width, height: this.figure.layout.height, ink, paper, family, ...this.file }, format);
   }
 
   listen() {

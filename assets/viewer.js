@@ -1,5 +1,5 @@
-// Shows a Graphviz SVG with zoom, pan and keyboard focus, and reports the node that is picked.
-// A node has the id "n7", and the edge into it "e7".
+// Shows a diagram's SVG with zoom, pan and keyboard focus, and reports the node that is picked.
+// A node has the id "n7", and the edge into it "e7". A node that is shown as several bands `holds` those.
 
 const viewers = new WeakMap();
 const MARGIN = 12;
@@ -13,6 +13,8 @@ class Viewer {
     root.querySelector(".out").onclick = () => this.zoom(0.8);
     root.querySelector(".fit").onclick = () => this.fit(0);
     root.querySelector(".top").onclick = () => this.report("open", 0);
+    root.querySelector(".distribution").onclick = () => this.report("distribution", Number(!this.data.distribution));
+    for (const button of root.querySelectorAll(".save")) button.onclick = () => this.save(button.value);
     this.frame.onpointerdown = (event) => this.press(event);
     this.frame.onkeydown = (event) => this.key(event);
     this.frame.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
@@ -24,6 +26,7 @@ class Viewer {
     this.data = data;
     this.report = (name, value) => setTriggerValue("event", { name, value });
     this.root.querySelector(".top").hidden = !data.focused;
+    Object.assign(this.root.querySelector(".distribution"), { hidden: data.distribution == null, ariaPressed: data.distribution });
     this.frame.setAttribute("aria-label", data.description);
     const redrawn = data.svg !== this.svg;
     const hadFocus = this.root.activeElement?.classList.contains("node");
@@ -52,11 +55,13 @@ class Viewer {
   select(selected) {
     const { nodes, marked } = this.data;
     const stop = String(selected in nodes ? selected : Object.keys(nodes)[0]);
-    const path = new Set();
+    const held = nodes[selected]?.holds ?? [];
+    const path = new Set(held.map(String));
     for (let id = selected; id in nodes; id = nodes[id].parent) path.add(String(id));
     for (const id of Object.keys(nodes)) {
       const node = this.node(id);
       node.classList.toggle("selected", id === String(selected));
+      node.classList.toggle("held", held.includes(Number(id)));
       node.classList.toggle("marked", marked.includes(Number(id)));
       node.setAttribute("aria-pressed", id === String(selected));
       node.setAttribute("tabindex", id === stop ? 0 : -1);
@@ -71,15 +76,22 @@ class Viewer {
     this.report(this.data.nodes[id].folded ? "open" : "pick", id);
   }
 
+  async save(format) {
+    const { save } = await import(new URL(this.data.saver, location));
+    const svg = new DOMParser().parseFromString(this.svg, "image/svg+xml").documentElement;
+    const look = { ink: "#1f2933", paper: "#ffffff", family: svg.getAttribute("font-family") };
+    await save({ layers: [svg], width: this.width, height: this.height, ...look, ...this.data.file }, format);
+  }
+
   // As large as fits, but no smaller than `leastScale`: past that the selected node is brought into view.
   fit(leastScale) {
     const across = this.frame.clientWidth - 2 * MARGIN;
     const down = this.data.height - 2 * MARGIN;
-    this.scale = Math.max(Math.min(across / this.width, down / this.height, 1.25), leastScale);
+    this.scale = Math.max(Math.min(across / this.width, down / this.height, this.data.most_scale), leastScale);
     const needed = this.height * this.scale + 2 * MARGIN;
     this.frame.style.height = `${this.data.steady ? this.data.height : Math.min(Math.max(needed, 200), this.data.height)}px`;
     this.x = (this.frame.clientWidth - this.width * this.scale) / 2;
-    this.y = MARGIN;
+    this.y = Math.max((this.frame.clientHeight - this.height * this.scale) / 2, MARGIN);
     this.place();
     this.reveal(this.node(this.data.selected), 150);
   }

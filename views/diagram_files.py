@@ -8,6 +8,8 @@ import resvg_py
 from views import diagram, font
 from views.charts import palette
 from views.diagram import Card, Drawing
+from views.diagram.shapes import edge_width
+from views.diagram.svg import escaped
 
 _MARGIN = 12
 _PIXELS_PER_UNIT = 2.2
@@ -38,15 +40,15 @@ def dot(cards: Sequence[Card]) -> str:
         lines = (*condition, *figures) if card.parent is None else figures
         graph.node(f"n{card.id}", _label(lines), fillcolor=f"{colour}{round(255 * opacity):02x}")
         if card.parent is not None:
-            width = str(diagram.edge_width(card))
+            width = str(edge_width(card))
             graph.edge(f"n{card.parent}", f"n{card.id}", _label(condition), penwidth=width)
     return graph.source
 
 
 def _label(lines: Sequence[str]) -> str:
     # Graphviz expands \N and its kin even in HTML labels, and trips over a bracket at the end of a text.
-    escaped = (diagram.escaped(line).replace("\\", "\\\\").replace("]", "&#93;") for line in lines if line)
-    return f"<{'<br/>'.join(escaped) or ' '}>"
+    safe = (escaped(line).replace("\\", "\\\\").replace("]", "&#93;") for line in lines if line)
+    return f"<{'<br/>'.join(safe) or ' '}>"
 
 
 def _on_paper(drawing: Drawing, markup: str) -> str:

@@ -8,19 +8,19 @@ CARDS = [
         0,
         None,
         "14%",
-        ["WWWW MMMM wwww 1,234,567"],
+        ("WWWW MMMM wwww 1,234,567",),
         "",
         "All rows",
         "Churn = yes",
         1,
-        bar=[(0.14, "#e0691b")],
+        bar=((0.14, "#e0691b"),),
     ),
-    Card(1, 0, "Wyoming or Delaware", ["3 rows"], "", "Zürich is", "Ωμέγα or Москва", 0.5),
+    Card(1, 0, "Wyoming or Delaware", ("3 rows",), "", "Zürich is", "Ωμέγα or Москва", 0.5),
     Card(
         2,
         0,
         "100%",
-        ["lilliputian, illicit fill"],
+        ("lilliputian, illicit fill",),
         "",
         "Zürich is",
         "WWWWWWWWWWWWWWWW",
@@ -36,7 +36,7 @@ _ROOM = """nodes => nodes.map((node) => {
 
 def test_the_svg_file_carries_the_font_that_it_was_laid_out_in(browser, tmp_path):
     file = tmp_path / "tree.svg"
-    file.write_bytes(diagram_files.svg(diagram.draw(CARDS)))
+    file.write_bytes(diagram_files.svg(diagram.draw(CARDS, room=(1, 1))))
     with browser.new_page(offline=True) as page:
         page.goto(file.as_uri())
         faces = page.evaluate("document.fonts.ready.then((all) => [...all].map((face) => face.status))")

@@ -96,10 +96,10 @@ def test_a_tree_of_thousands_of_leaves_unfolds_by_keyboard_and_stays_legible(vis
     page.goto(page.url.replace("findings", "tree") + "&tree.prune=null")
     expect(size(visitor)).to_contain_text(",", timeout=60_000)
     for _ in range(3):
-        folded = nodes(visitor.settle()).filter(has_text="leaves").last
+        folded = nodes(visitor.settle()).filter(has_text="groups").last
         name = folded.get_attribute("id")
         folded.press("Enter")
-        expect(page.locator(f"#{name}")).not_to_contain_text("leaves")
+        expect(page.locator(f"#{name}")).not_to_contain_text("groups")
         expect(page.locator(f"#{name}")).to_be_in_viewport()
     assert nodes(visitor).count() < 100
     assert page.locator(".canvas").evaluate("canvas => 13 * new DOMMatrix(canvas.style.transform).a") > 11.99

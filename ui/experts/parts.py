@@ -100,7 +100,7 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
     found, outcome = equations_of(fit), model.outcome
     drawing = fit.result(("gate tree",), lambda _: diagram.draw(words.cards(found, outcome)))
     node = viewer.show_diagram(
-        drawing, "experts", "The gates and the experts. Click one to see its formula.", 620
+        drawing, "experts", "Gates and experts", "A gate shares its rows between the two below it.", 620
     )
     n_gates = len(found) // 2
     node = n_gates if model.ridge is None else node  # The gates of a lone expert have nothing to show.

@@ -35,7 +35,9 @@ def show_tree(found: Findings, width: int, height: int) -> None:
     if not found.has_pattern and len(drawn.tree) > 1:
         text.warning(sections.POSSIBLE_CHANCE)
     key = f"{found.tree_fit.key} {segments.medians}"
-    if node := viewer.show_tree(drawn, key, "findings", width, height, [best.node] if best else []):
+    if node := viewer.show_tree(
+        drawn, key, "findings", width, height, [best.node] if best else [], data=found.study.data
+    ):
         segment = segments[node]
         check = segment_views.check_words(segment, segments.outcome)
         text.caption(f"{segment.rule.brief}: {segment_views.rate_words(segment, segments)}. {check}")

@@ -19,6 +19,9 @@ _OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSET
 
 _LOAD = f'Promise.all(["{_PLOTLY}/plotly.min.js", "{_OWN}/chart.js"].map((path) => import(new URL(path, location))))'
 
+SAVER = f"{_OWN}/chart_files.js"
+"""The module that saves a picture as a file."""
+
 CHART = f"""
 let loading;
 export default async (component) => (await (loading ??= {_LOAD}))[1].default(component);
@@ -34,7 +37,8 @@ def preload() -> None:
     faces = {weight: f"{_OWN}/fonts/{file.name}" for weight, file in font.FILES.items()}
     code = f"""
         for (const [weight, path] of Object.entries({json.dumps(faces)})) {{
-          document.fonts.add(new FontFace("{font.NAME}", `url("${{new URL(path, location)}}")`, {{ weight }}));
+          const face = `font-family: "{font.NAME}"; font-weight: ${{weight}}; src: url("${{new URL(path, location)}}")`;
+          document.head.appendChild(document.createElement("style")).textContent = `@font-face {{ ${{face}} }}`;
         }}
         setTimeout(() => {_LOAD}, 100);
         export default () => undefined;

@@ -24,7 +24,7 @@ def tree(fit: Fit, key: str, width: int, marked: Sequence[int] = (), caption: st
     model = fit.model
     st.html(f"<style>{text.asset('tree.css')}</style>")
     diagram = results.diagram(fit)
-    node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True)
+    node = viewer.show_tree(diagram, fit.key, key, width, HEIGHT, marked, steady=True, data=fit.study.data)
     dashed = "Dashed: the group that stands out most." if marked else ""
     text.caption(caption or f"{diagram.legend} {dashed} {words.leaf_note(model)}")
     return node

@@ -1,4 +1,4 @@
-"""Showing a Plotly figure, with a pin that puts it in the report."""
+"""Showing a Plotly figure, with its downloads and a pin that puts it in the report."""
 
 import re
 import zlib
@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.analysis import digest
 from ui.shell import scripts, state
-from ui.widgets import text
+from ui.widgets import downloads, text
 from ui.widgets.events import reported
 from views.charts.figure import Figure
 from views.data.preparing import filter_sentence
@@ -49,6 +49,7 @@ def show(
         "description": title or caption or hint,
         "interaction": "click" if on_click else "drag" if on_drag else None,
         "film_id": film_id,
+        "file": downloads.picture(title or key, title, caption),
     }
     with st.container(key=f"chart-{re.sub(r'[^a-z0-9]+', '-', key.lower())}", gap="xxsmall"):
         if title:

@@ -22,8 +22,7 @@ def button(
     `make` runs off the page's thread, so it calls nothing in Streamlit or `ui`. `more` goes to Streamlit.
     A table of the study's rows or results gets a last column that states any filter.
     """
-    is_filtered = of_study and any(step.name is None for step in state.analysis().choices.preparation)
-    where = state.study().recipe.filter_words if is_filtered else ""
+    where = _filter_words() if of_study else ""
 
     @naming.carried
     def contents() -> bytes | str:
@@ -42,3 +41,18 @@ def button(
         on_click="ignore",
         **{"icon": ":material/download:", "key": f"download.{name}.{label}", **more},
     )
+
+
+def picture(name: str, title: str, caption: str) -> dict[str, object]:
+    """What the browser needs to save a picture: its file's names, its title, and a note that states any filter."""
+    where = _filter_words()
+    return {
+        "names": {extension: spreadsheet.file_name(name, extension) for extension in ("png", "svg")},
+        "title": title,
+        "note": f"{caption} Among the rows where {where}." if where else caption,
+    }
+
+
+def _filter_words() -> str:
+    is_filtered = any(step.name is None for step in state.analysis().choices.preparation)
+    return state.study().recipe.filter_words if is_filtered else ""

@@ -6,12 +6,13 @@ from dataclasses import replace
 import streamlit as st
 
 from core import naming
+from core.data.dataset import Dataset
 from core.tree.edit import operations
 from core.tree.tree import Tree
-from ui.shell import cache
-from ui.widgets import controls, text
+from ui.shell import cache, scripts
+from ui.widgets import controls, downloads, text
 from ui.widgets.events import reported
-from views import diagram
+from views import diagram, phrases
 from views.diagram import Drawing
 from views.tree.diagram import TreeDiagram
 
@@ -38,29 +39,37 @@ def show_tree(
     height: int = HEIGHT,
     marked: Sequence[int] = (),
     steady: bool = False,
+    data: Dataset | None = None,
 ) -> int:
     """Draw a tree, folded to fit, and return the selected node.
 
     `tree_key` differs whenever the tree does. `width` is a first guess, for a 1440 px window: the browser
     corrects it. `marked` nodes get a dashed outline. A `steady` frame keeps its height as the tree changes.
+    Given the `data` that its figures are of, it offers each box's distribution.
     """
     width = st.session_state.get(f"width.{key}", width)
     is_new = _keep_place(tree.tree, tree_key, key)
     node, focus = selected(key, len(tree.tree)), _stored_node(f"{key}.focus", len(tree.tree))
 
+    data = None if tree.outcome.recast else data
+    is_detailed = None if data is None else controls.view(f"{key}.distribution") is True
+    tree = replace(tree, featured=tuple(int(each) for each in marked[:1]))
+
     def fitted(focus: int) -> Drawing:
+        def work(_: object) -> Drawing:
+            shown = tree.with_distributions(data) if data is not None and is_detailed else tree
+            return shown.fitted(*room, focus)
+
         room = (width - _MARGINS, height - _MARGINS)
-        featured = tuple(int(each) for each in marked[:1])
-        return cache.result(
-            (tree_key, "drawing", room, focus, featured, naming.current()),
-            naming.carried(lambda _: replace(tree, featured=featured).fitted(*room, focus)),
-        )
+        looks = (room, focus, tree.featured, is_detailed, naming.current())
+        return cache.result((tree_key, "drawing", *looks), naming.carried(work))
 
     if not focus and tree.is_too_deep(node, height - _MARGINS):
         focus = node
     drawing = fitted(focus)
     # After an edit, the splits that it made have to be in view.
-    if all(card.id != node or not card.title or (is_new and card.folded) for card in drawing.cards):
+    in_view = [card.id for card in drawing.cards if card.title and not (is_new and card.folded)]
+    if node not in in_view and all(joint.node != node for joint in drawing.joints):
         focus, drawing = node, fitted(node)
     if focus:
         controls.set_view(f"{key}.focus", focus)
@@ -68,27 +77,33 @@ def show_tree(
     def on_event(name: str, value: int) -> None:
         if name == "width":
             st.session_state[f"width.{key}"] = min(max(value, 300), 4000)
-            return
-        select(key, value)
-        if name == "open":
-            controls.set_view(f"{key}.focus", value)
+        elif name == "distribution":
+            controls.set_view(f"{key}.distribution", bool(value))
+        else:
+            select(key, value)
+            if name == "open":
+                controls.set_view(f"{key}.focus", value)
 
     options = {
         "width": width,
         "marked": [int(each) for each in marked],
         "focused": focus > 0,
         "steady": steady,
+        "distribution": is_detailed,
     }
-    _mount(drawing, key, node, height, tree.legend, on_event, options)
+    title = f"Tree: {phrases.subject(tree.outcome)}"
+    _mount(drawing, key, node, height, title, tree.legend, on_event, options)
     return node
 
 
-def show_diagram(drawing: Drawing, key: str, description: str, height: int = HEIGHT) -> int:
+def show_diagram(drawing: Drawing, key: str, title: str, description: str, height: int = HEIGHT) -> int:
     """Draw any cards whole, and return the selected one's id."""
     ids = [card.id for card in drawing.cards]
     node = selected(key, max(ids) + 1)
     node = node if node in ids else ids[0]
-    _mount(drawing, key, node, height, description, lambda _, value: select(key, value), {"marked": []})
+    _mount(
+        drawing, key, node, height, title, description, lambda _, value: select(key, value), {"marked": []}
+    )
     return node
 
 
@@ -117,6 +132,7 @@ def _mount(
     key: str,
     node: int,
     height: int,
+    title: str,
     description: str,
     on_event: Callable[[str, int], None],
     options: dict[str, object],
@@ -127,19 +143,27 @@ def _mount(
 
     files = {kind: text.asset(f"viewer.{kind}") for kind in ("html", "css", "js")}
     component = st.components.v2.component("viewer", html=files["html"], css=files["css"], js=files["js"])
-    nodes = {
+    nodes: dict[str, dict[str, object]] = {
         str(card.id): {"parent": card.parent, "words": card.words, "folded": bool(card.folded)}
         for card in drawing.cards
     }
+    for joined in (joint.node for joint in drawing.joints if joint.node is not None):
+        bands = [card for card in drawing.cards if joined in card.within]
+        words = f"These together: {'; '.join(card.condition for card in bands)}"
+        nodes[str(joined)] = {"parent": bands[0].parent, "words": words, "holds": [card.id for card in bands]}
     data = {
         "svg": drawing.svg,
         "nodes": nodes,
         "selected": node,
         "height": height,
         "description": description,
+        "least_scale": diagram.LEAST_SCALE,
+        "most_scale": diagram.MOST_SCALE,
+        "saver": scripts.SAVER,
+        "file": downloads.picture(title, title, description),
     }
     component(
         key=f"viewer-{key}",
-        data=data | options | {"least_scale": diagram.LEAST_SCALE},
+        data=data | options,
         on_event_change=handle,
     )

@@ -139,7 +139,7 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
             fill = (expert_colour(node - n_gates), 0.25)
         name = node_name(node, n_gates)
         words = f"{name}: {subject} {condition}. {' '.join(lines)}"
-        made.append(Card(node, parent, name, lines, words, subject, condition, equation.share, fill))
+        made.append(Card(node, parent, name, tuple(lines), words, subject, condition, equation.share, fill))
     return made
 
 
