@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import ndtri
@@ -32,10 +32,17 @@ ONE_TREE, MANY_TREES = "One tree", "Many trees"
 MOST_DIRECTIONS = 4
 _MOST_BOOSTED_CELLS = 4_000_000
 _POWER = 0.8
+_NEAR = 0.5
 _SHUFFLED_CELLS = 30_000
 """Few will do, since only a large rise counts."""
 _LEAST_RISE = 0.05
 """Of guessing's error: what shuffling a column must surely cost, if no test has named it."""
+
+
+class NearMiss(NamedTuple):
+    direction: Direction
+    p_value: float
+    """Corrected for the number of columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +114,21 @@ class Findings:
         grower, medians = self._grower, self.segments.medians
         key = (self.study.key, "direction", driver.column.index, medians)
         return self._kept(key, lambda _: direction(grower, driver, above, medians))
+
+    @cached_property
+    def near_miss(self) -> NearMiss | None:
+        """Without a pattern, the column that comes closest. None if chance would usually come closer."""
+        if self.has_pattern:
+            return None
+        grower = self._grower
+
+        def work(_: Progress) -> NearMiss | None:
+            tests = zip(grower.evidence.associations, self.study.schema, strict=True)
+            test, column = min(tests, key=lambda each: each[0].p_value)
+            found = test.p_value < _NEAR and direction(grower, Driver(column, test.strength, 0.0), [], False)
+            return NearMiss(found, test.p_value) if found else None
+
+        return self._kept((self.study.key, "near miss"), work)
 
     @cached_property
     def timeline(self) -> Timeline | None:

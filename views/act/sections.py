@@ -22,6 +22,7 @@ from views.findings.blocks import (
     Stroke,
     Table,
 )
+from views.findings.ticks import round_ends
 
 _MOST_GROUPS = 12
 
@@ -75,7 +76,7 @@ def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
 def _profit_line(plan: ActionPlan) -> Line:
     n_rows, profits, _, _ = np.array(plan.curve).T
     show, total = words.money(plan), plan.n_candidates
-    bottom, top, n_steps = _round_ends(min(profits.min(), 0), max(profits.max(), 0))
+    bottom, top, n_steps = round_ends(min(profits.min(), 0), max(profits.max(), 0))
     heights = (profits - bottom) / (top - bottom)
     ranked = Stroke((n_rows / total).tolist(), heights.tolist(), palette.ACCENT)
     at_random = Stroke([0, 1], [heights[0], heights[-1]], palette.GREY)
@@ -96,13 +97,3 @@ def _profit_line(plan: ActionPlan) -> Line:
         key,
         (Axis(0, total, across), Axis(bottom, top, "Expected profit")),
     )
-
-
-def _round_ends(low: float, high: float) -> tuple[float, float, int]:
-    """Round ends that hold both, and the number of round steps between them."""
-    least = (high - low or 1) / 4
-    power = 10.0 ** np.floor(np.log10(least))
-    step = next(each * power for each in (1, 2, 5, 10) if each * power >= least)
-    first, last = int(np.floor(low / step)), int(np.ceil(high / step))
-    last = max(last, first + 1)
-    return float(first * step), float(last * step), last - first

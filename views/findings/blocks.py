@@ -96,6 +96,8 @@ class Stroke(NamedTuple):
     across: Sequence[float]
     up: Sequence[float]
     colour: str
+    is_faint: bool = False
+    """For an end of a range. Such strokes come last, and have no row in a key."""
 
 
 class Axis(NamedTuple):

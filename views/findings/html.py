@@ -54,7 +54,7 @@ def block(shown: Block, picture: Picture = lambda _: Html()) -> Html:
         case Line() if shown.key:
             key = [
                 [tag("span", kind="swatch", style=f"background:{stroke.colour}"), *map(_cell, row)]
-                for stroke, row in zip(shown.strokes, shown.key, strict=True)
+                for stroke, row in zip(shown.strokes, shown.key, strict=False)
             ]
             chart = tag("div", tag("h4", shown.description), _line(shown))
             return tag("div", chart, tag("div", table((), key, "key")), kind="pair")
@@ -80,8 +80,12 @@ def _line(line: Line) -> Html:
 
     grid = "".join(f"M0,{step / (len(line.up_labels) - 1)}H1" for step in range(len(line.up_labels)))
     strokes = [
-        path("M" + " ".join(f"{x:.4f},{1 - y:.3f}" for x, y in zip(across, up, strict=True)), colour, 2)
-        for across, up, colour in line.strokes
+        path(
+            "M" + " ".join(f"{x:.4f},{1 - y:.3f}" for x, y in zip(across, up, strict=True)),
+            colour,
+            0.6 if is_faint else 2,
+        )
+        for across, up, colour, is_faint in line.strokes
     ]
     drawing = tag(
         "svg",

@@ -11,12 +11,13 @@ from core.findings.result import Findings
 from core.questions.difference.breakdown import Part, breakdown
 from core.questions.difference.gap import Gap, Ranged
 from core.questions.difference.question import Difference
-from core.questions.difference.uplift import uplift_curve
 from core.tree.inspect.segments import Segment
 from core.validation.metrics import Evaluation
 from views import phrases
 from views.charts import palette
 from views.findings.blocks import Bar, BarRow, Bars, Block, Bullets, Cell, Figure, Note, Scale, Section, Table
+from views.questions.likeliest import likeliest_sections, likeliest_sentence
+from views.questions.uplift import uplift_sections
 from views.questions.view import QuestionView
 
 _MOST_GROUPS = 4
@@ -44,10 +45,11 @@ class DifferenceView(QuestionView):
         if not _has_other_columns(found.study):
             return [Section("The two sides", "", [_side_bars(question, overall)])]
         if question.sides.are_periods:
-            return [_waterfall(found)]
+            return [_waterfall(found), *likeliest_sections(found, question)]
         return [
+            *likeliest_sections(found, question),
             _balance(found.study),
-            *([_whom_to_treat(found), *_uplift(found)] if question.is_experiment else []),
+            *([_whom_to_treat(found), *uplift_sections(found, question)] if question.is_experiment else []),
         ]
 
     def how_predictable(self, study: Study, evaluation: Evaluation, model: str) -> str:
@@ -114,6 +116,8 @@ def _variation_sentence(found: Findings) -> str:
         gap = question.gap(found.detectable_gap)
         unseen = f" A gap of about {gap} between two halves of the rows would have shown."
         same = f"As far as these rows can tell, the {question.noun}{among} is the same for everyone."
+        if likeliest := likeliest_sentence(found, question):
+            return likeliest
         return same + unseen * (gap != question.gap(0))
     # Less two standard errors, so that a handful of lucky rows does not outrank a solid group.
     segments = found.segments
@@ -219,33 +223,6 @@ def _whom_to_treat(found: Findings) -> Section:
 def _group_line(verb: str, question: Difference, leaf: Segment) -> str:
     size = _with_range(question, Ranged(leaf.rate, leaf.low, leaf.high))
     return f"{verb} where {leaf.rule.brief}: {size} in {wording.count(leaf.n_rows, 'row')}."
-
-
-def _uplift(found: Findings) -> list[Section]:
-    question, _ = _asked(found.study)
-    cross = found.fits[found.judged_by].cross
-    steps = uplift_curve(question.plain(cross.judged), question.leaning * cross.estimates[:, 0])
-    if len(steps) < 2:
-        return []
-    everyone = steps[-1].gain.value
-    values = [step.gain.value for step in steps]
-    scale = Scale(min(0, *values), max(0, *values))
-    rows = [
-        BarRow(
-            "Everyone" if step is steps[-1] else f"The first {wording.percent(step.share)}",
-            Bar(Scale(scale.left, scale.right, 0, step.share * everyone), step.gain.value, palette.ACCENT),
-            question.show(step.gain.value),
-            f"likely {_span(question, step.gain.low, step.gain.high)}",
-        )
-        for step in steps
-    ]
-    lead = f"How the overall {question.level} would move if only the most promising rows were treated."
-    n_rows = cross.judged.n_cases()
-    which = (
-        "Each row" if n_rows == found.study.data.n_cases() else f"Measured on {n_rows:,} of the rows. Each"
-    )
-    words = f"{which} was ranked by a model that had not seen it. The upright line is for as many picked at random."
-    return [Section("The uplift curve", lead, [Bars(rows), Note(words)])]
 
 
 def _waterfall(found: Findings) -> Section:

@@ -67,7 +67,10 @@ def test_black_politicians():
     assert found.difference.value == pytest.approx(0.289 - 0.555, abs=0.001)
     assert found.difference.adjusted is None
     assert "28.9% for treat_out 1, against 55.5% for treat_out 0: −26.6 points" in found.headline
-    # Alone, leg_black is beyond chance. As the best of twelve columns it would not be.
+    # Alone, leg_black is beyond chance. As the best of twelve columns it is only the likeliest.
+    assert not found.has_pattern
+    assert all(words in found.headline for words in ("leg_black", "−27.5", "−14.6", "could be chance"))
+    assert "The likeliest variation" in found.html()
     table = table[["treat_out", "leg_black", "responded"]]
     groups = splitwood.analyse(table, "responded", compare="treat_out").groups
     assert [(round(100 * group.value), group.n_rows) for group in groups] == [(-15, 364), (-27, 5229)]
