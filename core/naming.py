@@ -16,6 +16,8 @@ from core import wording
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LONGEST = 200
+YES = ("1", "true", "yes", "y")
+"""Class labels, in lower case, that leave it to the column's name to say what happened."""
 _LEADING_UNIT = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫₦₱₴]")
 _UNSPACED_UNITS = ("%", "‰", "°")
 
@@ -114,11 +116,15 @@ def column(name: str) -> str:
     return current().columns.get(name, name)
 
 
+def is_money(column_name: str) -> bool:
+    return bool(_LEADING_UNIT.fullmatch(current().units.get(column_name, "")))
+
+
 def with_unit(figure: str, column_name: str) -> str:
     """A number of that column, already in words, with its unit: "-$1,200", "3.5 kg"."""
     if not (unit := current().units.get(column_name)) or not any(map(str.isdigit, figure)):
         return figure
-    if _LEADING_UNIT.fullmatch(unit):
+    if is_money(column_name):
         digits = figure.lstrip("-−+")
         return f"{figure.removesuffix(digits)}{unit}{digits}"
     return f"{figure}{'' if unit in _UNSPACED_UNITS else ' '}{unit}"
@@ -127,6 +133,6 @@ def with_unit(figure: str, column_name: str) -> str:
 def amount(value: float, column_name: str, digits: int = 3) -> str:
     """A value of that column, rounded for reading: "$1,200", "$4.50", "3.52 kg"."""
     figure = wording.number(value, digits)
-    if _LEADING_UNIT.fullmatch(current().units.get(column_name, "")) and re.fullmatch(r"-?\d+\.\d", figure):
+    if is_money(column_name) and re.fullmatch(r"-?\d+\.\d", figure):
         figure = f"{value:.2f}"
     return with_unit(figure, column_name)

@@ -9,12 +9,12 @@ import numpy as np
 _PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women", "movie": "movies"}
 
 
-def exact(value: float) -> str:
-    """The shortest digits that read back as `value`. Four digits get no comma: they are often a year."""
+def exact(value: float, may_be_year: bool = True) -> str:
+    """The shortest digits that read back as `value`. Four digits that may be a year get no comma."""
     if value and math.isfinite(value) and not 1e-12 <= abs(value) < 1e21:
         return _with_power(np.format_float_scientific(value, trim="-"))
     whole, point, fraction = np.format_float_positional(abs(value), trim="-").partition(".")
-    if len(whole) > 4:
+    if len(whole) > 3 + may_be_year:
         whole = f"{int(whole):,}"
     return ("-" if value < 0 else "") + whole + point + fraction
 
@@ -60,7 +60,7 @@ def percent(share: float, decimals: int | None = None) -> str:
     if not math.isfinite(share):
         return "n/a"
     if decimals is None:
-        decimals = 1 if 0 < abs(share) < 0.0995 or 0.99 < share < 1 else 0
+        decimals = 1 if 0 < abs(share) < 0.0995 or 0.995 <= share < 1 else 0
     step = 10.0**-decimals
     if 0 < 100 * share < step / 2:
         return f"under {step:.{decimals}f}%"
@@ -88,7 +88,9 @@ def singular(nouns: str) -> str:
     """ "policy holder" for "policy holders". Words that do not look plural stay as they are."""
     first, space, last = nouns.rpartition(" ")
     irregular = {many: one for one, many in _PLURALS.items()}
-    regular = re.sub("(?:(?<=ss|ch|sh)|(?<=x))es$|(?<=[^s])s$", "", re.sub("(?<=..)ies$", "y", last))
+    regular = re.sub(
+        "(?:(?<=ss|ch|sh)|(?<=x))es$|(?<![siu])(?<!diabete)s$", "", re.sub("(?<=..)ies$", "y", last)
+    )
     return first + space + irregular.get(last, regular)
 
 

@@ -15,14 +15,13 @@ with st.container(gap="xxsmall"):
     if tree.first_look:
         text.finding("Taking a first look.", f"This tree is from {len(tree.study.data):,} of the rows.")
     else:
-        text.finding(*sections.headline(found))
+        results.headline(found)
         results.skew(found)
 left, right = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
 
 with left:
     if not tree.first_look or found.has_opening_splits:
-        results.show_tree(found, width=690, height=520)
-    results.link("Explore and edit the tree", "tree")
+        results.show_tree(found, width=690, height=450)
 
 if not tree.first_look:
     with right:

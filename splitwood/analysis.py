@@ -16,7 +16,7 @@ from core.act.plan import ActionPlan
 from core.act.terms import Costs, Terms
 from core.analysis import Analysis, Source, saved, table_of
 from core.analysis.fit import fit_in, remembering
-from core.analysis.guessed_names import names_of
+from core.analysis.guessed_names import event_key, names_of
 from core.analysis.study import Study, prepare
 from core.data.preparing import Prepared, steps
 from core.data.reading import Table, read_like
@@ -321,9 +321,10 @@ def analyse(
 def _given_names(names: Mapping[str, Any], study: Study) -> dict[str, Any]:
     """As an analysis keeps them, where the outcome's are filed under its column or its class."""
     given, outcome = dict(names) if isinstance(names, Mapping) else {"": names}, study.outcome
+    event = event_key(outcome)
     own = {
-        part: {outcome.subject if outcome.is_class else outcome.question.name: given.pop(argument)}
-        for argument, part in (("outcome", "outcomes" if outcome.is_class else "columns"), ("verb", "verbs"))
+        part: {event or outcome.question.name: given.pop(argument)}
+        for argument, part in (("outcome", "outcomes" if event else "columns"), ("verb", "verbs"))
         if argument in given
     }
     if not (naming.is_given(given) and naming.is_given(own)):

@@ -39,9 +39,20 @@ def sections(at):
     return {each.findtext("h2"): words(each) for body in bodies for each in parsed(body).iter("section")}
 
 
+def headline_chips(at):
+    bodies = [element.proto.body.partition("</style>")[2] for element in at.get("html")]
+    return [words(chip) for body in bodies for chip in parsed(body).findall(".//div[@class='rule who']/span")]
+
+
 def words(element):
     return " ".join(" ".join(element.itertext()).split())
 
 
+def _cell_words(cell):
+    """A rule's chips are read aloud: "age is 9 or less and sex is male"."""
+    chips = cell.findall("div[@class='rule']/span")
+    return " and ".join(words(chip).replace(": ", " is ", 1) for chip in chips) or words(cell)
+
+
 def rows(table):
-    return [[words(cell) for cell in row] for row in table.find("tbody")]
+    return [[_cell_words(cell) for cell in row] for row in table.find("tbody")]

@@ -18,6 +18,7 @@ _BOUNDS = {
     rf"{_VALUE} or later": (operator.ge,),
     rf"before {_VALUE}": (operator.lt,),
     rf"from {_VALUE} to {_VALUE}": (operator.ge, operator.le),
+    rf"{_VALUE} to {_VALUE}": (operator.ge, operator.le),
     _VALUE: (operator.eq,),
 }
 
@@ -39,6 +40,7 @@ def _meets(words, value):
             quoted.replace('""', '"') or bare for quoted, bare in _LEVEL.findall(words.removeprefix("not "))
         ]
         return (value in listed) != words.startswith("not ")
+    words = {"yes": "1", "no": "0"}.get(words, words)
     read = pd.Timestamp if isinstance(value, pd.Timestamp) else number
     for pattern, tests in _BOUNDS.items():
         if found := re.fullmatch(pattern, words):
@@ -51,7 +53,8 @@ def holds(rule, row):
     rule = rule.removesuffix(", outside the earlier boxes")
     if rule == "All rows":
         return True
-    conditions = (part.split(" is ", 1) for part in re.split(rf";? and (?=(?:{'|'.join(row)}) is )", rule))
+    parts = re.split(rf";? and (?=(?:{'|'.join(row)})(?: is|:) )", rule)
+    conditions = (re.split(" is |: ", part, maxsplit=1) for part in parts)
     return all(_meets(words, row[name]) for name, words in conditions)
 
 

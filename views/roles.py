@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 from core.data.roles import Candidate, Role, names
 from core.data.screening.flag import words_in
@@ -21,21 +21,20 @@ LABELS: dict[Role, tuple[str, str]] = {
 }
 """Each role's label and help."""
 _OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
-_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _NOUNS = {"subj": "subject", "prof": "professor", "individual": "person"}
 
 
 def sentence(study: Study) -> str:
     """ "4,360 rows from 545 people (nr); each person is checked as a whole". With no role, just the rows."""
     roles, data, clauses = study.roles, study.data, []
-    size = wording.count(len(study.frame), "row")
+    size = wording.count(len(study.frame), "row") if roles.count else naming.count(len(study.frame))
     if roles.count:
-        size = f"{wording.count(data.n_cases(), 'case')} in {size}, counted by {_named(roles.count)}"
+        size = f"{naming.count(data.n_cases())} in {size}, counted by {_named(roles.count)}"
     if roles.unit:
         noun, units = _noun(study), data.series if data.groups is None else data.groups
         assert units is not None
         which = _named(*roles.unit) if len(roles.unit) == 1 else f"rows with the same {_named(*roles.unit)}"
-        size += f" from {wording.count(len(np.unique(units)), noun, _plural(noun))} ({which})"
+        size += f" from {wording.count(len(np.unique(units)), noun, wording.plural(noun))} ({which})"
         clauses += [f"each {noun} is checked as a whole"] * (data.groups is not None)
     if roles.time:
         size += (
@@ -74,7 +73,3 @@ def _noun(study: Study) -> str:
         if is_plain and _OF_PEOPLE.intersection(str(name).lower() for name in study.frame)
         else "unit"
     )
-
-
-def _plural(noun: str) -> str:
-    return _PLURALS.get(noun) or (f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s")

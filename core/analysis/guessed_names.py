@@ -10,13 +10,15 @@ from core import wording
 from core.analysis import Analysis, Source
 from core.analysis.study import Study
 from core.data.outcome import Outcome
-from core.data.roles.names import PEOPLE, noun_in
+from core.data.roles.names import PERSONS, noun_in
 from core.data.samples import SAMPLES
 from core.data.screening.flag import words_in
-from core.naming import Names
+from core.naming import YES, Names
+from core.questions.difference.question import Difference
+from core.questions.survival import Survival
 
-_NOUNS = PEOPLE - {"subj", "prof", "man"} | set(
-    "passenger applicant candidate subscriber visitor guest lead resident politician household family firm "
+_NOUNS = PERSONS - {"subj", "prof", "man"} | set(
+    "lead household family firm "
     "company store school hospital account device machine order transaction payment invoice loan policy claim "
     "application ticket case call visit booking trip flight shipment delivery product item listing home house "
     "property car vehicle diamond penguin animal plant wine movie film song book game match country city "
@@ -24,7 +26,6 @@ _NOUNS = PEOPLE - {"subj", "prof", "man"} | set(
 )
 _ID_WORDS = {"id", "no", "nr", "num", "number", "key", "uuid", "ref", "name"}
 _OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
-_YES = {"1", "true", "yes", "y"}
 _EVENTS = [
     ("churn churned", "churn", "churn"),
     ("attrition attrited", "attrition", "left"),
@@ -59,7 +60,21 @@ _SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "pct": "%", "kwh": "kWh", "sqft
 
 def names_of(analysis: Analysis, study: Study, units: dict[str, str]) -> Names:
     """The user's names, over the guesses. `units` are those that the reader found in the cells."""
-    return guessed(analysis.source, study, units).overridden(analysis.names)
+    said = [_event_called(word) for word in analysis.names.get("outcomes", {}).values()]
+    events = dict(zip(analysis.names.get("outcomes", {}), said, strict=True))
+    given = analysis.names | {
+        "outcomes": {subject: noun for subject, (noun, _) in events.items()},
+        "verbs": {subject: verb for subject, (_, verb) in events.items()} | analysis.names.get("verbs", {}),
+    }
+    return guessed(analysis.source, study, units).overridden(given)
+
+
+def _event_called(word: str) -> tuple[str, str]:
+    """The noun and the verb, as far as they are known, of an outcome that the user has called by either."""
+    for _, noun, verb in _EVENTS:
+        if word in (noun, verb) and word != "left":
+            return noun, verb
+    return ("", word) if word == "left" or re.match(r"\w{2,}[^e\W]ed\b", word) else (word, "")
 
 
 def guessed(source: Source, study: Study, units: dict[str, str]) -> Names:
@@ -79,8 +94,6 @@ def guessed(source: Source, study: Study, units: dict[str, str]) -> Names:
 
 def _rows(source: Source, study: Study) -> str:
     roles = study.roles
-    if study.outcome.recast and study.asked.choice["kind"] == "rate":
-        return "rows"  # Each may stand for any amount of exposure.
     if roles.unit:
         # One of them has several rows, so a count of rows is no count of them.
         noun = noun_in(roles.unit[0])
@@ -113,11 +126,28 @@ def _is_of_people(study: Study) -> bool:
     return len(names & (_OF_PEOPLE | {"age"})) > 1 and names.isdisjoint({"species", "breed"})
 
 
+def event_key(outcome: Outcome) -> str | None:
+    """What the noun and the verb for the outcome are filed under. A number has neither."""
+    if isinstance(outcome.recast, Survival):
+        return outcome.recast.event
+    outcome = _plain(outcome)
+    return outcome.subject if outcome.is_class else None
+
+
+def _plain(outcome: Outcome) -> Outcome:
+    return (isinstance(outcome.recast, Difference) and outcome.recast.raw) or outcome
+
+
 def _events(outcome: Outcome) -> Iterator[tuple[str, tuple[str, str]]]:
     """For each class whose label, or whose column if the label is a yes, names a known event."""
-    for label in outcome.labels:
-        words = words_in(outcome.name if label.lower() in _YES else label)
-        words = [word for word in words if word not in ("is", "has", "was", "did", "flag")]
+    plain = _plain(outcome)
+    named = {
+        f"{plain.name} = {label}": plain.name if label.lower() in YES else label for label in plain.labels
+    }
+    if isinstance(outcome.recast, Survival):
+        named = {outcome.recast.event: outcome.recast.event.rpartition(" = ")[2]}
+    for key, name in named.items():
+        words = [word for word in words_in(name) if word not in ("is", "has", "was", "did", "flag")]
         for spellings, noun, verb in _EVENTS:
             if len(words) == 1 and words[0] in spellings.split():
-                yield f"{outcome.name} = {label}", (noun, verb)
+                yield key, (noun, verb)

@@ -1,6 +1,5 @@
 """Predictions for every row of a second table."""
 
-from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -10,7 +9,7 @@ import pandas as pd
 
 from core import wording
 from core.arrays import Floats, Ints, Mask
-from core.conditions import unfamiliar
+from core.condition_words import needs_exact_text, unfamiliar
 from core.data.dataset import Dataset
 from core.data.preparing import Recipe
 from core.data.preparing.recipe import Replayed
@@ -114,7 +113,7 @@ def score(
     if odd:
         added[UNLIKE_TRAINING] = _column_names(model.schema, odd)
     has_own = isinstance(model, HasRules)
-    added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X, odd)
+    added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X)
     average = float(estimates[:, outcome.positive].mean())
     evaluation = _evaluation(model, frame, X, estimates, baseline)
     return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation, len(X))
@@ -130,7 +129,8 @@ def _column_names(schema: Schema, marked: dict[int, Mask]) -> pd.Categorical:
     return pd.Categorical(["", *(", ".join(compress(names, pattern)) for pattern in patterns)]).take(codes)
 
 
-def _rules(model: Any, X: Floats, odd_columns: Container[int]) -> pd.Categorical:
+def _rules(model: Any, X: Floats) -> pd.Categorical:
+    odd_columns = {each.index for each in model.schema if needs_exact_text(each, X[:, each.index])}
     places: Ints
     if isinstance(model, TreeModel):
         leaves, places = np.unique(model.tree.apply(X), return_inverse=True)

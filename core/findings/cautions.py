@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 
 FEW_ROWS = 200
@@ -22,7 +22,7 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
     found = [
         Caution(
             "leak",
-            f"{flag.column} nearly gives {study.outcome.name} away. If it is only known after the event, "
+            f"{naming.column(flag.column)} nearly gives the outcome away. If it is only known after the event, "
             "these results look better than they would be in use.",
         )
         for flag in leaks[:3]
@@ -30,8 +30,8 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
     found += [Caution("rows", words) for words in (*study.cautions, *_too_few(study))]
     if first_split_returns is not None and first_split_returns < 0.7:
         words = (
-            "Other trees would describe these rows as well: with the rows drawn afresh, the tree starts with "
-            f"the same column {wording.percent(first_split_returns)} of the time."
+            f"Other trees would describe these {naming.rows()} as well: in a fresh sample, the same column comes "
+            f"first only {wording.percent(first_split_returns)} of the time."
         )
         found.append(Caution("unstable", words))
     if tuned:
@@ -43,7 +43,9 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
 def _too_few(study: Study) -> list[str]:
     data = study.data
     if data.n_cases() < FEW_ROWS:
-        return [f"With only {data.n_cases()} rows, every figure is rough, and a weak pattern can go unseen."]
+        return [
+            f"With only {naming.count(data.n_cases())}, every figure is rough, and a weak pattern can go unseen."
+        ]
     if data.outcome.is_class and (n_cases := data.n_cases(data.interest > 0)) < FEW_CASES:
-        return [f"With {data.outcome.subject} in only {wording.count(n_cases, 'row')}, its rates are rough."]
+        return [f"The rates are rough, because they rest on only {wording.count(n_cases, 'case')}."]
     return []

@@ -135,18 +135,24 @@ def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
         pair = next(each for each in grower.evidence.interactions if {each.first, each.second} == both)
         tree = grower.crossed(pair, least)
         return [(rule, rule.brief) for rule in _leaf_rules(tree, data.schema)]
-    values, labels = data.X[:, column.index], []
+    values = data.X[:, column.index]
     if column.is_category and len(column.levels) <= (_MOST_ON_SCALE if column.scale else _MOST_LEVELS):
         conditions = [Condition(column, levels=frozenset({code})) for code in range(len(column.levels))]
     elif not column.is_category and len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_VALUES:
         conditions = [Condition(column, *span) for span in pairwise([-np.inf, *distinct[:-1], np.inf])]
-        labels = [column.show(value) for value in distinct]
     else:
         tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else len(data) // 3)
         conditions = [replace(rule.conditions[0], missing=False) for rule in _leaf_rules(tree, data.schema)]
     conditions.append(Condition.only_missing(column))
-    labels += [condition.phrase(_MOST_NAMED) for condition in conditions[len(labels) :]]
-    return [(Rule((condition,)), label) for condition, label in zip(conditions, labels, strict=True)]
+    return [(Rule((condition,)), _label(condition, values)) for condition in conditions]
+
+
+def _label(condition: Condition, values: Floats) -> str:
+    """A range that holds one value is called by it: "0", and not "0 or less"."""
+    inside = values[condition.passes(values)]
+    if len(inside) and not condition.column.is_category and inside.min() == inside.max():
+        return condition.column.show(inside[0])
+    return condition.phrase(_MOST_NAMED)
 
 
 def _leaf_rules(tree: Tree, schema: Schema) -> list[Rule]:

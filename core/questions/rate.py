@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv, ndtr, stdtrit
 
-from core import wording
+from core import naming, wording
 from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.data.schema import finite_numbers, kind_of
@@ -159,18 +159,25 @@ class Rate(Recast):
         return f"{self.name} {self.per}"
 
     @property
+    def named_unit(self) -> str:
+        """`unit`, under the names in force."""
+        return (
+            f"{naming.column(self.name)} {self.per.removesuffix(self.exposure)}{naming.column(self.exposure)}"
+        )
+
+    @property
     def title(self) -> str:
-        return f"What drives {self.unit}?"
+        return f"What drives {self.named_unit}?"
 
     @property
     def measure(self) -> str:
-        return f"rate of {self.unit}"
+        return f"rate of {self.named_unit}"
 
     def statement(self, figure: float) -> str:
-        return f"There are {self.show(figure)} {self.unit}"
+        return f"There are {self.show(figure)} {self.named_unit}"
 
     def box_title(self, figure: float) -> str:
-        return f"{self.show(figure)} {wording.shorten(self.name, 12)}"
+        return f"{self.show(figure)} {wording.shorten(naming.column(self.name), 12)}"
 
 
 def _sureness(name: str) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import finite_numbers, kind_of
@@ -178,22 +178,35 @@ class Survival(Recast):
 
     def by_time(self, value: float) -> str:
         """ "within 365 days", or without a unit "by dtime 2,000"."""
-        shown = wording.number(value, 4)
-        if not self.unit:
-            return f"by {self.duration} {shown}"
-        return f"within {shown} {self.unit.removesuffix('s') if value == 1 else self.unit}"
+        shown, unit = wording.number(value, 4), naming.current().units.get(self.duration, self.unit)
+        if not unit:
+            return f"by {naming.column(self.duration)} {shown}"
+        return f"within {shown} {unit.removesuffix('s') if value == 1 else unit}"
 
     @property
     def by(self) -> str:
         return self.by_time(self.horizon)
 
     @property
+    def named_event(self) -> str:
+        """`event`, under the names in force."""
+        noun = wording.singular(naming.current().outcomes.get(self.event, ""))
+        return noun or self.event.replace(self.name, naming.column(self.name), 1)
+
+    @property
+    def verb(self) -> str:
+        """To follow a count: "died", "reached status = 2"."""
+        return naming.current().verbs.get(self.event) or f"reached {self.named_event}"
+
+    @property
     def title(self) -> str:
-        return f"How soon does {self.event} come?"
+        return f"How soon does {self.named_event} come?"
 
     @property
     def measure(self) -> str:
-        return f"share with {self.event} {self.by}"
+        if self.event in naming.current().outcomes:
+            return f"{self.named_event} rate {self.by}"
+        return f"share that {self.verb} {self.by}"
 
     def statement(self, figure: float) -> str:
         return f"The {self.measure} is {self.show(figure)}"

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.condition_words import needs_exact_text
 from core.conditions import Condition, Rule, merged
 from core.data.schema import Schema
 
@@ -61,7 +62,7 @@ def test_conditions_speak_the_datas_language():
     frame = pd.DataFrame(
         {
             "age": [1, 9, None],
-            "pay": [1, 2, 3],
+            "pay": [1, 2, 3.5],
             "plan": ["a", "b", "c"],
             "day": pd.to_datetime(["2020-01-01", "2020-01-05", "2020-03-01"]),
         }
@@ -78,8 +79,22 @@ def test_conditions_speak_the_datas_language():
 
 
 def test_a_column_of_zeros_and_ones_is_spoken_of_by_value():
-    (senior,) = Schema.learn(pd.DataFrame({"senior": [0, 1, 0]}))[0]
-    assert [Condition(senior, high=0).text, Condition(senior, low=0).text] == ["senior is 0", "senior is 1"]
+    senior, sex = Schema.learn(pd.DataFrame({"senior": [0, 1, 0], "sex": [0, 1, 1]}))[0]
+    assert [Condition(senior, high=0).text, Condition(senior, low=0).text] == ["senior: no", "senior: yes"]
+    assert Condition(senior, low=0).exact_text == "senior is over 0"
+    assert Condition(sex, low=0).text == "sex is 1"
+
+
+def test_a_range_of_whole_numbers_names_those_that_pass():
+    frame = pd.DataFrame({"months": [1, 12, 3000], "year": [1990, 2000, 2010], "kg": [0.5, 1, 2]})
+    months, year, kg = Schema.learn(frame)[0]
+    assert Condition(months, 11, 12).text == "months is 12"
+    assert Condition(months, 11.5, 24.5).text == "months is 12 to 24"
+    assert Condition(months, 11, 12).exact_text == "months is over 11 and at most 12"
+    assert Condition(months, 1490).text == "months is over 1,490"
+    assert Condition(year, 1990, 2000).text == "year is 1991 to 2000"
+    assert Condition(kg, 1, 2).text == "kg is over 1 and at most 2"
+    assert [needs_exact_text(months, np.array([value])) for value in (12.0, 11.5)] == [False, True]
 
 
 def test_a_long_list_of_levels_is_short_in_a_label_and_whole_in_the_text():

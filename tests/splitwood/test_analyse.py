@@ -11,6 +11,7 @@ from core.analysis import Analysis, Source, saved
 from core.analysis.choices import Choices
 from tests import shared_data
 from tests.app_driver import finding, open_app
+from tests.report_reader import headline_chips
 
 
 def named(found):
@@ -57,14 +58,18 @@ def test_textbook_drivers_are_named_in_any_order_of_the_rows(table, target, driv
 def test_every_group_has_the_figure_of_a_pivot_table():
     file = shared_data.path("telco_churn.csv")
     found, frame = splitwood.analyse(file), pd.read_csv(file, na_values=" ")
-    assert "69% of the 1,036 rows" in found.headline
+    assert found.headline.startswith(
+        "1,036 customers churn at 69%, against 27% overall. They are 15% of customers and 38% of all churn"
+    )
     assert sum(group.n_rows for group in found.groups) == len(frame)
     for group in found.groups:
         query = f"SELECT count(*), avg((Churn = 'Yes')::int) FROM frame WHERE {group.sql}"
         assert duckdb.sql(query).fetchall()[0] == pytest.approx((group.n_rows, group.value))
         assert group.low < group.value < group.high
     assert 0.25 < found.score.low < found.score.value < found.score.high < 0.35
-    assert finding(open_app("findings", file=file)) == found.headline
+    at = open_app("findings", file=file)
+    assert found.headline.startswith(finding(at).removesuffix("."))
+    assert all(chip.replace(": ", " is ", 1) in found.headline for chip in headline_chips(at))
 
 
 def test_a_reversal_is_pointed_out():
@@ -119,7 +124,7 @@ def test_two_groups_of_fifty_are_told_apart():
 
 def test_the_gap_that_would_have_shown_does_show():
     frame = with_noise(np.random.default_rng(0), 400, x=np.arange(400) % 2, y=np.arange(400) % 4 < 2)
-    points = float(splitwood.analyse(frame, "y").headline.partition("about ")[2].split()[0])
+    points = float(splitwood.analyse(frame, "y").headline.partition("One of ")[2].split()[0])
     draws = (np.random.default_rng(seed).random(400) for seed in range(30))
     planted = [frame.assign(y=draw < 0.5 + (frame["x"] - 0.5) * points / 100) for draw in draws]
     assert 19 <= sum("x" in named(splitwood.analyse(each, "y")) for each in planted) <= 29
@@ -137,7 +142,7 @@ def test_one_huge_value_in_the_low_group_does_not_turn_the_headline_round():
     frame = skewed(np.random.default_rng(0))
     frame.loc[frame.index[frame["x"] == "b"][0], "y"] = 1e7
     assert "median y" in (headline := splitwood.analyse(frame, "y").headline)
-    assert "where x is a," in headline
+    assert "where x is a." in headline
 
 
 def test_twins_are_named_together():
@@ -205,7 +210,7 @@ def test_a_saved_analysis_keeps_its_outcome_and_edits(tmp_path):
     )
     found = splitwood.analyse(file)
     assert (found.target, len(found.groups)) == (sex, 2)
-    assert "4000" in found.headline
+    assert "4,000 g" in found.headline
 
 
 def test_a_notebook_gets_the_tree_and_the_findings():

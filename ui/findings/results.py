@@ -4,6 +4,7 @@ import streamlit as st
 
 from core import methods
 from core.findings.result import Findings
+from ui.shell import naming_controls
 from ui.shell.fits import Fit
 from ui.widgets import controls, text, viewer
 from views.findings import html, sections
@@ -35,22 +36,37 @@ def show_tree(found: Findings, width: int, height: int) -> None:
     if not found.has_pattern and len(drawn.tree) > 1:
         text.warning(sections.POSSIBLE_CHANCE)
     key = f"{found.tree_fit.key} {segments.medians}"
-    if node := viewer.show_tree(
+    node = viewer.show_tree(
         drawn, key, "findings", width, height, [best.node] if best else [], data=found.study.data
-    ):
+    )
+    if node:
         segment = segments[node]
+        rate = segment_views.rate_words(segment, segments)
         check = segment_views.check_words(segment, segments.outcome)
-        text.caption(f"{segment.rule.brief}: {segment_views.rate_words(segment, segments)}. {check}")
+        text.caption(f"{segment_views.group_words(segment.rule)}. {rate}. {check}")
     else:
-        text.caption(
-            f"{drawn.legend}{' The dashed box is the main finding.' * bool(best)} Click a box to read it."
-        )
+        text.caption(f"{drawn.legend}{' The dashed box is the main finding.' * bool(best)}")
+    with controls.row():
+        link("Explore and edit the tree", "tree")
+        if named := segments[node] if node else best:
+            naming_controls.group_control(named.rule)
+
+
+def headline(found: Findings) -> None:
+    lead, rest, rule, check = sections.headline_parts(found)
+    text.finding(lead, rest)
+    if rule:
+        _styled(html.who(rule, check))
+
+
+def _styled(markup: str) -> None:
+    st.html(f"<style>{text.asset('findings.css')}</style>{markup}")
 
 
 def show(section: Section | None) -> bool:
     """Whether there was one to show."""
     if section:
-        st.html(f"<style>{text.asset('findings.css')}</style>{html.section(section)}")
+        _styled(html.section(section))
     return section is not None
 
 

@@ -8,7 +8,7 @@ from core import wording
 from core.analysis.study import Study
 from core.data.roles import ROLES
 from core.errors import InputError
-from ui.shell import guess, prepared, question, roles, state
+from ui.shell import guess, naming_controls, prepared, question, roles, state
 from ui.widgets import controls, text
 from ui.widgets.text import plain
 from views.names import SHOWN, told_apart
@@ -33,6 +33,7 @@ def show(title: str) -> Study:
             prepared.filter_line(study)
             with st.container(key="summary", horizontal=True, wrap=False):
                 st.caption(plain(_summary(study)), wrap=True)
+                naming_controls.control(study)
                 roles.control(study)
                 doubts = state.table().doubts
                 if doubts and title != "Data":

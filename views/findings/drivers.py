@@ -1,18 +1,21 @@
 """The drivers in words and bars: what matters most, and which way each column points."""
 
+import re
 from collections.abc import Sequence
 
-from core import wording
+from core import condition_words, naming, wording
 from core.data.outcome import Outcome
 from core.data.schema import Column
-from core.findings.directions import Direction
+from core.findings.directions import Direction, Group
 from core.findings.drivers import Driver
+from core.questions.rate import Rate
 from views import phrases
 from views.charts import palette
 from views.findings.blocks import Bar, BarRow, Bars, Figure, Note, Panels, Scale, Section
 
 _MOST_RANKED = 7
 _MOST_NAMED = 12
+_SIGNED_UP_TO = ("contract", "plan", "tariff", "subscription")
 _FAINT = palette.tint(palette.GREY, 0.35)
 
 
@@ -61,7 +64,7 @@ def standing(driver: Driver) -> str:
 
 def directions(found: Sequence[Direction]) -> Section:
     how = "with no other column allowed for" if found[0].outcome.recast else "as a pivot table would"
-    words = f"The bars give plain figures, {how}. The upright line is the figure for all rows."
+    words = f"The bars give plain figures, {how}. The upright line is the figure for all {naming.rows()}."
     return Section("Which way each points", "", [Panels([_card(each) for each in found]), Note(words)])
 
 
@@ -86,19 +89,36 @@ def _along(found: Direction) -> str:
     column = found.driver.column
     if column.scale:
         return f"from {column.show(0)} to {column.show(column.scale.size - 1)}"
-    return "over time" if column.kind == "date" else f"as {_name(column)} rises"
+    if column.kind == "date":
+        return "over time"
+    return f"with {_name(column)}" if found.trend == "rises" else f"as {_name(column)} rises"
+
+
+def _label(group: Group) -> str:
+    """`Group.label`, under the names in force."""
+    condition = group.rule.conditions[0]
+    if condition.column.kind != "number":
+        return group.label
+    if re.fullmatch(r"-?[\d,.]+", group.label):
+        return condition_words.value(condition.column, float(group.label.replace(",", "")))
+    return condition.phrase()
 
 
 def _ends_sentence(found: Direction) -> str:
-    outcome, (low, high) = found.outcome, found.ends
-    figure = phrases.figure_of(outcome, high.value, found.medians) + " of rows" * outcome.is_class
-    if found.driver.column.option and not found.driver.partner:
-        where, elsewhere = high.rule.text, low.rule.conditions[0].predicate()
-        return f"{figure} where {where}, and {outcome.question.show(low.value)} where it {elsewhere}."
-    here, there = ("", "") if found.driver.partner else (f"{_name(found.driver.column)} is ", "it is ")
-    return (
-        f"{figure} where {here}{high.label}, and {outcome.question.show(low.value)} where {there}{low.label}."
-    )
+    outcome, column, (low, high) = found.outcome, found.driver.column, found.ends
+    name, first, second = _name(column), _label(high), _label(low)
+    if found.driver.partner:
+        here, there = f"where {high.rule.brief}", f"where {low.rule.brief}"
+    elif column.option:
+        here, there = f"where {high.rule.text}", f"where it {low.rule.conditions[0].predicate()}"
+    elif name.lower() in _SIGNED_UP_TO and all(
+        len(each) > 3 and each in column.levels for each in (first, second)
+    ):
+        here, there = f"on {first} {wording.plural(name.lower())}", f"on {second}"
+    else:
+        here, there = f"where {name} is {first}", f"where it is {second}"
+    figure, other = phrases.figure_of(outcome, high.value, found.medians), phrases.show(outcome)(low.value)
+    return f"{figure} {here}, {'against' if found.driver.partner else 'and'} {other} {there}."
 
 
 def _accounting(found: Direction) -> str:
@@ -106,8 +126,8 @@ def _accounting(found: Direction) -> str:
         beside, gap, is_sure = found.adjusted
         doubt = "" if is_sure else ", which is small enough to be chance"
         return (
-            f"{_names(beside)} accounts for this. Among rows alike in that, the gap is reversed: "
-            f"{found.outcome.question.gap(-gap)} the other way{doubt}."
+            f"{_names(beside)} accounts for this. Among {naming.rows()} alike in {_names(beside)}, the gap is "
+            f"reversed: {phrases.gap(found.outcome, -gap)} the other way{doubt}."
         )
     others = found.driver.accounted_for_by
     if found.driver.is_mutual:
@@ -120,10 +140,11 @@ def _beside_others(found: Direction) -> str:
         return ""
     beside, gap, _ = found.adjusted
     low, high = found.ends if gap > 0 else found.ends[::-1]
+    measure = (phrases.measure if isinstance(found.outcome.recast, Rate) else phrases.modelled)(found.outcome)
     return (
-        f"Among rows alike in {_names(beside)}, the {phrases.modelled(found.outcome)} is "
-        f"{found.outcome.question.gap(abs(gap))} higher where it is {high.label} than where it is "
-        f"{low.label}."
+        f"Among {naming.rows()} alike in {_names(beside)}, the {measure} is "
+        f"{phrases.gap(found.outcome, abs(gap))} higher where {_name(found.driver.column)} is {_label(high)} "
+        f"than where it is {_label(low)}."
     )
 
 
@@ -137,14 +158,14 @@ def _card(found: Direction) -> Bars:
     scale = Scale.around(found.overall, [group.value for group in found.groups])
     rows = [
         BarRow(
-            group.label,
+            group.rule.brief if driver.partner else _label(group),
             Bar(
                 scale,
                 group.value,
                 bar_colour(outcome, group.value > found.overall) if group.is_sound else _FAINT,
             ),
-            outcome.question.show(group.value),
-            wording.count(group.n_rows, "row"),
+            phrases.show(outcome)(group.value),
+            naming.count(group.n_rows),
         )
         for group in found.groups
     ]
@@ -152,7 +173,7 @@ def _card(found: Direction) -> Bars:
 
 
 def _name(column: Column) -> str:
-    return wording.shorten(column.name, 60)
+    return wording.shorten(phrases.column(column), 60)
 
 
 def _names(columns: Sequence[Column], most: int = 3) -> str:

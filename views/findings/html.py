@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable
 from urllib.parse import quote
 
+from core import condition_words
 from core.conditions import Rule
+from views import phrases
 from views.charts import palette
 from views.findings.blocks import (
     Bar,
@@ -122,14 +124,20 @@ def _cell(cell: Cell) -> str:
     return cell
 
 
+def who(rule: Rule, remark: str) -> Html:
+    """The conditions of the group that a headline is about, to stand under it."""
+    return tag("div", tag("div", *_chips(rule), tag("small", remark), kind="rule who"), kind="findings")
+
+
 def _conditions(rule: Rule) -> Html:
+    name = phrases.group_name(rule)
+    return tag("div", tag("strong", name) if name else "", joined(_chips(rule)) or rule.text, kind="rule")
+
+
+def _chips(rule: Rule) -> list[Html]:
     """Each condition set apart, which is easier to scan than one long sentence."""
-    parts = [
-        tag("span", tag("b", each.column.source), f" {each.predicate(_MOST_LEVELS)}")
-        for each in rule.conditions
-    ]
-    pieces = [piece for part in parts for piece in (" and ", part)][1:]
-    return tag("div", *pieces or ["All rows"], kind="rule")
+    chips = (condition_words.chip(each, _MOST_LEVELS) for each in rule.conditions)
+    return [joined([tag("span", f"{name}: ", tag("b", values)), " "]) for name, values in chips]
 
 
 def _bar(bar: Bar) -> Html:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import wording
+from core import condition_words, naming
 from core.data.outcome import Outcome
 from core.findings.result import Findings
 from core.findings.timeline import Change
@@ -17,10 +17,9 @@ def over_time(found: Findings) -> Section | None:
         return None
     outcome, clock = found.study.outcome, course.clock
     measure, (first, last) = phrases.modelled(outcome), course.span
-    middle = (
-        clock.show(course.middle) if clock.kind == "date" else f"{clock.name} {clock.show(course.middle)}"
-    )
-    early, late = outcome.show(course.early), outcome.show(course.late)
+    show, topic, name = phrases.show_prediction(outcome), phrases.topic(outcome), naming.column(clock.name)
+    middle = clock.show(course.middle) if clock.kind == "date" else f"{name} {clock.show(course.middle)}"
+    early, late = show(course.early), show(course.late)
     lead = f"The {measure} was {early} before {middle}, and {late} from then on."
     if course.change:
         lead += f" {_change_sentence(course.change, outcome)}"
@@ -34,9 +33,9 @@ def over_time(found: Findings) -> Section | None:
     line = Line(
         [stroke],
         (clock.show(first), clock.show(last)),
-        [outcome.show(value) for value in np.linspace(low, high, 3)],
+        [show(value) for value in np.linspace(low, high, 3)],
         (course.middle - first) / (last - first),
-        f"{phrases.capital(measure)} by {clock.name}",
+        f"{phrases.capital(measure)} by {name}",
         axes=(
             Axis(first, last, clock.name, "date" if clock.kind == "date" else "number"),
             Axis(low, high, phrases.capital(measure), "share" if outcome.is_class else "number"),
@@ -46,9 +45,9 @@ def over_time(found: Findings) -> Section | None:
     if found.study.data.times is not None:
         words += (
             " Any two things that drift over time seem related, so a column is named as a driver only if its "
-            f"ups and downs go with those of {outcome.name}."
+            f"ups and downs go with those of {topic}."
         )
-    return Section(f"{outcome.name} over time", lead, [line, Note(words)])
+    return Section(f"{phrases.noun(outcome).capitalize() or topic} over time", lead, [line, Note(words)])
 
 
 def guesses(evaluation: Evaluation, score: Score) -> dict[str, float]:
@@ -59,28 +58,27 @@ def guesses(evaluation: Evaluation, score: Score) -> dict[str, float]:
     return {"The average so far": average, "Same as last time": last}
 
 
-def against_last_time(outcome: Outcome, evaluation: Evaluation, name: str) -> str:
+def against_last_time(outcome: Outcome, evaluation: Evaluation) -> str:
     """The verdict where the same as last time is the better guess."""
-    score = evaluation.scores[0 if outcome.is_class else -1]
-    own, last = score.show(score.value), score.show(score.baseline)
-    verdict = "better" if evaluation.beats_guessing else "no better"
-    does = f"gets {own} of later rows right" if outcome.is_class else f"is off by {own} on average"
+    score, show = evaluation.scores[0 if outcome.is_class else -1], phrases.show(outcome)
+    own, verdict = show(score.value), "better" if evaluation.beats_guessing else "no better"
+    does = f"gets {own} of later {naming.rows()} right" if outcome.is_class else f"is off by {own} on average"
     return (
-        f"These columns foretell {outcome.name} {verdict} than {evaluation.guess} does. "
-        f"A model of {name.lower()} {does}, against {last}."
+        f"These columns foretell {phrases.topic(outcome)} {verdict} than {evaluation.guess} does. "
+        f"A model {does}, against {show(score.baseline)}."
     )
 
 
 def _change_sentence(change: Change, outcome: Outcome) -> str:
-    column = change.column
+    column, name = change.column, phrases.column(change.column)
     if change.level:
-        where = f"where {column.name} is {change.level.phrase(1)}"
+        where = f"where {name} is {change.level.phrase(1)}"
     elif column.is_flag:
-        where = f"where {column.name} is 1"
+        where = f"where {name} is {condition_words.value(column, 1)}"
     else:
-        where = f"for each rise of {wording.number(change.step)} in {column.name}"
+        where = f"for each rise of {naming.amount(change.step, column.name)} in {name}"
     early, late = (
-        f"{outcome.question.gap(abs(each))} {'higher' if each > 0 else 'lower'}"
+        f"{phrases.gap(outcome, abs(each))} {'higher' if each > 0 else 'lower'}"
         for each in (change.early, change.late)
     )
-    return f"The pattern has changed: {where}, it was about {early} in the early rows, but {late} in the late ones."
+    return f"The pattern has changed: {where}, it was about {early} early on, but {late} later."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 from core.findings.result import Findings
 from core.questions.difference.breakdown import Part, breakdown
@@ -28,7 +28,7 @@ _NOTABLE_MIX = 0.2
 class DifferenceView(QuestionView):
     def opening(self, study: Study) -> Section:
         question, overall = _asked(study)
-        return Section(question.title, _overall_sentence(question, overall), [_side_bars(question, overall)])
+        return Section(_title(study), _overall_sentence(question, overall), [_side_bars(question, overall)])
 
     def headline(self, found: Findings) -> tuple[str, str]:
         question, overall = _asked(found.study)
@@ -65,6 +65,12 @@ def _asked(study: Study) -> tuple[Difference, Gap]:
     return question, Gap.of(question.plain(study.data))
 
 
+def _title(study: Study) -> str:
+    question, _ = _asked(study)
+    topic, (first, second) = phrases.topic(study.outcome), question.sides.names
+    return f"What makes the {question.noun} in {topic}, {second} against {first}?"
+
+
 def _has_other_columns(study: Study) -> bool:
     return len(study.schema) > 1 or np.ptp(study.data.X) != 0
 
@@ -84,7 +90,7 @@ def _overall_sentence(question: Difference, overall: Gap) -> str:
     before, after = question.show_level(control.mean), question.show_level(treated.mean)
     size = _with_range(question, overall.ranged) + ", which could be chance" * (not overall.ranged.is_sure)
     link = "" if first.startswith("before ") else "in " if question.sides.are_periods else "for "
-    return f"The {question.level} is {after} {link}{second}, against {before} {link}{first}: {size}."
+    return f"The {phrases.level(question)} is {after} {link}{second}, against {before} {link}{first}: {size}."
 
 
 def _unlike_sentence(study: Study) -> str:
@@ -96,7 +102,7 @@ def _unlike_sentence(study: Study) -> str:
     )
     if (adjusted := question.adjusted(study.data)) is None:
         return f"{opening} They have too few rows alike to adjust for that."
-    return f"{opening} Among rows that are alike, the difference is {_with_range(question, adjusted)}."
+    return f"{opening} Among {naming.rows()} that are alike, the difference is {_with_range(question, adjusted)}."
 
 
 def _mix_sentence(found: Findings) -> str:
@@ -104,18 +110,18 @@ def _mix_sentence(found: Findings) -> str:
     mix = sum(part.mix for part in parts_of(found))
     if not question.unbalanced or abs(mix) < max(_NOTABLE_MIX * abs(overall.value), overall.error):
         return ""
-    return f"A different mix of rows accounts for {question.show(mix)}."
+    return f"A different mix of {naming.rows()} accounts for {question.show(mix)}."
 
 
 def _variation_sentence(found: Findings) -> str:
     question, _ = _asked(found.study)
-    among = " among rows that are alike" * bool(question.unbalanced)
+    among = f" among {naming.rows()} that are alike" * bool(question.unbalanced)
     if not found.has_pattern:
         if question.unbalanced and question.adjusted(found.study.data) is None:
             return ""
         gap = question.gap(found.detectable_gap)
-        unseen = f" A gap of about {gap} between two halves of the rows would have shown."
-        same = f"As far as these rows can tell, the {question.noun}{among} is the same for everyone."
+        unseen = f" A gap of {gap} between two halves would have shown four times in five."
+        same = f"As far as the data can tell, the {question.noun}{among} is the same for everyone."
         if likeliest := likeliest_sentence(found, question):
             return likeliest
         return same + unseen * (gap != question.gap(0))
@@ -150,7 +156,7 @@ def _side_bars(question: Difference, overall: Gap) -> Bars:
                 name,
                 Bar(scale, side.mean, colour),
                 question.show_level(side.mean),
-                wording.count(side.n_rows, "row"),
+                naming.count(side.n_rows),
             )
             for name, side, colour in zip(
                 question.sides.names, overall.sides, (palette.GREY, palette.ACCENT), strict=True
@@ -166,7 +172,7 @@ def _balance(study: Study) -> Section:
         columns = wording.count(len(study.schema), "other column")
         lead = (
             f"Yes: they differ by no more than chance in the {columns} in use. "
-            f"If rows were assigned at random, the difference is the effect of {question.sides.names[1]}."
+            f"If {naming.rows()} were assigned at random, the difference is the effect of {question.sides.names[1]}."
         )
         return Section(title, lead, [_side_bars(question, overall)])
     shown = {"Plain difference": overall.ranged, "Among rows that are alike": question.adjusted(study.data)}
@@ -195,7 +201,7 @@ def _whom_to_treat(found: Findings) -> Section:
     treatment = question.sides.names[1]
     # Whether more is better is for the reader to say. The aim is taken to be what the treatment does overall.
     sign = question.leaning
-    aim = f"To {'raise' if sign > 0 else 'lower'} the {question.level}"
+    aim = f"To {'raise' if sign > 0 else 'lower'} the {phrases.level(question)}"
     leaves = found.segments.leaves()[::sign] if found.has_pattern else []
     helped = [leaf for leaf in leaves if min(sign * leaf.low, sign * leaf.high) > 0]
     harmed = [leaf for leaf in leaves[::-1] if max(sign * leaf.low, sign * leaf.high) < 0]
@@ -207,7 +213,7 @@ def _whom_to_treat(found: Findings) -> Section:
         lead = f"{aim}, choose {treatment} for everyone: it works in every group, and best in the first."
     elif helped:
         share = wording.percent(sum(leaf.share for leaf in helped))
-        lead = f"{aim}, choose {treatment} for the {share} of rows where it surely works."
+        lead = f"{aim}, choose {treatment} for the {share} of {naming.rows()} where it surely works."
     else:
         lead = f"{aim}, {treatment} is not surely the better choice in any group."
     items = [_group_line("Treat", question, leaf) for leaf in helped[:_MOST_GROUPS]]
@@ -222,7 +228,7 @@ def _whom_to_treat(found: Findings) -> Section:
 
 def _group_line(verb: str, question: Difference, leaf: Segment) -> str:
     size = _with_range(question, Ranged(leaf.rate, leaf.low, leaf.high))
-    return f"{verb} where {leaf.rule.brief}: {size} in {wording.count(leaf.n_rows, 'row')}."
+    return f"{verb} where {leaf.rule.brief}: {size} in {naming.count(leaf.n_rows)}."
 
 
 def _waterfall(found: Findings) -> Section:
@@ -236,7 +242,7 @@ def _waterfall(found: Findings) -> Section:
             " → ".join(wording.percent(each, 1) for each in part.shares),
         )
         pieces.append((part.rule, Figure("Rate", levels), part.rate))
-        pieces += [("", Figure("Mix", f"{shares} of rows"), part.mix)] * (len(parts) > 1)
+        pieces += [("", Figure("Mix", f"{shares} of {naming.rows()}"), part.mix)] * (len(parts) > 1)
     ends = [0.0]
     for *_, size in pieces:
         ends.append(ends[-1] + size)
@@ -293,4 +299,4 @@ def _colour(size: float) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    return wording.listing([wording.shorten(name) for name in names], most=3)
+    return wording.listing([wording.shorten(naming.column(name)) for name in names], most=3)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 from core.questions.rate import Rate
 from core.validation.metrics import Evaluation, Z
@@ -18,15 +18,15 @@ class RateView(QuestionView):
         events, exposure = (float(data.extra["weight"] @ data.extra[name]) for name in ("raw", "exposure"))
         overall = rate.estimate(data, np.arange(len(data)))
         lead = (
-            f"The {wording.count(data.n_cases(), 'row')} hold {wording.number(events)} {rate.name} for "
-            f"{wording.number(exposure)} {rate.exposure}{', weighted' * bool(study.roles.weight)}: "
-            f"{rate.show(overall.value)} {rate.unit}, {phrases.likely(*rate.interval(overall, Z, Z), rate.show)}."
+            f"{rate.statement(overall.value)} overall, {phrases.likely(*rate.interval(overall, Z, Z), rate.show)}. "
+            f"The {naming.count(data.n_cases())} hold {naming.amount(events, rate.name)} {naming.column(rate.name)} "
+            f"for {wording.number(exposure)} {naming.column(rate.exposure)}{', weighted' * bool(study.roles.weight)}."
         )
         return Section(rate.title, lead)
 
     def how_predictable(self, study: Study, evaluation: Evaluation, model: str) -> str:
-        skill = evaluation.skill
+        part, name = wording.percent(evaluation.skill.value), phrases.topic(study.outcome)
         return (
-            f"Given each row's exposure, a model of {model} removes {skill.show(skill.value)} of the error in "
-            f"{study.outcome.question.name} that one rate for all would leave. A count is always partly chance."
+            f"Allowing for exposure, these columns account for {part} of the variation in {name}. "
+            "A count is always partly chance."
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 from core.findings import highlights
 from core.findings.result import Findings
@@ -37,12 +37,15 @@ class SurvivalView(QuestionView):
         overall = question.estimate(data, data.places())
         median = LifeTable.of(data.extra["duration"], events, data.extra["weight"]).median()
         lead = (
-            f"{data.n_cases(events > 0):,} of the {wording.count(data.n_cases(), 'row')} have {question.event}, and "
-            f"the rest had not when last seen. {question.statement(overall.value)}."
+            f"{data.n_cases(events > 0):,} of the {naming.count(data.n_cases())} {question.verb} while they were "
+            f"watched. {question.statement(overall.value)}."
         )
-        lead += "" if math.isnan(median) else f" Half have it {question.by_time(median)}."
+        lead += "" if math.isnan(median) else f" It reaches half {question.by_time(median)}."
         curve = _Curve(
-            "All rows", overall.curve, palette.ACCENT, Figure(question.show(overall.value), question.by, True)
+            f"All {naming.rows()}",
+            overall.curve,
+            palette.ACCENT,
+            Figure(question.show(overall.value), question.by, True),
         )
         return Section(question.title, lead, [_chart(question, [curve])])
 
@@ -61,17 +64,19 @@ class SurvivalView(QuestionView):
                 each.rule,
                 segments.estimates[each.node].curve,
                 colour,
-                Figure(question.show(each.rate), wording.count(each.n_rows, "row"), True),
+                Figure(question.show(each.rate), naming.count(each.n_rows), True),
             )
             for each, colour in shown
         ]
-        return [Section("How soon, group by group", "", [_chart(question, curves), Note(_METHOD)])]
+        highest, lowest = (question.show(each.rate) for each in (groups[0], groups[-1]))
+        lead = f"The {question.measure} is {highest} in the group where it comes soonest, and {lowest} where latest."
+        return [Section("How soon, group by group", lead, [_chart(question, curves), Note(_METHOD)])]
 
     def how_predictable(self, study: Study, evaluation: Evaluation, model: str) -> str:
         score = evaluation.scores[0]
         return (
-            f"Of two rows, a model of {model} picks the one where {_question(study).event} comes first "
-            f"{score.show(score.value)} of the time, against 50% by guessing."
+            f"Of any two {naming.rows()}, a model picks the one where {_question(study).named_event} comes first "
+            f"{wording.percent(score.value)} of the time, against 50% by guessing."
         )
 
 
@@ -83,7 +88,7 @@ def _question(study: Study) -> Survival:
 def _chart(question: Survival, curves: list[_Curve]) -> Line:
     highest = float(np.nanmax([curve.shares for curve in curves]))
     times, shares = _ticks(question.curve_times[-1]), _ticks(highest or 1)
-    strokes = []
+    strokes, clock = [], naming.column(question.duration) or question.unit
     for curve in curves:
         known = np.isfinite(curve.shares)
         across, up = question.curve_times[known] / times[-1], np.array(curve.shares)[known] / shares[-1]
@@ -93,9 +98,9 @@ def _chart(question: Survival, curves: list[_Curve]) -> Line:
         [wording.number(time) for time in times],
         [f"{100 * share:.3g}%" for share in shares],
         question.horizon / times[-1],
-        f"Share with {question.event} so far, by {question.duration or question.unit}",
+        f"Share that {question.verb} so far, by {clock}",
         [[curve.label, curve.figure] for curve in curves],
-        (Axis(0, times[-1], question.duration or question.unit), Axis(0, shares[-1], kind="share")),
+        (Axis(0, times[-1], clock), Axis(0, shares[-1], kind="share")),
     )
 
 

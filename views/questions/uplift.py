@@ -60,7 +60,7 @@ def _line(question: Difference, steps: list[Step], best: Step) -> Line:
         [wording.percent(each, 0) for each in np.linspace(0, 1, 6)],
         [question.signed(each) for each in np.linspace(bottom, top, n_steps + 1)],
         best.share,
-        f"Change in the overall {question.level}{unit}, by the share of {naming.rows()} treated",
+        f"Change in the overall {phrases.level(question)}{unit}, by the share of {naming.rows()} treated",
         key,
         (Axis(0, 1, "Share treated", "share"), Axis(scale * bottom, scale * top, f"Overall change{unit}")),
     )

@@ -1,66 +1,106 @@
 """A tree's segments in words and as a table."""
 
 import math
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
-from core import wording
+from core import naming, wording
+from core.conditions import Rule
 from core.data.outcome import Outcome
 from core.tree.inspect.segments import Check, Segment, Segments
 from views import phrases
 
+_SUMS = re.compile(
+    r"(^|[\W_])(sales|revenue|spend|spending|costs?|amount|charges|profit|expenses?|claims)$", re.IGNORECASE
+)
+"""Outcomes whose total means something, as that of a height or a score does not."""
+
+
+class Headline(NamedTuple):
+    """A finding: its point, the rest, the group that it is about if any, and how sure its figure is."""
+
+    lead: str
+    rest: str = ""
+    rule: Rule | None = None
+    check: str = ""
+
+    def in_words(self) -> tuple[str, str]:
+        """The lead and the rest, for where the group's conditions cannot be set apart."""
+        rest = f"{self.rest.removesuffix('.')}: those where {self.rule.brief}." if self.rule else self.rest
+        return self.lead, f"{rest} {self.check}".strip()
+
 
 def finding(segments: Segments) -> tuple[str, str]:
     """The tree's opening sentence: its lead, and the rest."""
+    return standout(segments).in_words()
+
+
+def standout(segments: Segments) -> Headline:
+    """Who stands out, how many they are, and by how much."""
     segments, best = segments.featured()
-    outcome, overall = segments.outcome, segments.outcome.question.show(segments.rates[0])
+    outcome, show = segments.outcome, phrases.show(segments.outcome)
     if best is None:
         lead = "No split goes beyond chance." if len(segments.tree) == 1 else "No group stands out."
-        return lead, f"{_figure_among(segments, segments[0])}."
-    lead = f"{_figure_among(segments, best)} where {best.rule.brief}, against {overall} overall."
-    rest = f"They are {wording.percent(best.share)} of the rows"
+        figure = phrases.figure_within(outcome, segments.rates[0], segments.medians)
+        return Headline(lead, f"Across the {naming.count(segments[0].n_rows)}, {figure}.")
+    size, figure = naming.count(best.n_rows), phrases.figure_within(outcome, best.rate, segments.medians)
+    if name := phrases.group_name(best.rule):
+        lead = f"In the group “{name}” ({size}), {figure}"
+    elif outcome.is_class and phrases.verb(outcome) == phrases.noun(outcome) and best.n_rows > 1:
+        lead = f"{size} {phrases.verb(outcome)} at {show(best.rate)}"
+    else:
+        lead = f"In one group of {size}, {figure}"
+    rest = f"They are {wording.percent(best.share)} of {phrases.all_rows()}"
     if outcome.is_class:
-        rest += f", and {wording.percent(best.case_share)} of all with {outcome.subject}"
-    return lead, f"{rest}. {check_words(best, outcome)}".strip()
+        rest += f" and {wording.percent(best.case_share)} of {phrases.cases(outcome)}"
+    elif _adds_up(outcome) and not math.isnan(best.case_share):
+        rest += f" and {wording.percent(best.case_share)} of total {naming.column(outcome.name)}"
+    overall = show(segments.rates[0])
+    return Headline(f"{lead}, against {overall} overall.", f"{rest}.", best.rule, check_words(best, outcome))
 
 
-def _figure_among(segments: Segments, segment: Segment) -> str:
-    """ "Churn is Yes in 69% of the 1,036 rows"."""
-    figure = phrases.figure_of(segments.outcome, segment.rate, segments.medians)
-    return f"{figure} {segments.outcome.question.among} the {wording.count(segment.n_rows, 'row')}"
+def _adds_up(outcome: Outcome) -> bool:
+    name = outcome.name
+    return not outcome.recast and (naming.is_money(name) or bool(_SUMS.search(naming.column(name))))
 
 
 def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
-    """ "69% of 1,036 rows, against 27% overall." """
-    among, rows = "of" if outcome.is_class else "on average in", wording.count(segment.n_rows, "row")
-    return f"{outcome.question.show(segment.rate)} {among} {rows}, against {outcome.question.show(overall)} overall."
+    """ "69% of 1,036 customers, against 27% overall." """
+    among, show = "of" if outcome.is_class else "on average in", phrases.show(outcome)
+    return f"{show(segment.rate)} {among} {naming.count(segment.n_rows)}, against {show(overall)} overall."
 
 
 def size_words(segment: Segment) -> str:
-    """ "3,875 rows, 55% of all"."""
-    rows = wording.count(segment.n_rows, "row")
+    """ "3,875 customers, 55% of all"."""
+    rows = naming.count(segment.n_rows)
     return f"{rows}, {wording.percent(segment.share)} of all" if segment.node else rows
 
 
 def rate_words(segment: Segment, segments: Segments) -> str:
-    """ "43% Churn = Yes, 1.6x the overall 27%"."""
-    outcome, overall = segments.outcome, segments.rates[0]
-    shown, measure = outcome.question.show(segment.rate), phrases.measure(outcome, segments.medians)
-    words = f"{shown} {outcome.subject}" if outcome.is_class else f"{phrases.capital(measure)} {shown}"
-    if outcome.recast:
-        words = f"{phrases.capital(measure)}: {shown}"
+    """ "43% left, 1.6x the overall 27%"."""
+    outcome = segments.outcome
+    words = phrases.capital(phrases.figure_within(outcome, segment.rate, segments.medians))
     if not segment.node:
         return words
+    overall = phrases.show(outcome)(segments.rates[0])
     if math.isnan(segment.lift):
-        return f"{words}, against {outcome.question.show(overall)} overall"
-    return f"{words}, {wording.number(segment.lift, 2)}× the overall {outcome.question.show(overall)}"
+        return f"{words}, against {overall} overall"
+    return f"{words}, {wording.number(segment.lift, 2)}× the overall {overall}"
+
+
+def group_words(rule: Rule, whole: bool = False) -> str:
+    """Its conditions, after its name if it has one."""
+    name, conditions = phrases.group_name(rule), rule.text if whole else rule.brief
+    return f"{name} ({conditions})" if name else conditions
 
 
 def check_words(segment: Segment, outcome: Outcome) -> str:
     """ "Likely range: 37% to 45%.", and the held-out figure where the user chose a hold-out."""
-    span = phrases.span(segment.low, segment.high, outcome.question.show)
-    words = [f"Likely range: {span}."] if span else []
+    span = phrases.span(segment.low, segment.high, phrases.show(outcome))
+    words = [f"Likely range: {span}."] if " to " in span else []
     if segment.held_out:
         words.append(f"{phrases.capital(held_out_words(segment.held_out, outcome))}.")
     return " ".join(words)
@@ -68,8 +108,8 @@ def check_words(segment: Segment, outcome: Outcome) -> str:
 
 def held_out_words(check: Check, outcome: Outcome) -> str:
     if not check.n_rows:
-        return "no held-out row lands here"
-    return f"{outcome.question.show(check.rate)} in its {wording.count(check.n_rows, 'held-out row')}"
+        return f"no held-out {naming.row()} lands here"
+    return f"{phrases.show(outcome)(check.rate)} in its {naming.count(check.n_rows, 'held-out')}"
 
 
 def _titles(outcome: Outcome) -> tuple[str, str]:
@@ -84,18 +124,18 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
     rows = []
     for segment in shown:
         row = {
-            "Group": segment.rule.brief,
+            "Group": group_words(segment.rule),
             "Rows": f"{segment.n_rows:,}",
             "Share of rows": wording.percent(segment.share),
-            rate: outcome.question.show(segment.rate),
-            "Likely range": phrases.span(segment.low, segment.high, outcome.question.show),
+            rate: phrases.show(outcome)(segment.rate),
+            "Likely range": phrases.span(segment.low, segment.high, phrases.show(outcome)),
         }
         if not math.isnan(segment.lift):
             row |= {"Lift": f"{segment.lift:.2f}×", cases: wording.percent(segment.case_share)}
         if check := segment.held_out:
             row |= {
                 "Held-out rows": f"{check.n_rows:,}",
-                f"Held-out {rate.lower()}": outcome.question.show(check.rate),
+                f"Held-out {rate.lower()}": phrases.show(outcome)(check.rate),
             }
         rows.append(row)
     return pd.DataFrame(rows)
@@ -113,7 +153,11 @@ def figures(shown: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     rate, cases = _titles(outcome)
     rows = []
     for segment in shown:
-        row = {"Group": segment.rule.text, "Rows": segment.n_rows, "Share of rows": segment.share}
+        row = {
+            "Group": group_words(segment.rule, whole=True),
+            "Rows": segment.n_rows,
+            "Share of rows": segment.share,
+        }
         row |= {rate: segment.rate, "Likely from": segment.low, "Likely to": segment.high}
         row |= {"Lift": segment.lift, cases: segment.case_share}
         if check := segment.held_out:

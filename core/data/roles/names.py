@@ -26,6 +26,8 @@ PEOPLE = set(
     "person individual subject subj patient participant respondent customer client user member employee worker "
     "student pupil child woman man player driver teacher prof professor doctor donor voter".split()
 )
+PERSONS = PEOPLE | set("passenger applicant candidate subscriber visitor guest resident politician".split())
+"""Also those that seldom name a column of units."""
 _CLUSTERS = set(
     "firm company store shop school classroom hospital clinic household family account device machine site "
     "plot animal cluster village district unit".split()

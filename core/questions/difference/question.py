@@ -146,11 +146,6 @@ class Difference(Recast):
         return "change" if self.sides.are_periods else "difference"
 
     @property
-    def title(self) -> str:
-        first, second = self.sides.names
-        return f"What makes the {self.noun} in {self.name}, {second} against {first}?"
-
-    @property
     def level(self) -> str:
         """What one side's figure is called."""
         return (self.raw or Outcome(self.name, "regression")).question.measure

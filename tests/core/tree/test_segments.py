@@ -63,9 +63,13 @@ def test_the_finding_gives_the_groups_plain_figures():
     frame = mixed()
     data, is_case = dataset(frame), frame["y"] == "yes"
     own = is_case[(frame["size"] > 5) & frame["town"].isin(["Ayr", "Rye"])]
-    assert views.finding(Segments.of(hand_tree(data), data))[0] == (
-        f"y is yes in {own.mean():.0%} of the {len(own)} rows where size is over 5 and town is Ayr or Rye, "
-        f"against {is_case.mean():.0%} overall."
+    lead, rest = views.finding(Segments.of(hand_tree(data), data))
+    assert lead == (
+        f"In one group of {len(own)} rows, the y rate is {own.mean():.0%}, against {is_case.mean():.0%} overall."
+    )
+    assert rest.startswith(
+        f"They are {len(own) / len(frame):.0%} of the rows and {own.sum() / is_case.sum():.0%} of all y cases: "
+        "those where size is over 5 and town is Ayr or Rye."
     )
 
 

@@ -5,7 +5,7 @@ import pytest
 from core.data import generated
 from tests import shared_data
 from tests.app_driver import as_source, checked, finding, go, open_app, tabs, upload
-from tests.report_reader import report_of, sections, words
+from tests.report_reader import headline_chips, report_of, sections, words
 
 HEADINGS = {
     "How predictable it is",
@@ -30,7 +30,9 @@ def test_a_sample_gets_every_section_and_a_report_to_download(sample, groups):
 
 
 def test_an_upload_lands_on_the_findings():
-    assert "rows where" in finding(upload(open_app(), as_source(generated.bump())))
+    at = upload(open_app(), as_source(generated.bump()))
+    assert finding(at).startswith("In one group of ")
+    assert {chip.partition(":")[0] for chip in headline_chips(at)} == {"X1", "X2"}
 
 
 def test_noise_has_no_drivers_and_its_best_splits_are_marked_as_chance():
@@ -57,7 +59,7 @@ def test_settings_that_leave_the_tree_bare_do_not_deny_the_pattern():
 
 def test_a_leak_is_a_caution_in_the_reports_summary_until_it_is_left_out():
     at = open_app("findings", file=shared_data.path("titanic.csv"))
-    warning = "boat nearly gives survived away"
+    warning = "boat nearly gives the outcome away"
     assert warning in words(report_of(at).find(".//section[@class='summary']"))
     checked(at.button("leak.out.0").click().run())
     assert warning not in words(report_of(at))
@@ -91,9 +93,9 @@ def test_skew_is_said_and_medians_are_one_click_away():
     frame = pd.DataFrame({"segment": rng.choice(["a", "b"], 600), "y": rng.lognormal(5, 1.5, 600)})
     frame.loc[frame["segment"] == "a", "y"] *= 5
     at, high = open_app("findings", frame=frame), frame["y"][frame["segment"] == "a"]
-    assert f"y averages {high.mean():,.0f} in" in finding(at)
-    assert any("is skewed" in caption.value for caption in at.caption)
-    assert f"median y is {high.median():,.0f} in" in finding(
+    assert f"the average y is {high.mean():,.0f}," in finding(at)
+    assert any("extreme values pull" in caption.value for caption in at.caption)
+    assert f"median y is {high.median():,.0f}," in finding(
         checked(at.toggle("view.findings.medians").set_value(True).run())
     )
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.metrics import roc_auc_score
 
 import core
 from core import methods
@@ -47,6 +46,10 @@ class Case:
             return values.isna() | self.where(column, phrase.removesuffix(", or missing"))
         if values.dtype.kind in "if" and re.fullmatch(NUMBER, phrase):
             return values == value(phrase)
+        if span := values.dtype.kind in "if" and re.fullmatch(f"({NUMBER}) to ({NUMBER})", phrase):
+            return values.between(value(span[1]), value(span[2]))
+        if values.dtype.kind in "if" and phrase in ("no", "yes"):
+            return values == int(phrase == "yes")
         if values.dtype.kind in "if":
             low = re.search(f"over ({NUMBER})", phrase)
             high = re.search(f"(?<=at most ){NUMBER}|{NUMBER}(?= or less)", phrase)
@@ -62,7 +65,7 @@ class Case:
         return values.isin(levels) ^ phrase.startswith("not ")
 
     def meeting(self, rule):
-        _, *parts = re.split(f"(?:^|;? and )({'|'.join(self.frame)}) is ", rule)
+        _, *parts = re.split(f"(?:^|;? and )({'|'.join(self.frame)})(?: is|:) ", rule)
         return np.all([self.where(*pair) for pair in zip(parts[::2], parts[1::2], strict=True)], axis=0)
 
     def interval(self, mask):
@@ -101,9 +104,9 @@ def assert_range(text, case, inside):
 def test_the_summary(case):
     y, summary = case.y, case.report.find(".//section[@class='summary']")
     lead = summary.find("p/b")
-    before, rule, after = re.fullmatch("(.*?) where (.*), against (.*)", lead.text).groups()
-    inside, (shares, _, span) = case.meeting(rule), lead.tail.partition("Likely range:")
-    assert_printed(before + " " + after, y[inside].mean(), inside.sum(), y.mean())
+    shares, rule, span = re.fullmatch(r"(.*): those where (.*)\. Likely range:(.*)", lead.tail).groups()
+    inside = case.meeting(rule)
+    assert_printed(lead.text, inside.sum(), y[inside].mean(), y.mean())
     assert_printed(shares, inside.mean(), *([y[inside].sum() / y.sum()] if case.positive else []))
     assert_range(span, case, inside)
     assert_printed(words(summary.find("ul/li")), *([y.sum()] if case.positive else []), len(y), y.mean())
@@ -120,7 +123,7 @@ def test_the_drivers(case):
             shown[phrase] = rate, inside.sum()
         assert sum(size for _, size in shown.values()) == len(case.y)
         claims = re.findall(
-            rf"({NUMBER})(?: of rows)? where \w+ is (.+?)(?:, and |\.$|\. )", card.findtext("p")
+            rf"({NUMBER}) (?:where \w+ is|on) (.+?)(?: contracts)?(?:, and |\.$|\. )", card.findtext("p")
         )
         assert len(claims) == 2
         assert all(shown[phrase][0] == rate for rate, phrase in claims)
@@ -157,20 +160,27 @@ def test_the_scores(case):
 
     def scores(predicted):
         if case.positive:
-            return (truth == (predicted > 0.5)).mean(), 0.5 if predicted is guesses else roc_auc_score(
-                truth, predicted
-            )
+            return [(truth == (predicted > 0.5)).mean()]
         return 1 - ((truth - predicted) ** 2).sum() / ((truth - guesses) ** 2).sum(), abs(
             truth - predicted
         ).mean()
 
+    boosted = out_of_fold(lambda seen, X: methods.get("boosting").fit(seen).interest(X))
     expected = {
         "Guessing": scores(guesses),
         "One tree": scores(out_of_fold(lambda seen, X: opening_tree(seen).interest(X))),
-        "Many trees": scores(out_of_fold(lambda seen, X: methods.get("boosting").fit(seen).interest(X))),
+        "Many trees": scores(boosted),
     }
     section = case.section("How predictable it is")
-    for place, table in enumerate(section.iter("table")):
+    tables, lead = list(section.iter("table")), section.findtext("p")
+    if case.positive:
+        fifths = [part.mean() for part in np.array_split(truth[np.argsort(-boosted)], 5)]
+        shown = [value(rate) for _, _, rate, _ in rows(tables.pop(0))]
+        assert shown == pytest.approx(fifths, abs=0.0065)
+        said = [value(each) for each in re.findall(NUMBER, lead.replace("half", "50%"))]
+        assert said == pytest.approx([fifths[0] / sum(fifths), shown[0], shown[-1]], abs=0.016)
+    else:
+        assert_printed(lead, expected["Many trees"][1], expected["Guessing"][1])
+    for place, table in enumerate(tables):
         for name, _, score, _ in rows(table):
             assert_printed(score, expected[name][place])
-    assert_printed(section.findtext("p"), expected["Many trees"][1], expected["Guessing"][1])

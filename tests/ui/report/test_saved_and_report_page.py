@@ -15,7 +15,7 @@ VERSION_1 = Path(__file__).parents[2] / "data" / "version-1.splitwood"
 def test_a_saved_file_opens_from_the_start_page_with_its_edits_and_pins():
     at = open_app("findings", file=VERSION_1)
     report = report_words(report_of(at))
-    assert "joined is 2023-01-01 or later" in report
+    assert "joined: 2023-01-01 or later" in report
     assert "changed it by hand" in report
     assert "may flatter" in report
     assert [each.label for each in at.expander] == ["Leaving by town"]
@@ -26,7 +26,7 @@ def test_a_saved_file_opens_from_the_command_line(monkeypatch):
     monkeypatch.setenv("SPLITWOOD_FILE", str(VERSION_1))
     at = checked(AppTest.from_file(str(ENTRY), default_timeout=180).run())
     assert "members.csv" in words(at)
-    assert "left is left in 71% of the 102 rows" in finding(at)
+    assert "In one group of 102 members, 71% left" in finding(at)
 
 
 def test_a_damaged_file_is_refused_and_what_was_loaded_stays():
