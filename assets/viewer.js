@@ -3,6 +3,7 @@
 
 const viewers = new WeakMap();
 const MARGIN = 12;
+const STEADY_HEIGHTS = [430, 760];
 
 class Viewer {
   constructor(root) {
@@ -20,6 +21,7 @@ class Viewer {
     this.frame.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.observer = new ResizeObserver(() => this.resized());
     this.observer.observe(this.frame);
+    this.observer.observe(document.documentElement);
   }
 
   update({ data, setTriggerValue }) {
@@ -28,7 +30,8 @@ class Viewer {
     this.root.querySelector(".top").hidden = !data.focused;
     Object.assign(this.root.querySelector(".distribution"), { hidden: data.distribution == null, ariaPressed: data.distribution });
     this.frame.setAttribute("aria-label", data.description);
-    const redrawn = data.svg !== this.svg;
+    const redrawn = data.svg !== this.svg || data.height !== this.drawnFor;
+    this.drawnFor = data.height;
     const hadFocus = this.root.activeElement?.classList.contains("node");
     if (redrawn) this.draw();
     this.select(data.selected);
@@ -178,15 +181,22 @@ class Viewer {
     action();
   }
 
-  // The server folds a tree to the width that it was last told.
+  // The server folds a tree to the room that it was last told of. A steady frame ends at the foot of the window.
   resized() {
     const width = this.frame.clientWidth;
-    if (!width || width === this.lastWidth) return;
-    this.lastWidth = width;
+    if (!width || (width === this.lastWidth && innerHeight === this.lastWindow)) return;
+    [this.lastWidth, this.lastWindow] = [width, innerHeight];
     this.fit(this.data.least_scale);
     clearTimeout(this.timer);
-    if (this.data.width && Math.abs(width - this.data.width) > 40) {
-      this.timer = setTimeout(() => this.report("width", width), 150);
+    this.timer = setTimeout(() => this.reportRoom(), 150);
+  }
+
+  reportRoom() {
+    const { data, lastWidth: width } = this;
+    const top = this.frame.getBoundingClientRect().top + this.root.host.closest("[data-testid=stMain]").scrollTop;
+    const height = data.steady ? Math.round(Math.min(Math.max(innerHeight - top - 6, STEADY_HEIGHTS[0]), STEADY_HEIGHTS[1])) : data.height;
+    if (data.width && (Math.abs(width - data.width) > 40 || height < data.height - 6 || height > data.height + 90)) {
+      this.report("room", [width, height]);
     }
   }
 }

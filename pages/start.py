@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.analysis import Source
 from core.data.samples import SAMPLES
-from ui.shell import loading, recent, state, tour
+from ui.shell import loading, recent, scripts, state, tour
 from ui.widgets import text
 
 st.title("See what drives an outcome in your spreadsheet", anchor=False)
@@ -22,6 +22,11 @@ with loading.ways_in():
             st.button("Start it afresh", help=help, on_click=loading.offer_afresh, type="tertiary")
 recent.show(loading.follow)
 
+pictures = (
+    f".st-key-sample-{name} button::before {{ background-image: url({scripts.GALLERY}/{name}.svg) }}"
+    for name in SAMPLES
+)
+st.html(f"<style>{''.join(pictures)}</style>")
 for heading, published in (
     ("Or try a published table", True),
     ("Or a made-up one that shows one idea", False),

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from docs import write_parameters
+from core.data.samples import SAMPLES
+from docs import draw_samples, write_parameters
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -11,6 +12,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 def test_the_parameters_page_is_current():
     assert write_parameters.PAGE.read_text("utf-8") == write_parameters.page()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_gallerys_picture_of_each_sample_is_current(name):
+    assert (draw_samples.FOLDER / f"{name}.svg").read_text("utf-8") == draw_samples.picture(name)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -18,7 +18,7 @@ NAME, LEVEL = "R&D <5 ![x](y) </script>", "=1+1"
 
 def download(visitor, label, folder):
     with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name=label).click()
+        visitor.page.get_by_role("button", name=label).and_(visitor.page.locator("[data-testid]")).click()
     started.value.save_as(file := folder / started.value.suggested_filename)
     return file
 

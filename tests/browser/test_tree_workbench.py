@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -134,3 +136,33 @@ def test_a_click_on_the_pruning_path_shrinks_the_tree_and_one_more_takes_it_over
     visitor.click("Use this tree")
     expect(page.get_by_role("heading", name="Decision tree")).to_be_visible()
     expect(nodes(visitor)).to_have_count(3)
+
+
+def test_the_tree_fits_a_small_window_and_a_slider_that_loads_late_leaves_it_alone(visitor):
+    page, waiting = visitor.page, []
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.route(re.compile(r"/static/js/Slider"), lambda route: waiting.append(route))
+    page.goto(f"{visitor.url}/tree?sample=concrete")
+    page.get_by_role("tab", name="Lessons").wait_for()
+    expect(page.locator(".frame")).to_be_in_viewport(ratio=1)
+    page.wait_for_timeout(1500)
+    assert waiting
+    for route in waiting:
+        route.continue_()
+    before = size(visitor.settle()).inner_text()
+    visitor.click("Distribution")
+    expect(page.get_by_role("button", name="Distribution")).to_have_attribute("aria-pressed", "true")
+    assert size(visitor).inner_text() == before != "1"
+
+
+def test_the_dot_between_two_bands_selects_the_node_that_makes_that_cut(visitor, tmp_path):
+    months = np.arange(600) % 30 + 1
+    frame = pd.DataFrame({"months": months, "y": np.digitize(months, [5.5, 15.5]) ** 2 + months % 7 / 50})
+    frame.sample(frac=1, random_state=0).to_csv(tmp_path / "steps.csv", index=False)
+    page = visitor.upload(tmp_path / "steps.csv").page
+    page.goto(page.url.replace("findings", "tree") + "&tree.max_leaf_nodes=3")
+    page.locator(".joint").click()
+    expect(page.locator(".node.held")).to_have_count(2)
+    expect(summary(visitor)).to_contain_text("15 or less")
+    visitor.click("Prune")
+    expect(size(visitor)).to_have_text("2")

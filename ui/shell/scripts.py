@@ -1,4 +1,4 @@
-"""Serves plotly.js, the chart's own modules and the diagrams' font, which Streamlit would send again and again."""
+"""Serves plotly.js, the chart's modules, the diagrams' font and the gallery, which Streamlit would send each time."""
 
 import json
 from importlib.resources import files
@@ -15,7 +15,9 @@ from views import font
 
 # The addresses change with the contents, so a browser never uses an older release's copy.
 _PLOTLY = f"scripts/plotly-{plotly.__version__}"
-_OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in sorted(text.ASSETS.glob('chart*.js'))))[:12]}"
+_SERVED = sorted([*text.ASSETS.glob("chart*.js"), *text.ASSETS.glob("gallery/*.svg")])
+_OWN = f"scripts/{digest(*(path.read_text('utf-8') for path in _SERVED))[:12]}"
+GALLERY = f"{_OWN}/gallery"
 
 _LOAD = f'Promise.all(["{_PLOTLY}/plotly.min.js", "{_OWN}/chart.js"].map((path) => import(new URL(path, location))))'
 

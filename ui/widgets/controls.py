@@ -34,6 +34,11 @@ def page_run() -> Iterator[None]:
     session["drawn_whole"] = session["drawn"]
 
 
+def resend() -> None:
+    """For a run that the browser starts by itself, maybe before it has built the last run's widgets."""
+    st.session_state.pop("drawn_whole", None)
+
+
 def bound(key: str, value: Any, store: Callable[[Any], None], looks: object = None) -> dict[str, Any]:
     """The arguments that make any widget show `value` and hand changes to `store`.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -44,10 +45,12 @@ def show_tree(
     """Draw a tree, folded to fit, and return the selected node.
 
     `tree_key` differs whenever the tree does. `width` is a first guess, for a 1440 px window: the browser
-    corrects it. `marked` nodes get a dashed outline. A `steady` frame keeps its height as the tree changes.
+    corrects it. `marked` nodes get a dashed outline. A `steady` frame keeps its height as the tree changes,
+    and the browser corrects that too, to reach the foot of the window.
     Given the `data` that its figures are of, it offers each box's distribution.
     """
-    width = st.session_state.get(f"width.{key}", width)
+    width, measured = st.session_state.get(f"room.{key}", (width, height))
+    height = measured if steady else height
     is_new = _keep_place(tree.tree, tree_key, key)
     node, focus = selected(key, len(tree.tree)), _stored_node(f"{key}.focus", len(tree.tree))
 
@@ -74,15 +77,16 @@ def show_tree(
     if focus:
         controls.set_view(f"{key}.focus", focus)
 
-    def on_event(name: str, value: int) -> None:
-        if name == "width":
-            st.session_state[f"width.{key}"] = min(max(value, 300), 4000)
+    def on_event(name: str, value: Any) -> None:
+        if name == "room":
+            st.session_state[f"room.{key}"] = tuple(min(max(int(length), 300), 4000) for length in value)
+            controls.resend()
         elif name == "distribution":
             controls.set_view(f"{key}.distribution", bool(value))
         else:
             select(key, value)
             if name == "open":
-                controls.set_view(f"{key}.focus", value)
+                controls.set_view(f"{key}.focus", int(value))
 
     options = {
         "width": width,
@@ -134,12 +138,12 @@ def _mount(
     height: int,
     title: str,
     description: str,
-    on_event: Callable[[str, int], None],
+    on_event: Callable[[str, Any], None],
     options: dict[str, object],
 ) -> None:
     def handle() -> None:
         if event := reported(f"viewer-{key}", "event"):
-            on_event(event["name"], int(event["value"]))
+            on_event(event["name"], event["value"])
 
     files = {kind: text.asset(f"viewer.{kind}") for kind in ("html", "css", "js")}
     component = st.components.v2.component("viewer", html=files["html"], css=files["css"], js=files["js"])

@@ -234,11 +234,12 @@ class TreeDiagram:
         )
 
     def _phrase(self, shown: Shown) -> str:
-        """A box's heading. A long list of levels is told by the short one beside it."""
+        """A box's heading: all that is known of its column. A long list is told by the short one beside it."""
         tree, node = self.tree, shown.node
-        condition, siblings = tree.condition(node, self.schema), tree.children(tree.parents[node])
-        for joined in shown.within:
-            condition &= tree.edge(joined, self.schema)
+        column, siblings = tree.column[tree.parents[node]], tree.children(tree.parents[node])
+        condition = next(
+            each for each in tree.rule(node, self.schema).conditions if each.column.index == column
+        )
         phrase = _band(condition) or condition.phrase(most=2)
         if len(phrase) <= _LONGEST_LIST or not condition.column.is_category:
             return phrase

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.tree.tree import Tree
 
-MOST_BANDS = 6
+_MOST_BANDS = 7
 _MOST_SIBLINGS = 7
 
 
@@ -46,7 +46,7 @@ class Folding:
 
     def is_joined(self, node: int) -> bool:
         """Whether its children stand in its place, as bands in the row of its siblings."""
-        return self._cuts_again(node) and self._n_bands(int(self.tree.parents[node])) <= MOST_BANDS
+        return self._cuts_again(node) and self._n_bands(int(self.tree.parents[node])) <= _MOST_BANDS
 
     def level(self, node: int) -> int:
         return sum(not self.is_joined(each) for each in self.tree.path(node)[:-1])
@@ -81,7 +81,7 @@ class Folding:
     def _n_bands(self, node: int) -> int:
         """Counted only until there are too many."""
         count, waiting = 1, [node]
-        while waiting and count <= MOST_BANDS:
+        while waiting and count <= _MOST_BANDS:
             count += 1
             waiting += filter(self._cuts_again, self.tree.children(waiting.pop()))
         return count
