@@ -115,7 +115,7 @@ def _margin(values: Floats, data: Dataset, n_trained: int) -> float:
 
 
 def _score(trial: Trial, guessing: Trial, data: Dataset, by_misses: bool) -> metrics.Score:
-    if by_misses:
+    if by_misses or (data.outcome.recast and not data.outcome.recast.counts_events):
         return trial.scores[0 if data.outcome.is_class else -1]
     explained = metrics.explained(trial.losses, guessing.losses, data)
     if not data.outcome.is_class:

@@ -15,6 +15,7 @@ from core.explain.tree_sum import tree_sum_of
 from core.methods.linear import LINEAR
 from core.model import Method, Model
 from core.params import Settings
+from core.questions.survival import Survival
 from core.runtime.threads import Progress, quiet
 from core.validation import metrics
 from core.validation.crossfit import CrossFit, Guess
@@ -45,7 +46,7 @@ class Trial:
     losses: Floats
     """For each of them, the squared error of the number or of the class probabilities."""
     misses: Floats
-    """For each of them, whether its class is wrong, or how far its number is off."""
+    """For each of them, whether its class is wrong, how far its number is off, or its part in discordant pairs."""
     scores: tuple[metrics.Score, ...]
     size: tuple[int, str]
     """Of the middle one of the folds' models."""
@@ -100,13 +101,19 @@ def run_trial(method: Method, settings: Settings, plan: Plan, progress: Progress
         method,
         cross.rows,
         metrics.scored_losses(judged.outcome, judged.y, cross.estimates),
-        misses(judged.outcome, judged.y, cross.estimates),
+        _misses(judged, cross.estimates),
         cross.evaluation.scores,
         sorted(parts_of(fold.model) for fold in cross.folds)[len(cross.folds) // 2],
         float(np.median(times or 0)),
         last.model,
         plan.data.n_cases(last.pair.train),
     )
+
+
+def _misses(judged: Dataset, estimates: Floats) -> Floats:
+    if isinstance(question := judged.outcome.recast, Survival):
+        return question.discordances(judged, estimates)
+    return misses(judged.outcome, judged.y, estimates)
 
 
 def parts_of(model: Model) -> tuple[int, str]:

@@ -17,6 +17,8 @@ from core.data.schema import Schema
 from core.errors import InputError
 from core.methods.cart import TreeModel
 from core.model import HasRules, Model
+from core.questions.asking import PLAIN, recast_like
+from core.questions.kind import Choice
 from core.runtime.threads import Progress, quiet
 from core.validation import metrics
 
@@ -72,9 +74,10 @@ def score_file(
     baseline: Floats,
     recipe: Recipe,
     progress: Progress = quiet,
+    question: Choice = PLAIN,
 ) -> Scored:
     """As `score`, after the steps of `recipe`. A row that fails a filter keeps its place, with no prediction."""
-    outcome = model.outcome.name
+    outcome = model.outcome.question.name
     replayed, reason = prepared_like(frame, recipe, model.schema.sources, outcome)
     kept, remarks, prepared = np.flatnonzero(replayed.kept), replayed.remarks, replayed.frame
     if recipe.for_scoring([], outcome).filters != recipe.filters and outcome in prepared:
@@ -82,8 +85,8 @@ def score_file(
         prepared = prepared.copy(deep=False)
         prepared[outcome] = prepared[outcome].where(recipe.replay(frame).kept)
     if len(kept) == len(frame):
-        return replace(score(model, tree, prepared, baseline, progress), step_remarks=remarks)
-    scored = score(model, tree, prepared.take(kept), baseline, progress)
+        return replace(score(model, tree, prepared, baseline, progress, question), step_remarks=remarks)
+    scored = score(model, tree, prepared.take(kept), baseline, progress, question)
     predicted = scored.added.columns[0]
     added = scored.added.astype({predicted: object} if model.outcome.is_class else {})
     added = added.set_axis(kept).reindex(range(len(frame)))
@@ -93,7 +96,12 @@ def score_file(
 
 
 def score(
-    model: Model, tree: TreeModel, frame: pd.DataFrame, baseline: Floats, progress: Progress = quiet
+    model: Model,
+    tree: TreeModel,
+    frame: pd.DataFrame,
+    baseline: Floats,
+    progress: Progress = quiet,
+    question: Choice = PLAIN,
 ) -> Scored:
     """`frame` is typed as the training table was. A model that has no rules gets those of `tree`."""
     outcome, X = model.outcome, model.schema.encode(frame)
@@ -115,7 +123,7 @@ def score(
     has_own = isinstance(model, HasRules)
     added["Rule" if has_own else "Rule in the decision tree"] = _rules(model if has_own else tree, X)
     average = float(estimates[:, outcome.positive].mean())
-    evaluation = _evaluation(model, frame, X, estimates, baseline)
+    evaluation = _evaluation(model, frame, X, estimates, baseline, question)
     return Scored(pd.DataFrame(added), average, _remarks(model.schema, frame, X), evaluation, len(X))
 
 
@@ -164,14 +172,16 @@ def _remarks(schema: Schema, frame: pd.DataFrame, X: Floats) -> list[str]:
 
 
 def _evaluation(
-    model: Model, frame: pd.DataFrame, X: Floats, estimates: Floats, baseline: Floats
+    model: Model, frame: pd.DataFrame, X: Floats, estimates: Floats, baseline: Floats, question: Choice
 ) -> metrics.Evaluation | None:
     outcome = model.outcome
-    if (
-        outcome.recast
-        or outcome.name not in frame
-        or not (outcome.is_class or frame[outcome.name].dtype.kind in "iuf")
-    ):
+    if outcome.recast:
+        try:
+            data, rows = recast_like(outcome.recast, question, frame, model.schema, X)
+        except InputError:  # It lacks the events or their exposures, as new rows do.
+            return None
+        return metrics.evaluate(data, estimates[rows], baseline)
+    if outcome.name not in frame or not (outcome.is_class or frame[outcome.name].dtype.kind in "iuf"):
         return None
     y = outcome.encode(frame[outcome.name])
     known = y < outcome.width if outcome.is_class else ~np.isnan(y)

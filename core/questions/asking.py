@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints
-from core.data.dataset import Dataset
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset, cases_of, take_rows
+from core.data.roles import Roles
+from core.data.schema import Schema
 from core.errors import InputError
 from core.questions.difference.question import Difference
 from core.questions.kind import Choice, Offer, Posed, Recast
@@ -62,6 +64,21 @@ def recast(posed: Posed, data: Dataset, frame: pd.DataFrame, rows: Ints) -> tupl
     working = np.full(len(frame), np.nan)
     working[rows] = data.y
     return data, with_column(frame, pd.Series(working, frame.index, name=data.outcome.name))
+
+
+def recast_like(
+    question: Recast, choice: Choice, frame: pd.DataFrame, schema: Schema, X: Floats
+) -> tuple[Dataset, Ints]:
+    """The working data of a second table, on the first one's scale, and its rows' places. `X` encodes `frame`."""
+    choice, positive = {part: value for part, value in choice.items() if part != "horizon"}, None
+    if isinstance(question, Difference) and question.raw:
+        choice = question.sides.choice
+        positive = question.raw.classes[question.raw.positive] if question.is_share else None
+    if question.name not in frame or not (posed := pose(frame, frame[question.name], choice)):
+        raise InputError(f'The table has no column "{question.name}" to ask this of.')
+    outcome, y, design = cases_of(frame, posed.values, posed.task, positive, Roles())
+    data = Dataset(schema, outcome, take_rows(X, design.rows), y)
+    return recast(replace(posed, question=question), data, frame, design.rows)[0], design.rows
 
 
 def with_column(frame: pd.DataFrame, values: pd.Series) -> pd.DataFrame:

@@ -159,12 +159,15 @@ class Survival(Recast):
         return metrics.rate_interval(hits, n_rows, below)[0], metrics.rate_interval(hits, n_rows, above)[1]
 
     def scores(self, data: Dataset, estimates: Floats, guesses: Floats) -> list[metrics.Score]:
-        w = data.extra["weight"]
-        share, influences = concordance(data.extra["duration"], data.extra["raw"], estimates[:, 0], w)
+        share, influences = _concordance(data, estimates)
         help = "Take two rows: how often is the one whose event came first rated the riskier? This is Harrell's C."
-        influences *= w / data.w * data.w.sum()
         low, high = metrics.ranking_interval(share, influences, data, [data.extra["raw"] > 0])
         return [metrics.Score("Concordance", help, share, low, high, 0.5)]
+
+    def discordances(self, data: Dataset, estimates: Floats) -> Floats:
+        """A loss for each row (its pseudo-value), whose mean is the share of pairs in the wrong order."""
+        share, influences = _concordance(data, estimates)
+        return 1 - share - influences
 
     def chances(self, predictions: Floats) -> dict[str, Floats]:
         return {f"{self.event} {self.by}": -np.expm1(-self.hazard * np.maximum(predictions, 0))}
@@ -213,6 +216,13 @@ class Survival(Recast):
 
     def show(self, figure: float) -> str:
         return wording.percent(figure)
+
+
+def _concordance(data: Dataset, estimates: Floats) -> tuple[float, Floats]:
+    """With influences that are averaged by the working weights."""
+    w = data.extra["weight"]
+    share, influences = concordance(data.extra["duration"], data.extra["raw"], estimates[:, 0], w)
+    return share, influences * w / data.w * data.w.sum()
 
 
 def _events(values: pd.Series, choice: Choice) -> tuple[Floats, str]:

@@ -32,7 +32,7 @@ _SURE = 3.3
 def row_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
     """A proper loss for each row: the squared error of the number, or of the class probabilities (Brier)."""
     if not outcome.is_class:
-        return (y - estimates[:, 0]) ** 2
+        return (y - estimates[..., 0]) ** 2
     own = estimates[np.arange(len(y)), y.astype(np.intp)]
     return np.einsum("ij,ij->i", estimates, estimates) - 2 * own + 1
 
@@ -40,7 +40,7 @@ def row_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
 def scored_losses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
     """`row_losses`, or for events over exposure the Poisson deviance, which short exposures do not swamp."""
     if outcome.recast and outcome.recast.counts_events:
-        return 2 * kl_div(y, np.maximum(estimates[:, 0], _LEAST_RATE * outcome.recast.typical))
+        return 2 * kl_div(y, np.maximum(estimates[..., 0], _LEAST_RATE * outcome.recast.typical))
     return row_losses(outcome, y, estimates)
 
 

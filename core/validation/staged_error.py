@@ -10,7 +10,7 @@ from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.model import Model
 from core.validation.crossfit import CrossFit, Guess
-from core.validation.metrics import row_losses
+from core.validation.metrics import row_losses, scored_losses
 
 MOST_ROWS = 4_000
 
@@ -25,7 +25,12 @@ def spread(last: int, most: int) -> Ints:
 
 
 def misses(outcome: Outcome, y: Floats, estimates: Floats) -> Floats:
-    """For each row, 1 if its class is wrong, or how far its number is off. Stages may come first in `estimates`."""
+    """For each row, 1 if its class is wrong, or how far its number is off. Stages may come first in `estimates`.
+
+    A working outcome's average miss is least for a model that predicts no events, so there it is the scored loss.
+    """
+    if outcome.recast:
+        return scored_losses(outcome, y, estimates)
     if outcome.is_class:
         return (outcome.decide(estimates) != y).astype(np.float64)
     return np.abs(estimates[..., 0] - y)
@@ -55,7 +60,7 @@ def mean_miss(model: Model, rows: Dataset) -> float:
 
 
 def mean_loss(model: Model, rows: Dataset) -> float:
-    return float(row_losses(rows.outcome, rows.y, model.estimate(rows.X)).mean())
+    return rows.mean(row_losses(rows.outcome, rows.y, model.estimate(rows.X)))
 
 
 def curve_rows(data: Dataset) -> Ints:

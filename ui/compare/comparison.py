@@ -50,8 +50,14 @@ def pick_rows(study: Study) -> Study:
 
 
 def pick_by_misses(study: Study) -> bool:
-    if study.outcome.recast:
-        return False  # A working outcome's average miss is least for a model that predicts no events.
+    if question := study.outcome.recast:
+        if question.kind != "survival":
+            return False
+        help = "Concordance judges only the order of the risks. Deviance judges their size too."
+        measures = ("Concordance", "Deviance explained")
+        return not controls.switch(
+            "Judge by", (0, 1), "compare.measure", show=measures.__getitem__, help=help
+        )
     names = (
         ("Error removed", "Predicted right")
         if study.outcome.is_class

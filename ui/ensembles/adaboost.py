@@ -24,9 +24,11 @@ def _unseen(fit: Fit) -> Curve:
 def finding(fit: Fit) -> None:
     model, curve = fit.model, _unseen(fit)
     idea = "Each new tree works hardest on the rows that the others got wrong."
-    flow.finding(
-        fit, adaboost.opening_sentence(model, curve, flow.judged_rows(fit.study, curve.n_rows)), idea
-    )
+    if model.outcome.recast:
+        lead = f"This model is a team of {wording.count(model.n_rounds, 'tree')}. {flow.headline(fit)}"
+    else:
+        lead = adaboost.opening_sentence(model, curve, flow.judged_rows(fit.study, curve.n_rows))
+    flow.finding(fit, lead, idea)
     notes = [model.stop_reason] if model.stop_reason else []
     if model.has_only_stumps and (not fit.evaluation.beats_guessing or model.history.ending == "chance"):
         notes.append(
@@ -37,7 +39,7 @@ def finding(fit: Fit) -> None:
 
 
 def cards(fit: Fit) -> list[Card]:
-    first = curves.miss_card(fit.study.outcome, "the first tree", _unseen(fit).misses[0])
+    first = curves.miss_card(fit.cross, "the first tree", _unseen(fit).misses[0])
     return [first] if fit.model.n_rounds > 1 else []
 
 

@@ -34,12 +34,12 @@ def one_tree(fit: Fit) -> tuple[str, float]:
 
 
 def card(fit: Fit, name: str, miss: float) -> Card:
-    return curves.miss_card(fit.study.outcome, name, miss)
+    return curves.miss_card(fit.cross, name, miss)
 
 
 def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
     """The error of the trees together, against a named one, or else that of one of them."""
-    if fit.study.outcome.recast:  # An average miss says nothing of a working outcome.
+    if fit.study.outcome.recast:
         lead = f"This model averages {wording.count(fit.model.n_trees, 'tree')}. {flow.headline(fit)}"
     else:
         found = unseen(fit)
@@ -69,9 +69,8 @@ def adding_trees(fit: Fit, *rivals: tuple[str, float]) -> None:
         "tends to settle later."
     )
     if found.n_rows:
-        miss = curves.miss_words(outcome, found.misses[-1])
         rows = wording.count(found.n_rows, "row")
-        verdict = f"{miss} are predicted wrong" if outcome.is_class else f"the average miss is {miss}"
+        verdict = curves.verdict(outcome, found.misses[-1])
         text.write(f"Of {rows}, each judged only by the trees that left it out, {verdict}.")
     figure = bagging.adding_figure(outcome, found, unseen(fit), fit.study.judged_name, rivals)
     charts.show(figure, "adding", f"{fit.method.title}: the error as trees are added", caption)

@@ -34,7 +34,15 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     try:
         table, cells, key = _read(source)
         baseline, recipe = fit.study.data.baseline, fit.study.recipe
-        work = partial(predictions.score_file, fit.model, tree.model, table.frame, baseline, recipe)
+        work = partial(
+            predictions.score_file,
+            fit.model,
+            tree.model,
+            table.frame,
+            baseline,
+            recipe,
+            question=fit.study.asked.choice,
+        )
         scored = fit.shared(("scored", tree.key, key), work, "Predicting")
     except InputError as error:
         text.error(f"{source.name} was not predicted. {error}")

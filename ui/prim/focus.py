@@ -52,7 +52,7 @@ class Focus:
         model, train = self.fit.model, self.fit.study.data
         return cache.shared(
             (*self.search_key, "peeling"),
-            lambda progress: model.peeling(train, self.place, progress),
+            lambda progress: inspection.shown_peeling(model, train, self.place, progress),
             "Peeling",
         )
 
@@ -96,7 +96,7 @@ def finding(focus: Focus) -> None:
     fit, box = focus.fit, focus.segment
     study = fit.study
     if box:
-        overall = study.data.mean(study.data.interest)
+        overall = study.outcome.question.figure(study.data)
         lead, rest = words.finding(box, study.outcome, overall, focus.direction, focus.verdict)
         return text.finding(lead, rest + flow.first_look_note(fit))
     invitation = "Click a point on the curve, or drag over the rows, to make one."
@@ -104,7 +104,7 @@ def finding(focus: Focus) -> None:
         rows_left = wording.count(focus.segments[-1].n_rows, "row")
         return text.finding(f"A new box, among the {rows_left} that are in no other.", invitation)
     return text.finding(
-        f"PRIM finds no box with a clearly {focus.direction}er {phrases.modelled(study.outcome)}.",
+        f"PRIM finds no box with a clearly {focus.direction}er {phrases.measure(study.outcome)}.",
         f"{phrases.SEE_FINDINGS} {invitation}{flow.first_look_note(fit)}",
     )
 

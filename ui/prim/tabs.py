@@ -1,7 +1,5 @@
 """The tabs on the whole list of boxes, and on how a tree does at the same job."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.explain.plane import Plane
@@ -46,8 +44,8 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
         depth = controls.slide("Levels of the tree", 1, 6, "prim.depth", 3, width=220)
     least = least_rows(len(study.data), model.settings["min_support"])
     tree = fits.fit("tree", study, {"max_depth": depth, "min_samples_leaf": least, "prune": None})
-    grown, data = tree.model.tree, replace(study.data, outcome=words.of_means(study.outcome))
-    groups = tree.shared(("mean segments",), lambda _: Segments.of(grown, data, study.plan.held_out))
+    grown, data = tree.model.tree, study.data
+    groups = tree.shared(("segments",), lambda _: Segments.of(grown, data, study.plan.held_out))
     box, leaf = focus.segments[0], groups.leaves()[0 if focus.direction == "high" else -1]
     charts.show(
         pictures.beside_figure(plane, study.data.sample(surface.MOST_DOTS), box, leaf),

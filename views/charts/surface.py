@@ -9,17 +9,25 @@ from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Axis, Plane
-from views.charts import figures, palette
+from views.charts import figures, palette, scales
 from views.charts.figure import Figure, Trace
 
 MOST_DOTS = 700
 """More dots would hide the map under them, and each is sent with every view."""
+_HIGHEST_RATIO, _PREDICTABLE_SPREAD = 3.0, 0.25
+"""Single working values reach far past any prediction, so colours end at a multiple of their mean or spread."""
 
 
 def value_range(data: Dataset) -> tuple[float, float]:
     """The values that take the lowest and the highest colour."""
     if data.outcome.is_class:
         return 0.0, 1.0
+    if question := data.outcome.recast:
+        mean = float(data.baseline[0])
+        if question.counts_events:
+            return 0.0, _HIGHEST_RATIO * mean or 1.0
+        reach = _PREDICTABLE_SPREAD * data.mean((data.y - mean) ** 2) ** 0.5 or 1.0
+        return mean - reach, mean + reach
     low, high = data.quantiles(data.y, [0.02, 0.98], np.arange(0, len(data), len(data) // 20_000 + 1))
     return (float(low), float(high)) if low < high else (float(data.y.min()), float(data.y.max()))
 
@@ -79,7 +87,7 @@ def fit_trace(plane: Plane, estimates: Floats, data: Dataset, name: str = "Predi
     if len(data.outcome.classes) > 2:
         return _class_map(plane, estimates, data.outcome) | {"name": name}
     low, high = value_range(data)
-    number = ".0%" if data.outcome.is_class else ",.4~r"
+    number = scales.hover(data.outcome)
     return cells(plane, values) | {
         "name": name,
         "zmin": low,
@@ -98,14 +106,14 @@ def cells(plane: Plane, z: Floats) -> Trace:
 
 
 def colour_bar(outcome: Outcome) -> dict[str, Any]:
-    return titled_bar(outcome.subject, ".0%" if outcome.is_class else figures.NUMBERS)
+    return titled_bar(scales.title(outcome, outcome.subject), scales.ticks(outcome))
 
 
 def titled_bar(title: str, tick_format: str) -> dict[str, Any]:
-    """The title is padded, because Plotly would slip a short one in between two tick labels."""
+    """`title` must be safe text. It is padded, because Plotly would slip a short one in between two tick labels."""
     pad = "&nbsp;" * 16
     return {
-        "title": {"text": pad + figures.text(title, 40) + pad, "side": "right"},
+        "title": {"text": pad + title + pad, "side": "right"},
         "tickformat": tick_format,
         "tickfont": {"size": 12},
         "thickness": 10,
@@ -126,8 +134,7 @@ def plane_layout(plane: Plane, outcome: Outcome) -> dict[str, Any]:
     if len(plane.axes) == 2:
         yaxis = figures.axis_layout(plane.axes[1])
     else:
-        rate = {"tickformat": ".0%", "range": [-0.07, 1.07]} if outcome.is_class else {}
-        yaxis = {"title": {"text": figures.text(outcome.subject, 40)}, **rate}
+        yaxis = scales.axis(outcome, outcome.subject) | ({"range": [-0.07, 1.07]} if outcome.is_class else {})
     return {"xaxis": figures.axis_layout(plane.axes[0]), "yaxis": yaxis}
 
 

@@ -22,6 +22,7 @@ _ACHIEVEMENTS = {
     "Deviance explained": "explains {} of the deviance",
     "Error removed": "removes {} of the error of guessing",
     "Predicted right": "gets {} of the rows right",
+    "Concordance": "puts {} of pairs in the right order",
     "Average miss": "misses by {} on average",
 }
 _STYLES = {

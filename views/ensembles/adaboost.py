@@ -69,7 +69,9 @@ def _by_round(train: Curve, unseen: Curve, rows: str, measure: str, yaxis: dict[
 
 
 def error_figure(outcome: Outcome, train: Curve, unseen: Curve, rows: str) -> Figure:
-    return _by_round(train, unseen, rows, "misses", curves.miss_axis(outcome) | {"rangemode": "tozero"})
+    # Most of a recast question's loss is noise, so from zero its curves would look flat.
+    reach = {"rangemode": "normal" if outcome.recast else "tozero"}
+    return _by_round(train, unseen, rows, "misses", curves.miss_axis(outcome) | reach)
 
 
 def loss_figure(train: Curve, unseen: Curve, rows: str) -> Figure:
@@ -137,6 +139,8 @@ def hardest_table(model: AdaBoostModel, train: Dataset, places: Ints, columns: l
         actual, said = (
             [outcome.labels[k] for k in codes] for codes in (rows.codes, outcome.decide(estimates))
         )
+    elif outcome.recast:
+        actual, said = list(map(wording.number, rows.extra["raw"])), list(map(outcome.show, estimates[:, 0]))
     else:
         actual, said = ([wording.number(value, 4) for value in each] for each in (rows.y, estimates[:, 0]))
     cells = {

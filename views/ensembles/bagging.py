@@ -11,7 +11,7 @@ from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.diagnostics import Film
 from core.methods.forest.model import ForestModel
-from views.charts import figures, pair, palette, surface
+from views.charts import figures, pair, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
 
@@ -89,8 +89,10 @@ def vote_sentence(model: ForestModel, said: Floats) -> str:
     """`said` is trees by estimates, for one row."""
     outcome, mean = model.outcome, said.mean(axis=0)
     if not outcome.is_class:
-        low, high = (wording.number(end) for end in (said.min(), said.max()))
-        return f"The trees say from {low} to {high}. Their average, {wording.number(mean[0])}, is the prediction."
+        low, high = (outcome.show(end) for end in (said.min(), said.max()))
+        return (
+            f"The trees say from {low} to {high}. Their average, {outcome.show(mean[0])}, is the prediction."
+        )
     winner = int(outcome.decide(mean))
     votes = int((outcome.decide(said) == winner).sum())
     sentence = (
@@ -114,13 +116,11 @@ def vote_figure(outcome: Outcome, said: Floats, actual: float) -> Figure:
         "name": "Single trees",
     }
     traces = [bars | {"marker": {"color": palette.tint(palette.PINK, 0.7)}}]
-    for value, name, colour in (
-        (said.mean(), "Their average", palette.ACCENT),
-        (actual, "Actual", palette.GREY),
-    ):
+    marks = [(said.mean(), "Their average", palette.ACCENT), (actual, "Actual", palette.GREY)]
+    for value, name, colour in marks[: 1 if outcome.recast else 2]:
         mark = curves.line(np.full(2, value), np.array([0, 1.1 * counts.max()]), name, colour, width=3)
         traces.append(mark | {"mode": "lines"})
-    xaxis = curves.number_axis(figures.text(outcome.name, 40))
+    xaxis = scales.axis(outcome, outcome.name) | {"hoverformat": scales.hover(outcome)}
     return figures.figure(traces, 320, xaxis=xaxis, yaxis={"title": {"text": "Trees"}}, bargap=0.05)
 
 
@@ -142,9 +142,8 @@ def _ballot_figure(outcome: Outcome, votes: Ints) -> Figure:
 
 def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: list[Trace]) -> Figure:
     """A map under the `dots`; over one column, a curve."""
-    title, number = (
-        ("Trees that dissent", ".0%") if outcome.is_class else ("Spread of the trees", figures.NUMBERS)
-    )
+    title = "Trees that dissent" if outcome.is_class else scales.title(outcome, "Spread of the trees")
+    number = scales.ticks(outcome)
     layout = surface.plane_layout(plane, outcome)
     if len(plane.axes) == 1:
         yaxis = {"title": {"text": title}, "tickformat": number, "rangemode": "tozero"}
@@ -155,6 +154,6 @@ def disagreement_figure(outcome: Outcome, plane: Plane, amounts: Floats, dots: l
         "zmax": 1 - 1 / outcome.width if outcome.is_class else amounts.max() or 1,
         "colorscale": [[0, palette.tint(palette.PINK, 0)], [1, palette.tint(palette.PINK, 0.75)]],
         "colorbar": surface.titled_bar(title, number),
-        "hovertemplate": f"{title}: %{{z:{'.0%' if outcome.is_class else ',.3~r'}}}<extra></extra>",
+        "hovertemplate": f"{title}: %{{z:{scales.hover(outcome)}}}<extra></extra>",
     }
     return figures.figure([*dots, cells], 440, **layout)

@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.boosting.diagnostics import Curve, Film, QuantileCheck, RateTrial
 from core.methods.boosting.model import BoostingModel
-from views.charts import figures, pair, palette, surface
+from views.charts import figures, pair, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
 
@@ -99,7 +99,7 @@ def _error_map(plane: Plane, film: Film, shot: int, reach: float) -> list[Trace]
     sizes = 3 + 7 * np.sqrt(np.minimum(np.abs(film.residuals[shot]) / reach, 1))
     symbols = np.where(film.residuals[shot] > 0, _POINTING_UP, _POINTING_DOWN)
     dots["marker"] |= {"size": sizes.round().astype(np.uint8), "symbol": symbols.astype(np.uint8)}
-    number = "+.1%" if film.rows.outcome.is_class else "+,.3~r"
+    number = "+.1%" if scales.is_share(film.rows.outcome) else "+,.3~r"
     tree = surface.cells(plane, film.corrections[shot]) | {
         "zmin": -0.6 * reach,
         "zmax": 0.6 * reach,
@@ -132,7 +132,7 @@ def _residual_axes(plane: Plane, film: Film) -> dict[str, Any]:
         "range": _padded(film.residuals, film.corrections),
     }
     errors |= {"zeroline": True, "zerolinecolor": palette.GREY}
-    errors["tickformat"] = "+.0%" if outcome.is_class else figures.NUMBERS
+    errors["tickformat"] = "+.0%" if scales.is_share(outcome) else figures.NUMBERS
     fits = {"range": _padded(film.rows.y, film.fits)} | surface.plane_layout(plane, outcome)["yaxis"]
     return {
         "yaxis": errors,

@@ -6,14 +6,27 @@ from typing import Any
 from core import wording
 from core.arrays import Array
 from core.data.outcome import Outcome
+from core.validation.crossfit import CrossFit
+from core.validation.staged_error import misses
 from views.cards import Card
 from views.charts import figures, palette
 from views.charts.figure import Figure, Trace
 
 
 def miss_words(outcome: Outcome, miss: float) -> str:
-    """A share of wrong classes, or an average miss."""
-    return wording.percent(miss, 1) if outcome.is_class else wording.number(miss)
+    """A share of wrong classes, an average miss, or a recast question's loss."""
+    return wording.percent(miss, 1) if outcome.is_class else wording.number(miss, 4 if outcome.recast else 3)
+
+
+def verdict(outcome: Outcome, miss: float) -> str:
+    """ "12% are predicted wrong"."""
+    if outcome.is_class:
+        return f"{miss_words(outcome, miss)} are predicted wrong"
+    return f"the {_loss_name(outcome) if outcome.recast else 'average miss'} is {miss_words(outcome, miss)}"
+
+
+def _loss_name(outcome: Outcome) -> str:
+    return "Poisson deviance" if outcome.recast and outcome.recast.counts_events else "R-loss"
 
 
 def score_words(outcome: Outcome, miss: float) -> str:
@@ -21,8 +34,13 @@ def score_words(outcome: Outcome, miss: float) -> str:
     return miss_words(outcome, 1 - miss if outcome.is_class else miss)
 
 
-def miss_card(outcome: Outcome, name: str, miss: float) -> Card:
-    """For the model that a page's sentence sets the ensemble against."""
+def miss_card(cross: CrossFit, name: str, miss: float) -> Card:
+    """For the model that a page's sentence sets the ensemble of `cross` against."""
+    judged, outcome, skill = cross.judged, cross.judged.outcome, cross.evaluation.skill
+    if outcome.recast:
+        removed = 1 - miss / judged.mean(misses(outcome, judged.y, cross.guesses))
+        remark = f"of guessing's error removed; all the trees: {skill.show(skill.value)}"
+        return Card(name.capitalize(), skill.show(removed), remark)
     remark = f"predicted right, {miss_words(outcome, miss)} wrong" if outcome.is_class else "average miss"
     return Card(name.capitalize(), score_words(outcome, miss), remark)
 
@@ -42,6 +60,8 @@ def gain_sentence(
 def miss_axis(outcome: Outcome) -> dict[str, Any]:
     if outcome.is_class:
         return {"title": {"text": "Predicted wrong"}, "tickformat": ".1~%", "hoverformat": ".1%"}
+    if outcome.recast:
+        return number_axis(f"Error ({_loss_name(outcome)})")
     return number_axis(f"Average miss in {figures.text(outcome.name, 24)}")
 
 

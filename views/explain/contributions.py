@@ -6,7 +6,7 @@ from core import wording
 from core.data.outcome import Outcome
 from core.explain.contributions import Contributions, Push
 from views import phrases
-from views.charts import figures, palette
+from views.charts import figures, palette, scales
 from views.charts.figure import Figure
 
 MOST_BARS = 10
@@ -84,13 +84,8 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
         "hoverinfo": "skip",
     }
     room = 0.22 * (np.ptp(stops) or abs(found.start) or 1)
-    xaxis = {
-        "title": {
-            "text": figures.text(f"Chance of {outcome.subject}" if outcome.is_class else outcome.name, 50)
-        },
-        "tickformat": ".1~%" if outcome.is_class else figures.NUMBERS,
-        "range": [stops.min() - room / 4, stops.max() + room],
-    }
+    xaxis = scales.axis(outcome, phrases.capital(phrases.predicted(outcome)), 50)
+    xaxis["range"] = [stops.min() - room / 4, stops.max() + room]
     if outcome.is_class and np.ptp(stops) > 0.4:
         # The room for the labels reaches past 100%, where no tick belongs.
         xaxis["tickvals"] = np.arange(6) / 5

@@ -1,7 +1,5 @@
 """Partial dependence as a sentence and a picture."""
 
-from typing import Any
-
 import numpy as np
 
 from core.data.outcome import Outcome
@@ -9,7 +7,7 @@ from core.data.statements import statement
 from core.explain.dependence import Dependence
 from core.explain.plane import MOST_LEVELS, Axis
 from views import phrases
-from views.charts import figures, palette, surface
+from views.charts import figures, palette, scales, surface
 from views.charts.figure import Figure, Trace
 
 HEIGHT = 430
@@ -52,7 +50,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
     if len(dependence.axes) == 2:
         return _map(dependence, outcome)
     (axis,) = dependence.axes
-    number = ".1%" if outcome.is_class else ",.4~r"
+    number = scales.hover(outcome)
     average = surface.curve(axis, dependence.average[:, outcome.positive], "Average", width=4)
     counts = {
         "type": "bar",
@@ -77,8 +75,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
         bargap=0.16,
         xaxis=figures.axis_layout(axis) | {"anchor": "y2"},
         yaxis={
-            "title": {"text": figures.text(what, 40)},
-            "tickformat": ".1~%" if outcome.is_class else figures.NUMBERS,
+            **scales.axis(outcome, what),
             "domain": [0.14, 1],
             "rangemode": "tozero" if is_flat else "normal",
         },
@@ -97,8 +94,7 @@ def _single_rows(dependence: Dependence) -> Trace:
 
 def _map(dependence: Dependence, outcome: Outcome) -> Figure:
     x, y = dependence.axes
-    bar: dict[str, Any] = surface.colour_bar(outcome) | ({"tickformat": ".1~%"} if outcome.is_class else {})
-    number = ".1%" if outcome.is_class else ",.4~r"
+    bar, number = surface.colour_bar(outcome), scales.hover(outcome)
     cells = {
         "type": "heatmap",
         "x": x.edges,

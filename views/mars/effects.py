@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.explain.plane import Axis
 from core.methods.mars.effects import Effect
-from views.charts import figures, grid, palette, surface
+from views.charts import figures, grid, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.mars import words
 
@@ -118,7 +118,7 @@ def _score_range(effects: list[Effect]) -> tuple[float, float]:
 
 def _score_ticks(outcome: Outcome, low: float, high: float) -> dict[str, Any]:
     if not outcome.is_class:
-        return {"tickformat": figures.NUMBERS}
+        return {"tickformat": scales.ticks(outcome)}
     chances = _CHANCES[(logit(_CHANCES) >= low) & (logit(_CHANCES) <= high)]
     if len(chances) < 3:
         chances = np.unique(expit(np.linspace(low, high, 6)[1:-1]).round(3).clip(0.001, 0.999))

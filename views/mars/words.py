@@ -13,6 +13,7 @@ from core.methods.mars.effects import Effect, Stretch
 from core.methods.mars.model import MarsModel
 from core.methods.mars.terms import Hinge
 from views import phrases
+from views.charts import scales
 
 _MOST_IN_FINDING = 3
 
@@ -99,7 +100,7 @@ def path_sentence(model: MarsModel) -> str:
 
 
 def show_score(score: float, outcome: Outcome) -> str:
-    return wording.percent(expit(score)) if outcome.is_class else wording.number(score)
+    return wording.percent(expit(score)) if outcome.is_class else outcome.show(score)
 
 
 def _overall(effect: Effect, outcome: Outcome) -> str:
@@ -182,11 +183,15 @@ def _step(effect: Effect, stretch: Stretch) -> tuple[float, str]:
     return step, f"each {wording.number(step)} more"
 
 
+def _size(amount: float, outcome: Outcome) -> str:
+    return f"{wording.number(100 * amount)} points" if scales.is_share(outcome) else wording.number(amount)
+
+
 def _change(amount: float, outcome: Outcome) -> str:
     if amount == 0:
         return "changes nothing"
     if not outcome.is_class:
-        return f"{'adds' if amount > 0 else 'takes off'} {wording.number(abs(amount))}"
+        return f"{'adds' if amount > 0 else 'takes off'} {_size(abs(amount), outcome)}"
     ratio = math.exp(min(abs(amount), 700))
     if ratio >= 2:
         size = wording.number(ratio, 2) if ratio < 1_000 else "over 1,000"

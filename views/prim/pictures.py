@@ -17,7 +17,8 @@ from core.methods.prim.inspection import Profile
 from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
 from core.tree.inspect.segments import Segment
-from views.charts import figures, grid, pair, palette, surface
+from views import phrases
+from views.charts import figures, grid, pair, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.prim import words as prim_words
 
@@ -33,7 +34,7 @@ def box_figure(
     outcome, survived = dots.outcome, peeling.steps_survived(dots.X)
     groups = [dots.codes == k for k in range(outcome.width)] if outcome.is_class else [free | True]
     means, sizes = peeling.figures["mean"], peeling.figures["n_rows"]
-    searched = f"{outcome.show(means[0])} in the {wording.count(sizes[0], 'row')} searched"
+    searched = f"{phrases.show(outcome)(means[0])} in the {wording.count(sizes[0], 'row')} searched"
 
     def frame(name: str, rule: Rule, figure: str, inside: Mask) -> dict[str, Any]:
         outline = _outline(plane, rule.conditions, dots)
@@ -80,7 +81,7 @@ def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> F
 
 
 def _rate_in_rows(outcome: Outcome, rate: float, n_rows: int) -> str:
-    return f"{outcome.show(rate)} in {wording.count(n_rows, 'row')}" if n_rows else "no rows"
+    return f"{phrases.show(outcome)(rate)} in {wording.count(n_rows, 'row')}" if n_rows else "no rows"
 
 
 def _box_label(outline: Trace, words: str) -> list[dict[str, Any]]:
@@ -151,7 +152,7 @@ def trajectory_figure(
 
     def points(name: str, table: pd.DataFrame, colour: str, size: int) -> Trace:
         words = [
-            f"{name}: {outcome.show(mean)}<br>Step {step}: {wording.count(n_rows, 'row')}, "
+            f"{name}: {phrases.show(outcome)(mean)}<br>Step {step}: {wording.count(n_rows, 'row')}, "
             f"coverage {wording.percent(coverage)}"
             for step, (mean, n_rows, coverage) in enumerate(table[["mean", "n_rows", "coverage"]].to_numpy())
         ]
@@ -193,10 +194,7 @@ def trajectory_figure(
             "tickvals": ticks,
             "tickformat": ".1~%",
         }
-    yaxis = {
-        "title": {"text": figures.text(prim_words.rate_name(outcome), 40)},
-        "tickformat": ".0%" if outcome.is_class else figures.NUMBERS,
-    }
+    yaxis = scales.figure_axis(outcome, prim_words.rate_name(outcome))
     layout = {"dragmode": False, "hovermode": "closest", "legend": grid.LEGEND_FROM_THE_EDGE}
     return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=yaxis, **layout)
 

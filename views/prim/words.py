@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -25,12 +24,15 @@ def finding(
     """There is no `verdict` on a box that the user made."""
     if not box.n_rows:
         return f"No row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
-    figure = segment_views.evidence(box, of_means(outcome), overall)
+    figure = segment_views.evidence(box, outcome, overall)
+    subject = rate_name(outcome) if outcome.recast else outcome.subject
     if verdict is None:
-        return f"{outcome.subject} where {box.rule.brief}:", figure
+        return f"{subject} where {box.rule.brief}:", figure
     if not verdict.stands_out:
         doubt = "When the search is repeated with some rows left out, its boxes do not clearly stand out on those."
-        return f"A box that PRIM cannot confirm: {box.rule.brief}.", f"{outcome.subject}: {figure} {doubt}"
+        return f"A box that PRIM cannot confirm: {box.rule.brief}.", f"{subject}: {figure} {doubt}"
+    if outcome.recast:
+        return f"The {phrases.measure(outcome)} is unusually {direction} where {box.rule.brief}:", figure
     word = direction
     if outcome.is_class:
         word = f"{'often' if direction == 'high' else 'seldom'} {outcome.labels[outcome.positive]}"
@@ -38,30 +40,32 @@ def finding(
 
 
 def rate_name(outcome: Outcome) -> str:
-    return f"Rate of {outcome.subject}" if outcome.is_class else f"Average {outcome.name}"
+    return f"Rate of {outcome.subject}" if outcome.is_class else phrases.capital(phrases.measure(outcome))
 
 
 def coverage_words(outcome: Outcome, direction: str) -> str:
     """What coverage is a share of."""
     if outcome.is_class:
         return f"all rows {'with' if direction == 'high' else 'without'} {outcome.subject}"
+    if outcome.recast and outcome.recast.counts_events:
+        return f"all the events {'beyond' if direction == 'high' else 'short of'} those expected"
     return f"all that {outcome.name} {'rises above' if direction == 'high' else 'falls below'} its average"
 
 
 def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | None) -> list[Card]:
-    kind = phrases.rate_title(outcome)
+    kind = outcome.question.figure_title
     lift = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else ""
-    remark = phrases.remarks(phrases.likely(box.low, box.high, outcome.show), lift)
+    remark = phrases.remarks(phrases.likely(box.low, box.high, phrases.show(outcome)), lift)
     help = "Of all the rows in the box (density). The 95% range allows for the box having been picked."
-    found = [Card(f"{kind} in the box", outcome.show(box.rate), remark, help)]
+    found = [Card(f"{kind} in the box", phrases.show(outcome)(box.rate), remark, help)]
     if (check := box.held_out) and check.n_rows:
         remark = f"{wording.count(check.n_rows, 'row')} of the box"
-        found.append(Card("Among its held-out rows", outcome.show(check.rate), remark))
+        found.append(Card("Among its held-out rows", phrases.show(outcome)(check.rate), remark))
     if verdict:
         inside, value, remark = verdict.inside, "None", "no unseen row fell in such a box"
         if inside.n_rows:
-            likely = phrases.likely(inside.low, inside.high, outcome.show)
-            value = outcome.show(inside.rate)
+            likely = phrases.likely(inside.low, inside.high, phrases.show(outcome))
+            value = phrases.show(outcome)(inside.rate)
             remark = phrases.remarks(wording.count(inside.n_rows, "unseen row"), likely)
         help = (
             "The search is repeated with some rows left out, and the box that it finds is measured on those."
@@ -87,7 +91,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
 def limit_remark(limit: Limit, returns: float, outcome: Outcome) -> str:
     quasi_p = "under 0.001" if limit.quasi_p < 0.001 else wording.number(limit.quasi_p, 2)
     return (
-        f"Without it: {outcome.show(limit.mean_without)} in {wording.count(limit.n_rows_without, 'row')} · "
+        f"Without it: {phrases.show(outcome)(limit.mean_without)} in {wording.count(limit.n_rows_without, 'row')} · "
         f"quasi-p {quasi_p} · returns in {wording.percent(returns, 0)} of resamples"
     )
 
@@ -99,14 +103,9 @@ def stop_label(column: Column, value: float) -> str:
     return column.show(math.floor(value)) if column.kind == "date" else wording.exact(value)
 
 
-def of_means(outcome: Outcome) -> Outcome:
-    """A box's figure is a mean of the working outcome: a relative risk, say, and not the share by a horizon."""
-    return replace(outcome, recast=None) if outcome.recast and outcome.recast.counts_events else outcome
-
-
 def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """The boxes and the rest, for reading."""
-    rows = segment_views.table(found, of_means(outcome)).rename(columns=_COVERAGE)
+    rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
     rows["Group"] = [
         *(f"Box {place}: {box.rule.brief.removesuffix(_OUTSIDE)}" for place, box in enumerate(found[:-1], 1)),
         "All other rows",
@@ -116,4 +115,4 @@ def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
 
 def figures(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     """As `table`, for a spreadsheet."""
-    return segment_views.figures(found, of_means(outcome)).rename(columns=_COVERAGE)
+    return segment_views.figures(found, outcome).rename(columns=_COVERAGE)

@@ -69,7 +69,8 @@ def _adds_up(outcome: Outcome) -> bool:
 
 def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
     """ "69% of 1,036 customers, against 27% overall." """
-    among, show = "of" if outcome.is_class else "on average in", phrases.show(outcome)
+    among = "of" if outcome.is_class else "in" if outcome.recast else "on average in"
+    show = phrases.show(outcome)
     return f"{show(segment.rate)} {among} {naming.count(segment.n_rows)}, against {show(overall)} overall."
 
 

@@ -51,16 +51,16 @@ class _Failures:
 
 
 def worth(box: Box, field: Field, data: Dataset) -> tuple[Floats, Ints, Floats]:
-    """For each of `limits_of(box)`: its quasi-p, and the rows and the mean of the box without it."""
+    """For each of `limits_of(box)`: its quasi-p, and the rows and the figure of the box without it."""
     limits, aim = limits_of(box), field.aim
     failures = _Failures(limits, field)
     (inside, wider), (rows, places) = failures.sums(aim, len(limits)), failures.near()
     n_rows = cases_by(data, places, len(limits) + 1, rows)
-    return (
-        aim.chance(inside, wider),
-        n_rows[0] + n_rows[1:],
-        aim.as_outcome(wider[1] / np.where(wider[0], wider[0], np.nan)),
-    )
+    means = aim.as_outcome(wider[1] / np.where(wider[0], wider[0], np.nan))
+    if question := data.outcome.recast:
+        for place in np.flatnonzero(wider[0]):
+            means[place] = question.figure(data, rows[(places == 0) | (places == place + 1)])
+    return aim.chance(inside, wider), n_rows[0] + n_rows[1:], means
 
 
 def simplified(box: Box, field: Field) -> Box:

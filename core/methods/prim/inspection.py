@@ -2,16 +2,16 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints, Mask
+from core.arrays import Floats, Ints, Mask
 from core.conditions import Condition, Rule, merged
 from core.data.dataset import Dataset
 from core.data.schema import Column
-from core.data.weighting import histogram
+from core.data.weighting import cases_by, histogram
 from core.explain.plane import Axis
 from core.methods.prim.finishing import simplified, worth
 from core.methods.prim.limits import Field, limits_of, side_of
@@ -36,7 +36,7 @@ def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> l
     """Each box, and last the rows left over, by their plain figures in all rows. `case_share` is the coverage."""
     rules, aim = model.rules(), Aim.of(data, model.settings["direction"])
     rules.append(Rule((), int(model.n_rows[-1]), unless=tuple(rules)))
-    places, overall = first_box(model.boxes, data.X), data.mean(data.interest)
+    places, overall = first_box(model.boxes, data.X), data.outcome.question.figure(data)
     coverage = np.bincount(places, aim.cases, len(rules)) / (aim.cases.sum() or 1)
     found = []
     for place, rule in enumerate(rules):
@@ -78,6 +78,10 @@ class GroupFigure:
 def _figure(data: Dataset, rows: Mask, n_tried: int = 1) -> GroupFigure:
     if not rows.any():
         return GroupFigure(0, math.nan, math.nan, math.nan)
+    if question := data.outcome.recast:
+        found = question.estimate(data, data.places(rows))
+        reach = metrics.picked_reach(found.value, question.figure(data), n_tried)
+        return GroupFigure(data.n_cases(rows), found.value, *question.interval(found, *reach))
     inside = data.take(rows)
     rate = inside.mean(inside.interest)
     sd = math.sqrt(inside.mean((inside.interest - rate) ** 2))
@@ -101,7 +105,8 @@ class Verdict:
 def verdict(cross: CrossFit, place: int, direction: str, support: float) -> Verdict:
     """For the box at `place`, which holds a share `support` of the rows."""
     rows = [_in_own_box(model, test, place, support) for model, _, test in cross.folds]
-    inside, overall = _figure(cross.judged, np.concatenate(rows)), cross.judged.mean(cross.judged.interest)
+    judged = cross.judged
+    inside, overall = _figure(judged, np.concatenate(rows)), judged.outcome.question.figure(judged)
     return Verdict(inside, overall, inside.low > overall if direction == "high" else inside.high < overall)
 
 
@@ -121,16 +126,44 @@ def unseen_trajectory(
 ) -> pd.DataFrame:
     """For each step of `peeling`: boxes of its size, peeled on each pair's training rows, on the test rows."""
     peeler, rows = Peeler.of(plan.data, model.settings), np.flatnonzero(model.field(plan.data, place).free)
-    weights, totals, _, _, cases, n_rows = peeler.unseen_sums(rows, plan.pairs, peeling.shares, progress)
+    (tested, steps), n_steps = (
+        peeler.unseen_steps(rows, plan.pairs, peeling.shares, progress),
+        len(peeling.shares),
+    )
     all_cases = peeler.aim.cases[np.concatenate([pair.test for pair in plan.pairs])].sum()
     return pd.DataFrame(
         {
-            "n_rows": n_rows.astype(int),
+            "n_rows": inside_each(cases_by(plan.data, steps, n_steps, tested)),
             "support": peeling.figures["support"],
-            "mean": peeler.aim.as_outcome(totals / np.where(weights, weights, np.nan)),
-            "coverage": cases / (all_cases or np.nan),
+            "mean": _figures_by_step(plan.data, tested, steps, n_steps),
+            "coverage": inside_each(np.bincount(steps, peeler.aim.cases[tested], n_steps))
+            / (all_cases or np.nan),
         }
     )
+
+
+def shown_peeling(model: PrimModel, data: Dataset, place: int, progress: Progress = quiet) -> Peeling:
+    """`model.peeling`, with a recast question's own figure in place of each step's mean."""
+    peeling = model.peeling(data, place, progress)
+    if not data.outcome.recast:
+        return peeling
+    rows = np.flatnonzero(model.field(data, place).free)
+    means = _figures_by_step(data, rows, peeling.steps_survived(data.X)[rows], len(peeling.shares))
+    return replace(peeling, figures=peeling.figures | {"mean": means})
+
+
+def _figures_by_step(data: Dataset, rows: Ints, last_steps: Ints, n_steps: int) -> Floats:
+    if data.outcome.recast:
+        return np.array([_plain(data, rows[last_steps >= step]) for step in range(n_steps)])
+    w = data.w[rows]
+    weights, totals = (
+        inside_each(np.bincount(last_steps, each, n_steps)) for each in (w, w * data.interest[rows])
+    )
+    return totals / np.where(weights, weights, np.nan)
+
+
+def _plain(data: Dataset, rows: Ints) -> float:
+    return data.outcome.question.figure(data, rows) if len(rows) else math.nan
 
 
 @dataclass(frozen=True)

@@ -99,36 +99,32 @@ class Peeler:
         conditions, survived = self.peels(rows)
         table = self._trajectory(rows, survived, len(conditions))
         shares = shares_inside(survived, aim.weights, len(conditions) + 1)
-        unseen = self.unseen_sums(rows, pairs[: self._folds_needed(aim)], shares, progress)[:4]
+        tested, steps = self.unseen_steps(rows, pairs[: self._folds_needed(aim)], shares, progress)
+        unseen = inside_each(self.aim.take(tested).sums(steps, len(shares)))
         means, errors = unseen[1] / np.where(unseen[0], unseen[0], np.nan), aim.standard_error(unseen)
         sound = aim.chance(unseen, self.aim.total()) < MOST_CHANCE
         table["column"] = ["", *(condition.column.name for condition in conditions)]
         table["cv_mean"], table["cv_error"] = aim.as_outcome(means), errors * abs(aim.scale)
         return Peeling(conditions, table, _largest_near_best(means, errors, sound), shares)
 
-    def unseen_sums(
+    def unseen_steps(
         self, rows: Ints, pairs: Sequence[Pair], shares: Floats, progress: Progress = quiet
-    ) -> Floats:
-        """`Aim.sums` of the test rows in boxes peeled on the training rows, then their `Aim.cases` and their number.
+    ) -> tuple[Ints, Ints]:
+        """The pairs' test rows among `rows`, and each one's last step in the boxes peeled on its training rows.
 
         Pairs take different steps, so their boxes are matched by size to those that hold these `shares` of `rows`.
         """
         aim = self.aim.take(rows)
 
-        def work(pair: Pair) -> Floats:
+        def work(pair: Pair) -> Ints:
             learns, tested = pair.masks(len(self.aim.values))
             seen, unseen = learns[rows], tested[rows]
             peels, survived, _ = self._run(rows, learns, aim.weights[seen].sum() / (aim.weights.sum() or 1))
-            own, last_steps, n_steps = aim.take(unseen), survived[unseen], len(peels) + 1
-            n_rows = cases_by(self.data, last_steps, n_steps, rows[unseen])
-            sums = np.vstack(
-                [own.sums(last_steps, n_steps), np.bincount(last_steps, own.cases, n_steps), n_rows]
-            )
-            return inside_each(sums)[
-                :, _nearest(shares_inside(survived[seen], aim.weights[seen], n_steps), shares)
-            ]
+            matched = _nearest(shares_inside(survived[seen], aim.weights[seen], len(peels) + 1), shares)
+            return np.array([rows[unseen], np.searchsorted(matched, survived[unseen], "right") - 1])
 
-        return sum(parallel_map(work, pairs, progress), np.zeros((6, len(shares))))
+        tested, steps = np.hstack([np.empty((2, 0), np.intp), *parallel_map(work, pairs, progress)])
+        return tested[steps >= 0], steps[steps >= 0]
 
     def _trajectory(self, rows: Ints, survived: Ints, n_steps: int) -> dict[str, Any]:
         """Each step's figures. Support and coverage are shares of all rows, with earlier boxes' too."""

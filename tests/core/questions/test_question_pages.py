@@ -64,7 +64,7 @@ def test_an_edited_tree_keeps_the_questions_figures(sample, figure):
 
 
 @pytest.mark.parametrize(
-    ("page", "score"), [("forest", "in the right order"), ("compare", "of the deviance")]
+    ("page", "score"), [("forest", "in the right order"), ("compare", "in the right order")]
 )
 def test_a_models_sentence_names_its_score(page, score):
     assert score in finding(open_app(page, frame=generated.subscribers(800)))
