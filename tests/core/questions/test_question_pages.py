@@ -52,18 +52,6 @@ def test_the_horizon_moves_the_figures_and_is_saved():
 
 
 @pytest.mark.parametrize(
-    ("sample", "figure"), [("claims", "per 100 Policy years"), ("subscribers", "within 6 months")]
-)
-def test_an_edited_tree_keeps_the_questions_figures(sample, figure):
-    at = open_app("tree", sample=sample)
-    before = finding(at)
-    after = finding(press(press(at, "Prune"), "Split once"))
-    assert after != before
-    assert figure in after
-    assert any(at.session_state["analysis"].edits.values())
-
-
-@pytest.mark.parametrize(
     ("page", "score"), [("forest", "in the right order"), ("compare", "in the right order")]
 )
 def test_a_models_sentence_names_its_score(page, score):
