@@ -22,6 +22,8 @@ class Viewer {
     this.observer = new ResizeObserver(() => this.resized());
     this.observer.observe(this.frame);
     this.observer.observe(document.documentElement);
+    this.page = root.host.closest("[data-testid=stMain]");
+    this.observer.observe(this.page.querySelector("[data-testid=stMainBlockContainer]")); // What stands above may grow.
   }
 
   update({ data, setTriggerValue }) {
@@ -184,18 +186,20 @@ class Viewer {
   // The server folds a tree to the room that it was last told of. A steady frame ends at the foot of the window.
   resized() {
     const width = this.frame.clientWidth;
-    if (!width || (width === this.lastWidth && innerHeight === this.lastWindow)) return;
-    [this.lastWidth, this.lastWindow] = [width, innerHeight];
-    this.fit(this.data.least_scale);
+    if (!width) return;
+    if (width !== this.lastWidth) this.fit(this.data.least_scale);
+    this.lastWidth = width;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.reportRoom(), 150);
   }
 
   reportRoom() {
     const { data, lastWidth: width } = this;
-    const top = this.frame.getBoundingClientRect().top + this.root.host.closest("[data-testid=stMain]").scrollTop;
+    const top = this.frame.getBoundingClientRect().top + this.page.scrollTop;
     const height = data.steady ? Math.round(Math.min(Math.max(innerHeight - top - 6, STEADY_HEIGHTS[0]), STEADY_HEIGHTS[1])) : data.height;
-    if (data.width && (Math.abs(width - data.width) > 40 || height < data.height - 6 || height > data.height + 90)) {
+    const differs = Math.abs(width - data.width) > 40 || height < data.height - 6 || height > data.height + 90;
+    if (data.width && differs && this.frame.isConnected && this.reported !== `${width} ${height}`) {
+      this.reported = `${width} ${height}`;
       this.report("room", [width, height]);
     }
   }

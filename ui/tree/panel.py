@@ -13,6 +13,7 @@ from core.tree.edit import operations
 from core.tree.inspect import nodes
 from core.tree.tree import Tree
 from ui.data import preparing
+from ui.shell import naming_controls
 from ui.shell.fits import Fit
 from ui.tree import history, pictures, results, splits
 from ui.widgets import controls, downloads, text
@@ -91,6 +92,8 @@ def _buttons(fit: Fit, node: int) -> None:
             args=(steps.within(model.tree.rule(node, fit.study.schema)),),
             disabled=not node,
         )
+        if node:
+            naming_controls.group_control(model.tree.rule(node, fit.study.schema))
     # Growing can take a while, so it is not left to a callback, which could show no progress.
     if validated or fully:
         history.edit(fit, partial(grown, validated))

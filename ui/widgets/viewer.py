@@ -93,6 +93,7 @@ def show_tree(
         "marked": [int(each) for each in marked],
         "focused": focus > 0,
         "steady": steady,
+        "most_scale": diagram.MOST_SCALE,
         "distribution": is_detailed,
     }
     title = f"Tree: {phrases.subject(tree.outcome)}"
@@ -105,9 +106,8 @@ def show_diagram(drawing: Drawing, key: str, title: str, description: str, heigh
     ids = [card.id for card in drawing.cards]
     node = selected(key, max(ids) + 1)
     node = node if node in ids else ids[0]
-    _mount(
-        drawing, key, node, height, title, description, lambda _, value: select(key, value), {"marked": []}
-    )
+    options: dict[str, object] = {"marked": [], "most_scale": 1.1}
+    _mount(drawing, key, node, height, title, description, lambda _, value: select(key, value), options)
     return node
 
 
@@ -162,7 +162,6 @@ def _mount(
         "height": height,
         "description": description,
         "least_scale": diagram.LEAST_SCALE,
-        "most_scale": diagram.MOST_SCALE,
         "saver": scripts.SAVER,
         "file": downloads.picture(title, title, description),
     }

@@ -12,7 +12,7 @@ from views.diagram.shapes import FONT_SIZE, LEAST_SCALE, Box, Card, Edge, Label,
 
 __all__ = ["FONT_SIZE", "LEAST_SCALE", "Box", "Card", "Drawing", "Edge", "Label", "Mark", "Text", "draw"]
 
-MOST_SCALE = 1.5
+MOST_SCALE = 1.4
 _EASY_SPREAD = 0.6
 """How far a diagram is spread where nothing limits it."""
 
