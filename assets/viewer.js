@@ -99,6 +99,17 @@ class Viewer {
     this.y = Math.max((this.frame.clientHeight - this.height * this.scale) / 2, MARGIN);
     this.place();
     this.reveal(this.node(this.data.selected), 150);
+    this.clearTopBox();
+  }
+
+  // The tools keep to the corners, unless the top box is in one of them.
+  clearTopBox() {
+    const tools = this.root.querySelector(".tools");
+    tools.style.justifyContent = "";
+    const top = this.canvas.querySelector(".box").getBoundingClientRect();
+    const covers = (box) => box.left < top.right && top.left < box.right && top.top < box.bottom;
+    const [left, right] = [...tools.children].map((group) => covers(group.getBoundingClientRect()));
+    if (left !== right) tools.style.justifyContent = left ? "flex-end" : "flex-start";
   }
 
   reveal(node, below = 0) {

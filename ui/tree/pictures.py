@@ -53,7 +53,7 @@ def partition(fit: Fit, node: int, key: str, height: int) -> None:
     found, dots, n_rows = sliced(fit, axes(fit, key), node)
 
     charts.show(
-        partition_views.figure(fit.model, found, dots, height),
+        partition_views.figure(fit.model, found, dots, results.diagram(fit), height),
         f"{key}.partition",
         f"The tree's regions: {fit.study.outcome.subject}",
         partition_views.caption(found, fit.model, len(dots), n_rows),

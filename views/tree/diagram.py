@@ -234,7 +234,7 @@ class TreeDiagram:
         )
 
     def _phrase(self, shown: Shown) -> str:
-        """A box's heading: all that is known of its column. A long list is told by the short one beside it."""
+        """A box's heading: all that is known of its column. A long list is told by the plainer one beside it."""
         tree, node = self.tree, shown.node
         column, siblings = tree.column[tree.parents[node]], tree.children(tree.parents[node])
         condition = next(
@@ -249,8 +249,8 @@ class TreeDiagram:
             and len(siblings) == 2
             and not any(map(self._folding.is_joined, [*siblings, *shown.within]))
         ):
-            other = tree.condition(sum(siblings) - node, self.schema)
-            if len(other.phrase()) <= _LONGEST_LIST and not other.phrase().startswith("not "):
+            other = tree.condition(sum(siblings) - node, self.schema).phrase(most=2)
+            if not other.startswith("not ") and (len(other) <= _LONGEST_LIST or phrase.startswith("not ")):
                 return "anything else"
         return phrase if len(phrase) <= 1.5 * _LONGEST_LIST else condition.phrase(most=1)
 

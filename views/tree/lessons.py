@@ -12,6 +12,7 @@ from views.charts import figures, palette, surface
 from views.charts.figure import Figure
 from views.charts.pair import Panel
 from views.tree import node, partition
+from views.tree.diagram import TreeDiagram
 
 
 def scored_panel(name: str, plane: Plane, model: Model, dots: Dataset, score: Score) -> Panel:
@@ -22,7 +23,8 @@ def scored_panel(name: str, plane: Plane, model: Model, dots: Dataset, score: Sc
 def whole_partition(model: TreeModel, data: Dataset, height: int) -> Figure:
     """For a table of one or two predictors."""
     plane = Plane.through(data, range(len(data.schema)))
-    return partition.figure(model, Partition.of(model.tree, data.schema, plane), data, height)
+    diagram = TreeDiagram(model.tree, model.schema, model.outcome)
+    return partition.figure(model, Partition.of(model.tree, data.schema, plane), data, diagram, height)
 
 
 def staircase_figure(trial: Trial) -> Figure:

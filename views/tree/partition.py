@@ -19,10 +19,14 @@ MOST_DOTS = 300
 Box = tuple[Span, Span]
 
 
-def figure(model: TreeModel, partition: Partition, dots: Dataset, height: int = 340) -> Figure:
-    """Each region is a bar, so that a click anywhere in it comes back with its node as `customdata`."""
+def figure(
+    model: TreeModel, partition: Partition, dots: Dataset, diagram: TreeDiagram, height: int
+) -> Figure:
+    """Each region is a bar, so that a click anywhere in it comes back with its node as `customdata`.
+
+    It has the figure and the colour of its box in `diagram`.
+    """
     layout = axes_layout(partition.plane, dots)
-    diagram = TreeDiagram(model.tree, model.schema, model.outcome)
     traces = [*dot_traces(partition.plane, dots), *region_traces(model, partition, layout, diagram)]
     if model.lines and len(partition.plane.axes) == 2:
         slopes = surface.fit_trace(partition.plane, partition.plane.surface(model.estimate), dots)
@@ -58,8 +62,6 @@ def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) ->
         named = [f"{wording.shorten(c.name)} is {c.show(plane.anchor[c.index])}" for c in partition.held]
         named[3:] = [f"{len(named) - 3} more columns are fixed"] if len(named) > 4 else named[3:]
         words.append(f"A slice where {wording.listing(named)}.")
-    if model.outcome.recast:
-        words.append(f"A region's figure is the predicted {model.outcome.name}.")
     rows = f"{wording.count(n_rows, 'row')} in these regions"
     words.append(f"Dots: {n_dots:,} of the {rows}." if n_dots < n_rows else f"Dots: the {rows}.")
     if not all(model.tree.is_leaf[region.node] for region in partition.regions):
