@@ -29,6 +29,7 @@ PAGES = {
     "Decide": [
         ("compare", "Compare", "leaderboard"),
         ("predict", "Predict", "online_prediction"),
+        ("act", "Act", "ads_click"),
         ("report", "Report", "description"),
     ],
 }

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core import methods
+from ui.act import decision
 from ui.predict import second_file, what_if
 from ui.shell import fits, flow
 from ui.widgets import controls, text
@@ -31,3 +32,5 @@ else:
 
 with score:
     (text.caption if fit.evaluation.beats_guessing else text.warning)(flow.headline(fit))
+    if remark := decision.remark(study):
+        text.caption(remark)

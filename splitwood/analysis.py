@@ -12,6 +12,7 @@ import pandas as pd
 from core import methods, naming
 from core.act import kept
 from core.act.candidates import Candidates
+from core.act.decision import decided, require_classes
 from core.act.plan import ActionPlan
 from core.act.terms import Costs, Terms
 from core.analysis import Analysis, Source, saved, table_of
@@ -175,7 +176,8 @@ class Result:
     def model(self) -> Model:
         """The model that `score` is about, fitted to all rows: gradient boosting, or else the tree."""
         found = self._found
-        return (found.tree_fit if found.judged_by == ONE_TREE else found.boosting_fit).model
+        fit = found.tree_fit if found.judged_by == ONE_TREE else found.boosting_fit
+        return decided(fit.model, kept.decision_of(self._analysis, found.study))
 
     def plan(
         self,
@@ -211,6 +213,8 @@ class Result:
         given |= {"among": among, "model": model, "fewer": fewer, "currency": currency}
         given["costs"] = costs.to_dict("index") if isinstance(costs, pd.DataFrame) else costs
         terms = replace(terms, **{name: each for name, each in given.items() if each is not None})
+        if costs is not None:
+            require_classes(study.outcome, terms.costs or {})
         if data is None:
             plan = kept.plan_with(
                 tree, analysis, terms, None if isinstance(self._given, Table) else self._given

@@ -62,7 +62,7 @@ class Candidates:
         """`frame` is typed as the study's table was. Rows that fail a filter are left out."""
         if frame.empty:
             raise InputError("The table is empty.")
-        needed = [*study.schema.sources, *priced_by(study, value)]
+        needed = cls.needed(study, value)
         replayed, reason = prepared_like(frame, study.recipe, needed, study.outcome.name)
         prepared, n_out = replayed.frame[replayed.kept], int((~replayed.kept).sum())
         remarks = [f"{reason}, which leaves out {wording.count(n_out, 'row')}."] * bool(
@@ -77,6 +77,11 @@ class Candidates:
             np.ones(len(prepared), bool),
             remarks,
         )
+
+    @staticmethod
+    def needed(study: Study, value: str | None) -> list[str]:
+        """The columns that a second table must have, once it is prepared."""
+        return [*study.schema.sources, *priced_by(study, value)]
 
     def take(self, kept: Mask) -> "Candidates":
         parts = {

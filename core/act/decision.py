@@ -68,6 +68,14 @@ def cost_matrix(outcome: Outcome, costs: Costs) -> Floats:
     )
 
 
+def require_classes(outcome: Outcome, costs: Costs) -> None:
+    if not outcome.is_class:
+        raise InputError(f'A table of costs needs classes, and "{outcome.name}" is a number.')
+    if unknown := sorted({*costs, *(name for row in costs.values() for name in row)} - {*outcome.labels}):
+        known = wording.listing(outcome.labels, most=8)
+        raise InputError(f'"{outcome.name}" has no class "{unknown[0]}"; it has {known}.')
+
+
 def decided(model: Fitted, decision: Decision | None) -> Fitted:
     """`model`, whose predictions, rules and SQL follow `decision`."""
     return model if decision is None else replace(model, outcome=decision.applied(model.outcome))

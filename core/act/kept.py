@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import methods, wording
 from core.act import stakes
 from core.act.candidates import Candidates
 from core.act.decision import Decision
@@ -17,7 +16,6 @@ from core.analysis import Analysis
 from core.analysis.fit import Fit, fit_in
 from core.analysis.study import Study
 from core.errors import InputError
-from core.methods.linear import LINEAR
 from core.questions.difference.question import Difference
 from core.questions.rate import Rate
 
@@ -54,24 +52,23 @@ def example_terms(study: Study) -> Terms:
     return Terms(10, _round(10 / usual)) if usual < 1 else Terms(_round(usual), 1)
 
 
-def why_no_plan(study: Study) -> str | None:
+def why_no_plan(study: Study) -> tuple[str, str] | None:
+    """The reason, and what to do."""
     question = study.outcome.recast
     if isinstance(question, Difference) and question.sides.are_periods:
-        return "A change between two periods is no action that can be taken. Ask a plain question, or compare two arms."
+        return (
+            "A period is no action that can be taken.",
+            "To plan one, ask a plain question, or compare two arms.",
+        )
     return None
 
 
 def predictor_for(tree: Fit, analysis: Analysis, terms: Terms) -> Predictor:
     """The contenders have the user's settings and edits, and share the cache of `tree`."""
-    if refusal := why_no_plan(tree.study):
-        raise InputError(refusal)
-    if terms.costs is not None:
-        _require_classes(tree.study, terms)
-
-    def contender(name: str) -> Fit:
-        return fit_in(analysis, LINEAR if name == LINEAR.name else methods.get(name), tree.study, tree.cache)
-
-    return Predictor.best(contender, tree.study, terms.model)
+    study = tree.study
+    if refusal := why_no_plan(study):
+        raise InputError(" ".join(refusal))
+    return Predictor.best(lambda method: fit_in(analysis, method, study, tree.cache), study, terms.model)
 
 
 def plan_with(tree: Fit, analysis: Analysis, terms: Terms, index: pd.Index | None = None) -> ActionPlan:
@@ -87,16 +84,6 @@ def plan_of(tree: Fit, analysis: Analysis) -> ActionPlan | None:
         return plan_with(tree, analysis, terms) if terms else None
     except InputError:
         return None
-
-
-def _require_classes(study: Study, terms: Terms) -> None:
-    outcome, costs = study.outcome, terms.costs or {}
-    if not outcome.is_class:
-        raise InputError(f'A table of costs needs classes, and "{outcome.name}" is a number.')
-    for label in sorted({*costs, *(name for row in costs.values() for name in row)} - {*outcome.labels}):
-        raise InputError(
-            f'"{outcome.name}" has no class "{label}"; it has {wording.listing(outcome.labels, most=8)}.'
-        )
 
 
 def _label(study: Study) -> str:

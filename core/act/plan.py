@@ -53,10 +53,7 @@ class ActionPlan:
 
     @property
     def wants_fewer(self) -> bool:
-        question = self.study.outcome.recast
-        if not isinstance(question, Difference):
-            return False
-        return stakes.is_unwanted(question) if self.terms.fewer is None else self.terms.fewer
+        return wants_fewer(self.terms, self.study)
 
     @cached_property
     def predictions(self) -> Floats:
@@ -148,6 +145,13 @@ class ActionPlan:
                 f"The two sides differ in {wording.listing(question.unbalanced, most=3)}, so this was no fair "
                 "test. The uplift allows for the table's columns, but not for anything that it lacks."
             )
+        if (
+            isinstance(question, Difference)
+            and question.is_lower != self.wants_fewer
+            and not self.best.n_rows
+        ):
+            aim, other = ("less", "more") if self.wants_fewer else ("more", "less")
+            found.append(f"This takes {aim} {question.name} to be better. If {other} is, say so.")
         if study.questions:
             suspects = wording.listing([flag.column for flag in study.questions], most=3)
             found.append(
@@ -206,3 +210,10 @@ class ActionPlan:
         judged = self.predictor.out_of_fold.surprises
         error = variance_of_total(judged, misses * is_like) ** 0.5 / (judged.w @ is_like)
         return judged.mean(misses, is_like), float(error), judged.mean(misses**2, is_like) ** 0.5
+
+
+def wants_fewer(terms: Terms, study: Study) -> bool:
+    """Whether, with two arms, the gain is for a lower outcome."""
+    if not isinstance(question := study.outcome.recast, Difference):
+        return False
+    return stakes.is_unwanted(question) if terms.fewer is None else terms.fewer

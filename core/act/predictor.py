@@ -6,12 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from core import methods
 from core.act import stakes
 from core.act.calibration import Calibration
 from core.analysis.fit import Fit
 from core.analysis.study import Study
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, take_rows
+from core.methods.linear import LINEAR
+from core.model import Method
 from core.runtime.threads import Progress, steps_of
 from core.validation.crossfit import CrossFit, Guess
 from core.validation.metrics import scored_losses
@@ -41,10 +44,10 @@ class Predictor:
     """Each contender's cross-fitted loss as a share of guessing's, by its title."""
 
     @classmethod
-    def best(cls, fit_of: Callable[[str], Fit], study: Study, name: str | None = None) -> "Predictor":
+    def best(cls, fit_of: Callable[[Method], Fit], study: Study, name: str | None = None) -> "Predictor":
         cells = study.data.X.size * max(study.outcome.width - 1, 1)
         names = [name] if name else [name for name, most in _CONTENDERS.items() if cells <= most]
-        losses = {fit: _relative_loss(fit.cross) for fit in map(fit_of, names)}
+        losses = {fit: _relative_loss(fit.cross) for fit in map(fit_of, map(method_named, names))}
         best = min(losses, key=losses.__getitem__)
         return cls(best, {fit.method.title: loss for fit, loss in losses.items()})
 
@@ -78,6 +81,10 @@ class Predictor:
             return estimates
 
         return fit.cache((fit.key, "table's estimates"), work, "Ranking every row")
+
+
+def method_named(name: str) -> Method:
+    return LINEAR if name == LINEAR.name else methods.get(name)
 
 
 def _relative_loss(cross: CrossFit) -> float:

@@ -9,6 +9,7 @@ from core import methods, wording
 from core.errors import InputError
 
 LARGEST = 1e15
+LONGEST_CURRENCY = 8
 MODELS = ("linear", *methods.NAMES)
 AMONG = ("all", "open", "latest")
 """Every row; those with no outcome yet; each unit's latest."""
@@ -44,7 +45,9 @@ class Terms:
             raise InputError(f"The success rate is a share from 0 to 1, not {wording.number(self.success)}.")
         if not isinstance(self.value, str | None):
             raise InputError(f"The value must be a column's name, not {self.value!r}.")
-        if self.currency is not None and not (isinstance(self.currency, str) and len(self.currency) <= 8):
+        if self.currency is not None and not (
+            isinstance(self.currency, str) and len(self.currency) <= LONGEST_CURRENCY
+        ):
             raise InputError("The currency must be a sign or a short code, such as $ or CHF.")
         if not isinstance(self.fewer, bool | None):
             raise InputError(f"fewer must be True or False, not {self.fewer!r}.")

@@ -77,7 +77,7 @@ class Bands:
 @dataclass(frozen=True, eq=False)
 class ClassQuality:
     confusion: Ints
-    """Actual class by most likely class."""
+    """Actual class by predicted class."""
     by_percent: tuple[Flagged, ...]
     """What each threshold from 0% to 100% would flag."""
     flags_ties: bool
@@ -85,6 +85,12 @@ class ClassQuality:
     ranking: Ranking | None
     """None where the rows hold only cases, or none."""
     calibration: Bands
+
+    def decided(self, positive: int) -> Flagged:
+        """`confusion`, for one class against the others."""
+        table, caught = self.confusion, int(self.confusion[positive, positive])
+        false_alarms, missed = int(table[:, positive].sum()) - caught, int(table[positive].sum()) - caught
+        return Flagged(caught, false_alarms, missed, int(table.sum()) - caught - false_alarms - missed)
 
 
 @dataclass(frozen=True, eq=False)

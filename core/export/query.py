@@ -3,6 +3,7 @@
 from typing import Any
 
 from core import wording
+from core.act.decision import DecidedOutcome
 from core.data.preparing import Recipe
 from core.export import sql
 from core.export.dialects import writer_for
@@ -32,6 +33,7 @@ def scoring_query(model: Any, title: str, recipe: Recipe, dialect: str | None = 
         "ISO text, levels spelled the same, and NULL for a missing value.",
         *(f"The model is of the rows where {each.words}." for each in recipe.filters),
         *["A filter on the outcome is not applied here."] * (replayed.filters != recipe.filters),
+        *([f"{outcome.decision.words(outcome)}."] if isinstance(outcome, DecidedOutcome) else []),
         *writer.assumptions,
     )
     header = "".join(f"-- {wording.shorten(line, 200)}\n" for line in comments)

@@ -1,9 +1,12 @@
 """The Quality tab: how any model's predictions compare with rows that it has not seen."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core import wording
-from core.explain.quality import ClassQuality, class_quality, number_quality
+from core.explain.quality import ClassQuality, Flagged, class_quality, number_quality
+from ui.act import decision
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
 from views.charts.figure import Figure
@@ -20,13 +23,23 @@ def show(fit: Fit) -> None:
 
 
 def _classes(fit: Fit) -> None:
-    outcome, cross = fit.study.outcome, fit.cross
-    quality = fit.result(("quality",), lambda _: class_quality(cross.judged, cross.estimates))
+    cross, chosen = fit.cross, decision.chosen(fit.study)
+    outcome = chosen.applied(fit.study.outcome) if chosen else fit.study.outcome
+    judged = replace(cross.judged, outcome=outcome)
+    quality = fit.result(("quality", chosen), lambda _: class_quality(judged, cross.estimates))
+    if chosen:
+        text.info(decision.remark(fit.study))
     if outcome.width > 2:
         text.write(views.confusion_sentence(quality.confusion, outcome))
-        caption = "Each row is given its most likely class. Right answers lie on the diagonal."
+        given = "the class that your choice picks" if chosen else "its most likely class"
+        caption = f"Each row is given {given}. Right answers lie on the diagonal."
         _chart(fit, "Classes mixed up", views.confusion_figure(quality.confusion, outcome), caption)
         text.write(f"Below, {outcome.subject} is set against all the other classes.")
+    if chosen:
+        flagged = quality.decided(outcome.positive)
+        text.write(views.decided_sentence(flagged, outcome))
+        _class_charts(fit, quality, flagged, "as you chose to decide")
+        return
     with controls.row():
         percent = controls.slide(
             "Threshold for flagging a row",
@@ -36,18 +49,18 @@ def _classes(fit: Fit) -> None:
             50,
             format="%d%%",
             width=280,
-            help="A lower threshold catches more cases and raises more false alarms. "
-            "It changes these pictures only, not the model.",
+            help="A lower threshold catches more cases and raises more false alarms. It changes these pictures "
+            "only. The Act page finds the one that pays best, and can apply it to predictions.",
         )
         text.write(views.flagged_sentence(quality, percent, outcome))
-    _class_charts(fit, quality, percent)
+    _class_charts(fit, quality, quality.by_percent[percent], f"at a threshold of {percent}%")
 
 
-def _class_charts(fit: Fit, quality: ClassQuality, percent: int) -> None:
-    outcome, flagged, ranking = fit.study.outcome, quality.by_percent[percent], quality.ranking
+def _class_charts(fit: Fit, quality: ClassQuality, flagged: Flagged, rule: str) -> None:
+    outcome, ranking = fit.study.outcome, quality.ranking
     left, right = st.columns(2, gap="large")
     with left:
-        caption = f"Rows by actual and predicted class, at a threshold of {percent}% (confusion matrix)."
+        caption = f"Rows by actual and predicted class, {rule} (confusion matrix)."
         _chart(fit, "Right and wrong", views.flagged_figure(flagged, outcome), caption)
     with right:
         caption = "Near the dashed line, the chances can be taken at face value (calibration)."

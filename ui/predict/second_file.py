@@ -13,6 +13,7 @@ from core.data.reading import ENCODINGS, EncodingError, Table, read_like
 from core.errors import InputError
 from core.export import predictions
 from core.export.predictions import Scored
+from ui.act import decision
 from ui.shell import cache, loading, state
 from ui.shell.fits import Fit
 from ui.widgets import controls, downloads, text
@@ -22,7 +23,7 @@ _MOST_REMARKS = 6
 
 
 def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
-    source, outcome = _second_file(), fit.study.outcome
+    source, outcome = upload("A file with the rows to predict"), fit.study.outcome
     if source is None:
         with top:
             text.finding(
@@ -32,25 +33,20 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         text.caption(f"The file needs these columns, in any order: {wording.listing(needed, most=30)}.")
         return
     try:
-        table, cells, key = _read(source)
+        table, cells, key = read(source)
         baseline, recipe = fit.study.data.baseline, fit.study.recipe
         work = partial(
             predictions.score_file,
-            fit.model,
+            decision.model_of(fit),
             tree.model,
             table.frame,
             baseline,
             recipe,
             question=fit.study.asked.choice,
         )
-        scored = fit.shared(("scored", tree.key, key), work, "Predicting")
+        scored = fit.shared(("scored", tree.key, key, decision.chosen(fit.study)), work, "Predicting")
     except InputError as error:
-        text.error(f"{source.name} was not predicted. {error}")
-        if isinstance(error, EncodingError):
-            kept = controls.bound("second.encoding", None, partial(_choose, "encoding"))
-            st.selectbox(
-                "The file's encoding", list(ENCODINGS), format_func=ENCODINGS.__getitem__, width=320, **kept
-            )
+        refuse(f"{source.name} was not predicted. {error}", error)
         return
     what = f"chance of {outcome.subject}" if outcome.is_class else f"predicted {outcome.name}"
     with top:
@@ -61,26 +57,39 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         downloads.button(
             "Download with predictions", name, lambda: scored.beside(cells), of_study=False, type="primary"
         )
-        if len(table.sheets) > 1:
-            sheet = st.session_state["second.reading"].get("sheet", table.chosen.get("sheet"))
-            st.selectbox(
-                "Sheet",
-                table.sheets,
-                width=200,
-                **controls.bound("second.sheet", sheet, partial(_choose, "sheet")),
-            )
-    _remarks(scored, table)
+        sheet_picker(table)
+    _remarks(scored)
+    reading_notes(table)
     _preview(scored, cells)
 
 
-def _second_file() -> Source | None:
-    """It is kept in the session, since an uploader forgets its file on a change of page. `state.adopt` drops it."""
+def refuse(message: str, error: InputError) -> None:
+    text.error(message)
+    if isinstance(error, EncodingError):
+        kept = controls.bound("second.encoding", None, partial(_choose, "encoding"))
+        st.selectbox(
+            "The file's encoding", list(ENCODINGS), format_func=ENCODINGS.__getitem__, width=320, **kept
+        )
 
+
+def sheet_picker(table: Table) -> None:
+    if len(table.sheets) > 1:
+        sheet = st.session_state["second.reading"].get("sheet", table.chosen.get("sheet"))
+        kept = controls.bound("second.sheet", sheet, partial(_choose, "sheet"))
+        st.selectbox("Sheet", table.sheets, width=200, **kept)
+
+
+def uploaded() -> Source | None:
+    """It is kept in the session, since an uploader forgets its file on a change of page. `state.adopt` drops it."""
+    return st.session_state.get("second")
+
+
+def upload(prompt: str) -> Source | None:
     def store(source: Source | None) -> None:
         st.session_state.update({"second": source, "second.reading": {}})
 
-    loading.uploader("A file with the rows to predict", store)
-    if source := st.session_state.get("second"):
+    loading.uploader(prompt, store)
+    if source := uploaded():
         label = text.plain(f"Remove {wording.shorten(source.name)}")
         st.button(
             label, "second.remove", on_click=store, args=(None,), icon=":material/close:", type="tertiary"
@@ -92,7 +101,7 @@ def _choose(name: str, value: str) -> None:
     st.session_state["second.reading"][name] = value
 
 
-def _read(source: Source) -> tuple[Table, pd.DataFrame, tuple[object, ...]]:
+def read(source: Source) -> tuple[Table, pd.DataFrame, tuple[object, ...]]:
     first, earlier, reading = state.analysis(), state.table(), dict(st.session_state["second.reading"])
     key = ("second file", first.source.key, first.choices.reading, source.key, reading)
     table, cells = cache.shared(
@@ -101,7 +110,7 @@ def _read(source: Source) -> tuple[Table, pd.DataFrame, tuple[object, ...]]:
     return table, cells, key
 
 
-def _remarks(scored: Scored, table: Table) -> None:
+def _remarks(scored: Scored) -> None:
     if scored.evaluation:
         score = scored.evaluation.scores[0]
         text.info(
@@ -116,6 +125,9 @@ def _remarks(scored: Scored, table: Table) -> None:
         rest = [f"And {wording.count(more, 'more remark')} like these."] if more > 0 else []
         closing = f'Such rows are still predicted, and marked under "{predictions.UNLIKE_TRAINING}".'
         text.warning(" ".join([*scored.remarks[:_MOST_REMARKS], *rest, closing]))
+
+
+def reading_notes(table: Table) -> None:
     for place, doubt in enumerate(table.doubts[:_MOST_REMARKS]):
         with st.container(key=f"question-second-{place}", horizontal=True, vertical_alignment="center"):
             st.markdown(text.plain(doubt.note), width="stretch")

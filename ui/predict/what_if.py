@@ -14,6 +14,7 @@ from core.data.schema import DAY, Column
 from core.explain import what_if
 from core.explain.contributions import contributions
 from core.explain.plane import typical_row
+from ui.act import decision
 from ui.shell import cache
 from ui.shell.fits import Fit
 from ui.tree import results
@@ -39,7 +40,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         _inputs(fit, row)
     now, before = fit.model.estimate(np.asfortranarray([row, start]))
     with top:
-        text.finding(*prediction.sentence(study.outcome, now, before, study.data.baseline))
+        text.finding(*prediction.sentence(decision.model_of(fit).outcome, now, before, study.data.baseline))
     with right:
         span = cache.result((study.key, "range"), lambda _: what_if.training_range(study.data))
         if names := [column.name for column in what_if.beyond(study.schema, row, span)]:

@@ -81,11 +81,8 @@ def _profit_line(plan: ActionPlan) -> Line:
     ranked = Stroke((n_rows / total).tolist(), heights.tolist(), palette.ACCENT)
     at_random = Stroke([0, 1], [heights[0], heights[-1]], palette.GREY)
     key: list[list[Cell]] = [
-        [Bar(Scale(0, 1), 1, stroke.colour), label, Figure(show(profit), f"from {plan.best.n_rows:,}")]
-        for stroke, label, profit in (
-            (ranked, "Best first", plan.best.profit),
-            (at_random, "At random", plan.at_random),
-        )
+        [label, Figure(show(profit), f"from {naming.count(plan.best.n_rows)}")]
+        for label, profit in (("Best first", plan.best.profit), ("At random", plan.at_random))
     ]
     across = f"{phrases.capital(naming.rows())} acted on"
     return Line(

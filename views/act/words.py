@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+import pandas as pd
+
 from core import naming, wording
 from core.act.groups import GroupPlan, rule_profit
+from core.act.mistakes import MistakeCosts
 from core.act.plan import ActionPlan
 from core.act.terms import Terms
 from core.analysis.study import Study
@@ -142,6 +145,52 @@ def rule_sentence(plan: ActionPlan, groups: list[GroupPlan]) -> str:
         f"As a simple rule, act on {which}: {naming.count(sum(group.n_acted for group in chosen))}, for about "
         f"{show(rule_profit(groups))}. The ranked list should earn {show(plan.best.profit)}."
     )
+
+
+def chance(cutoff: float) -> str:
+    return f"{wording.number(100 * cutoff)}%"
+
+
+def cutoff_sentence(plan: ActionPlan) -> str:
+    outcome, show, cutoff = plan.study.outcome, money(plan), plan.cutoff or 0
+    if cutoff >= 1:
+        return "On these terms, no chance is high enough to repay the cost."
+    whom = f"a {naming.row()} of average worth" if plan.terms.value else f"a {naming.row()}"
+    limit = ", within the budget," * (plan.n_affordable < plan.n_paying)
+    words = f"It pays{limit} to act on {whom} whose chance of {phrases.subject(outcome)} is over {chance(cutoff)}."
+    if not plan.predictor.ranks:
+        return f"{words} {_alike(plan)}"
+    flagged = plan.sizes * (outcome.decide(plan.candidates.estimates) == outcome.positive)
+    label = outcome.labels[outcome.positive]
+    if not flagged.any():
+        return f"{words} {label} is never the likeliest class, so without a cut-off nobody would be flagged."
+    return (
+        f"{words} Acting instead on the {naming.count(flagged.sum())} for whom {label} is the likeliest class would "
+        f"{_earn(float(flagged @ plan.values), show)}, against {show(plan.best.profit)} from the list."
+    )
+
+
+def mistakes_sentence(found: MistakeCosts) -> str:
+    if not found.changed:
+        return f"With these costs, the cheapest decision for every {naming.row()} is its likeliest class."
+    return f"For {wording.percent(found.changed)} of {naming.rows()}, the cheapest decision is not the likeliest class."
+
+
+def mistake_cards(plan: ActionPlan, found: MistakeCosts) -> list[Card]:
+    show, each = money(plan), f"for each {naming.row()}"
+    likely = phrases.likely(found.low, found.high, show)
+    return [
+        Card("The cheapest decision costs", show(found.cheapest), phrases.remarks(each, likely)),
+        Card("The likeliest class costs", show(found.likeliest), each),
+        Card(f"Always {wording.shorten(found.constant_label, 24)} costs", show(found.constant), each),
+    ]
+
+
+def contenders(plan: ActionPlan) -> pd.DataFrame:
+    """The best first."""
+    ranked = sorted(plan.predictor.losses.items(), key=lambda each: each[1])
+    rows = [(title, wording.percent(1 - loss, 1) if loss < 1 else "none") for title, loss in ranked]
+    return pd.DataFrame(rows, columns=["Model", "Error removed"])
 
 
 def _earn(profit: float, show: Money) -> str:

@@ -21,9 +21,21 @@ def flagged_sentence(quality: ClassQuality, percent: int, outcome: Outcome) -> s
     chance = f"{percent}% or more" if quality.flags_ties else f"over {percent}%"
     if not flagged.n_flagged:
         return f"No row has a chance of {chance}, so none is flagged as {outcome.subject}."
+    return f"Flagging the rows with a chance of {chance} {_catches(flagged, outcome)}"
+
+
+def decided_sentence(flagged: Flagged, outcome: Outcome) -> str:
     return (
-        f"Flagging the rows with a chance of {chance} catches {flagged.caught:,} of the "
-        f"{flagged.n_cases:,} with {outcome.subject}. It flags {wording.count(flagged.n_flagged, 'row')}, "
+        f"That {_catches(flagged, outcome)}"
+        if flagged.n_flagged
+        else f"No row is flagged as {outcome.subject}."
+    )
+
+
+def _catches(flagged: Flagged, outcome: Outcome) -> str:
+    return (
+        f"catches {flagged.caught:,} of the {flagged.n_cases:,} with {outcome.subject}. It flags "
+        f"{wording.count(flagged.n_flagged, 'row')}, "
         f"and is right about {wording.percent(flagged.caught / flagged.n_flagged)}."
     )
 

@@ -9,8 +9,9 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.explain.tree_sum import TreeSum
 from core.export import sql
+from core.export.decision import class_sql
 from core.export.dialects import HasSql
-from core.methods.boosting.losses import POISSON, Loss
+from core.methods.boosting.losses import EXPONENTIAL, POISSON, Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
 from core.tree.ensemble import TreeEnsemble
@@ -73,12 +74,11 @@ class BoostingModel(Model, HasSql):
             sql.total([sql.real(start), *(self._tree_sql(tree, writer) for tree in ensemble)])
             for start, ensemble in zip(self.start, self.ensembles, strict=True)
         ]
-        if len(scores) > 1:
-            return writer.highest(self.classes, scores)
         if not self.outcome.is_class:
             return f"EXP({scores[0]})" if self.loss.kind == POISSON else scores[0]
-        first, second = map(writer.literal, self.classes)
-        return f"CASE WHEN {scores[0]} > 0 THEN {second} ELSE {first} END"
+        if self.loss.kind != EXPONENTIAL:
+            return class_sql(self.outcome, scores, writer)
+        return class_sql(self.outcome, [f"2 * ({score})" for score in scores], writer, "1e0 / (1 + EXP(-{}))")
 
     def _tree_sql(self, tree: Tree, writer: sql.Writer) -> str:
         return case_sql(tree, self.schema, lambda leaf: sql.real(self.rate * tree.value[leaf, 0]), writer)

@@ -7,6 +7,7 @@ import numpy as np
 from core import solvers, wording
 from core.arrays import Floats
 from core.export import sql
+from core.export.decision import class_sql
 from core.export.dialects import HasSql
 from core.methods.mars.path import Path
 from core.methods.mars.terms import Term, columns_of, design
@@ -69,11 +70,8 @@ class MarsModel(Model, HasSql):
         scores = [self._score_sql(column, writer) for column in self.coefficients.T]
         if not self.outcome.is_class:
             return scores[0]
-        if self.outcome.width > 2:
-            return writer.highest(self.outcome.classes, scores)
-        first, second = map(writer.literal, self.outcome.classes)
-        second_wins = f"{scores[0]} {'>' if self.outcome.positive else '<'} 0"
-        return f"CASE WHEN {second_wins} THEN {second} ELSE {first} END"
+        is_first_of_two = self.outcome.width == 2 and self.outcome.positive == 0
+        return class_sql(self.outcome, [f"-{scores[0]}"] if is_first_of_two else scores, writer)
 
     def _score_sql(self, coefficients: Floats, writer: sql.Writer) -> str:
         products = [
