@@ -15,6 +15,7 @@ import pytest
 
 import core
 import splitwood
+from core.act.terms import Terms
 from core.analysis import Analysis, Source, saved
 from core.analysis.choices import Choices
 from core.data.preparing import Prepared, Step
@@ -146,6 +147,8 @@ def _saved_members():
         holdout="random",
     )
     analysis = Analysis(Source("p.csv", sample_bytes("penguins")), choices, {"tree": {"max_depth": 2}})
+    plan = {"terms": Terms(value="Bill length (mm)", budget=500).to_json(), "decision": {"cutoff": 0.2}}
+    analysis.plans = {"regression: difference in Sex where kg > 3": {"": plan}}
     archive = zipfile.ZipFile(io.BytesIO(saved.save(analysis)))
     return {name: archive.read(name) for name in archive.namelist()}
 

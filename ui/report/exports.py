@@ -11,7 +11,8 @@ from core.export.dialects import DATABASES, HasSql
 from core.export.query import scoring_query
 from core.model import HasRules
 from core.tree.inspect.segments import Segments
-from ui.widgets import controls, downloads
+from ui.act import decision
+from ui.widgets import controls, downloads, text
 from views import diagram, diagram_files
 from views.tree.diagram import TreeDiagram
 
@@ -51,6 +52,7 @@ def sql(fit: Fit) -> None:
     """Which database, and the query for it. Nothing for a model that has no SQL."""
     if not isinstance(fit.model, HasSql):
         return
+    model = decision.model_of(fit)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
         dialect = controls.pick(
             "Your database",
@@ -62,6 +64,7 @@ def sql(fit: Fit) -> None:
         downloads.button(
             "SQL",
             f"{fit.method.name} {dialect}.sql",
-            lambda: scoring_query(fit.model, fit.method.title, fit.study.recipe, dialect),
-            help="A query that gives this model's prediction for every row of a table in that database",
+            lambda: scoring_query(model, fit.method.title, fit.study.recipe, dialect),
+            help="A query that gives this model's prediction for every row of a table in that database. "
+            + text.plain(decision.remark(fit.study)),
         )
