@@ -17,13 +17,13 @@ else:
     tree = fits.fit("tree", study)
     own = kept.plan_with(tree, state.analysis(), given)
     plan = listing.in_view(own)
-    assumed = words.assumptions(plan)
+    lead, rest = words.recommendation(plan)
     if kept.terms_of(state.analysis(), study) is None:
-        assumed += " These figures are only an example: enter your own, and the plan joins the report."
+        rest += " The figures below are only an example: enter your own."
     with top:
-        lead, rest = words.recommendation(plan)
         text.finding(lead if plan is own else f"In the second file: {lead}", rest)
-    charts.show(pictures.profit_figure(plan), "act-profit", "Profit by the number acted on", assumed)
+    figure = pictures.profit_figure(plan)
+    charts.show(figure, "act-profit", "Profit by the number acted on", words.assumptions(plan))
     flow.figures(words.cards(plan))
     if plan.cautions:
         text.info(" ".join(plan.cautions))

@@ -221,7 +221,7 @@ class Result:
             )
         else:
             predictor, frame = kept.predictor_for(tree, analysis, terms), self._second_table(data)
-            rows = Candidates.of_table(study, predictor.fit.model.estimate, frame, frame, terms.value)
+            rows = Candidates.of_table(study, predictor.model.estimate, frame, frame, terms.value)
             plan = ActionPlan(terms, predictor, rows)
         kept.keep_terms(analysis, study, terms)
         return Plan(plan, lambda: Segments.of(self.tree.tree, study.data), self._names)

@@ -73,7 +73,7 @@ class Plan:
         """The model that ranks, fitted to all rows. It decides between classes by `costs`, or else by `cutoff`."""
         costs, cutoff = self._plan.terms.costs, self.cutoff
         decision = None if cutoff is None else Decision(cutoff) if costs is None else Decision(costs=costs)
-        return decided(self._plan.predictor.fit.model, decision)
+        return decided(self._plan.predictor.model, decision)
 
     @property
     def cautions(self) -> list[str]:

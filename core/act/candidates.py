@@ -41,7 +41,7 @@ class Candidates:
         cls, predictor: Predictor, among: str = "all", index: pd.Index | None = None
     ) -> "Candidates":
         """`index` is that of the table as it was read."""
-        study = predictor.fit.study
+        study = predictor.study
         places, is_open = study.prepared.places, open_rows(study)
         cells = study.prepared.frame.set_axis(places if index is None else index[places])
         everyone = cls(study.frame, cells, study.row_numbers, predictor.table_estimates(), is_open, [])

@@ -79,11 +79,11 @@ def _explainer(plan: ActionPlan) -> tuple[TreeSum, float] | None:
     """The trees that give reasons, and the spread of their scores. None where all rows are rated alike."""
     if not plan.predictor.ranks:
         return None
-    fit, known = plan.predictor.fit, plan.predictor.out_of_fold
+    study, known = plan.study, plan.predictor.out_of_fold
 
     def work(progress: Progress) -> tuple[TreeSum, float]:
         calibration = known.calibration
-        scores: Floats = calibration.scores(stakes.predicted(fit.study.outcome, known.estimates))
-        return reasons.surrogate(fit.study.data, scores, progress), float(scores.std())
+        scores: Floats = calibration.scores(stakes.predicted(study.outcome, known.estimates))
+        return reasons.surrogate(study.data, scores, progress), float(scores.std())
 
-    return fit.cache((fit.key, "reasons"), work, "Finding each row's reasons")
+    return plan.predictor.kept(("reasons",), work, "Finding each row's reasons")

@@ -27,14 +27,14 @@ class MistakeCosts:
 
 
 def mistake_costs(predictor: Predictor, costs: Costs) -> MistakeCosts:
-    known, outcome = predictor.out_of_fold, predictor.fit.study.outcome
-    judged, estimates = predictor.fit.study.data.take(known.judged), known.estimates[known.judged]
+    known, outcome = predictor.out_of_fold, predictor.study.outcome
+    judged, estimates = predictor.study.data.take(known.judged), known.estimates[known.judged]
     matrix = cost_matrix(outcome, costs)
     cheapest, likeliest = Decision(costs=costs).applied(outcome).decide(estimates), outcome.decide(estimates)
     paid, constants = matrix[judged.codes, cheapest], judged.baseline @ matrix
     return MistakeCosts(
         judged.mean(paid),
-        *mean_interval(paid, judged),
+        *np.clip(mean_interval(paid, judged), matrix.min(), matrix.max()),
         judged.mean(matrix[judged.codes, likeliest]),
         float(constants.min()),
         outcome.labels[int(np.argmin(constants))],

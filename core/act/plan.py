@@ -49,7 +49,7 @@ class ActionPlan:
 
     @property
     def study(self) -> Study:
-        return self.predictor.fit.study
+        return self.predictor.study
 
     @property
     def wants_fewer(self) -> bool:

@@ -1,27 +1,35 @@
-"""The model that ranks the rows: the best by cross-fitted loss, calibrated. It owes nothing to the terms."""
+"""The model that ranks the rows: the best by cross-fitted loss, calibrated. It owes nothing to the costs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from core import methods
 from core.act import stakes
 from core.act.calibration import Calibration
+from core.analysis import digest
 from core.analysis.fit import Fit
 from core.analysis.study import Study
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset, take_rows
 from core.methods.linear import LINEAR
-from core.model import Method
+from core.model import Method, Model
 from core.runtime.threads import Progress, steps_of
-from core.validation.crossfit import CrossFit, Guess
+from core.validation.crossfit import Guess
 from core.validation.metrics import scored_losses
 from core.validation.plan import Pair
+from core.validation.variance import variance_of_total
+
+Value = TypeVar("Value")
 
 _CONTENDERS = {"linear": np.inf, "tree": np.inf, "boosting": np.inf, "mars": 400_000, "forest": 40_000}
 """The simplest first, each with the most cells (rows by columns) for which it is worth the wait."""
+_RANKING = "Ranking every row"
+_N_AVERAGED = 3
+AVERAGE = "Average of the best three"
 _MOST_REFITTED = 250_000
 """In a longer table, a row's own outcome hardly moves its prediction."""
 
@@ -38,25 +46,67 @@ class OutOfFold:
 
 
 @dataclass(frozen=True, eq=False)
+class Average(Model):
+    members: Sequence[Model]
+
+    def estimate(self, X: Floats) -> Floats:
+        return np.mean([member.estimate(X) for member in self.members], axis=0)
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return len(self.members), "models"
+
+
+@dataclass(frozen=True, eq=False)
 class Predictor:
-    fit: Fit
+    """As with a `Fit`, ask for its parts outside any cached work."""
+
+    fits: Sequence[Fit]
+    """Their estimates are averaged."""
     losses: dict[str, float]
     """Each contender's cross-fitted loss as a share of guessing's, by its title."""
 
     @classmethod
     def best(cls, fit_of: Callable[[Method], Fit], study: Study, name: str | None = None) -> "Predictor":
+        """The average of the best three, unless one model's loss is lower by more than its standard error.
+
+        Near-equal models win by luck, and their average is better than any of them.
+        """
         cells = study.data.X.size * max(study.outcome.width - 1, 1)
         names = [name] if name else [name for name, most in _CONTENDERS.items() if cells <= most]
-        losses = {fit: _relative_loss(fit.cross) for fit in map(fit_of, map(method_named, names))}
-        best = min(losses, key=losses.__getitem__)
-        return cls(best, {fit.method.title: loss for fit, loss in losses.items()})
+        crosses = {fit: fit.cross for fit in map(fit_of, map(method_named, names))}
+        first = next(iter(crosses.values()))
+        judged = first.judged
+
+        def row_losses(estimates: Floats) -> Floats:
+            return scored_losses(judged.outcome, judged.y, estimates)
+
+        losses = {fit: row_losses(cross.estimates) for fit, cross in crosses.items()}
+        leading = sorted(losses, key=lambda fit: judged.mean(losses[fit]))[:_N_AVERAGED]
+        titled = {fit.method.title: each for fit, each in losses.items()}
+        if leading[1:]:
+            titled[AVERAGE] = row_losses(np.mean([crosses[fit].estimates for fit in leading], axis=0))
+            excess = titled[AVERAGE] - losses[leading[0]]
+            if judged.w @ excess > variance_of_total(judged, excess - judged.mean(excess)) ** 0.5:
+                leading = leading[:1]
+        guessed = judged.mean(row_losses(first.guesses)) or 1
+        return cls(leading, {title: judged.mean(each) / guessed for title, each in titled.items()})
+
+    @property
+    def study(self) -> Study:
+        return self.fits[0].study
+
+    @cached_property
+    def model(self) -> Model:
+        """Of all rows."""
+        models = [fit.model for fit in self.fits]
+        return Average(self.study.schema, self.study.outcome, models) if models[1:] else models[0]
 
     @cached_property
     def out_of_fold(self) -> OutOfFold:
-        fit, cross = self.fit, self.fit.cross
-        return fit.cache(
-            (fit.key, "out of fold"), lambda step: _out_of_fold(fit, cross, step), "Ranking every row"
-        )
+        study, tested = self.study, self.fits[0].cross.rows
+        each = [_estimates_out_of_fold(fit) for fit in self.fits]
+        return self.kept(("out of fold",), lambda _: _calibrated(study, np.mean(each, axis=0), tested))
 
     @property
     def ranks(self) -> bool:
@@ -65,13 +115,13 @@ class Predictor:
 
     def calibrated(self, estimates: Floats) -> Floats:
         """Each row's chance, number, rate or uplift."""
-        return self.out_of_fold.calibration.apply(stakes.predicted(self.fit.study.outcome, estimates))
+        return self.out_of_fold.calibration.apply(stakes.predicted(self.study.outcome, estimates))
 
     def table_estimates(self) -> Floats:
         """For every row of the study's table: out of fold, or by the model of all rows where it has no outcome."""
-        fit, study, known = self.fit, self.fit.study, self.out_of_fold.estimates
+        study, known = self.study, self.out_of_fold.estimates
         n_cases = np.bincount(study.rows, minlength=len(study.frame))
-        model = None if n_cases.all() else fit.model
+        model = None if n_cases.all() else self.model
 
         def work(_: Progress) -> Floats:
             totals = np.column_stack([np.bincount(study.rows, each, len(n_cases)) for each in known.T])
@@ -80,40 +130,43 @@ class Predictor:
                 estimates[n_cases == 0] = model.estimate(study.schema.encode(study.frame[n_cases == 0]))
             return estimates
 
-        return fit.cache((fit.key, "table's estimates"), work, "Ranking every row")
+        return self.kept(("table's estimates",), work)
+
+    def kept(self, key: tuple[Any, ...], work: Callable[[Progress], Value], label: str = _RANKING) -> Value:
+        """A result that is cached under these models."""
+        return self.fits[0].cache((digest([fit.key for fit in self.fits]), *key), work, label)
 
 
 def method_named(name: str) -> Method:
     return LINEAR if name == LINEAR.name else methods.get(name)
 
 
-def _relative_loss(cross: CrossFit) -> float:
-    judged = cross.judged
-    own, guessed = (
-        judged.mean(scored_losses(judged.outcome, judged.y, each))
-        for each in (cross.estimates, cross.guesses)
-    )
-    return own / (guessed or 1)
-
-
-def _out_of_fold(fit: Fit, cross: CrossFit, progress: Progress) -> OutOfFold:
+def _estimates_out_of_fold(fit: Fit) -> Floats:
     """The study's own pairs may test only some rows. The other rows get folds here."""
-    study, data = fit.study, fit.study.data
-    estimates, is_tested = np.empty((len(data), data.outcome.width)), np.zeros(len(data), bool)
-    estimates[cross.rows], is_tested[cross.rows] = cross.estimates, True
-    judged: Ints = np.flatnonzero(is_tested)
-    if len(data) > _MOST_REFITTED:
-        estimates[~is_tested] = cross.folds[0].model.estimate(take_rows(data.X, np.flatnonzero(~is_tested)))
-    elif not is_tested.all():
-        numbers = study.plan.fold_numbers(5)
-        folds = np.unique(numbers[~is_tested])
-        for fold, step in zip(folds, steps_of(progress, len(folds)), strict=True):
-            pair = Pair(np.flatnonzero(numbers != fold), np.flatnonzero((numbers == fold) & ~is_tested))
-            seen = data.take(pair.train) if pair.is_usable else data
-            model = fit.refitted(seen, step) if np.ptp(seen.y) else Guess.of(seen)
-            estimates[pair.test] = model.estimate(take_rows(data.X, pair.test))
-        if data.times is None and study.plan.held_out is None:
-            judged = data.places()
+    data, cross = fit.study.data, fit.cross
+
+    def work(progress: Progress) -> Floats:
+        estimates, is_left = np.empty((len(data), data.outcome.width)), np.ones(len(data), bool)
+        estimates[cross.rows], is_left[cross.rows] = cross.estimates, False
+        if len(data) > _MOST_REFITTED:
+            estimates[is_left] = cross.folds[0].model.estimate(take_rows(data.X, np.flatnonzero(is_left)))
+        elif is_left.any():
+            numbers = fit.study.plan.fold_numbers(5)
+            folds = np.unique(numbers[is_left])
+            for fold, step in zip(folds, steps_of(progress, len(folds)), strict=True):
+                pair = Pair(np.flatnonzero(numbers != fold), np.flatnonzero((numbers == fold) & is_left))
+                seen = data.take(pair.train) if pair.is_usable else data
+                model = fit.refitted(seen, step) if np.ptp(seen.y) else Guess.of(seen)
+                estimates[pair.test] = model.estimate(take_rows(data.X, pair.test))
+        return estimates
+
+    return fit.cache((fit.key, "every row out of fold"), work, f"{_RANKING}: {fit.method.title}")
+
+
+def _calibrated(study: Study, estimates: Floats, tested: Ints) -> OutOfFold:
+    data = study.data
+    all_stand_for_new = len(data) <= _MOST_REFITTED and data.times is None and study.plan.held_out is None
+    judged = data.places() if all_stand_for_new else np.sort(tested)
     seen = replace(stakes.observed(data), X=data.X[:, :0]).take(judged)
     predictions = stakes.predicted(data.outcome, estimates[judged])
     calibration = Calibration.of(predictions, seen, stakes.link_for(data.outcome))

@@ -74,12 +74,11 @@ def _scope(plan: ActionPlan, is_second: bool) -> None:
 def _for_second_file(own: ActionPlan) -> ActionPlan | None:
     if controls.view(_SECOND) is not True or (source := second_file.uploaded()) is None:
         return None
-    (table, cells, key), fit, value = second_file.read(source), own.predictor.fit, own.terms.value
-    model = fit.model
-    rows = fit.cache(
-        (fit.key, "candidates", key, value),
-        lambda _: Candidates.of_table(fit.study, model.estimate, table.frame, cells, value),
-        "Ranking the file",
+    table, cells, key = second_file.read(source)
+    model, value = own.predictor.model, own.terms.value
+    rows = own.predictor.kept(
+        ("candidates", key, value),
+        lambda _: Candidates.of_table(own.study, model.estimate, table.frame, cells, value),
     )
     return ActionPlan(own.terms, own.predictor, rows)
 
@@ -88,7 +87,7 @@ def _preview(plan: ActionPlan, ranked: Listing) -> None:
     shown = ranked.table(everyone=not plan.best.n_rows, most=_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
     title, config = listing.prediction_title(plan.study.outcome), st.column_config
     formats = {
-        title: config.ProgressColumn(min_value=0, max_value=1, format="percent")
+        title: config.ProgressColumn(min_value=0, max_value=1, format="percent", step=0.001)
         if plan.predictor.out_of_fold.calibration.link == "logit"
         else config.NumberColumn(format="localized"),
         listing.VALUE: config.NumberColumn(format="%,.2f"),

@@ -37,21 +37,17 @@ def show(study: Study) -> Terms:
     def bound(name: str, shown: Any, read: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
         return controls.bound(f"act.{name}", shown, lambda value: change(study, **{name: read(value)}))
 
-    amount: dict[str, Any] = {
-        "min_value": 0.0,
-        "max_value": LARGEST,
-        "step": 1.0,
-        "format": "%.10g",
-        "width": 135,
-    }
+    def amount(width: int = 145, step: float = 1.0, most: float = LARGEST) -> dict[str, Any]:
+        return {"min_value": 0.0, "max_value": most, "step": step, "format": "%.10g", "width": width}
+
     success = words.success(study.outcome, wants_fewer(terms, study))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
-        st.number_input("An action costs", **amount, **bound("cost", terms.cost))
+        st.number_input("An action costs", **amount(), **bound("cost", terms.cost))
         _worth(study, terms, success)
-        st.number_input("Amount" if terms.value is None else "Times", **amount, **bound("gain", terms.gain))
+        st.number_input("Amount" if terms.value is None else "Times", **amount(), **bound("gain", terms.gain))
         st.number_input(
             "It works (%)",
-            **amount | {"max_value": 100.0, "step": 5.0},
+            **amount(130, 5.0, 100.0),
             help="How often acting turns out as you hope. If a call keeps 3 in 10 of those who would have left, "
             "that is 30. With two arms, leave it at 100: the uplift already says how often it works.",
             **bound("success", round(100 * terms.success, 8), lambda percent: percent / 100),
@@ -60,7 +56,7 @@ def show(study: Study) -> Terms:
             "Budget",
             value=None,
             placeholder="No limit",
-            **amount | {"step": 100.0},
+            **amount(185, 100.0),
             **bound("budget", terms.budget),
         )
         if isinstance(study.outcome.recast, Difference):

@@ -31,20 +31,23 @@ def profit_figure(plan: ActionPlan, height: int = 360) -> Figure:
         ),
         figures.line([0, everyone.n_rows], [0, everyone.profit], dashed, name="At random", hoverinfo="skip"),
     ]
-    if best.n_rows < everyone.n_rows:
-        side = "bottom left" if everyone.profit <= 0 or profits[-2] > everyone.profit else "top left"
+    is_limited, share = plan.n_affordable < everyone.n_rows, best.n_rows / everyone.n_rows
+    if share < 0.97 or share == 1:
+        colour = palette.ORANGE if share == 1 else palette.GREY
         traces.append(
-            _mark(everyone.n_rows, everyone.profit, f"All: {show(everyone.profit)}", palette.GREY, side)
+            _mark(everyone.n_rows, everyone.profit, f"All: {show(everyone.profit)}", colour, "middle right")
         )
-    share = best.n_rows / everyone.n_rows
-    side = "top right" if share < 0.08 else "top left" if share > 0.92 else "top center"
-    label = f"{best.n_rows:,}: {show(best.profit)}" if best.n_rows else "Nobody"
-    traces.append(_mark(best.n_rows, best.profit, label, palette.ORANGE, side))
-    is_limited = plan.n_affordable < everyone.n_rows
+    if share < 1:
+        side = "top right" if share < 0.15 else "top left" if plan.n_paying > best.n_rows else "top center"
+        label = f"Top {best.n_rows:,}: {show(best.profit)}" if best.n_rows else "Nobody"
+        traces.append(_mark(best.n_rows, best.profit, label, palette.ORANGE, side))
+    bottom, top = min(lows.min(), 0), max(highs.max(), 0)
+    room = 0.1 * (top - bottom) or 1
     if is_limited:
-        ends = [min(lows.min(), 0), max(highs.max(), 0)]
         limit = {"color": palette.ORANGE, "dash": "dot", "width": 1.5}
-        traces.append(figures.line([plan.n_affordable] * 2, ends, limit, name="Budget", hoverinfo="skip"))
+        traces.append(
+            figures.line([plan.n_affordable] * 2, [bottom, top], limit, name="Budget", hoverinfo="skip")
+        )
     currency = words.currency(plan.terms, plan.study)
     across = figures.text(f"{phrases.capital(naming.rows())} acted on", 60)
     up = figures.text("Expected profit" + f" ({currency})" * bool(currency))
@@ -52,9 +55,9 @@ def profit_figure(plan: ActionPlan, height: int = 360) -> Figure:
         traces,
         height,
         xaxis={"title": {"text": across}, "tickformat": figures.NUMBERS, "showgrid": False}
-        | {"range": [-0.01 * everyone.n_rows, 1.02 * everyone.n_rows]},
+        | {"range": [-0.01 * everyone.n_rows, 1.13 * everyone.n_rows]},
         yaxis={"title": {"text": up}, "tickformat": figures.NUMBERS, "zeroline": True}
-        | {"zerolinecolor": palette.tint(palette.GREY, 0.6)},
+        | {"zerolinecolor": palette.tint(palette.GREY, 0.6), "range": [bottom - room / 2, top + room]},
     )
 
 

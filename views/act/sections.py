@@ -43,7 +43,7 @@ def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
         is_part = 0 < group.n_acted < group.n_rows
         verdict = f"Act on {group.n_acted:,}" if is_part else "Act" if group.n_acted else "Leave"
         is_unfunded = group.each > 0 and group.n_acted < group.n_rows
-        remark = "the budget ends" if is_unfunded else "a close call" * (group.low < 0 < group.high)
+        remark = "over the budget" if is_unfunded else "a close call" * (group.low < 0 < group.high)
         return [
             group.segment.rule,
             Figure(f"{group.n_rows:,}"),

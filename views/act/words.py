@@ -106,11 +106,14 @@ def assumptions(plan: ActionPlan) -> str:
 
 
 def method(plan: ActionPlan) -> str:
-    predictor = plan.predictor
-    picked = f", the best of {len(predictor.losses)} models on unseen rows" * (len(predictor.losses) > 1)
+    titles = [fit.method.title for fit in plan.predictor.fits]
+    model = f"the average of {wording.listing(titles)}" if titles[1:] else titles[0]
+    picked = (
+        "" if plan.terms.model else f", chosen for {'their' if titles[1:] else 'its'} scores on unseen rows"
+    )
     words = (
-        f"Ranked by: {predictor.fit.method.title}{picked}. A {naming.row()} whose outcome is known is rated by a refit "
-        "that left it out, and the ratings are calibrated to what happened. The range is a 95% interval."
+        f"The list is ranked by {model}{picked}. Where the outcome is known, the rating comes from a refit that left "
+        f"that {naming.row()} out. Ratings are calibrated to what happened, and a range is a 95% interval."
     )
     if not isinstance(plan.study.outcome.recast, Difference):
         words += " The table shows where the outcome is likely, not what an action changes: only a trial can."
@@ -128,7 +131,7 @@ def cards(plan: ActionPlan) -> list[Card]:
             show(best.profit),
             phrases.likely(best.low, best.high, show) * bool(best.n_rows),
         ),
-        Card("As many at random", show(plan.at_random), ""),
+        Card("As many at random", show(plan.at_random), "with no model to choose them"),
         Card("Acting on all", show(everyone.profit), phrases.likely(everyone.low, everyone.high, show)),
     ]
     return shown if 0 < best.n_rows < plan.n_candidates else [*shown[:2], shown[3]][: 2 + (not best.n_rows)]
@@ -140,9 +143,9 @@ def rule_sentence(plan: ActionPlan, groups: list[GroupPlan]) -> str:
         return f"The tree does not divide these {naming.rows()}, so there is no rule by group."
     if not chosen:
         return "No whole group repays the cost."
-    which = "the first group" if len(chosen) == 1 else f"the first {len(chosen)} groups"
+    which = "the best group" if len(chosen) == 1 else f"the best {len(chosen)} groups"
     return (
-        f"As a simple rule, act on {which}: {naming.count(sum(group.n_acted for group in chosen))}, for about "
+        f"Acting on {naming.count(sum(group.n_acted for group in chosen))} in {which} earns about "
         f"{show(rule_profit(groups))}. The ranked list should earn {show(plan.best.profit)}."
     )
 
@@ -177,12 +180,16 @@ def mistakes_sentence(found: MistakeCosts) -> str:
 
 
 def mistake_cards(plan: ActionPlan, found: MistakeCosts) -> list[Card]:
-    show, each = money(plan), f"for each {naming.row()}"
-    likely = phrases.likely(found.low, found.high, show)
+    def show(each: float) -> str:
+        return money(plan)(each * plan.n_candidates)
+
+    rows = f"for {naming.count(plan.n_candidates)}"
     return [
-        Card("The cheapest decision costs", show(found.cheapest), phrases.remarks(each, likely)),
-        Card("The likeliest class costs", show(found.likeliest), each),
-        Card(f"Always {wording.shorten(found.constant_label, 24)} costs", show(found.constant), each),
+        Card(
+            "The cheapest decisions cost", show(found.cheapest), phrases.likely(found.low, found.high, show)
+        ),
+        Card("The likeliest classes cost", show(found.likeliest), rows),
+        Card(f"Always {wording.shorten(found.constant_label, 24)} costs", show(found.constant), rows),
     ]
 
 
