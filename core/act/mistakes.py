@@ -32,9 +32,11 @@ def mistake_costs(predictor: Predictor, costs: Costs) -> MistakeCosts:
     matrix = cost_matrix(outcome, costs)
     cheapest, likeliest = Decision(costs=costs).applied(outcome).decide(estimates), outcome.decide(estimates)
     paid, constants = matrix[judged.codes, cheapest], judged.baseline @ matrix
+    low, high = np.clip(mean_interval(paid, judged), matrix.min(), matrix.max())
     return MistakeCosts(
         judged.mean(paid),
-        *np.clip(mean_interval(paid, judged), matrix.min(), matrix.max()),
+        low,
+        high,
         judged.mean(matrix[judged.codes, likeliest]),
         float(constants.min()),
         outcome.labels[int(np.argmin(constants))],

@@ -19,6 +19,8 @@ from core.validation.metrics import Z
 from core.validation.variance import variance_of_total
 
 _CURVE_POINTS = 60
+_ROUNDING = 1e-5
+"""Of what is spent: a profit below this is what the calibration's solver left over."""
 _LEAST_CHECKED = 30
 """The fewest judged rows on which a forecast is checked."""
 
@@ -161,6 +163,10 @@ class ActionPlan:
             found.append(
                 f"Each row is one action, so one {wording.listing(study.roles.unit)} may be listed twice."
             )
+        if study.data.times is not None:
+            found.append(
+                "The ratings are set by the latest periods, so earlier rows are rated as if they came now."
+            )
         if study.roles.weight:
             found.append("The weights shape the predictions. Counts and profit are of the rows as listed.")
         return found
@@ -175,6 +181,7 @@ class ActionPlan:
         # A miss within chance is noise, and following it would make the forecast worse (a non-negative garrote).
         correction = miss - (Z * error) ** 2 / miss if abs(miss) > Z * error else 0.0
         profit = float(taken @ self.values + n_rows * correction)
+        profit = profit if abs(profit) > _ROUNDING * n_rows * self.terms.cost else 0.0
         margin = Z * float(np.hypot(n_rows * error, spread * taken[self.candidates.is_open].sum() ** 0.5))
         return Forecast(n_rows, profit, profit - margin, profit + margin)
 

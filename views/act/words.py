@@ -66,7 +66,8 @@ def recommendation(plan: ActionPlan) -> tuple[str, str]:
             f"{rest} {_alike(plan)}".strip(),
         )
     gain = f"for a profit of about {show(best.profit)}"
-    likely = f"That is {phrases.likely(best.low, best.high, show)}."
+    likely = f"That is {phrases.likely(best.low, best.high, show)}{', so it may not pay' * (best.low < 0)}."
+    likely *= show(best.low) != show(best.high)
     if best.n_rows == plan.n_candidates:
         return (
             f"Act on all {total}, {gain}.",
@@ -201,7 +202,7 @@ def contenders(plan: ActionPlan) -> pd.DataFrame:
 
 
 def _earn(profit: float, show: Money) -> str:
-    return f"{'lose' if profit < 0 else 'earn'} {show(abs(profit))}"
+    return f"{'lose' if profit < 0 else 'earn'} {show(abs(profit))}" if profit else "break even"
 
 
 def _alike(plan: ActionPlan) -> str:
