@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit, stdtrit
 
@@ -13,8 +14,9 @@ from core.validation.variance import n_independent, variance_of_total
 
 Link = Literal["logit", "log", "identity"]
 
-_LEVEL = 0.01
-"""One-sided. It is strict, since the predictions are the best of several models'."""
+_LEVELS = {True: 0.1, False: 0.0002}
+"""One-sided, by whether a column is known to matter. Alone the test must be strict: the predictions are the best
+of several models', and folds share their training rows, which about doubles the variance of its statistic."""
 _KNOTS = (0.5, 0.8, 0.95)
 """Quantiles. Lists are cut near the top, so that is where the map may bend."""
 _LEAST_SLOPE = 0.05
@@ -34,10 +36,10 @@ class Calibration:
     """The intercept and each segment's slope. None if the predictions rank no better than chance."""
 
     @classmethod
-    def of(cls, predictions: Floats, data: Dataset, link: Link) -> "Calibration":
+    def of(cls, predictions: Floats, data: Dataset, link: Link, has_pattern: bool) -> "Calibration":
         """`data.y` is what each prediction is of."""
         flat = cls(link, data.mean(data.y), np.empty(0))
-        if not _ranks_beyond_chance(predictions, data):
+        if not _ranks_beyond_chance(predictions, data, _LEVELS[has_pattern]):
             return flat
         step = len(data) // _MOST_ROWS + 1
         scores, y, w = flat.scores(predictions[::step]), data.y[::step], data.w[::step]
@@ -82,18 +84,15 @@ class Calibration:
         return logit(np.clip(predictions, least, 1 - max(_MARGIN * (1 - self.mean), 1e-12)))
 
 
-def _ranks_beyond_chance(predictions: Floats, data: Dataset) -> bool:
-    """A score test of the outcome on the predictions' ranks."""
-    n_pieces, ordered = n_independent(data), np.sort(predictions)
+def _ranks_beyond_chance(predictions: Floats, data: Dataset, level: float) -> bool:
+    """Score tests of the outcome on the predictions, and on their ranks, which a few far ones cannot swamp."""
+    n_pieces = n_independent(data)
     if n_pieces < 3 or not np.ptp(predictions) or not np.ptp(data.y):
         return False
-    ranks = (np.searchsorted(ordered, predictions) + np.searchsorted(ordered, predictions, "right")) / len(
-        data
-    )
-    products = (ranks - data.mean(ranks)) * (data.y - data.mean(data.y))
-    return bool(
-        data.w @ products > stdtrit(n_pieces - 1, 1 - _LEVEL) * variance_of_total(data, products) ** 0.5
-    )
+    deviations, bar = data.y - data.mean(data.y), stdtrit(n_pieces - 1, 1 - level)
+    ranks = pd.Series(predictions).rank().to_numpy()
+    products = ((each - data.mean(each)) * deviations for each in (predictions, ranks))
+    return any(data.w @ each > bar * variance_of_total(data, each) ** 0.5 for each in products)
 
 
 def _basis(scores: Floats, knots: Floats) -> Floats:

@@ -93,7 +93,7 @@ class Candidates:
         """How many cases each row stands for."""
         if study.roles.count not in self.frame:
             return np.ones(len(self.frame))
-        return np.nan_to_num(_numbers(self.frame[study.roles.count], "count")).clip(0)
+        return np.nan_to_num(numbers_in(self.frame[study.roles.count], "count")).clip(0)
 
 
 def open_rows(study: Study) -> Mask:
@@ -124,9 +124,9 @@ def multipliers(study: Study, terms: Terms, frame: pd.DataFrame) -> tuple[Floats
     question, remarks = study.outcome.recast, []
     product = np.full(len(frame), 1 / question.scale if isinstance(question, Rate) else 1.0)
     for name in priced_by(study, terms.value):
-        values = _numbers(frame[name], "worth of a success" if name == terms.value else "exposure")
+        values = numbers_in(frame[name], "worth of a success" if name == terms.value else "exposure")
         if n_gaps := int(np.isnan(values).sum()):
-            median = float(np.nanmedian(finite_numbers(study.frame[name])))
+            median = float(np.nanmedian(numbers_in(study.frame[name])))
             values = np.where(np.isnan(values), median, values)
             remarks.append(
                 f"{name} is missing in {wording.count(n_gaps, 'row')}. "
@@ -143,7 +143,7 @@ def require_value(study: Study, name: str) -> None:
     refusal = f'"{name}" cannot be the worth of a success:'
     if name in _outcome_columns(study):
         raise InputError(f"{refusal} it is the outcome, which is not known before acting.")
-    values = _numbers(study.frame[name], "worth of a success")
+    values = numbers_in(study.frame[name])
     if not (values > 0).any():
         raise InputError(f"{refusal} it has no value above zero.")
     outcomes, is_blank = study.data.extra.get("raw", study.data.interest), ~(values[study.rows] > 0)
@@ -162,7 +162,7 @@ def _outcome_columns(study: Study) -> set[str]:
     return {study.target, study.outcome.name}
 
 
-def _numbers(values: pd.Series, role: str) -> Floats:
+def numbers_in(values: pd.Series, role: str = "worth of a success") -> Floats:
     if kind_of(values) == "number":
         return finite_numbers(values)
     numbers = pd.to_numeric(values.astype("string"), errors="coerce")

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.act import reasons, stakes
-from core.act.candidates import priced_by
+from core.act.candidates import numbers_in, priced_by
 from core.act.decision import Decision
 from core.act.plan import ActionPlan
-from core.arrays import Floats
+from core.act.reasons import Factor
+from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
+from core.data.schema import Column
 from core.explain.tree_sum import TreeSum
 from core.questions.difference.question import Difference
 from core.questions.survival import Survival
@@ -55,9 +57,7 @@ class Listing:
             added[DECISION] = cheapest.decode(plan.candidates.estimates[rows])
         if self._explainer:
             trees, spread = self._explainer
-            X = study.schema.encode(plan.candidates.frame.take(rows))
-            amounts = reasons.pushes(trees, X) * (-1 if plan.wants_fewer else 1)
-            worded = reasons.reasons(study.data, amounts, X, spread)
+            worded = reasons.reasons(_factors(plan, trees, rows), spread)
             added |= {f"Reason {place}": each for place, each in enumerate(worded, 1)}
         shown = cells.take(rows)
         flagged = [flag.column for flag in study.flags if flag.kind == "identifier"]
@@ -69,6 +69,26 @@ class Listing:
             added = {"Row": plan.candidates.numbers[rows], **added}
         own = pd.DataFrame({_unused(name, cells): values for name, values in added.items()}, shown.index)
         return pd.concat([shown[ids], own, shown[others]], axis=1)
+
+
+def _factors(plan: ActionPlan, trees: TreeSum, rows: Ints) -> list[Factor]:
+    """The predictors, and the columns that multiply the gain: a high worth is a reason too."""
+    study, frame = plan.study, plan.candidates.frame.take(rows)
+    X = study.schema.encode(frame)
+    pushes = reasons.pushes(trees, X) * (-1 if plan.wants_fewer else 1)
+    factors = {
+        column.name: Factor(column, *(each[:, column.index] for each in (X, pushes, study.data.X)))
+        for column in study.schema
+    }
+    # A factor's logarithm adds to a log rate, and nearly so to log-odds. For a number it is a relative change.
+    scale = np.abs(plan.predictions[rows]) if stakes.link_for(study.outcome) == "identity" else 1.0
+    for name in priced_by(study, plan.terms.value):
+        values, usual = numbers_in(frame[name]), numbers_in(study.frame[name])
+        logs = np.log(np.where(values > 0, values, np.nan) / np.median(usual[usual > 0]))
+        earlier = factors[name].pushes if name in factors else 0
+        column = Column.learn(name, 0, pd.Series(usual))[0]
+        factors[name] = Factor(column, values, earlier + scale * np.nan_to_num(logs), usual)
+    return list(factors.values())
 
 
 def _unused(name: str, cells: pd.DataFrame) -> str:

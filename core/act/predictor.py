@@ -106,7 +106,11 @@ class Predictor:
     def out_of_fold(self) -> OutOfFold:
         study, tested = self.study, self.fits[0].cross.rows
         each = [_estimates_out_of_fold(fit) for fit in self.fits]
-        return self.kept(("out of fold",), lambda _: _calibrated(study, np.mean(each, axis=0), tested))
+        # The opening tree splits only on columns that matter beyond chance.
+        has_pattern = len(Fit(methods.get("tree"), study, cache=self.fits[0].cache).model.tree) > 1
+        return self.kept(
+            ("out of fold",), lambda _: _calibrated(study, np.mean(each, axis=0), tested, has_pattern)
+        )
 
     @property
     def ranks(self) -> bool:
@@ -163,11 +167,11 @@ def _estimates_out_of_fold(fit: Fit) -> Floats:
     return fit.cache((fit.key, "every row out of fold"), work, f"{_RANKING}: {fit.method.title}")
 
 
-def _calibrated(study: Study, estimates: Floats, tested: Ints) -> OutOfFold:
+def _calibrated(study: Study, estimates: Floats, tested: Ints, has_pattern: bool) -> OutOfFold:
     data = study.data
     all_stand_for_new = len(data) <= _MOST_REFITTED and data.times is None and study.plan.held_out is None
     judged = data.places() if all_stand_for_new else np.sort(tested)
     seen = replace(stakes.observed(data), X=data.X[:, :0]).take(judged)
     predictions = stakes.predicted(data.outcome, estimates[judged])
-    calibration = Calibration.of(predictions, seen, stakes.link_for(data.outcome))
+    calibration = Calibration.of(predictions, seen, stakes.link_for(data.outcome), has_pattern)
     return OutOfFold(estimates, judged, calibration, stakes.surprises(seen, calibration.apply(predictions)))

@@ -4,12 +4,13 @@ A split's column is credited with the change of the tree's value along the row's
 look-up for a row and a tree, where TreeSHAP walks the whole tree, and both nearly always name the same columns.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from core import methods
+from core import condition_words, methods
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
@@ -59,14 +60,28 @@ def pushes(trees: TreeSum, X: Floats) -> Array:
     return found
 
 
-def reasons(data: Dataset, amounts: Floats, X: Floats, spread: float) -> list[pd.Categorical]:
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A column, with an entry of `values` and `pushes` for each listed row."""
+
+    column: Column
+    values: Floats
+    pushes: Array
+    usual: Floats
+    """Its values in the study, against which one is low or high."""
+
+
+def reasons(factors: Sequence[Factor], spread: float) -> list[pd.Categorical]:
     """For each row, the values that push it up the most, the strongest first. A slight push is no reason."""
+    amounts = np.column_stack([factor.pushes for factor in factors])
     order = np.argsort(-amounts, axis=1)[:, :N_REASONS]
     order[np.take_along_axis(amounts, order, axis=1) <= _LEAST_PUSH * spread] = -1
     texts = np.full(order.shape, "", object)
     for index in np.unique(order[order >= 0]):
         rows, places = np.nonzero(order == index)
-        texts[rows, places] = _worded(data.schema[index], X[rows, index], data.X[:, index])
+        texts[rows, places] = _worded(
+            factors[index].column, factors[index].values[rows], factors[index].usual
+        )
     return [pd.Categorical(each) for each in texts.T]
 
 
@@ -81,7 +96,13 @@ def _worded(column: Column, values: Floats, usual: Floats) -> Array:
     low, high = np.nanquantile(usual, [1 / 3, 2 / 3]) if is_amount else (-np.inf, np.inf)
 
     def shown(value: float) -> str:
-        plain = "missing" if np.isnan(value) else column.show(value)
+        if np.isnan(value):
+            return "missing"
+        plain = (
+            condition_words.value(column, float(f"{value:.15g}"))
+            if column.kind == "number"
+            else column.show(value)
+        )
         return f"low ({plain})" if value < low else f"high ({plain})" if value > high else plain
 
     return np.array([statement(column, shown(value)) for value in distinct], object)[places]

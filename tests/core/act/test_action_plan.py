@@ -113,6 +113,12 @@ def test_reasons_name_the_planted_columns(found):
     ) > 30
 
 
+def test_a_high_worth_is_a_reason(found):
+    rows = found.plan(10, "worth").rows
+    is_named = rows.filter(like="Reason").apply(lambda each: each.str.startswith("worth is high")).any(axis=1)
+    assert is_named[rows["worth"] > 120].all() and not is_named[rows["worth"] < 40].any()
+
+
 def test_pushes_add_up_and_agree_with_tree_shap(frame):
     data = Dataset.from_frame(frame.drop(columns="id").dropna(), "y")
     trees = reasons.surrogate(data, data.X[:, 0] * (1 + (data.X[:, 6] == 0)) + (data.X[:, 1] > 0.5))
