@@ -317,7 +317,7 @@ def analyse(
         study = prepare(frame, analysis.choices)
     analysis.names = naming.merged(analysis.names, _given_names({} if names is None else names, study))
     cache = remembering()
-    tree, boosting = (fit_in(analysis, methods.get(name), study, cache) for name in ("tree", "boosting"))
+    tree, boosting = (fit_in(analysis, methods.quick(name), study, cache) for name in ("tree", "boosting"))
     found = Findings(tree, boosting)
     return Result(analysis, notes, found, names_of(analysis, study, units), given)
 

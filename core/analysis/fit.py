@@ -53,7 +53,8 @@ class Fit:
 
     @cached_property
     def fitted_key(self) -> str:
-        return digest(self.study.key, self.method.name, self.settings)
+        defaults = [param.default for param in self.method.params]
+        return digest(self.study.key, self.method.name, defaults, self.settings)
 
     @cached_property
     def key(self) -> str:

@@ -8,12 +8,13 @@ import numpy as np
 from core.arrays import Array, Floats, Ints
 from core.runtime.compiling import entry, inlined, signed, unsigned
 from core.runtime.threads import parallel_map, thread_count
+from core.tree.descent import Scratch, find_block_leaves, new_scratch
 from core.tree.node_statistics import measure_branches
-from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, column_major, descend, find_leaves
+from core.tree.routing import BLOCK, LEAF, NODE, PLAIN_NODE, column_major, find_leaves
 from core.tree.tree import Tree
 
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
-_DESCENTS_FOR_THREADS = 20_000
+_DESCENTS_FOR_THREADS = 150_000
 
 Packed = tuple[Array, Array, Floats, Array]
 """An ensemble as kernels take it: its nodes, routes, outputs and starts."""
@@ -56,12 +57,12 @@ def _add_trees(
     first_row: int,
     past_row: int,
     totals: Floats,
-    scratch: Array,
+    scratch: Scratch,
 ) -> None:
     """Set `totals[s]` to the sum of the trees from `stages[0]` to just before `stages[s + 1]`."""
     width = totals.shape[2]
     for first in range(first_row, past_row, BLOCK):
-        reached = scratch[0, : min(BLOCK, past_row - first)]
+        reached = scratch[0][: min(BLOCK, past_row - first)]
         for stage in range(len(totals)):
             total = totals[stage, first:]
             for i in range(len(reached) if stage else 0):
@@ -69,7 +70,7 @@ def _add_trees(
                     total[i, k] = totals[stage - 1, first + i, k]
             for tree in range(stages[stage], stages[stage + 1]):
                 nodes, routes, outputs = arrays_of(ensemble, tree)
-                descend(nodes, routes, features, first, reached, scratch[1])
+                find_block_leaves(nodes, routes, features, first, len(reached), scratch)
                 _add_leaves(nodes, reached, outputs, scales[tree], total, scratch[1])
 
 
@@ -247,9 +248,7 @@ class TreeEnsemble:
 
         def add(task: int) -> None:
             first, past = len(X) * task // n_tasks, len(X) * (task + 1) // n_tasks
-            _add_trees(
-                self.packed, factors, stops, features, first, past, totals, np.empty((2, BLOCK), np.uint32)
-            )
+            _add_trees(self.packed, factors, stops, features, first, past, totals, new_scratch())
 
         parallel_map(add, range(n_tasks))
         return totals

@@ -56,18 +56,14 @@ def child_of(node: Any, routes: Array, value: float) -> int:
 
 
 @inlined
-def descend(nodes: Array, routes: Array, features: Floats, first: int, reached: Array, moving: Array) -> None:
-    """Set `reached` to the leaves of the rows from `first` on. `features` is columns by rows.
+def step_down(
+    nodes: Array, routes: Array, features: Floats, first: int, reached: Array, moving: Array, count: int
+) -> None:
+    """Take the rows `first + moving[:count]` from the inner nodes that they have `reached` to their leaves.
 
-    All rows take one step before any takes the next. The steps are then independent and free of
-    branches, so the processor overlaps them, where row by row it would mispredict every other branch.
+    `features` is columns by rows. All rows take one step before any takes the next. The steps are then independent
+    and free of branches, so the processor overlaps them, where row by row it would mispredict every other branch.
     """
-    count = len(reached)
-    for i in range(count):
-        reached[i] = 0
-        moving[i] = i
-    if nodes[0].kind == LEAF:
-        return
     while count:
         kept = unsigned(0)
         for place in range(count):
@@ -83,7 +79,10 @@ def descend(nodes: Array, routes: Array, features: Floats, first: int, reached: 
 @entry
 def find_leaves(nodes: Array, routes: Array, features: Floats, leaves: Array, moving: Array) -> None:
     for first in range(0, len(leaves), BLOCK):
-        descend(nodes, routes, features, first, leaves[first : first + BLOCK], moving)
+        reached = leaves[first : first + BLOCK]
+        for i in range(len(reached)):
+            reached[i], moving[i] = 0, i
+        step_down(nodes, routes, features, first, reached, moving, len(reached) * (nodes[0].kind != LEAF))
 
 
 def column_major(X: Floats) -> Floats:

@@ -67,7 +67,7 @@ def loss(fit: Fit) -> None:
         f"The {flow.judged_rows(study, unseen.n_rows)} had no part in the choice: each is predicted by a refit "
         "that left it out, and that chose its own number of stages."
     )
-    text.write(boosting.stopping_sentence(model))
+    text.write(boosting.tuning_sentence(model) + boosting.stopping_sentence(model))
     charts.show(
         boosting.loss_figure(model, unseen, study.judged_name),
         "loss",
@@ -81,7 +81,7 @@ def stages(fit: Fit, column: int) -> None:
     words = "The first stages catch the broad shape, and later ones add the detail."
     longer = model
     if model.n_stages < last:
-        unstopped = {**fit.settings, "early_stopping": False, "n_estimators": last}
+        unstopped = {**model.settings, "early_stopping": False, "n_estimators": last}
         longer = fits.fit("boosting", study, unstopped).model
         words += f" This model stops after {model.n_stages:,}; the later curves show what going on would do."
     plane = flow.plane_along(study, [column])
@@ -98,7 +98,7 @@ def rates(fit: Fit) -> None:
     train = fit.study.data
     trials, n_rows = fit.result(
         ("rates",),
-        lambda progress: diagnostics.rate_trials(train, fit.settings, fit.model.rate, progress),
+        lambda progress: diagnostics.rate_trials(train, fit.model.settings, fit.model.rate, progress),
         "Trying other learning rates",
     )
     if not trials:

@@ -17,7 +17,7 @@ _MEDIANS = "findings.medians"
 def findings(tree: Fit) -> Findings:
     """Boosting takes the settings from its own page, and is not fitted until its score is asked for."""
     boosting = Fit(
-        methods.get("boosting"), tree.study, controls.settings_of("boosting", tree.study.outcome.task)
+        methods.quick("boosting"), tree.study, controls.settings_of("boosting", tree.study.outcome.task)
     )
     return Findings(tree, boosting, controls.view(_MEDIANS) is True)
 

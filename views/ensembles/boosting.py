@@ -58,6 +58,15 @@ def stopping_sentence(model: BoostingModel) -> str:
     return f"{where}, the loss is least after {stages}.{refit if model.n_stages else ''}"
 
 
+def tuning_sentence(model: BoostingModel) -> str:
+    """Empty unless several settings were tried."""
+    if model.n_candidates == 1 or model.n_stages == 0:
+        return ""
+    leaves, rate = model.settings["max_leaf_nodes"], wording.exact(model.rate)
+    size = "2 leaves, where each column acts on its own," if leaves == 2 else f"up to {leaves} leaves"
+    return f"Of {model.n_candidates} sizes tried, trees of {size} did best, at a learning rate of {rate}. "
+
+
 def film_figure(model: BoostingModel, plane: Plane, film: Film) -> Figure:
     """Left, the residuals and the tree fitted to them; right, the fit so far."""
     rows, outcome, is_map = film.rows, model.outcome, len(plane.axes) == 2

@@ -2,14 +2,15 @@
 
 import math
 
-import numpy as np
-
 from core.arrays import Floats
 from core.methods.boosting.losses import BLOCK, HUBER, LOG_LOSS, POISSON, SHARE_TIE, block_loss
 from core.methods.boosting.state import (
     BINS,
     COLUMNS,
     GRADIENTS,
+    LISTED_END,
+    LISTED_SQUARES,
+    LISTED_START,
     PARTITION,
     QUANTILES,
     ROOT,
@@ -18,19 +19,26 @@ from core.methods.boosting.state import (
     SLOT,
     State,
 )
-from core.runtime.compiling import boolean, inlined, inner, signed, unsigned
+from core.runtime.bitsets import WORD, assign, bits_among, bits_equal, bits_over, list_rows, lowest_bit
+from core.runtime.compiling import inlined, inner, signed, unsigned
 from core.runtime.intrinsics import add_two, float_order, ordered_float
 from core.runtime.kernel_random import splitmix64
+from core.runtime.running_sums import BINS_A_STEP, finish_bins
 from core.runtime.spin_pool import claim, finish_task
-from core.tree.routing import LEAF, descend
+from core.tree.routing import CUT, LEAF
 from core.tree.search.gain import may_split
 from core.tree.search.histograms import (
+    NO_CUT,
     PACKED,
-    begin_histogram_search,
+    Node,
+    best_cut,
+    best_grouping,
     build_histogram,
-    greatest_gain,
-    search_bins,
+    node_of,
 )
+
+_RANDOM_CUTS = 4
+"""A column offers from this many to twice as many, evenly spaced from a random start."""
 
 
 @inner
@@ -113,7 +121,7 @@ def _compute_gradients(state: State, task: int) -> None:
         state.plans[0],
         state.gradients,
         state.max_gradients[task],
-        state.searches[task].sums,
+        state.loss_scratch[task],
     )
     for k in range(len(gradients)):
         max_gradients[k] = 0.0
@@ -127,7 +135,7 @@ def _compute_gradients(state: State, task: int) -> None:
             state.scores,
             gradients,
             first,
-            scratch[:],
+            scratch,
         )
         state.block_losses[first // BLOCK] = loss
         for k in range(len(gradients)):
@@ -144,11 +152,7 @@ def _compute_gradients(state: State, task: int) -> None:
 def _begin_tree(state: State, task: int) -> None:
     """Draw the shard's rows, and round their gradients and Hessians to whole numbers."""
     plan, first, past = state.plans[0], state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1]
-    gradients, pairs, rows = (
-        state.gradients[plan.score, first:past],
-        state.pairs[2 * first :],
-        state.rows[0, first:],
-    )
+    gradients, pairs = state.gradients[plan.score, first:past], state.pairs[2 * first :]
     gradient_scale, weight_scale, bits = plan.gradient_scale, plan.weight_scale, plan.count_bits & 63
     if len(state.weights) or plan.loss == POISSON:
         scores, weights = state.scores[plan.score, first:past], state.weights[first:past]
@@ -156,7 +160,7 @@ def _begin_tree(state: State, task: int) -> None:
             weight = weights[i] if len(weights) else 1.0
             curvature = signed(weight * hessian(plan.loss, gradients[i], scores[i]) * weight_scale) + 1
             pairs[unsigned(2 * i)] = weight * gradients[i] * gradient_scale
-            pairs[unsigned(2 * i + PACKED)], rows[i] = (curvature << bits) | 1, first + i
+            pairs[unsigned(2 * i + PACKED)] = (curvature << bits) | 1
     else:
         # `hessian` as plain arithmetic, so that the compiler can do many rows at once.
         linear, square = 1.0 * (plan.loss >= LOG_LOSS), 1.0 * (plan.loss == LOG_LOSS)
@@ -164,135 +168,150 @@ def _begin_tree(state: State, task: int) -> None:
             size = abs(gradients[i])
             curvature = signed(linear * size * (1 - square * size) * weight_scale) + 1
             pairs[unsigned(2 * i)] = gradients[i] * gradient_scale
-            pairs[unsigned(2 * i + PACKED)], rows[i] = (curvature << bits) | 1, first + i
-    count = len(gradients)
-    if plan.subsample < 1:
-        count, seed, limit = (
-            0,
-            signed(splitmix64(plan.seed ^ signed(splitmix64(plan.stage)))),
-            plan.subsample * 2.0**64,
-        )
-        for row in range(first, past):
-            rows[unsigned(count)] = row
-            count += splitmix64(seed + row) < limit
-    state.row_ranges[task, 0, 0], state.row_ranges[task, 0, 1] = first, first + count
+            pairs[unsigned(2 * i + PACKED)] = (curvature << bits) | 1
+    slots, rows, count = state.slots[first:past], state.rows, state.listed[task, LISTED_START]
+    for i in range(len(slots)):
+        slots[i] = 0
+    seed, limit = signed(splitmix64(plan.seed ^ signed(splitmix64(plan.stage)))), plan.subsample * 2.0**64
+    for start in range(first, past, WORD):
+        drawn = bits_equal(state.slots, start, 0)
+        if plan.subsample < 1:
+            left_out = 0
+            for bit in range(WORD):
+                left_out |= signed(splitmix64(seed + start + bit) >= limit) << bit
+            drawn &= ~left_out
+        state.sampled[unsigned(start >> 6)], count = drawn, list_rows(drawn, start, rows, count)
+    state.listed[task, LISTED_END] = count
 
 
 @inlined
 def _partition_rows(state: State, task: int) -> None:
-    plan, row_ranges = state.plans[0], state.row_ranges[task]
-    node = state.nodes[plan.parent]
-    start, end = row_ranges[plan.parent, 0], row_ranges[plan.parent, 1]
-    rows, others = state.rows[0, start:end], state.rows[1, start:end]
-    column, sides = state.codes[node.column], state.sides
-    n_first = n_second = 0
-    for i in range(len(rows)):
-        row = rows[i]
-        side = signed(sides[column[row]])
-        rows[unsigned(n_first)] = others[unsigned(n_second)] = row
-        n_first, n_second = n_first + 1 - side, n_second + side
-    second = rows[n_first:]
-    for i in range(n_second):
-        second[i] = others[i]
-    row_ranges[node.child, 0], row_ranges[node.child + 1, 1] = start, end
-    row_ranges[node.child, 1] = row_ranges[node.child + 1, 0] = start + n_first
-
-
-@inner
-def _build_partial(state: State, task: int, shards: range, column_tasks: range) -> None:
-    """The histogram of the smaller child's rows in `shards`, for the columns of `column_tasks`."""
-    plan, partial, offsets, starts = (
-        state.plans[0],
-        state.partials[task],
-        state.offsets,
-        state.partial_offsets,
+    """Give the smaller child's rows its slot, and list them. Testing all rows beats moving those of the node."""
+    plan, slots, rows, moved_codes = state.plans[0], state.slots, state.rows, state.moved_codes
+    node, count = state.nodes[plan.parent], state.listed[task, LISTED_START]
+    old, new = state.totals[plan.larger, SLOT], state.totals[plan.smaller, SLOT]
+    column, n_codes = (
+        state.byte_codes[node.column],
+        state.offsets[node.column + 1] - state.offsets[node.column],
     )
-    first, past = (
-        state.task_starts[COLUMNS, column_tasks.start],
-        state.task_starts[COLUMNS, column_tasks.stop],
-    )
-    for column in range(first, past):
-        own = partial[2 * starts[column] :]
-        for at in range(2 * (offsets[column + 1] - offsets[column])):
-            own[at] = 0
-    for shard in shards:
-        row_range = state.row_ranges[shard, plan.smaller]
-        rows, narrow = state.rows[0, row_range[0] : row_range[1]], state.task_starts[BINS]
-        squares = build_histogram(
-            rows,
-            state.pairs,
-            state.bins,
-            narrow[column_tasks.start],
-            narrow[column_tasks.stop],
-            partial,
-            plan.square_shift,
-        )
-        if plan.job != SEARCH:
-            row_range[2] = squares
-        for column in range(first, past):
-            if offsets[column + 1] - offsets[column] > 256:
-                for row in rows:
-                    add_two(partial, 2 * (starts[column] + state.codes[column, row]), state.pairs, 2 * row)
+    is_cut, cut = node.kind == CUT, state.records[plan.parent].below
+    missing, flip = -signed(node.missing), -signed(plan.smaller == node.child)
+    for start in range(state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1], WORD):
+        own, moved = bits_equal(slots, start, old), 0
+        if is_cut:
+            moved = (bits_over(column, start, cut) | (bits_equal(column, start, 0) & missing)) ^ flip
+        elif n_codes <= 256:
+            for part in range((n_codes + 31) >> 5):
+                moved |= bits_among(column, start, 32 * part, moved_codes[part])
+        else:
+            left = own
+            while left:
+                code = signed(state.codes[node.column, start + lowest_bit(left)])
+                moved |= ((signed(moved_codes[code >> 5]) >> (code & 31)) & 1) << lowest_bit(left)
+                left &= left - 1
+        assign(slots, start, own & moved, new)
+        count = list_rows(own & moved & state.sampled[unsigned(start >> 6)], start, rows, count)
+    state.listed[task, LISTED_END] = count
 
 
 @inlined
-def _search_columns(state: State, task: int) -> None:
-    """Finish both children's histograms in the task's columns, and note what each column can gain."""
-    plan, search, offsets = state.plans[0], state.searches[task], state.offsets
-    first, past = state.task_starts[COLUMNS, task], state.task_starts[COLUMNS, task + 1]
+def _build_partial(state: State, task: int, shards: range, column_tasks: range) -> None:
+    """The histogram of the smaller child's rows in `shards`, for the columns of `column_tasks`."""
+    plan, partial, offsets = state.plans[0], state.partials[task], state.offsets
+    columns, narrow = state.task_starts[COLUMNS], state.task_starts[BINS]
+    first, past = narrow[column_tasks.start], narrow[column_tasks.stop]
+    for shard in shards:
+        listed = state.listed[shard]
+        rows = state.rows[listed[LISTED_START] : listed[LISTED_END]]
+        squares = build_histogram(rows, state.pairs, state.bins, first, past, partial, plan.square_shift)
+        if plan.job != SEARCH:
+            listed[LISTED_SQUARES] = squares
+        for column in range(columns[column_tasks.start], columns[column_tasks.stop]):
+            if offsets[column + 1] - offsets[column] > 256:
+                start = state.partial_offsets[column]
+                for row in rows:
+                    add_two(partial, 2 * (start + state.codes[column, row]), state.pairs, 2 * row)
+
+
+@inlined
+def searched_node(state: State, node: int) -> Node:
+    plan = state.plans[0]
+    penalty = plan.l2 * plan.weight_scale
+    return node_of(state.totals[node], penalty, plan.min_leaf, plan.count_bits, plan.square_shift)
+
+
+@inlined
+def _finish_histograms(state: State, task: int) -> None:
+    """In the task's columns: the smaller child's from the partial ones, and the larger's by subtraction."""
+    plan, offsets = state.plans[0], state.offsets
     smaller = state.histograms[state.totals[plan.smaller, SLOT]]
-    for column in range(first, past):
-        own = smaller[2 * offsets[column] : 2 * offsets[column + 1]]
-        source = state.partials[0 if plan.builds_by_shard else task, 2 * state.partial_offsets[column] :]
-        gradient = packed = 0
-        for other in range(1, len(state.partials) * plan.builds_by_shard):
-            more = state.partials[other, 2 * state.partial_offsets[column] :]
-            for at in range(len(own)):
-                own[at] = source[at] + more[at]
-            source = own
-        for code in range(len(own) >> 1):
-            gradient, packed = gradient + source[unsigned(2 * code)], packed + source[unsigned(2 * code + 1)]
-            own[unsigned(2 * code)], own[unsigned(2 * code + 1)] = gradient, packed
-        if plan.larger:
-            rest = state.histograms[state.totals[plan.larger, SLOT], 2 * offsets[column] :]
-            for at in range(len(own)):
-                rest[at] -= own[at]
-    for child in range(2 if plan.larger else 1):
-        node = plan.larger if child else plan.smaller
-        histogram, totals = state.histograms[state.totals[node, SLOT]], state.totals[node]
-        begin_histogram_search(search, totals, plan.count_bits, plan.square_shift)
-        is_open = may_split(search, int(search.total[0]), state.records[node].depth)
-        for column in range(first, past):
-            sums, gain = histogram[2 * offsets[column] : 2 * offsets[column + 1]], -1.0
-            if is_open and state.kinds[column] > 2:
-                search.score, search.turn = -np.inf, -1
-                search_bins(
-                    search, sums, boolean(True), plan.count_bits, state.groups[task], state.scratch[task]
-                )
-                gain = max(search.score, -1.0)
-            elif is_open:
-                gain = greatest_gain(search, sums, plan.count_bits)
-            state.gains[child, column] = gain
+    larger, source = state.histograms[state.totals[plan.larger, SLOT]], state.partials[task]
+    for column in range(state.task_starts[COLUMNS, task], state.task_starts[COLUMNS, task + 1]):
+        start, at = 2 * offsets[column], 2 * state.partial_offsets[column]
+        size = 2 * offsets[column + 1] - start
+        for other in range(len(state.partials) * plan.builds_by_shard):
+            own, more = source[at:], state.partials[other, at:]
+            for i in range(size * (other != task)):
+                own[i], more[i] = own[i] + more[i], 0
+        finish_bins(source, at, smaller, start, larger, start, size, plan.larger > 0)
+
+
+@inlined
+def _search_columns(state: State, task: int, child: int) -> None:
+    """Note what each of the task's columns can gain, in the smaller child (0) or the larger (1)."""
+    plan, offsets, n_columns = state.plans[0], state.offsets, len(state.kinds)
+    first, past = state.task_starts[COLUMNS, task], state.task_starts[COLUMNS, task + 1]
+    number = plan.larger if child else plan.smaller
+    node, histogram = searched_node(state, number), state.histograms[state.totals[number, SLOT]]
+    is_open = may_split(plan, node.fewest + node.most, state.records[number].depth)
+    n_wanted, seed = plan.n_drawn * is_open, signed(splitmix64(plan.tree_seed + number))
+    for column in range(past):
+        # Knuth's selection sampling. Every task makes the same draws.
+        random = signed(splitmix64(seed + column))
+        is_drawn = (random & (2**32 - 1)) * (n_columns - column) >> 32 < n_wanted
+        n_wanted -= is_drawn
+        if column >= first:
+            sums, gain, cut = histogram[2 * offsets[column] : 2 * offsets[column + 1]], NO_CUT, 0
+            # Two levels have only one grouping, unless the missing rows make a third.
+            if is_drawn and state.kinds[column] > (0 if sums[PACKED] else 2):
+                gain, cut = best_grouping(node, sums, state.scratch[task])
+            elif is_drawn:
+                skip = 0
+                while plan.random_cuts and 2 * (skip + 1) * _RANDOM_CUTS <= len(sums) // 2 - BINS_A_STEP:
+                    skip = 2 * skip + 1
+                gain, cut = best_cut(node, sums, skip, (random >> 32) & skip)
+            state.gains[child, column], state.cuts[child, column] = gain, cut
+
+
+@inlined
+def is_sampled(state: State, row: int) -> int:
+    return (state.sampled[unsigned(row >> 6)] >> (row & 63)) & 1
 
 
 @inlined
 def _set_robust_leaves(state: State, task: int) -> None:
     """The line search of the absolute, quantile and Huber losses, for the task's share of the leaves."""
-    plan, n_tasks, used, n_leaves = state.plans[0], len(state.partials), 0, 0
+    plan, n_tasks, mask = state.plans[0], len(state.partials), (1 << state.plans[0].count_bits) - 1
+    # Each leaf's residuals are gathered at its place in `ends`. Those of other tasks' leaves have none.
+    ends, used = state.scratch[task, 0], 0
     for leaf in range(plan.n_nodes):
-        count = state.totals[leaf, PACKED] & ((1 << plan.count_bits) - 1)
-        if state.nodes[leaf].kind != LEAF or count == 0:
-            continue
-        residuals, filled = state.residuals[used : used + count], 0
-        weights = state.residual_weights[used : used + count]
-        used, n_leaves = used + count, n_leaves + 1
-        if n_leaves % n_tasks == task:
-            for shard in range(n_tasks):
-                for row in state.rows[0, state.row_ranges[shard, leaf, 0] : state.row_ranges[shard, leaf, 1]]:
-                    residuals[unsigned(filled)] = state.y[row] - state.scores[0, row]
-                    if len(weights):
-                        weights[unsigned(filled)] = state.weights[row]
-                    filled += 1
+        if state.nodes[leaf].kind == LEAF:
+            slot = state.totals[leaf, SLOT]
+            ends[slot] = used if slot % n_tasks == task else -1
+            used += state.totals[leaf, PACKED] & mask
+    for row in range(len(state.y)):
+        at = ends[state.slots[row]]
+        if at >= 0 and is_sampled(state, row):
+            state.residuals[unsigned(at)], ends[state.slots[row]] = (
+                state.y[row] - state.scores[0, row],
+                at + 1,
+            )
+            if len(state.weights):
+                state.residual_weights[unsigned(at)] = state.weights[row]
+    for leaf in range(plan.n_nodes):
+        count, end = state.totals[leaf, PACKED] & mask, ends[state.totals[leaf, SLOT]]
+        if state.nodes[leaf].kind == LEAF and count and end >= 0:
+            residuals, weights = state.residuals[end - count : end], state.residual_weights[end - count : end]
             middle = select_quantile(residuals, weights, 0.5 if plan.loss == HUBER else plan.level)
             clipped = total = 0.0
             for i in range(count * (plan.loss == HUBER)):
@@ -304,21 +323,14 @@ def _set_robust_leaves(state: State, task: int) -> None:
 
 @inlined
 def _update_scores(state: State, task: int) -> None:
-    plan, nodes, row_ranges = state.plans[0], state.nodes, state.row_ranges[task]
-    scores, past = state.scores[plan.score], state.task_starts[ROWS, task + 1]
-    if plan.subsample < 1:
-        # Rows outside the sample are in no leaf's range, so all rows go down the tree.
-        for first in range(state.task_starts[ROWS, task], past, 4 * BLOCK):
-            reached = state.rows[0, first : min(first + 4 * BLOCK, past)]
-            descend(nodes, state.routes, state.features, first, reached, state.rows[1, first:])
-            for i in range(len(reached)):
-                scores[unsigned(first + i)] += plan.rate * nodes[reached[i]].cut
-        return
-    for leaf in range(plan.n_nodes):
-        if nodes[leaf].kind == LEAF:
-            step = plan.rate * nodes[leaf].cut
-            for row in state.rows[0, row_ranges[leaf, 0] : row_ranges[leaf, 1]]:
-                scores[row] += step
+    first, past = state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1]
+    scores, slots, steps = (
+        state.scores[state.plans[0].score, first:past],
+        state.slots[first:],
+        state.by_slot[0],
+    )
+    for i in range(len(scores)):
+        scores[i] += steps[slots[i]]
 
 
 @inner
@@ -329,16 +341,18 @@ def take_task(state: State, job_number: int, task: int) -> None:
     n_tasks, job, by_shard = len(state.partials), state.plans[0].job, state.plans[0].builds_by_shard
     if job == GRADIENTS:
         _compute_gradients(state, task)
-    elif job in (ROOT, PARTITION):
+    elif job in (ROOT, PARTITION, SEARCH):
+        own = range(task, task + 1)
         if job == ROOT:
             _begin_tree(state, task)
-        else:
+        elif job == PARTITION:
             _partition_rows(state, task)
-        _build_partial(state, task, range(task, task + 1), range(n_tasks * by_shard))
-    elif job == SEARCH:
-        if not by_shard:
-            _build_partial(state, task, range(n_tasks), range(task, task + 1))
-        _search_columns(state, task)
+        shards = range(n_tasks * (not by_shard)) if job == SEARCH else own
+        _build_partial(state, task, shards, own if job == SEARCH else range(n_tasks * by_shard))
+        if job == SEARCH:
+            _finish_histograms(state, task)
+            for child in range(2 if state.plans[0].larger else 1):
+                _search_columns(state, task, child)
     elif job == QUANTILES:
         _set_robust_leaves(state, task)
     else:

@@ -14,6 +14,7 @@ from core.export.dialects import HasSql
 from core.methods.boosting.losses import EXPONENTIAL, POISSON, Loss
 from core.methods.boosting.stopping import Stopping
 from core.model import Model
+from core.params import Settings
 from core.tree.ensemble import TreeEnsemble
 from core.tree.rules import case_sql
 from core.tree.tree import Tree
@@ -31,6 +32,10 @@ class BoostingModel(Model, HasSql):
     training_losses: Floats
     """The mean loss of the rows that these trees were fitted to, from stage 0."""
     stopping: Stopping | None
+    settings: Settings
+    """Every parameter, as given or as tuning chose it. They give this model again."""
+    n_candidates: int
+    """How many settings were tried."""
 
     @property
     def n_stages(self) -> int:

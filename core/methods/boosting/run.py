@@ -1,5 +1,6 @@
 """One run of boosting on some rows, advanced a few stages at a time."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +10,20 @@ from core.data.dataset import Dataset
 from core.errors import InputError
 from core.methods.boosting.losses import BLOCK, Loss, kernel_weights
 from core.methods.boosting.stages import run_stages
-from core.methods.boosting.state import PLAN, State
+from core.methods.boosting.state import LISTED_START, NO_SLOT, PLAN, State
+from core.runtime.bitsets import WORD
 from core.runtime.compiling import entry
 from core.runtime.intrinsics import BIN_STRIDE, aligned
 from core.runtime.memory import MOST_BYTES
+from core.runtime.running_sums import BINS_A_STEP
 from core.runtime.spin_pool import new_counters
 from core.runtime.threads import Progress, parallel_map, thread_count
 from core.tree.ensemble import TreeEnsemble
 from core.tree.grow.coded_table import CodedTable
 from core.tree.grow.frontier import NODE_RECORD
 from core.tree.grow.memory_estimate import require_memory_for
-from core.tree.grow.options import Growth, checked_outcome
+from core.tree.grow.options import NO_LIMIT, Growth, checked_outcome
 from core.tree.routing import LEAF, LIST_HEADER, MASK_LEVELS, NODE, PLAIN_NODE
-from core.tree.search.gain import BASE_WIDTH, SEARCH
 from core.tree.search.sorting import PADDING
 
 _VALUES_PER_TASK = 12_000
@@ -38,6 +40,9 @@ class Recipe:
     growth: Growth
     rate: float
     subsample: float
+    column_share: float
+    l2: float
+    random_cuts: bool
     from_zero: bool
     n_bins: int
     seed: int
@@ -71,11 +76,11 @@ def _aligned_histograms(n_rows: int, n_bins: int) -> Array:
 def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress) -> State:
     table = CodedTable.of(data.X, data.schema, "quantile", recipe.n_bins, progress)
     n_rows, max_leaves = len(data), recipe.growth.most_leaves(len(data))
-    n_codes = table.codes.max(axis=1).astype(np.int64) + 1
+    n_codes = (table.codes.max(axis=1).astype(np.int64) // BINS_A_STEP + 1) * BINS_A_STEP
     offsets, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
     values_per_split = n_rows * (len(data.schema) + 5) // max_leaves + int(offsets[-1]) // 2
     n_tasks = max(min(thread_count(), _MAX_TASKS, values_per_split // _VALUES_PER_TASK), 1)
-    if 16 * offsets[-1] * max_leaves > MOST_BYTES / 4:
+    if 16 * offsets[-1] * max_leaves > MOST_BYTES / 4 or max_leaves > NO_SLOT:
         raise InputError(
             f"Trees of {max_leaves:,} leaves would take too much memory on this table. "
             "Ask for fewer leaves a tree, or leave out columns with very many levels."
@@ -93,22 +98,31 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     column_starts = np.searchsorted(effort, fractions * effort[-1])
     task_starts = np.array([row_starts, column_starts, np.searchsorted(narrow, column_starts)], np.int64)
 
-    plans, searches = np.zeros(1, PLAN), np.zeros(n_tasks + 1, SEARCH)
+    plans, growth = np.zeros(1, PLAN), recipe.growth
     loss, bits = recipe.loss, n_rows.bit_length()
     settings = {"rate": recipe.rate, "subsample": recipe.subsample, "level": loss.level, "shape": loss.shape}
     settings |= {"loss": loss.kind, "seed": recipe.seed % 2**63, "count_bits": bits}
-    settings["total_weight"] = data.w.sum()
+    settings |= {"total_weight": data.w.sum(), "l2": min(recipe.l2, 1e100), "random_cuts": recipe.random_cuts}
+    settings["n_drawn"] = math.ceil(recipe.column_share * len(data.schema) - 1e-9)
+    limits = {"max_depth": growth.max_depth or NO_LIMIT, "max_leaves": max_leaves}
+    limits |= {"min_split": growth.min_samples_split, "min_leaf": growth.min_samples_leaf}
+    settings |= {name: min(limit, NO_LIMIT) for name, limit in limits.items()}
     settings["max_rows_by_column"] = int(offsets[-1]) // 4 * (n_tasks > 1)
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
-    recipe.growth.write(searches, 1)
-    searches["max_leaves"] = max_leaves
+    n_padded = -(-n_rows // WORD) * WORD
+    byte_codes = np.zeros((len(data.schema), n_padded), np.uint8)
+    byte_codes[:, :n_rows] = table.codes
+    listed = np.zeros((n_tasks, 16), np.int64)
+    listed[:, LISTED_START] = row_starts[:-1] + WORD * np.arange(n_tasks)
     n_nodes, n_levels = 2 * max_leaves, int(table.kinds.max())
     route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
+    partials = _aligned_histograms(n_tasks, int(partial_offsets[-1]))
+    partials[:] = 0
     return State(
         plans=plans,
         counters=new_counters(n_tasks),
-        features=table.features if recipe.subsample < 1 else np.empty((0, 0)),
         codes=table.codes,
+        byte_codes=byte_codes,
         kinds=table.kinds,
         bounds=table.bounds,
         bins=bins,
@@ -119,20 +133,23 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
         pairs=aligned(2 * n_rows).view(np.int64),
-        rows=np.zeros((2, n_rows), np.uint32),
+        slots=np.full(n_padded, NO_SLOT, np.uint16),
+        sampled=np.empty(n_padded // WORD, np.int64),
+        rows=np.zeros(n_rows + WORD * n_tasks, np.uint32),
         residuals=np.empty(n_rows),
         residual_weights=np.empty(0 if data.weights is None else n_rows),
         block_losses=np.empty(-(-n_rows // BLOCK)),
         task_starts=task_starts,
-        row_ranges=np.empty((n_tasks, n_nodes + 4, 3), np.int64),
-        partials=_aligned_histograms(n_tasks, int(partial_offsets[-1])),
+        listed=listed,
+        partials=partials,
         max_gradients=np.empty((n_tasks, len(start) + 8)),
-        searches=searches,
-        groups=np.zeros((n_tasks + 1, BASE_WIDTH * most_codes)),
-        scratch=np.zeros((n_tasks + 1, 4, most_codes + PADDING), np.int64),
+        loss_scratch=np.empty((n_tasks, 2 * BLOCK)),
+        scratch=np.zeros((n_tasks + 1, 4, max(2 * most_codes + PADDING, max_leaves)), np.int64),
         histograms=_aligned_histograms(max_leaves, int(offsets[-1])),
         gains=np.empty((2, len(data.schema))),
-        sides=np.empty(most_codes, np.uint8),
+        cuts=np.empty((2, len(data.schema)), np.int64),
+        moved_codes=np.empty(most_codes // 32 + 1, np.int32),
+        by_slot=np.empty((3, max_leaves)),
         totals=np.empty((n_nodes, 4), np.int64),
         moments=np.empty((n_nodes, 3)),
         records=np.empty(n_nodes, NODE_RECORD),

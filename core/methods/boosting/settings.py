@@ -1,10 +1,12 @@
 """Gradient boosting's parameters, and the recipe that they make for a table."""
 
+import math
 from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.methods.boosting.losses import LOG_LOSS, NAMES, Loss
 from core.methods.boosting.run import Recipe, n_scores
+from core.methods.boosting.tuning import MOST_TUNED_ROWS
 from core.params import Param, Settings
 from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
@@ -13,13 +15,17 @@ _LOSS_LABELS = ("Squared error", "Absolute error", "Huber", "Quantile", "Poisson
 FEWEST_FOR_VALIDATION = 2_000
 _LEAST_BINS, _MOST_BINS = 32, 255
 _CHEAP_BINS, _ROWS_A_BIN = 8_192, 32
+_AUTOMATIC = {"auto": "Automatic"}
+_UNTUNED = {"learning_rate": 0.1, "subsample": 1.0, "max_features": 1.0, "l2_regularization": 0.0}
 
 PARAMS = (
     Param(
         "learning_rate",
         "Learning rate",
-        "The share of each tree's correction that is applied. Smaller steps need more trees, and fit better.",
-        0.1,
+        "The share of each tree's correction that is applied. Smaller steps need more trees, and fit better. "
+        "Automatic is 0.1, or the rate that suits the size of tree that is chosen.",
+        "auto",
+        _AUTOMATIC,
         low=0.0001,
         high=1,
         stops=(0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1),
@@ -29,7 +35,8 @@ PARAMS = (
         MAX_LEAF_NODES,
         label="Leaves per tree",
         help="With two leaves each column acts on its own; more let columns act together. "
-        "Automatic grows with the table, up to 31, or follows the depth if that is limited.",
+        "Automatic tries several sizes on a small table. Otherwise it grows with the table, up to 31, or follows "
+        "the depth if that is limited.",
         default="auto",
         choices={"auto": "Automatic", None: "No limit"},
         stops=(2, 3, 4, 6, 8, 12, 16, 31, 64, 128),
@@ -71,12 +78,20 @@ PARAMS = (
         },
     ),
     Param(
+        "tune",
+        "Try several sizes of tree",
+        "Where the trees' leaves, depth and number are all left as they are, this chooses the other automatic "
+        f"settings too. On up to {MOST_TUNED_ROWS:,} rows it tries 24, 6 and 2 leaves, and keeps the best. "
+        "Switched off, the fit is several times quicker.",
+        True,
+    ),
+    Param(
         "n_estimators",
         "Most stages",
         "Each stage adds a tree, or with more than two classes a tree for each. "
         "Automatic is 1,000 if the number is chosen, and otherwise 100.",
         "auto",
-        {"auto": "Automatic"},
+        _AUTOMATIC,
         low=1,
         high=20_000,
         whole=True,
@@ -85,11 +100,43 @@ PARAMS = (
     Param(
         "subsample",
         "Share of rows for each tree",
-        "Below 1, each stage draws its own rows at random (stochastic boosting).",
-        1.0,
+        "Below 1, each stage draws its own rows at random (stochastic boosting). "
+        "Automatic is 1, unless sizes of tree are tried.",
+        "auto",
+        _AUTOMATIC,
         low=0.01,
         high=1,
         stops=(0.1, 0.25, 0.5, 0.75, 1),
+    ),
+    Param(
+        "max_features",
+        "Share of columns for each split",
+        "Below 1, each split may choose only among columns drawn at random. "
+        "Automatic is 1, unless sizes of tree are tried.",
+        "auto",
+        _AUTOMATIC,
+        low=0.001,
+        high=1,
+        stops=(0.1, 0.25, 0.5, 0.75, 1),
+    ),
+    Param(
+        "splitter",
+        "Cuts tried",
+        "A few cuts of each number, placed at random, give smoother curves than the best of all. "
+        "Automatic tries them all, unless small trees are chosen.",
+        "auto",
+        _AUTOMATIC | {"best": "All", "random": "A few at random"},
+    ),
+    Param(
+        "l2_regularization",
+        "Penalty on corrections",
+        "Draws the corrections of small leaves toward zero. For squared error it acts as this many more rows "
+        "in each leaf that need no correction. Automatic is 0, unless the settings are tuned.",
+        "auto",
+        _AUTOMATIC,
+        low=0,
+        high=math.inf,
+        stops=(0, 1, 3, 10, 30, 100),
     ),
     Param(
         "init",
@@ -101,7 +148,8 @@ PARAMS = (
     replace(MAX_DEPTH, stops=(1, 2, 3, 4, 6, 8, 10)),
     replace(
         MIN_SAMPLES_LEAF,
-        help="No split may leave a smaller leaf. Automatic grows with the table, up to 20.",
+        help="No split may leave a smaller leaf. Automatic grows with the table, up to 20, or is 2 to 5 "
+        "where the settings are tuned.",
         stops=(1, 2, 5, 10, 20, 50, 100, 200),
     ),
     MIN_SAMPLES_SPLIT,
@@ -111,7 +159,7 @@ PARAMS = (
         "Numbers and dates are cut only at the edges of this many bins of about equal counts. "
         f"Automatic is {_MOST_BINS}, or as few as {_LEAST_BINS} on few rows of many columns or classes.",
         "auto",
-        {"auto": "Automatic"},
+        _AUTOMATIC,
         low=2,
         high=_MOST_BINS,
         whole=True,
@@ -128,8 +176,13 @@ def recipe_for(data: Dataset, settings: Settings, seed: int) -> Recipe:
         leaf_size = min(max(len(data) // 40, 1), 20)
     growth = Growth("squared_error", depth, leaves, leaf_size, settings["min_samples_split"])
     loss = Loss.of(settings["loss"], settings["alpha"], data)
-    rate, subsample = float(settings["learning_rate"]), float(settings["subsample"])
-    return Recipe(loss, growth, rate, subsample, settings["init"] == "zero", _bins(data, settings), seed)
+    rate, subsample, share, l2 = (
+        plain if settings[name] == "auto" else float(settings[name]) for name, plain in _UNTUNED.items()
+    )
+    from_zero, random_cuts = settings["init"] == "zero", settings["splitter"] == "random"
+    return Recipe(
+        loss, growth, rate, subsample, share, l2, random_cuts, from_zero, _bins(data, settings), seed
+    )
 
 
 def _bins(data: Dataset, settings: Settings) -> int:

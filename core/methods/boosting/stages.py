@@ -5,16 +5,28 @@ import math
 import numpy as np
 
 from core.arrays import Array, Floats
-from core.methods.boosting.jobs import hessian, select_quantile, take_task
+from core.methods.boosting.jobs import hessian, is_sampled, searched_node, select_quantile, take_task
 from core.methods.boosting.losses import ABSOLUTE_ERROR, HUBER, LOG_LOSS, POISSON, QUANTILE
-from core.methods.boosting.state import GRADIENTS, PARTITION, QUANTILES, ROOT, SEARCH, SLOT, UPDATE, State
-from core.runtime.compiling import entry, inlined, inner, signed, unsigned
+from core.methods.boosting.state import (
+    GRADIENTS,
+    LISTED_SQUARES,
+    PARTITION,
+    QUANTILES,
+    ROOT,
+    SEARCH,
+    SLOT,
+    UPDATE,
+    State,
+)
+from core.runtime.compiling import entry, inlined, signed
+from core.runtime.kernel_random import splitmix64
 from core.runtime.spin_pool import announce, await_job, await_tasks, dismiss, is_soon_done
 from core.tree.grow.assembly import write_levels
 from core.tree.grow.frontier import pop, push
 from core.tree.routing import CUT, LEAF
 from core.tree.search.gain import TIE, may_split
-from core.tree.search.histograms import GRADIENT, PACKED, SQUARES, begin_histogram_search, search_bins
+from core.tree.search.histograms import GRADIENT, PACKED, SQUARES, best_grouping
+from core.tree.search.sorting import PAYLOAD
 from core.tree.search.thresholds import cut_between
 
 MAX_LOG_ODDS_STEP = 10.0
@@ -23,7 +35,7 @@ _HESSIAN_BITS = 50
 """Up to this size, a sum of Hessians less the smallest of them is still another float."""
 
 
-@inner
+@inlined
 def _run(state: State, job: int) -> None:
     state.plans[0].job = job
     number = announce(state.counters)
@@ -34,51 +46,83 @@ def _run(state: State, job: int) -> None:
 
 
 @inlined
+def _set_children(state: State, parent: int, gradient: int, packed: int) -> int:
+    """From the first child's sums. Gives the heavier child, which takes the rows that nothing is known of."""
+    plan, totals, first = state.plans[0], state.totals, state.plans[0].n_nodes
+    mask, other_packed = (1 << plan.count_bits) - 1, totals[parent, PACKED] - packed
+    totals[first, GRADIENT], totals[first, PACKED] = gradient, packed
+    totals[first + 1, GRADIENT], totals[first + 1, PACKED] = totals[parent, GRADIENT] - gradient, other_packed
+    is_second_smaller = other_packed & mask < packed & mask
+    plan.smaller, plan.larger = first + is_second_smaller, first + 1 - is_second_smaller
+    return signed(packed >> plan.count_bits < (other_packed >> plan.count_bits) * (1 - TIE))
+
+
+@inlined
+def _write_cut(state: State, parent: int, sums: Array) -> None:
+    record, node, n_bins = state.records[parent], state.nodes[parent], len(sums) >> 1
+    without_missing = signed(record.below >= n_bins)
+    below = above = record.below - without_missing * n_bins
+    packed, column = sums[2 * below + PACKED], record.column
+    while sums[2 * below - 2 + PACKED] == packed:
+        below -= 1
+    while above < n_bins and sums[2 * above + PACKED] == packed:
+        above += 1
+    gradient = sums[2 * below + GRADIENT] - without_missing * sums[GRADIENT]
+    heavier = _set_children(state, parent, gradient, packed - without_missing * sums[PACKED])
+    node.kind, node.cut, node.missing = CUT, np.inf, without_missing if sums[PACKED] else heavier
+    record.below = 255
+    if above < n_bins:
+        low, high = state.bounds[column, below, 1], state.bounds[column, above, 0]
+        node.cut = cut_between(low, high, state.kinds[column])
+        # Rows outside the sample may lie in the bins between, and must go where the cut sends them.
+        while below + 1 < above and state.bounds[column, below + 1, 0] <= node.cut:
+            below += 1
+        if state.bounds[column, below, 1] > node.cut:
+            low = state.bounds[column, below, 1]
+            node.cut = cut_between(low, state.bounds[column, below + 1, 0], state.kinds[column])
+        record.below = below
+
+
+@inlined
+def _write_grouping(state: State, parent: int, sums: Array, used: int) -> int:
+    """Gives how much of the routes is then used."""
+    node, scratch, n_bins = state.nodes[parent], state.scratch[len(state.partials)], len(sums) >> 1
+    n_first = best_grouping(searched_node(state, parent), sums, scratch)[1]
+    keys, ordered, running = scratch[0], scratch[1], scratch[2]
+    heavier = _set_children(state, parent, running[2 * n_first + GRADIENT], running[2 * n_first + PACKED])
+    n_present = 0
+    for code in range(n_bins):
+        n_present += scratch[3, 2 * code + PACKED] > 0
+    for part in range((n_bins + 31) >> 5):
+        state.moved_codes[part] = -signed(state.plans[0].smaller == node.child + heavier)
+    n_listed = n_first if heavier else n_present - n_first
+    for place in range(n_listed):
+        code = ordered[place + (0 if heavier else n_first)] & PAYLOAD
+        keys[place] = (code << 32) | (1 - heavier)
+        state.moved_codes[code >> 5] ^= 1 << (code & 31)
+    return write_levels(
+        node, state.kinds[node.column], 2, heavier, keys, n_listed, ordered, state.routes, used
+    )
+
+
+@inlined
 def _write_split(state: State, parent: int, used: int) -> int:
     """Settle the parent's split, and its children's sums. Gives how much of the routes is then used."""
-    plan, leader = state.plans[0], len(state.partials)
-    search, scratch, totals, node = (
-        state.searches[leader],
-        state.scratch[leader],
-        state.totals,
-        state.nodes[parent],
-    )
-    column, first = state.records[parent].column, plan.n_nodes
-    kind, sides, keys = state.kinds[column], scratch[0], scratch[2]
-    sums = state.histograms[totals[parent, SLOT], 2 * state.offsets[column] : 2 * state.offsets[column + 1]]
-    begin_histogram_search(search, totals[parent], plan.count_bits, plan.square_shift)
-    search_bins(search, sums, kind > 0, plan.count_bits, state.groups[leader], scratch)
-    gradient = packed = second_gradient = second_packed = n_listed = below = above = signed(0)
-    for code in range(len(sums) >> 1):
-        own_gradient, own_packed = sums[unsigned(2 * code)] - gradient, sums[unsigned(2 * code + 1)] - packed
-        gradient, packed, side = gradient + own_gradient, packed + own_packed, sides[code] & 1
-        second_gradient, second_packed = (
-            second_gradient + side * own_gradient,
-            second_packed + side * own_packed,
-        )
-        state.sides[code] = side
-        # A category's missing rows are a level, so its `missing` is simply the larger child.
-        keys[unsigned(n_listed)] = (code << 32) | side
-        n_listed += (own_packed > 0) & (side != search.missing)
-        below = code if (own_packed > 0) & (side == 0) else below
-        above = code if (own_packed > 0) & (side == 1) & (above == 0) else above
-    totals[first, GRADIENT], totals[first, PACKED] = gradient - second_gradient, packed - second_packed
-    totals[first + 1, GRADIENT], totals[first + 1, PACKED] = second_gradient, second_packed
-    node.column, node.child, node.kind, node.missing = column, first, CUT, search.missing
-    if kind > 0:
-        return write_levels(node, kind, 2, search.missing, keys, n_listed, scratch[3], state.routes, used)
-    node.cut = (
-        cut_between(state.bounds[column, below, 1], state.bounds[column, above, 0], kind) if above else np.inf
-    )
+    node, column, offsets = state.nodes[parent], state.records[parent].column, state.offsets
+    sums = state.histograms[state.totals[parent, SLOT], 2 * offsets[column] : 2 * offsets[column + 1]]
+    node.column, node.child = column, state.plans[0].n_nodes
+    if state.kinds[column] > 0:
+        return _write_grouping(state, parent, sums, used)
+    _write_cut(state, parent, sums)
     return used
 
 
 @inlined
-def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) -> int:
-    record, best = state.records[node], 0
+def _queue_if_splittable(state: State, node: int, child: int, n_queued: int) -> int:
+    record, gains, best = state.records[node], state.gains[child], 0
     for column in range(len(gains)):
         best = column if gains[column] > gains[best] + TIE * abs(gains[best]) else best
-    record.start, record.column, record.score = node, best, gains[best]
+    record.start, record.column, record.score, record.below = node, best, gains[best], state.cuts[child, best]
     # At the root a split may gain nothing, so that the next can gain much, as on XOR.
     if gains[best] > 0 or (node == 0 and gains[best] == 0 and state.totals[0, SQUARES] > 0):
         push(state.queue, n_queued, node, state.records, True)
@@ -90,7 +134,8 @@ def _queue_if_splittable(state: State, node: int, gains: Floats, n_queued: int) 
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
     plan, totals, records, partials = state.plans[0], state.totals, state.records, state.partials
-    limits, mask = state.searches[0], (1 << plan.count_bits) - 1
+    mask = (1 << plan.count_bits) - 1
+    plan.tree_seed = splitmix64(signed(splitmix64(~plan.seed)) + plan.stage * len(state.scores) + plan.score)
     plan.n_nodes, plan.smaller, plan.larger, plan.builds_by_shard, is_searched = 1, 0, 0, True, True
     totals[0, GRADIENT] = totals[0, PACKED] = totals[0, SLOT] = records[0].depth = n_queued = used = signed(0)
     state.nodes[0].kind = LEAF
@@ -99,7 +144,7 @@ def _grow(state: State) -> int:
         smaller, larger = plan.smaller, plan.larger
         totals[smaller, SQUARES] = 0
         for task in range(len(partials)):
-            totals[smaller, SQUARES] += state.row_ranges[task, smaller, 2]
+            totals[smaller, SQUARES] += state.listed[task, LISTED_SQUARES]
             for at in range(0 if larger else 2 * state.offsets[1]):
                 totals[0, at & 1] += partials[task, 2 * state.partial_offsets[0] + at]
         if larger:
@@ -107,21 +152,17 @@ def _grow(state: State) -> int:
         if is_searched and totals[0, PACKED]:
             _run(state, SEARCH)
             for child in range(2 if larger else 1):
-                n_queued = _queue_if_splittable(
-                    state, larger if child else smaller, state.gains[child], n_queued
-                )
+                n_queued = _queue_if_splittable(state, larger if child else smaller, child, n_queued)
         n_leaves, first = (plan.n_nodes + 1) // 2, plan.n_nodes
-        if n_queued == 0 or n_leaves >= limits.max_leaves:
+        if n_queued == 0 or n_leaves >= plan.max_leaves:
             return used
         parent = plan.parent = pop(state.queue, n_queued, records, True)
         n_queued, used = n_queued - 1, _write_split(state, parent, used)
-        is_second_smaller = totals[first + 1, PACKED] & mask < totals[first, PACKED] & mask
-        plan.smaller, plan.larger = first + is_second_smaller, first + 1 - is_second_smaller
         totals[plan.smaller, SLOT], totals[plan.larger, SLOT] = n_leaves, totals[parent, SLOT]
         records[first].depth = records[first + 1].depth = records[parent].depth + 1
         state.nodes[first].kind = state.nodes[first + 1].kind = LEAF
-        may_go_on = may_split(limits, totals[plan.larger, PACKED] & mask, records[first].depth)
-        plan.n_nodes, is_searched = first + 2, may_go_on and n_leaves + 1 < limits.max_leaves
+        may_go_on = may_split(plan, totals[plan.larger, PACKED] & mask, records[first].depth)
+        plan.n_nodes, is_searched = first + 2, may_go_on and n_leaves + 1 < plan.max_leaves
         plan.builds_by_shard = is_searched and totals[plan.smaller, PACKED] & mask > plan.max_rows_by_column
 
 
@@ -131,7 +172,7 @@ def _set_leaves(state: State) -> None:
     for leaf in range(plan.n_nodes):
         node = state.nodes[leaf]
         if node.kind == LEAF:
-            weight = max(totals[leaf, PACKED] >> plan.count_bits, 1) / plan.weight_scale
+            weight = max(totals[leaf, PACKED] >> plan.count_bits, 1) / plan.weight_scale + plan.l2
             step = totals[leaf, GRADIENT] / plan.gradient_scale / weight
             if plan.loss == LOG_LOSS:
                 step *= (width - 1) / width if width > 1 else 1.0
@@ -142,6 +183,9 @@ def _set_leaves(state: State) -> None:
             node.cut, node.child, node.column, node.missing = step, 0, -1, 0
     if plan.loss in (ABSOLUTE_ERROR, HUBER, QUANTILE):
         _run(state, QUANTILES)
+    for leaf in range(plan.n_nodes):
+        if state.nodes[leaf].kind == LEAF:
+            state.by_slot[0, totals[leaf, SLOT]] = plan.rate * state.nodes[leaf].cut
 
 
 @inlined
@@ -181,19 +225,23 @@ def _set_scales(state: State) -> None:
 
 @inlined
 def _sum_moments(state: State) -> None:
-    """Without weights they follow from the histograms' totals. With them, the leaves' rows are read again."""
+    """Without weights they follow from the histograms' totals. With them, the rows are read again."""
     plan, moments, totals = state.plans[0], state.moments, state.totals
     gradients, unit = state.gradients[plan.score], (1 << plan.square_shift) / plan.gradient_scale
+    leaf_weights, leaf_squares = state.by_slot[1], state.by_slot[2]
+    for slot in range((plan.n_nodes + 1) // 2):
+        leaf_weights[slot] = leaf_squares[slot] = 0.0
+    for row in range(len(state.weights)):
+        weight = state.weights[row] * is_sampled(state, row)
+        leaf_weights[state.slots[row]] += weight
+        leaf_squares[state.slots[row]] += weight * gradients[row] ** 2
     for node in range(plan.n_nodes - 1, -1, -1):
         weight = squares = 0.0
         if len(state.weights) == 0:
             weight = float(totals[node, PACKED] & ((1 << plan.count_bits) - 1))
             squares = totals[node, SQUARES] * unit * unit
         elif state.nodes[node].kind == LEAF:
-            for shard in range(len(state.partials)):
-                for row in state.rows[0, state.row_ranges[shard, node, 0] : state.row_ranges[shard, node, 1]]:
-                    weight += state.weights[row]
-                    squares += state.weights[row] * gradients[row] ** 2
+            weight, squares = leaf_weights[totals[node, SLOT]], leaf_squares[totals[node, SLOT]]
         else:
             for child in range(state.nodes[node].child, state.nodes[node].child + 2):
                 weight, squares = weight + moments[child, 0], squares + moments[child, 2]

@@ -13,7 +13,7 @@ from core.methods.boosting.run import Recipe, Run, n_scores, require_memory_for_
 from core.methods.boosting.settings import FEWEST_FOR_VALIDATION
 from core.params import Settings
 from core.runtime.memory import MOST_BYTES, reserve
-from core.runtime.threads import Progress, parallel_map, part_of
+from core.runtime.threads import Progress, parallel_map
 from core.validation.plan import Pair, Plan
 
 MOST_FOR_REFIT = 100_000
@@ -38,20 +38,15 @@ class Stopping:
     def best(self) -> int:
         return _best_stage(self.losses)
 
-    @property
-    def share_of_work(self) -> float:
-        return _share_of_work(self.by == "cv", self.refitted)
-
 
 def search(
     data: Dataset, recipe: Recipe, settings: Settings, progress: Progress
 ) -> tuple[Stopping, Run] | None:
     """The search, and a run that went past its best stage. None if it is turned off, or no rows can be set aside."""
-    early, most = settings["early_stopping"], settings["n_estimators"]
-    by_folds = early == "cv" or (early == "auto" and len(data) < FEWEST_FOR_VALIDATION)
-    if not early or not (pairs := _pairs(data, by_folds, recipe.seed)):
+    by_folds, refit = _design(data, settings)
+    if not settings["early_stopping"] or not (pairs := _pairs(data, by_folds, recipe.seed)):
         return None
-    most, refit = _MOST_STAGES if most == "auto" else most, by_folds or len(data) <= MOST_FOR_REFIT
+    most = _MOST_STAGES if settings["n_estimators"] == "auto" else settings["n_estimators"]
     require_memory_for_stages(data, recipe, len(pairs) * most)
     if by_folds and N_FOLDS * len(data) * (16 * n_scores(data) + 5 * len(data.schema)) > MOST_BYTES:
         raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
@@ -59,16 +54,24 @@ def search(
     runs = [Run(data.take(train), recipe, lambda _: progress(0), data.take(test)) for train, test in pairs]
     reserve("trial runs", sum(run.nbytes for run in runs))
     patience = min(max(round(3 / recipe.rate), 20), 200)
-    losses = _run_until_no_better(runs, most, patience, part_of(progress, 0, _share_of_work(by_folds, refit)))
+    losses = _run_until_no_better(runs, most, patience, progress)
     training = np.mean([run.training_losses for run in runs], axis=0)
     n_rows = sum(data.n_cases(pair.test) for pair in pairs)
     return Stopping("cv" if by_folds else "validation", training, losses, n_rows, refit), runs[0]
 
 
-def _share_of_work(by_folds: bool, refit: bool) -> float:
-    """The search's part of the whole fit."""
-    n_runs = N_FOLDS if by_folds else 1
+def share_of_work(data: Dataset, settings: Settings, n_searches: int) -> float:
+    """The searches' part of the whole fit."""
+    by_folds, refit = _design(data, settings)
+    n_runs = n_searches * (N_FOLDS if by_folds else 1)
     return n_runs / (n_runs + refit)
+
+
+def _design(data: Dataset, settings: Settings) -> tuple[bool, bool]:
+    """Whether folds judge the stages, and whether all rows are fitted afterwards."""
+    early = settings["early_stopping"]
+    by_folds = early == "cv" or (early == "auto" and len(data) < FEWEST_FOR_VALIDATION)
+    return by_folds, by_folds or len(data) <= MOST_FOR_REFIT
 
 
 def _pairs(data: Dataset, by_folds: bool, seed: int) -> list[Pair]:

@@ -82,7 +82,8 @@ def bin_edges(values: Floats, cuts: str, n_bins: int) -> Floats:
         return edges
     if len(values) > 2 * _QUANTILE_ROWS:
         # A fixed stride could fall in step with a period in the rows; the golden ratio falls in step with none.
-        values = values[(np.arange(_QUANTILE_ROWS) * 0.6180339887498949 % 1 * len(values)).astype(np.intp)]
+        turns = np.arange(_QUANTILE_ROWS) * 0.6180339887498949
+        values = values[((turns - np.floor(turns)) * len(values)).astype(np.intp)]
     _quantile_edges(np.sort(values), n_bins, edges)
     return edges
 

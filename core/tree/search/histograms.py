@@ -6,15 +6,39 @@ and a child's histogram is exactly its parent's less its sibling's. Within a col
 running sums.
 """
 
-from core.arrays import Array, Floats
+from typing import NamedTuple
+
+from core.arrays import Array
 from core.runtime.compiling import inlined, inner, signed, unsigned
 from core.runtime.intrinsics import BIN_STRIDE, add_to_bins, float_order, ordered_float, prefetch
-from core.tree.search.categorical import search_levels
-from core.tree.search.gain import BASE_WIDTH, BY_CUT, ROWS, SUM, WEIGHT, Search, begin_search, scan
+from core.tree.search.categorical import CHANCE, FREE_LEVELS
+from core.tree.search.sorting import PAYLOAD, sort_keys
 
 GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
+NO_CUT = -1.0
+"""The gain of a column that cannot be split."""
 _PREFETCH_ROWS = 24
+_CUT_MASK = 2**22 - 1
+"""The low bits of a gain, which give way to the number of its cut. Gains that agree in the others are tied."""
+
+
+class Node(NamedTuple):
+    """What the search needs to know of a node. Gradients over weights stand in for the outcome."""
+
+    mean: float
+    weight: float
+    """With the leaf penalty of both children."""
+    penalty: float
+    """The L2 penalty on leaf values, which acts as this much more weight in every leaf."""
+    cost: float
+    """What any split loses by paying that penalty twice."""
+    null_gain: float
+    """What one level of a category gains by chance."""
+    fewest: int
+    most: int
+    """The rows that the first child may have."""
+    count_bits: int
 
 
 @inner
@@ -35,68 +59,68 @@ def build_histogram(
 
 
 @inlined
-def begin_histogram_search(search: Search, totals: Array, count_bits: int, square_shift: int) -> None:
-    """Begin the search of a node. Gradients over weights stand in for the outcome: a Newton step's fit."""
+def node_of(totals: Array, penalty: float, min_leaf: int, count_bits: int, square_shift: int) -> Node:
     rows, weight = totals[PACKED] & ((1 << count_bits) - 1), float(totals[PACKED] >> count_bits)
     gradient, unit = float(totals[GRADIENT]), float(1 << square_shift)
-    search.total[ROWS], search.total[WEIGHT], search.total[SUM] = rows, weight, 0.0
-    search.width = search.n_stats = BASE_WIDTH
-    search.mean, search.factors[SUM] = gradient / weight, 1.0
-    search.null_gain = max(totals[SQUARES] * unit * unit - gradient * gradient / rows, 0.0) / weight
-    begin_search(search, search.null_gain * rows)
-
-
-@inner
-def greatest_gain(search: Search, sums: Array, count_bits: int) -> float:
-    """What the best cut of an ordered column gains, or -1. It says which column deserves a `scan`."""
-    mean, weight, mask = search.mean, search.total[WEIGHT], (1 << count_bits) - 1
-    fewest, most = search.min_leaf, int(search.total[ROWS]) - search.min_leaf
-    best = float_order(-1.0)
-    for without_missing in range(1 + (sums[PACKED] > 0)):
-        missing_gradient, missing_packed = without_missing * sums[GRADIENT], without_missing * sums[PACKED]
-        for code in range(len(sums) >> 1):
-            packed = sums[unsigned(2 * code + PACKED)] - missing_packed
-            first = float(packed >> (count_bits & 63))
-            deviation = float(sums[unsigned(2 * code + GRADIENT)] - missing_gradient) - mean * first
-            gain = float_order(deviation * deviation / (first * (weight - first)))
-            is_allowed = ((packed & mask) >= fewest) & ((packed & mask) <= most)
-            best = max(best, gain if is_allowed else -1)
-    return ordered_float(best) * weight if best >= 0 else -1.0
+    mean = gradient / (weight + 2 * penalty)
+    cost = mean * gradient * penalty / (weight + penalty)
+    null_gain = max(totals[SQUARES] * unit * unit - gradient * gradient / rows, 0.0) / weight
+    return Node(mean, weight + 2 * penalty, penalty, cost, null_gain, min_leaf, rows - min_leaf, count_bits)
 
 
 @inlined
-def _write_stats(
-    search: Search, gradient: int, packed: int, count_bits: int, row_stats: Floats, at: int
-) -> None:
-    weight = float(packed >> count_bits)
-    row_stats[unsigned(at + ROWS)], row_stats[unsigned(at + WEIGHT)] = (
-        packed & ((1 << count_bits) - 1),
-        weight,
-    )
-    row_stats[unsigned(at + SUM)] = gradient - search.mean * weight
+def best_cut(node: Node, sums: Array, skip: int, phase: int) -> tuple[float, int]:
+    """The greatest gain among a column's bins, and its cut. Bin 0 has the missing rows.
+
+    The cut is the last bin of the first child, plus their number if the missing rows go to the second. Only bins
+    whose bits in `skip` equal `phase` are tried.
+    """
+    n_bins = len(sums) >> 1
+    mask, best, with_missing = (1 << node.count_bits) - 1, -1, sums[PACKED]
+    for without_missing in range(1 + (with_missing > 0)):
+        missing_gradient, missing_packed = (
+            without_missing * sums[GRADIENT],
+            without_missing * with_missing,
+        )
+        fewest = max(node.fewest, ((with_missing - missing_packed) & mask) + 1)
+        for code in range(n_bins):
+            packed = sums[unsigned(2 * code + PACKED)] - missing_packed
+            first = float(packed >> (node.count_bits & 63)) + node.penalty
+            deviation = float(sums[unsigned(2 * code)] - missing_gradient) - node.mean * first
+            gain = float_order(deviation * deviation / (first * (node.weight - first)))
+            is_allowed = ((packed & mask) >= fewest) & ((packed & mask) <= node.most) & (code & skip == phase)
+            best = max(best, (gain | _CUT_MASK) - (without_missing * n_bins + code) if is_allowed else -1)
+    if best < 0:
+        return NO_CUT, 0
+    return ordered_float(best & ~_CUT_MASK) * node.weight - node.cost, _CUT_MASK - (best & _CUT_MASK)
 
 
 @inner
-def search_bins(
-    search: Search, sums: Array, is_category: bool, count_bits: int, groups: Floats, scratch: Array
-) -> None:
-    """Search one column, as the exact grower would. `scratch[0]` gets each present code's child."""
-    n_codes, sides, present = len(sums) >> 1, scratch[0], scratch[1]
+def best_grouping(node: Node, sums: Array, scratch: Array) -> tuple[float, int]:
+    """As `best_cut` for a category, whose best subset is a run of its levels in order of their means.
+
+    `scratch[1]` gets the levels that have rows, in that order, and the cut is how many go to the first child.
+    """
+    keys, ordered, running = scratch[0], scratch[1], scratch[2]
     count = gradient = packed = signed(0)
-    for code in range(n_codes):
-        if is_category and sums[2 * code + PACKED] > packed:
-            own_gradient, own_packed = sums[2 * code] - gradient, sums[2 * code + PACKED] - packed
-            _write_stats(search, own_gradient, own_packed, count_bits, groups, BASE_WIDTH * code)
-        is_kept = sums[unsigned(2 * code + PACKED)] > packed or (code == 0 and not is_category)
-        gradient, packed = sums[unsigned(2 * code + GRADIENT)], sums[unsigned(2 * code + PACKED)]
-        if not is_category:
-            _write_stats(search, gradient, packed, count_bits, search.sums[:], BASE_WIDTH * count)
-            search.split_codes[unsigned(count)] = code
-        present[unsigned(count)] = code
-        count += is_kept
-    if is_category:
-        search_levels(search, groups, present[:count], scratch[2], scratch[3], sides, signed(0))
-    elif scan(search, count, signed(0), 0.0, BY_CUT):
-        for code in range(n_codes):
-            sides[code] = code > search.split_code
-        sides[0] = search.missing
+    for code in range(len(sums) >> 1):
+        own_gradient = sums[unsigned(2 * code)] - gradient
+        own_packed = sums[unsigned(2 * code + PACKED)] - packed
+        gradient, packed = gradient + own_gradient, packed + own_packed
+        scratch[3, unsigned(2 * code)], scratch[3, unsigned(2 * code + PACKED)] = own_gradient, own_packed
+        weight = float(own_packed >> (node.count_bits & 63))
+        bits = float_order((own_gradient - node.mean * weight) / (weight + node.penalty))
+        rank = ((bits ^ ((bits >> 63) & (2**63 - 1))) >> 33) + 2**30
+        keys[unsigned(count)] = (rank << 32) | code
+        count += own_packed > 0
+    if count < 2:
+        return NO_CUT, 0
+    sort_keys(keys, count, ordered)
+    running[GRADIENT] = running[PACKED] = gradient = packed = signed(0)
+    for place in range(count - 1):
+        code = ordered[place] & PAYLOAD
+        gradient, packed = gradient + scratch[3, 2 * code], packed + scratch[3, 2 * code + PACKED]
+        running[unsigned(2 * place + 2)], running[unsigned(2 * place + 2 + PACKED)] = gradient, packed
+    gain, cut = best_cut(node, running[: 2 * count], signed(0), signed(0))
+    charge = CHANCE * node.null_gain * max(count - FREE_LEVELS, 0)
+    return (gain - charge if gain > charge or charge == 0 else NO_CUT), cut

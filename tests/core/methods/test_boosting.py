@@ -4,10 +4,11 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.metrics import log_loss
 
 import core
+from core import methods
 from core.data.dataset import Dataset
 from core.methods.boosting import BOOSTING
 from core.methods.boosting.losses import Loss
@@ -104,6 +105,74 @@ def test_squared_error_predicts_as_scikit_learn_does_where_bins_lose_nothing():
         assert model.predict(pd.DataFrame(X)) == pytest.approx(peer.predict(X))
 
 
+def test_the_leaf_penalty_predicts_as_scikit_learns_does():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 200, (1500, 4))
+    y = np.sin(X[:, 0] / 30) + X[:, 1] * X[:, 2] / 1e4 + rng.normal(0, 0.3, 1500)
+    settings = {"max_leaf_nodes": 12, "min_samples_leaf": 3, "l2_regularization": 25, "early_stopping": False}
+    model = core.fit("boosting", pd.DataFrame(X).assign(y=y), "y", n_estimators=20, **settings)
+    peer = HistGradientBoostingRegressor(max_iter=20, **settings).fit(X, y)
+    assert model.predict(pd.DataFrame(X)) == pytest.approx(peer.predict(X), abs=1e-5)
+
+
+def test_each_split_draws_its_share_of_the_columns():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 8)))
+    settings = {"early_stopping": False, "n_estimators": 600, "max_depth": 1, "learning_rate": 0.0001}
+    for share in (0.25, 0.5, 1):
+        model = core.fit("boosting", frame.assign(y=frame[5]), "y", max_features=share, **settings)
+        columns = model.ensembles[0].nodes["column"]
+        assert (columns[columns >= 0] == 5).mean() == pytest.approx(share, abs=0.06)
+
+
+def test_random_cuts_spread_round_the_best_one():
+    frame = pd.DataFrame({"x": np.arange(200.0), "y": np.arange(200.0)})
+    settings = {"early_stopping": False, "n_estimators": 200, "max_depth": 1, "learning_rate": 0.0001}
+    best, random = (
+        {
+            tree.nodes["cut"][0]
+            for tree in core.fit("boosting", frame, "y", splitter=each, **settings).ensembles[0]
+        }
+        for each in ("best", "random")
+    )
+    assert best <= {98, 99, 100}
+    assert len(random) > 25
+    assert random <= set(range(80, 120))
+
+
+@pytest.mark.parametrize(("has_interaction", "leaves"), [(False, {2}), (True, {6, 24})])
+def test_tuning_takes_stumps_only_where_columns_act_alone(has_interaction, leaves):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(500, 5))
+    y = x.sum(axis=1) + 2 * has_interaction * x[:, 0] * x[:, 1] + rng.normal(size=500)
+    data = Dataset.from_frame(pd.DataFrame(x).assign(y=y), "y")
+    model = BOOSTING.fit(data)
+    assert model.settings["max_leaf_nodes"] in leaves
+    assert (BOOSTING.fit(data, model.settings).estimate(data.X) == model.estimate(data.X)).all()
+
+
+def test_tuning_leaves_given_settings_alone_and_is_off_for_the_quick_fit():
+    data = Dataset.from_frame(untidy_table(200, 1, 0), "y")
+    model = BOOSTING.fit(data, {"learning_rate": 0.3, "subsample": 1})
+    assert model.n_candidates > 1
+    assert model.rate == 0.3
+    assert {tree.n_rows[0] for tree in model.ensembles[0]} == {200}
+    quick, plain = methods.quick("boosting").fit(data), BOOSTING.fit(data, {"early_stopping": "cv"})
+    assert (quick.n_candidates, quick.rate) == (1, 0.1)
+    assert (quick.estimate(data.X) == plain.estimate(data.X)).all()
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "huber"])
+def test_rows_outside_the_sample_are_updated_as_they_are_predicted(loss):
+    rng = np.random.default_rng(0)
+    frame = untidy_table(2000, 1, 0).assign(level=rng.integers(0, 300, 2000))
+    frame = frame.assign(y=frame.y + 3 * frame.y.std() * (frame.level % 2)).astype({"level": "category"})
+    data = Dataset.from_frame(frame, "y")
+    settings = {"n_estimators": 30, "max_leaf_nodes": 40, "min_samples_leaf": 1, "max_bins": 60, "loss": loss}
+    model = BOOSTING.fit(data, {"early_stopping": False, "subsample": 0.4, **settings})
+    assert data.schema["level"].index in model.ensembles[0].nodes["column"]
+    assert model.training_losses == pytest.approx(model.losses_at(data, range(31)), rel=1e-12)
+
+
 def test_a_subsample_sets_the_leaves_and_every_row_is_updated():
     data, model = fitted(1, 4000, subsample=0.3)
     sizes = [tree.n_rows[0] for tree in model.ensembles[0]]
@@ -130,7 +199,7 @@ def test_the_model_is_the_same_on_any_number_of_threads(width, settings):
     ("early", "by", "n_rows"), [(True, "validation", 300), ("cv", "cv", 1500), ("auto", "cv", 1500)]
 )
 def test_stopping_picks_the_best_stage_and_refits_on_all_rows(early, by, n_rows):
-    data, model = fitted(2, 1500, early_stopping=early, n_estimators=1000)
+    data, model = fitted(2, 1500, early_stopping=early, n_estimators=1000, tune=False)
     stopping = model.stopping
     assert (stopping.by, stopping.n_rows, stopping.refitted) == (by, n_rows, True)
     assert 10 < model.n_stages == stopping.losses.argmin() < len(stopping.losses) - 10 < 900

@@ -174,7 +174,7 @@ def test_each_group_gives_the_plain_difference_of_the_rows_that_its_sql_selects(
 
 def test_the_uplift_curve_rises_faster_than_chance_and_ends_at_the_difference():
     study = prepare(trial(4, planted=6, n=3000), ARMS)
-    cross = Fit(methods.get("boosting"), study).cross
+    cross = Fit(methods.quick("boosting"), study).cross
     steps = uplift_curve(study.outcome.recast.plain(cross.judged), cross.estimates[:, 0])
     assert steps[-1].gain.value == pytest.approx(study.outcome.recast.figure(study.data))
     assert steps[2].within.low < 8 < steps[2].within.high

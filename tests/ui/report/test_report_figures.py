@@ -165,7 +165,7 @@ def test_the_scores(case):
             truth - predicted
         ).mean()
 
-    boosted = out_of_fold(lambda seen, X: methods.get("boosting").fit(seen).interest(X))
+    boosted = out_of_fold(lambda seen, X: methods.quick("boosting").fit(seen).interest(X))
     expected = {
         "Guessing": scores(guesses),
         "One tree": scores(out_of_fold(lambda seen, X: opening_tree(seen).interest(X))),
