@@ -65,7 +65,7 @@ def bits_among(typing: Any, array: Any, at: Any, first: Any, levels: Any) -> Any
             items = builder.bitcast(builder.fadd(items, _repeated(builder, shift)), vector)
             start = builder.add(start, builder.bitcast(shift, whole))
         places = builder.sub(builder.zext(items, vector), _repeated(builder, start))
-        is_near = builder.icmp_unsigned("<", places, _repeated(builder, whole(lane.bitwidth)))
+        is_near = builder.icmp_unsigned("<", places, _repeated(builder, whole(whole.width)))
         shifted = builder.select(is_near, builder.lshr(_repeated(builder, args[3]), places), vector(None))
         return builder.bitcast(builder.trunc(shifted, _FLAGS), _BITS)
 

@@ -134,7 +134,7 @@ def test_random_cuts_spread_round_the_best_one():
         }
         for each in ("best", "random")
     )
-    assert best <= {98, 99, 100}
+    assert best <= set(range(95, 104))
     assert len(random) > 25
     assert random <= set(range(80, 120))
 

@@ -21,7 +21,7 @@ def wave():
 
 
 def test_each_frames_tree_is_the_mean_of_the_residuals_drawn_beside_it(wave):
-    model, plane = BOOSTING.fit(wave), Plane.through(wave, [0])
+    model, plane = BOOSTING.fit(wave, {"tune": False}), Plane.through(wave, [0])
     film = diagnostics.film(model, wave, plane, len(wave))
     assert (film.stages[0], film.stages[-1]) == (1, model.n_stages)
     for stage, residuals, drawn in zip(film.stages, film.residuals, film.corrections, strict=True):
@@ -60,7 +60,7 @@ def test_smaller_rates_take_more_stages_and_the_users_own_rate_is_among_them(wav
     )
     assert [trial.rate for trial in trials] == [0.03, 0.1, 0.3, 0.5, 1]
     assert trials[0].best > trials[1].best > trials[-1].best
-    assert trials[1].best == BOOSTING.fit(wave).n_stages
+    assert trials[1].best == BOOSTING.fit(wave, {"tune": False}).n_stages
     assert n_rows == len(wave)
 
 
@@ -77,7 +77,7 @@ def test_a_quantile_is_judged_by_its_own_loss(wave):
 @pytest.mark.parametrize("place", [0, 1])
 def test_a_tree_is_read_toward_either_class_and_its_first_root_is_plainly_zero(place):
     data = rows_of(generated.moons())
-    tree = diagnostics.corrections(BOOSTING.fit(data), 1, place)
+    tree = diagnostics.corrections(BOOSTING.fit(data, {"tune": False}), 1, place)
     steps = tree.value[tree.apply(data.X), 0]
     assert steps[data.y == place].mean() > 0 > steps[data.y != place].mean()
     assert tree.value[0, 0] == 0

@@ -33,6 +33,7 @@ def test_the_loss_curve_marks_the_stage_that_the_model_keeps():
         "Rows set aside to choose the stages",
         "Unseen rows",
     ]
+    assert "sizes tried, trees of" in words(at)
     assert "In cross-validation" in words(set_settings(at, "boosting", early_stopping="cv"))
     assert "still falling at the limit of 5 stages" in words(set_settings(at, "boosting", n_estimators=5))
     assert "keeps all its 100 stages" in words(set_settings(at, "boosting", early_stopping=False))
@@ -49,7 +50,8 @@ def test_stages_1_5_20_and_100_are_overlaid_even_where_the_model_stops_sooner():
 
 
 def test_learning_rates_are_compared():
-    at = open_tab(open_app("boosting", "sine"), "boosting", "Learning rates")
+    at = set_settings(open_app("boosting", "sine"), "boosting", learning_rate=0.1)
+    at = open_tab(at, "boosting", "Learning rates")
     assert line_names(at, "rates") == ["Rate 0.03", "Rate 0.1 (this model's)", "Rate 0.3", "Rate 1"]
 
 
