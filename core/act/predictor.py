@@ -142,7 +142,7 @@ class Predictor:
 
 
 def method_named(name: str) -> Method:
-    return LINEAR if name == LINEAR.name else methods.get(name)
+    return LINEAR if name == LINEAR.name else methods.quick(name)
 
 
 def _estimates_out_of_fold(fit: Fit) -> Floats:
