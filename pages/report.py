@@ -1,49 +1,47 @@
-"""Report: the file to hand over, the analysis to keep, and the models for use elsewhere."""
+"""Report: one outline for Present, the HTML file and the slides; the analysis to keep; the models for use elsewhere."""
 
 import streamlit as st
 
 from core import methods
-from ui.findings import results
-from ui.report import assembly, exports
+from ui.findings import present, results
+from ui.report import assembly, editor, exports
 from ui.shell import fits, flow
 from ui.widgets import controls, text
-from views.report.outline import SAMPLE_ROWS
 
 EXPORTED = ("tree", "prim", "mars", "boosting")
 
 study = flow.begin()
 found = results.findings(fits.fit("tree", study))
-text.finding(
-    "Ready to hand over.", "One file with the findings, the tree, your pinned charts and how it was made."
-)
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    first = st.container(width="content")
+text.finding("Ready to hand over.", "One outline makes the report, the slides and Present.")
+report = assembly.gather(found)
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    assembly.download(report)
+    assembly.office_files(found, report)
+    present.button()
     assembly.save_button(study)
-    with_rows = controls.toggle(
-        "Include single rows",
-        assembly.ROWS_KEY,
-        help=f"Adds the first {SAMPLE_ROWS} rows, and the dots in pinned charts. Otherwise the report leaves them out.",
-    )
-preview, side = st.columns([2.2, 1])
+    assembly.options()
 
-with side:
+outline, preview = st.columns([1, 1.25], gap="medium")
+with outline:
+    editor.words(report, study)
+    text.caption(
+        "Click a part to write its heading and note. The Pin at the corner of any chart adds it here."
+    )
+    opened = editor.parts(report, study)
+with preview, st.container(border=True, key="preview"):
+    assembly.preview(report, opened)
+
+picture, model = st.columns([1, 1.25], gap="medium")
+with picture:
     st.subheader("The tree as a picture", anchor=False)
     with st.container(horizontal=True, gap="xsmall"):
         exports.tree_files(found.tree_fit)
+with model:
     st.subheader("Rules and SQL", anchor=False)
-    name = controls.pick("Model", EXPORTED, "report.model", show=lambda name: methods.get(name).title)
-    chosen = fits.fit(name, study)
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        name = controls.pick(
+            "Model", EXPORTED, "report.model", show=lambda name: methods.get(name).title, width=190
+        )
+        chosen = fits.fit(name, study)
         exports.rules(chosen)
         exports.sql(chosen)
-
-gathered = assembly.gather(found)
-with first:
-    assembly.download(gathered)
-with preview, st.container(border=True):
-    st.iframe(
-        assembly.preview(gathered), height=560, alt="A preview of the report, without its pinned charts"
-    )
-
-st.subheader("Pinned charts", anchor=False)
-assembly.pins(with_rows)

@@ -9,13 +9,13 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
 
 import pandas as pd
 
-from core import methods, naming
+from core import methods, naming, wording
 from core.act import kept
 from core.act.candidates import Candidates
 from core.act.decision import decided, require_classes
 from core.act.plan import ActionPlan
 from core.act.terms import Costs, Terms
-from core.analysis import Analysis, Source, saved, table_of
+from core.analysis import Analysis, Source, saved, stored_table, table_of
 from core.analysis.fit import fit_in, remembering
 from core.analysis.guessed_names import event_key, names_of
 from core.analysis.study import Study, prepare
@@ -38,6 +38,7 @@ from splitwood.plan import Plan
 from views.findings import drivers, sections
 from views.markup import tag
 from views.questions.difference import parts_of
+from views.report import files
 from views.report.document import document
 from views.report.outline import report_of
 
@@ -104,6 +105,8 @@ class Result:
     _names: naming.Names = field(repr=False)
     _given: Table | pd.Index = field(repr=False)
     """The table as it was read, or the index of the DataFrame that was given."""
+    _frame: pd.DataFrame = field(repr=False)
+    """Before any step."""
 
     @property
     def target(self) -> str:
@@ -241,12 +244,37 @@ class Result:
         return document(report_of(self._found, self._analysis, self._notes))
 
     @_named
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the report."""
+    def save(self, path: str | PathLike[str], template: str | PathLike[str] | None = None) -> None:
+        """Write the report (.html), its slides (.pptx), a workbook (.xlsx) or the analysis (.splitwood).
+
+        `template` is a PowerPoint file whose look the slides take.
+        """
         file = Path(path)
-        if file.suffix.lower() != ".html":
-            raise InputError(f'"{file.name}" must end in .html.')
-        file.write_text(self.html(), "utf-8")
+        kind = file.suffix.lower()
+        report = partial(report_of, self._found, self._analysis, self._notes)
+        writers: dict[str, Callable[[], bytes]] = {
+            ".html": lambda: self.html().encode(),
+            ".pptx": lambda: files.slides(report(), None if template is None else _source(template).raw),
+            ".xlsx": lambda: files.workbook_writer(self._found, report())(),
+            f".{saved.EXTENSION}": self._saved,
+        }
+        if kind not in writers:
+            raise InputError(f'"{file.name}" must end in {wording.listing(list(writers), "or")}.')
+        if template is not None and kind != ".pptx":
+            raise InputError("A template goes with slides: give a name that ends in .pptx.")
+        if template is not None and file.resolve() == Path(template).resolve():
+            raise InputError(f'"{file.name}" is the template, which this would overwrite. Give another name.')
+        file.write_bytes(writers[kind]())
+
+    def _saved(self) -> bytes:
+        analysis, table = self._analysis.copy(), self._given
+        # Named outright: a later Splitwood might suggest another outcome.
+        analysis.choices = replace(analysis.choices, target=self.target)
+        if not isinstance(table, Table):
+            table = stored_table.of_frame(self._frame)
+        if not analysis.source.raw:
+            analysis.source = Source("table.parquet", table.frame.to_parquet())
+        return saved.save(analysis, table)
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, *(f"- {driver.text}" for driver in self.drivers[:MOST_DIRECTIONS])])
@@ -319,7 +347,7 @@ def analyse(
     cache = remembering()
     tree, boosting = (fit_in(analysis, methods.quick(name), study, cache) for name in ("tree", "boosting"))
     found = Findings(tree, boosting)
-    return Result(analysis, notes, found, names_of(analysis, study, units), given)
+    return Result(analysis, notes, found, names_of(analysis, study, units), given, frame)
 
 
 def _given_names(names: Mapping[str, Any], study: Study) -> dict[str, Any]:

@@ -149,6 +149,10 @@ def _saved_members():
     analysis = Analysis(Source("p.csv", sample_bytes("penguins")), choices, {"tree": {"max_depth": 2}})
     plan = {"terms": Terms(value="Bill length (mm)", budget=500).to_json(), "decision": {"cutoff": 0.2}}
     analysis.plans = {"regression: difference in Sex where kg > 3": {"": plan}}
+    parts = {"tree": {"heading": "Groups", "note": "Look", "shown": True}}
+    analysis.outlines = {
+        "classification: Sex": {"title": "Birds", "order": ["tree", "summary"], "parts": parts}
+    }
     archive = zipfile.ZipFile(io.BytesIO(saved.save(analysis)))
     return {name: archive.read(name) for name in archive.namelist()}
 

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from core import wording
 from core.analysis.untrusted_json import members
 from core.data.reading import DATE_ORDERS, Doubt, Options, Table, limits
 from core.data.reading.types.column_format import ColumnFormat
-from core.data.schema import kind_of
+from core.data.schema import kind_of, levels_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,26 @@ class StoredTable:
         hashed = hashlib.sha256(as_arrow(table))
         hashed.update(json.dumps([describe(table), reading], sort_keys=True).encode())
         return cls(table, deepcopy(reading), hashed.hexdigest())
+
+
+def of_frame(frame: pd.DataFrame) -> Table:
+    """A caller's own frame, in the types that a table holds. No cell is read anew."""
+
+    def typed(values: pd.Series) -> pd.Series:
+        match kind_of(values):
+            case "date":
+                return values.dt.tz_localize(None).astype("datetime64[us]")
+            case "number":
+                return values.astype("int64" if values.dtype.kind == "i" and not values.hasnans else float)
+        labels = list(dict.fromkeys(map(wording.label, levels_of(values))))
+        is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
+        return (
+            values.astype(object).map(wording.label, "ignore").astype(pd.CategoricalDtype(labels, is_ordered))
+        )
+
+    cells = pd.DataFrame({name: typed(values) for name, values in frame.items()})
+    styles = {name: ColumnFormat(kind_of(values)) for name, values in cells.items()}
+    return Table("table.parquet", cells, [], [], {}, [], styles, [])
 
 
 def as_arrow(table: Table) -> bytes:

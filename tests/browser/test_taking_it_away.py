@@ -115,7 +115,7 @@ def test_a_saved_chart_cannot_load_anything_or_link_anywhere(visitor, offline, o
     }
     analysis = Analysis(Source("odd.csv", odd_file.read_bytes()), pins=pins)
     (file := tmp_path / "sent.splitwood").write_bytes(saved.save(analysis))
-    visitor.upload(file).go("Report").page.locator("summary").last.click()
+    visitor.upload(file).go("Report").page.get_by_role("button", name="never-asked-for.png)").first.click()
     for page in (visitor.settle().page, offline(download(visitor, "Download the report", tmp_path))):
         page.locator(".js-plotly-plot .bars .point").first.wait_for()
         assert page.locator(".js-plotly-plot a, .js-plotly-plot image").count() == 0

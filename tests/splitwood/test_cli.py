@@ -1,8 +1,13 @@
+import subprocess
+import sys
+
 import pytest
 
 import splitwood
 from core.data.samples import sample_bytes
 from splitwood import cli
+from tests import question_tables
+from tests.office_reader import slides_in, titles
 
 
 @pytest.fixture
@@ -20,7 +25,12 @@ def test_the_report_is_that_of_analyse(file, capsys):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(["--target", "wings"], 'no column "wings"'), (["--output", "birds.csv"], "must end in")],
+    [
+        (["--target", "wings"], 'no column "wings"'),
+        (["--output", "birds.csv"], "must end in"),
+        (["--template", "birds.csv"], "goes with slides"),
+        (["--template", "birds.csv", "--output", "a.pptx"], "template cannot be read"),
+    ],
 )
 def test_a_refusal_is_one_line_and_writes_nothing(file, flags, message, monkeypatch):
     monkeypatch.chdir(file.parent)
@@ -28,3 +38,17 @@ def test_a_refusal_is_one_line_and_writes_nothing(file, flags, message, monkeypa
         cli.report([file.name, "--output", "birds.html", *flags])
     assert list(file.parent.iterdir()) == [file]
     assert file.read_bytes() == sample_bytes("penguins")
+
+
+def test_flags_ask_what_analyse_asks(tmp_path, capsys):
+    question_tables.table("difference").to_csv(file := tmp_path / "arms.csv", index=False)
+    flags = ["--target", "y", "--compare", "arm", "treated", "control", "--where", "noise < 9", "--no-unit"]
+    cli.report([str(file), *flags, "--output", str(deck := tmp_path / "arms.pptx")])
+    found = splitwood.analyse(file, "y", compare=("arm", "treated", "control"), where="noise < 9", unit=False)
+    assert capsys.readouterr().out.strip() == found.headline
+    assert found.headline.startswith(titles(slides_in(deck))[1])
+
+
+def test_the_office_libraries_wait_until_a_file_is_asked_for():
+    probe = "import sys, splitwood.cli, ui.report.assembly; print({'pptx', 'xlsxwriter'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"

@@ -1,16 +1,20 @@
-"""Present: the current analysis as a short story, one large picture at a time, with no controls."""
+"""Present: the report's outline, one large picture at a time, with no controls."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from core.findings.result import Findings
 from ui.findings import navigation, results
 from ui.report import assembly
 from ui.shell import fits, state
 from ui.widgets import controls, text, viewer
 from views.data.preparing import filter_sentence
-from views.findings import story
 from views.findings.blocks import PinnedChart, TreePicture
+from views.markup import tag
+from views.report import markup
+from views.report.parts import Part
 
 _ON = "present"
 
@@ -37,23 +41,27 @@ def show() -> None:
         place = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
     st.html(f"<style>{text.asset('present.css')}</style>")
     found = results.findings(fits.fit("tree", state.study()))
-    slides = story.slides(found, state.analysis().pins.values())
+    report = assembly.gather(found)
     with place:
-        slide = slides[navigation.current_step(len(slides))]
+        step = navigation.current_step(1 + len(report.parts))
     with st.container(key="slide"):
-        results.show(slide)
-        match slide.blocks:
-            case [TreePicture(drawn)]:
-                name, width, height = (
-                    ("first-split", 680, 260) if drawn.tree.depths.max() == 1 else ("whole-tree", 1180, 560)
-                )
-                with st.container(key=name):
-                    viewer.show_tree(
-                        drawn,
-                        f"{found.tree_fit.key} {name} {drawn.medians}",
-                        f"present.{name}",
-                        width,
-                        height,
-                    )
-            case [PinnedChart(pin)]:
-                assembly.show_pin(pin, "present", large=True)
+        if step:
+            _slide(report.parts[step - 1], found)
+        else:
+            st.html(f"<style>{text.asset('findings.css')}</style>{markup.cover(report)}")
+
+
+def _slide(part: Part, found: Findings) -> None:
+    st.html(f"<style>{text.asset('findings.css')}</style>{markup.section(replace(part, note=''))}")
+    match part.blocks:
+        case [TreePicture(drawn), *_]:
+            is_stump = drawn.tree.depths.max() == 1
+            name, width, height = ("first-split", 680, 260) if is_stump else ("whole-tree", 1180, 520)
+            with st.container(key=name):
+                key = f"{found.tree_fit.key} {name} {drawn.medians}"
+                viewer.show_tree(drawn, key, f"present.{name}", width, height)
+            text.caption(part.method)
+        case [PinnedChart(pin)]:
+            assembly.show_pin(pin, "present", large=True)
+    if part.note:
+        st.html(tag("div", markup.remark(part), kind="findings"))

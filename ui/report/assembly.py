@@ -1,4 +1,4 @@
-"""Putting the report together, and saving the analysis."""
+"""Putting the report together, its files, and saving the analysis."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,13 +12,14 @@ from core.errors import InputError
 from core.findings.result import Findings
 from ui.shell import state
 from ui.widgets import charts, controls, downloads, text
-from views.findings import story
 from views.findings.blocks import PinnedChart
-from views.report import pinned
+from views.report import files, pinned
 from views.report.document import document
-from views.report.outline import Report, report_of
+from views.report.outline import report_of
+from views.report.parts import PIN, Part, Report
 
 ROWS_KEY = "report.rows"
+_TEMPLATE = "report.template"
 
 
 def gather(found: Findings) -> Report:
@@ -32,12 +33,55 @@ def download(report: Report) -> None:
     )
 
 
-def preview(report: Report) -> str:
-    """Without the pinned charts, which would bring all of Plotly with them."""
-    kept = [
-        each for each in report.sections if not any(isinstance(block, PinnedChart) for block in each.blocks)
-    ]
-    return document(replace(report, sections=kept))
+def office_files(found: Findings, report: Report) -> None:
+    _, template = st.session_state.get(_TEMPLATE, ("", None))
+    help = "Slides with charts and tables that you can edit, and the method in the speaker's notes"
+    downloads.button("PowerPoint", "slides.pptx", lambda: files.slides(report, template), help=help)
+    help = "The groups with their rules and ranges, the drivers, any action list, and how it was made"
+    downloads.button("Excel", "findings.xlsx", files.workbook_writer(found, report), help=help)
+
+
+def options() -> None:
+    """The slides' template, which lasts as long as this tab's session, and whether single rows are shown."""
+    session = st.session_state
+
+    def take() -> None:
+        if file := session[f"{_TEMPLATE}.file"]:
+            try:
+                files.check_template(file.getvalue())
+                session[_TEMPLATE] = file.name, file.getvalue()
+            except InputError as error:
+                session[f"{_TEMPLATE}.refusal"] = f"{wording.shorten(file.name, 60)} was not used. {error}"
+        else:
+            session.pop(_TEMPLATE, None)
+
+    name, _ = session.get(_TEMPLATE, ("", None))
+    with st.popover("Options", icon=":material/tune:"), st.container(width=380):
+        help = "The slides take its layouts, fonts, logo and size. Its own slides are left out."
+        st.file_uploader(
+            "Your PowerPoint template", ["pptx", "potx"], key=f"{_TEMPLATE}.file", on_change=take, help=help
+        )
+        if refusal := session.pop(f"{_TEMPLATE}.refusal", ""):
+            text.error(refusal)
+        if name:
+            text.caption(f"The slides are on {wording.shorten(name, 60)}.")
+            st.button("Use Splitwood's own look", on_click=session.pop, args=(_TEMPLATE, None))
+        help = "Adds the first rows, and the dots in pinned charts. Otherwise the report leaves them out."
+        controls.toggle("Include single rows", ROWS_KEY, help=help)
+
+
+def preview(report: Report, opened: Part | None) -> None:
+    """The part being edited, or else the whole. A frame with a pinned chart would bring all of Plotly with it."""
+    if opened and isinstance(chart := opened.blocks[0] if opened.blocks else None, PinnedChart):
+        text.finding(opened.heading)
+        show_pin(chart.pin, "preview", chart.with_rows)
+        text.write(opened.note)
+        return
+    parts = (
+        [replace(opened, is_shown=True)] if opened else [p for p in report.parts if not p.key.startswith(PIN)]
+    )
+    alt = "A preview of the report, without its pinned charts"
+    st.iframe(document(replace(report, outline=parts)), height=640, alt=alt)
 
 
 def save_button(study: Study) -> None:
@@ -61,23 +105,4 @@ def show_pin(pin: dict[str, Any], key: str, rows: bool = True, large: bool = Fal
     except InputError as error:
         text.warning(str(error))
         return
-    charts.show(story.enlarged(figure) if large else figure, key, caption=pin["caption"])
-
-
-def pins(rows: bool) -> None:
-    """The pinned charts, each folded, with a way to remove it."""
-    kept = state.analysis().pins
-    if not kept:
-        text.caption("None yet. The Pin at the corner of any chart puts it in the report and in Present.")
-    for place, (name, pin) in enumerate(kept.items()):
-        with st.container(horizontal=True):
-            label = text.plain(wording.shorten(pin["title"], 120))
-            folded = st.expander(label, key=f"pinned.{name}", on_change="rerun")
-            st.button("Remove", f"unpin.{name}", on_click=_unpin, args=(name,))
-        if folded.open:
-            with folded:
-                show_pin(pin, f"pinned-{place}", rows)
-
-
-def _unpin(name: str) -> None:
-    state.analysis().pins.pop(name, None)
+    charts.show(pinned.enlarged(figure) if large else figure, key, caption=pin["caption"])

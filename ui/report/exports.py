@@ -14,6 +14,7 @@ from core.tree.inspect.segments import Segments
 from ui.act import decision
 from ui.widgets import controls, downloads, text
 from views import diagram, diagram_files
+from views.report.rules import rules_table
 from views.tree.diagram import TreeDiagram
 
 
@@ -41,10 +42,9 @@ def rules(fit: Fit) -> None:
     """Nothing for a model that is not a list of rules."""
 
     def table() -> pd.DataFrame:
-        rows = [(rule.exact_text, rule.n_rows, rule.prediction, rule.sql) for rule in fit.model.rules()]
-        return pd.DataFrame(rows, columns=["Rule", "Rows", "Prediction", "SQL"])
+        return rules_table(model, fit.study.data)
 
-    if isinstance(fit.model, HasRules):
+    if isinstance(model := fit.model, HasRules):
         downloads.button("Rules as CSV", f"{fit.method.name} rules.csv", table)
 
 

@@ -1,6 +1,7 @@
 """The one palette. Colours are mid-toned or translucent, so that they read on a light or a dark page."""
 
 import colorsys
+import re
 from typing import Any
 
 from core.data.outcome import Outcome
@@ -65,6 +66,17 @@ def tint(colour: str, opacity: float) -> str:
     """A translucent colour for Plotly and CSS."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity:.2f})"
+
+
+def parsed(colour: object) -> tuple[str, float]:
+    """The hex colour and opacity of a palette colour or a `tint`. Anything else is grey."""
+    if re.fullmatch("#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", colour := str(colour)):
+        return colour[:7].lower(), int(colour[7:] or "ff", 16) / 255
+    if parts := re.fullmatch(r"rgba?\((\d+), ?(\d+), ?(\d+)(?:, ?(\d*\.?\d+))?\)", colour):
+        return "#" + bytes(min(int(part), 255) for part in parts.groups()[:3]).hex(), min(
+            float(parts[4] or 1), 1
+        )
+    return GREY, 1.0
 
 
 def shade(share: float) -> tuple[str, float]:

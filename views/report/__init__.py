@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""The report: one outline, as an HTML file, slides and a workbook."""

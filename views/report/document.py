@@ -2,17 +2,17 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
 from core.errors import InputError
-from views.findings import html
-from views.findings.blocks import PinnedChart, Section, TreePicture
+from views.findings.blocks import PinnedChart, TreePicture
 from views.markup import Html, joined, note, tag
-from views.report import pinned
-from views.report.outline import Report
+from views.report import markup, pinned
+from views.report.parts import DRIVER, SUMMARY, Part, Report
 
 _ASSETS = Path(__file__).parents[2] / "assets"
 _TREE_ROOM = (1040, 860)
@@ -33,8 +33,10 @@ _LOOK = {
 
 def document(report: Report) -> str:
     """Plotly is included only for pinned charts: the rest shows even where scripts do not run."""
-    header = tag("header", tag("h1", report.title), tag("p", report.subtitle))
-    body = joined([header, _summary(*report.headline, report.summary), *map(_section, report.sections)])
+    header = tag(
+        "header", tag("h1", report.title), tag("p", " · ".join([*report.about, "made with Splitwood"]))
+    )
+    body = joined([header, *_parts(report.parts)])
     style = "".join((_ASSETS / name).read_text("utf-8") for name in ("findings.css", "report.css"))
     scripts = [get_plotlyjs(), _DRAW_CHARTS] if '<div data-figure="' in body else []
     hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
@@ -54,15 +56,21 @@ def document(report: Report) -> str:
     )
 
 
-def _summary(lead: str, rest: str, points: Sequence[str]) -> Html:
-    finding = tag("p", tag("b", lead), " ", rest, kind="headline")
-    return tag("section", finding, tag("ul", *(tag("li", point) for point in points)), kind="summary")
+def _parts(parts: Sequence[Part]) -> Iterator[Html]:
+    for are_drivers, run in groupby(parts, lambda part: part.key.startswith(DRIVER)):
+        if are_drivers:
+            cards = list(run)
+            grid = tag("div", *map(markup.card, cards), kind="cards")
+            topic = tag("h2", "Driver by driver", kind="topic")
+            yield tag("section", topic, grid, note(cards[0].method), kind="findings")
+        else:
+            yield from (markup.summary(part) if part.key == SUMMARY else _section(part) for part in run)
 
 
-def _section(section: Section) -> Html:
+def _section(part: Part) -> Html:
     """A section with a picture is kept on one printed page."""
-    match section.blocks:
-        case [TreePicture(diagram)]:
+    match part.blocks:
+        case [TreePicture(diagram), *_]:
             drawing = diagram.fitted(*_TREE_ROOM)
             picture = tag(
                 "div",
@@ -76,10 +84,10 @@ def _section(section: Section) -> Html:
                     [picture, note("A box marked + divides further, into the groups listed below.")]
                 )
             is_wide = drawing.width > max(_UPRIGHT_WIDTH, 1.2 * drawing.height)
-            return tag("div", html.section(section, lambda _: picture), kind="wide" if is_wide else "whole")
+            return tag("div", markup.section(part, lambda _: picture), kind="wide" if is_wide else "whole")
         case [PinnedChart() as chart]:
-            return tag("div", html.section(section, lambda _: _chart(chart)), kind="chart")
-    return html.section(section)
+            return tag("div", markup.section(part, lambda _: _chart(chart)), kind="chart")
+    return markup.section(part)
 
 
 def _chart(chart: PinnedChart) -> Html:
@@ -87,13 +95,14 @@ def _chart(chart: PinnedChart) -> Html:
         figure = pinned.figure_of(chart.pin, chart.with_rows)
     except InputError as error:
         return note(str(error))
-    caption, row_traces = chart.pin["caption"], pinned.draws_rows(chart.pin)
-    if not chart.with_rows and all(row_traces):
-        return note("This chart shows only single rows, which this report leaves out.")
-    if not chart.with_rows and any(row_traces):
-        caption += " (Marks for single rows are left out of this report.)"
+    if omission := pinned.omission(chart):
+        return note(omission)
     figure = figure.with_layout(template={"layout": _LOOK}, width=_CHART_WIDTH)
     drawn = tag("div", **{"data-figure": figure.json.decode()})
     return joined(
-        [drawn, tag("noscript", "This chart shows when the report is opened in a browser."), note(caption)]
+        [
+            drawn,
+            tag("noscript", "This chart shows when the report is opened in a browser."),
+            note(pinned.caption(chart)),
+        ]
     )

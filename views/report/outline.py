@@ -1,88 +1,191 @@
-"""What a report holds, as data."""
+"""The report's parts: drafted from the findings, then ordered, headed and switched as the user chose."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
 
-from core import wording
+from core import naming, wording
+from core.act.groups import by_group
+from core.act.kept import plan_of
 from core.analysis import Analysis
+from core.analysis.outline import Outline, ordered
+from core.analysis.study import Study
 from core.findings.result import Findings
-from views import roles
+from views import phrases, roles
+from views.act.sections import groups_section, plan_section
 from views.data.preparing import filter_sentence
 from views.findings import drivers, sections, timeline
-from views.findings.blocks import Cell, PinnedChart, Section, Table, TreePicture
+from views.findings.blocks import Bullets, Cell, Note, Panels, PinnedChart, Section, Table, TreePicture
 from views.report import provenance
+from views.report.parts import DRIVER, PIN, RECOMMENDATION, SUMMARY, Part, Report, first_sentence
 from views.tree import segments as segment_views
 
 SAMPLE_ROWS = 20
 _SAMPLE_COLUMNS = 12
-_MOST_LEAVES = 24
+_FEWEST_LEAVES, _MOST_LEAVES = 3, 24
+_FIRST_SPLIT = "first split"
 
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    subtitle: str
-    headline: tuple[str, str]
-    summary: Sequence[str]
-    """A few lines, for a reader who goes no further."""
-    sections: Sequence[Section]
+Drafts = Iterator[tuple[str, Section | None]]
 
 
 def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: bool = False) -> Report:
     """`notes` are the reader's. Only `with_rows` does the report carry any single row."""
-    question, scores = sections.question(found.study), sections.predictability(found)
-    body = [
-        *sections.own(found),
-        timeline.over_time(found),
-        sections.ranking(found),
-        sections.directions(found),
-        sections.extremes(found),
-    ]
-    body += [*_tree(found), scores, sections.cautions(found)]
-    body += [Section(pin["title"], "", [PinnedChart(pin, with_rows)]) for pin in analysis.pins.values()]
-    facts = provenance.data_facts(analysis.source, notes, found.study)
+    study = found.study
+    outline: Outline = analysis.outlines.get(study.question, {})
+    facts = provenance.data_facts(analysis.source, notes, study)
     facts += [(name, provenance.model_fact(fit)) for name, fit in found.fits.items()]
-    body.append(Section("How it was made", "", [Table((), [fact for fact in facts if fact[1]], "facts")]))
-    if with_rows:
-        body.append(_first_rows(found))
-    summary = [sections.skew_sentence(found.study) if found.is_skewed else question.lead]
+    facts = [fact for fact in facts if fact[1]]
+    advice = [line.strip() for line in outline.get("recommendation", "").splitlines() if line.strip()]
+    plan, pins = plan_of(found.tree_fit, analysis), analysis.pins.items()
+    drafts: dict[str, Section | None] = {SUMMARY: None, **dict(_findings(found))}
+    drafts |= {PIN + name: Section(pin["title"], "", [PinnedChart(pin, with_rows)]) for name, pin in pins}
+    if plan:
+        rule = groups_section(plan, by_group(plan, found.segments)) if _has_tree(found) else None
+        drafts |= {"plan": plan_section(plan), "rule": rule}
+    drafts |= {
+        "scores": sections.predictability(found),
+        "cautions": sections.cautions(found),
+        RECOMMENDATION: _recommendation(advice),
+        "groups": _all_groups(found),
+        "method": Section("How it was made", "", [Table((), facts, "facts")]),
+        "rows": _first_rows(found) if with_rows else None,
+    }
+    abbreviations = _abbreviations(study)
+    drafts[SUMMARY] = _summary(found, drafts, advice, abbreviations)
+    drafted = {key: Part.of(key, section, abbreviations) for key, section in drafts.items() if section}
+    parts = [_edited(drafted[key], outline) for key in ordered(list(drafted), outline.get("order", ()))]
+    today = date.today()
+    about = [analysis.source.title, filter_sentence(study.recipe)]
+    about += [roles.sentence(study) if study.roles.in_force() else "", f"{today.day} {today:%B %Y}"]
+    title = outline.get("title") or suggested_title(study)
+    return Report(title, list(filter(None, about)), parts, facts, phrases.show(study.outcome), plan)
+
+
+def suggested_title(study: Study) -> str:
+    return sections.question(study).title
+
+
+def _edited(part: Part, outline: Outline) -> Part:
+    edits = outline.get("parts", {}).get(part.key, {})
+    # The summary has these two in words, so they are shown only if they add a picture.
+    is_usual = part.key != _FIRST_SPLIT and (part.key not in ("overall", "ranking") or bool(part.blocks))
+    heading = edits.get("heading") or part.heading
+    return replace(part, heading=heading, note=edits.get("note", ""), is_shown=edits.get("shown", is_usual))
+
+
+def _findings(found: Findings) -> Drafts:
+    yield "overall", replace(sections.question(found.study), title="The starting point")
+    yield "timeline", timeline.over_time(found)
+    yield from ((f"question:{place}", each) for place, each in enumerate(sections.own(found)))
+    yield "ranking", sections.ranking(found)
+    if directions := sections.directions(found):
+        cards = [card for block in directions.blocks if isinstance(block, Panels) for card in block.members]
+        notes = [block for block in directions.blocks if isinstance(block, Note)]
+        for direction, card in zip(found.directions, cards, strict=True):
+            bars = replace(card, heading="", sentence="")
+            yield DRIVER + direction.driver.column.name, Section(card.heading, card.sentence, [bars, *notes])
+    if _has_tree(found):
+        yield from _trees(found)
+    yield "extremes", sections.extremes(found)
+
+
+def _summary(
+    found: Findings, drafts: Mapping[str, Section | None], advice: list[str], abbreviations: set[str]
+) -> Section:
+    """The headline, and the other messages that it does not already hold."""
+    headline = " ".join(sections.headline(found)).strip()
+    leads = {key: section for key, section in drafts.items() if section and section.lead}
+    points = [("Overall", sections.skew_sentence(found.study) if found.is_skewed else leads["overall"].lead)]
+    points += [
+        (each.title, first_sentence(each.lead, abbreviations)[0])
+        for key, each in leads.items()
+        if key.startswith("question:") or key == "plan"
+    ]
     if found.drivers:
         leading = [drivers.direction_sentence(each) for each in found.directions[:1]]
-        summary.append(" ".join([drivers.order_sentence(found.drivers), *leading]))
-    summary += [scores.lead, *(caution.text for caution in found.cautions if caution.kind == "leak")]
-    today = date.today()
-    subtitle = f"{analysis.source.title} · {today.day} {today:%B %Y} · made with Splitwood"
-    subtitle = f"{filter_sentence(found.study.recipe)} {subtitle}".strip()
-    subtitle += f" · {roles.sentence(found.study)}" * bool(found.study.roles.in_force())
-    return Report(question.title, subtitle, sections.headline(found), summary, list(filter(None, body)))
-
-
-def _tree(found: Findings) -> list[Section]:
-    """The picture, and every leaf as a table."""
-    drawn, segments = sections.diagram(found), found.segments
-    if not found.has_pattern or len(drawn.tree) == 1:
-        return []
-    lead = (
-        f"Read it from the top down: each step divides the rows by the answer to one question. {drawn.legend}"
+        points.insert(1, ("What matters", " ".join([drivers.order_sentence(found.drivers), *leading])))
+    points.append(("How predictable", leads["scores"].lead))
+    points += [("Caution", caution.text) for caution in found.cautions if caution.kind == "leak"]
+    points += [("Recommendation", advice[0])] if advice else []
+    return Section(
+        "In short", headline, [Table((), [each for each in points if each[1] not in headline], "summary")]
     )
-    shown = segments.leaves(_MOST_LEAVES)
-    figures = segment_views.table(shown, drawn.outcome, segments.medians)
+
+
+def _recommendation(advice: list[str]) -> Section | None:
+    """Its first line is the message, and any others are the steps."""
+    return (
+        Section("Recommendation", advice[0], [Bullets(advice[1:])] if advice[1:] else []) if advice else None
+    )
+
+
+def _has_tree(found: Findings) -> bool:
+    return found.has_pattern and len(found.segments.tree) > 1
+
+
+def _trees(found: Findings) -> Drafts:
+    drawn = sections.diagram(found)
+    tree, schema = drawn.tree, found.study.schema
+    nodes = sorted(range(len(tree)), key=lambda node: -tree.gains[node] if node else -float("inf"))
+    columns = dict.fromkeys(schema[tree.column[node]].name for node in nodes if not tree.is_leaf[node])
+    names = [wording.shorten(naming.column(name)) for name in columns]
+    if tree.depths.max() > 1:
+        lead = f"The first question to ask is about {names[0]}."
+        stump = replace(drawn, tree=tree.after(1))
+        yield _FIRST_SPLIT, Section("The first split", lead, [TreePicture(stump), Note(drawn.legend)])
+    by = f"by {wording.listing(names)}" if sum(map(len, names)) < 36 else f"first by {names[0]}"
+    lead = f"The {naming.rows()} fall into {wording.count(tree.n_leaves, 'group')}, {by}."
+    legend = Note(f"Read it from the top down. {drawn.legend}")
+    yield "tree", Section("The tree", lead, [TreePicture(drawn), legend])
+
+
+def _all_groups(found: Findings) -> Section | None:
+    """A tree with few has them all among the highest and lowest."""
+    segments, outcome = found.segments, found.study.outcome
+    if not _has_tree(found) or (n_leaves := segments.tree.n_leaves) < _FEWEST_LEAVES:
+        return None
+    shown, order = (
+        segments.leaves(_MOST_LEAVES),
+        f"highest {phrases.measure(outcome, segments.medians)} to the lowest",
+    )
+    if outcome.width > 2:
+        leading = outcome.decide(segments.tree.value)
+        shown = [segments.of_class(leading[each.node])[each.node] for each in shown]
+        shown, order = sorted(shown, key=lambda each: -each.n_rows), "largest to the smallest"
+    figures = segment_views.table(shown, outcome, segments.medians)
     figures = figures.drop(columns=["Group", "Lift", "Share of cases", "Share of total"], errors="ignore")
+    if outcome.width > 2:
+        figures.insert(
+            2, "Most common", [wording.shorten(outcome.labels[leading[each.node]]) for each in shown]
+        )
+    size = phrases.capital(naming.rows())
+    names = {
+        "Rows": size,
+        "Share of rows": "Share of all",
+        "Rate": "Its share" if outcome.width > 2 else "Rate",
+    }
+    head = ["Group", *(names.get(name, name) for name in figures)]
     rows: list[list[Cell]] = [
         [leaf.rule, *cells] for leaf, cells in zip(shown, figures.to_numpy().tolist(), strict=True)
     ]
-    n_leaves = drawn.tree.n_leaves
-    which = f"The {_MOST_LEAVES} largest of its {n_leaves:,} groups. " * (n_leaves > _MOST_LEAVES)
-    which += f"A rate is the share with {drawn.outcome.subject}." * drawn.outcome.is_class
-    return [
-        Section("The tree", lead, [TreePicture(drawn)]),
-        Section(
-            "The tree's final groups", which.strip(), [Table(["Group", *figures.columns], rows, "leaves")]
-        ),
+    which = f"The {len(shown)} largest of the {n_leaves:,} groups" if len(shown) < n_leaves else "Every group"
+    return Section("The tree's final groups", f"{which}, from the {order}.", [Table(head, rows, "leaves")])
+
+
+def _abbreviations(study: Study) -> set[str]:
+    """The words of the table's names and levels that end with a full stop."""
+    names = [study.outcome.name, *study.schema.names]
+    levels = [level for column in study.schema for level in column.levels]
+    texts = [
+        *names,
+        *map(naming.column, names),
+        *study.outcome.labels,
+        *naming.current().groups.values(),
+        *levels,
     ]
+    return {word for text in texts if isinstance(text, str) for word in text.split() if word.endswith(".")}
 
 
 def _first_rows(found: Findings) -> Section:

@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from core.data.outcome import Outcome
 from core.errors import InputError
 from views.charts import figures
-from views.charts.figure import Figure
+from views.charts.figure import Figure, merged
+from views.findings.blocks import PinnedChart
 
 # Maps and images are left out: they load from addresses.
 _TRACES = (
@@ -24,6 +25,7 @@ _LAYOUT = re.compile(
 # could join into a tag.
 _LIVE_MARKUP = re.compile(r"<(?!/?(?:b|i|br|sub|sup|extra)>)")
 _HEIGHT, _MOST_HEIGHT = 450, 5_000
+_LARGE_AXIS = {"tickfont": {"size": 18}, "title": {"font": {"size": 19}}}
 _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
 
 
@@ -54,7 +56,32 @@ def figure_of(pin: dict[str, Any], rows: bool = True) -> Figure:
     return Figure(checked["data"], checked["layout"] | {"height": round(height)})
 
 
-def draws_rows(pin: dict[str, Any]) -> list[bool]:
+def enlarged(figure: Figure) -> Figure:
+    """A chart to be read across a room."""
+    axes = {"xaxis", "yaxis", *(name for name in figure.layout if name[1:].startswith("axis"))}
+    annotations = [merged(each, {"font": {"size": 17}}) for each in figure.layout.get("annotations", ())]
+    large = {"font": {"size": 18}}
+    return figure.with_layout(
+        height=600,
+        legend=large,
+        annotations=annotations,
+        **large,
+        **dict.fromkeys(sorted(axes), _LARGE_AXIS),
+    )
+
+
+def omission(chart: PinnedChart) -> str:
+    """What stands in for a chart that a report cannot show at all. Empty if it can."""
+    is_left_out = not chart.with_rows and all(_draws_rows(chart.pin))
+    return "This chart shows only single rows, which this report leaves out." * is_left_out
+
+
+def caption(chart: PinnedChart) -> str:
+    is_thinned = not chart.with_rows and any(_draws_rows(chart.pin))
+    return chart.pin["caption"] + " (Marks for single rows are left out of this report.)" * is_thinned
+
+
+def _draws_rows(pin: dict[str, Any]) -> list[bool]:
     """For each trace, whether it draws single rows."""
     return [trace.get("meta") == figures.ROWS for trace in json.loads(pin["figure"])["data"]]
 

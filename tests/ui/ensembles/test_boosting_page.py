@@ -98,7 +98,7 @@ def test_the_pinned_picture_keeps_its_maps_in_a_report_without_rows(sample):
     at = open_app("boosting", sample)
     at.button("pin-boosting").click().run()
     (pin,) = at.session_state["analysis"].pins.values()
-    assert any(pinned.draws_rows(pin))
+    assert any(trace.get("meta") == "rows" for trace in pinned.figure_of(pin).data)
     traces = pinned.figure_of(pin, rows=False).data
     assert any(trace["type"] == "heatmap" for trace in traces)
     assert all(trace.get("meta") != figures.ROWS for trace in traces)

@@ -20,28 +20,31 @@ def start_tour(at):
     return checked(next(b for b in go(at, "start").button if "tour" in b.label).click().run())
 
 
-def test_the_story_runs_from_the_question_to_trust_with_pinned_charts():
+def test_the_story_runs_from_the_question_to_the_method_with_pinned_charts():
     at = open_app("predict", "penguins")
     headings = story(at.button("pin-what-if").click().run())
-    beginnings = [
-        "What drives",
-        "First, divide",
-        "Keep dividing",
-        "Where each class",
-        "What matters most",
+    beginnings = ["What drives", "In short", "The starting point", "What matters most"]
+    beginnings += ["Flipper length", "Bill length", "Bill depth", "Sex", "The tree", "Where each"]
+    beginnings += [
+        "Decision tree: what is behind",
+        "How predictable",
+        "Keep in mind",
+        "The tree's",
+        "How it was",
     ]
-    beginnings += ["Which way", "Decision tree: what is behind", "How far to trust it"]
     assert [heading[: len(start)] for heading, start in zip(headings, beginnings, strict=True)] == beginnings
     assert checked(next(b for b in at.button if b.label == "Stop presenting").click().run()).selectbox
 
 
-def test_the_story_on_noise_says_that_there_is_none():
+def test_the_story_on_noise_has_no_tree_and_no_drivers():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "y"])
     at = open_app("findings", frame=frame)
     assert story(at) == [
         "What drives y?",
-        "No difference in y beyond chance in these 300 rows.",
-        "How far to trust it",
+        "In short",
+        "The starting point",
+        "How predictable it is",
+        "How it was made",
     ]
 
 

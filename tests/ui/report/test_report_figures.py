@@ -123,7 +123,7 @@ def test_the_drivers(case):
             shown[phrase] = rate, inside.sum()
         assert sum(size for _, size in shown.values()) == len(case.y)
         claims = re.findall(
-            rf"({NUMBER}) (?:where \w+ is|on) (.+?)(?: contracts)?(?:, and |\.$|\. )", card.findtext("p")
+            rf"({NUMBER}) (?:where \w+ is|on) (.+?)(?: contracts)?(?:, and |\.$|\. )", words(card.find("p"))
         )
         assert len(claims) == 2
         assert all(shown[phrase][0] == rate for rate, phrase in claims)
@@ -137,7 +137,7 @@ def test_the_highest_and_lowest_groups(case):
         assert_printed(size, inside.sum(), inside.mean())
         assert_printed(figure, rates[-1], rates[-1] / overall)
         assert_range(span, case, inside)
-    assert_printed(section.findtext("p"), max(rates), min(rates), overall)
+    assert_printed(words(section.find("p")), max(rates), min(rates), overall)
 
 
 def test_the_trees_groups(case):
@@ -172,7 +172,7 @@ def test_the_scores(case):
         "Many trees": scores(boosted),
     }
     section = case.section("How predictable it is")
-    tables, lead = list(section.iter("table")), section.findtext("p")
+    tables, lead = list(section.iter("table")), words(section.find("p"))
     if case.positive:
         fifths = [part.mean() for part in np.array_split(truth[np.argsort(-boosted)], 5)]
         shown = [value(rate) for _, _, rate, _ in rows(tables.pop(0))]

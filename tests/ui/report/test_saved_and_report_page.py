@@ -18,7 +18,7 @@ def test_a_saved_file_opens_from_the_start_page_with_its_edits_and_pins():
     assert "joined: 2023-01-01 or later" in report
     assert "changed it by hand" in report
     assert "may flatter" in report
-    assert [each.label for each in at.expander] == ["Leaving by town"]
+    checked(next(each for each in at.button if each.label == "Leaving by town").click().run())
     assert not checked(at.button("unpin.towns").click().run()).session_state["analysis"].pins
 
 

@@ -8,7 +8,7 @@ from core.errors import InputError
 from views.charts import figures
 from views.findings.blocks import PinnedChart, Section
 from views.report import document, pinned
-from views.report.outline import Report
+from views.report.parts import Part, Report
 
 
 def pin(data, layout=None):
@@ -17,7 +17,7 @@ def pin(data, layout=None):
 
 def in_report(pin, rows):
     section = Section(pin["title"], "", [PinnedChart(pin, rows)])
-    page = document.document(Report("", "", ("", ""), [], [section]))
+    page = document.document(Report("", (), [Part.of("pin:a", section)], (), str))
     return page[page.index("<main") : page.index("</main>")]
 
 
