@@ -1,15 +1,19 @@
-"""Gradient boosting beside LightGBM, XGBoost and scikit-learn's histogram booster.
+"""Gradient boosting's speed beside LightGBM, XGBoost and scikit-learn's histogram booster, on real tables.
 
-For speed, everyone has every core and the same settings: 100 stages at rate 0.1, 31 leaves grown best first,
-255 bins, 20 rows a leaf (XGBoost has only a least weight, set to about as much), and no early stopping.
-All take the same table with its categories, and all times include reading it. For accuracy, our defaults
-stand beside LightGBM's. Loss is the squared error or log loss on every fifth row, which is held out.
+Everyone has every core and the same settings: 100 stages at rate 0.1, 31 leaves grown best first, 255 bins,
+20 rows a leaf (XGBoost has only a least weight, set to about as much), and no early stopping. All take the same
+table with its categories, and all times include reading it. They run in turn, and a time is the best of the rounds.
+Loss is the squared error or log loss on every fifth row, which is held out. With `--one-thread`, times are CPU
+seconds on one thread, which a busy machine disturbs less. `benchmarks.defaults` compares the defaults.
 
-    python -m benchmarks.boosting [NAME ...]
+    python -m benchmarks.boosting [--one-thread] [--generated] [NAME ...]
 """
 
-import sys
-from collections.abc import Iterator
+import argparse
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import lightgbm
@@ -18,20 +22,12 @@ import pandas as pd
 import xgboost
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import log_loss, mean_squared_error
+from threadpoolctl import threadpool_limits
 
 import core
-from benchmarks.harness import (
-    TASKS,
-    Case,
-    generated,
-    numeric,
-    print_head,
-    print_ratios,
-    print_row,
-    real_tables,
-    timed,
-)
-from core.runtime.threads import thread_count
+from benchmarks import real_tables
+from benchmarks.harness import TASKS, Case, generated, numeric, print_head, print_ratios, print_row
+from core.runtime.threads import single_thread, thread_count
 
 SETTINGS: dict[str, Any] = {
     "n_estimators": 100,
@@ -40,10 +36,11 @@ SETTINGS: dict[str, Any] = {
     "min_samples_leaf": 20,
     "early_stopping": False,
 }
+_ROUNDS = 3
+Clock = Callable[[], float]
 
 
-def cases() -> Iterator[Case]:
-    yield from real_tables(1000)
+def generated_cases() -> Iterator[Case]:
     for n_rows in (1_250, 12_500, 125_000, 1_250_000):
         yield from (generated(n_rows, task) for task in TASKS)
     frame = generated(12_500, "regression").frame
@@ -80,7 +77,19 @@ def peers(is_class: bool) -> list[Any]:
     ]
 
 
-def compare(case: Case) -> dict[str, float]:
+def in_turn(works: Sequence[Callable[[], Any]], clock: Clock) -> tuple[list[float], list[Any]]:
+    """Each work's best time, and its result."""
+    times, results = [np.inf] * len(works), []
+    for _ in range(_ROUNDS):
+        results = []
+        for place, work in enumerate(works):
+            start = clock()
+            results.append(work())
+            times[place] = min(times[place], clock() - start)
+    return times, results
+
+
+def compare(case: Case, clock: Clock) -> dict[str, float]:
     """Print one line, and give its ratios."""
     (train, test), is_class = case.split(), case.task == "classification"
     X, new = train.drop(columns="y"), test.drop(columns="y")
@@ -90,43 +99,33 @@ def compare(case: Case) -> dict[str, float]:
             return float(log_loss(test["y"], model.predict_proba(new)))
         return float(mean_squared_error(test["y"], model.predict(new)))
 
-    seconds, model = timed(lambda: core.fit("boosting", train, "y", case.task, **SETTINGS))
-    others = [timed(lambda peer=peer: peer.fit(X, train["y"])) for peer in peers(is_class)]  # type: ignore[misc]
-    times, losses = [each[0] for each in others], [loss(each[1]) for each in others]
-    predicting = [timed(lambda each=each: each.predict(new), 0.2)[0] for each in (model, others[2][1])]  # type: ignore[misc]
-    default_seconds, default = timed(lambda: core.fit("boosting", train, "y", case.task), 1e-9)
+    fits = [partial(core.fit, "boosting", train, "y", case.task, **SETTINGS)]
+    fitting, models = in_turn(fits + [partial(peer.fit, X, train["y"]) for peer in peers(is_class)], clock)
+    predicting, _ = in_turn([partial(model.predict, new) for model in models], clock)
+    own_loss, *losses = map(loss, models)
     ratios = {
-        "Fit, times the fastest peer's speed": min(times) / seconds,
-        "Prediction, times scikit-learn's speed": predicting[1] / predicting[0],
-        "At equal settings, the peers' median loss over ours": float(np.median(losses)) / loss(model),
-        "At the defaults, LightGBM's loss over ours": losses[0] / loss(default),
+        "Fit, times the fastest peer's speed": min(fitting[1:]) / fitting[0],
+        "Prediction, times the fastest peer's speed": min(predicting[1:]) / predicting[0],
+        "The peers' median loss over ours": float(np.median(losses)) / own_loss,
     }
-    speeds = [round(ratio, 2) for ratio in ratios.values()][:2]
-    print_row(
-        case.name, len(train), seconds, *times, *speeds, loss(model), *losses, loss(default), default_seconds
-    )
+    print_row(case.name, len(train), *fitting, *(round(ratio, 2) for ratio in ratios.values()))
     return ratios
 
 
-def main(names: list[str]) -> None:
-    warm = generated(1000, "regression").frame
-    core.fit("boosting", warm, "y").predict(warm)
-    heads = [
-        "table",
-        "rows",
-        "ours, s",
-        "LightGBM, s",
-        "XGBoost, s",
-        "scikit-learn, s",
-        "× fastest",
-        "prediction ×",
-    ]
-    heads += ["our loss", "LightGBM's", "XGBoost's", "scikit-learn's", "our defaults' loss", "and seconds"]
-    print_head(*heads)
-    found = [compare(plain(case)) for case in cases() if not names or case.name in names]
+def main(names: list[str], one_thread: bool, generated: bool) -> None:
+    cases = generated_cases() if generated else [*real_tables.cases("all"), real_tables.flights()]
+    times = [f"{name}, s" for name in ("ours", "LightGBM", "XGBoost", "scikit-learn")]
+    print_head("table", "rows", *times, "fit ×", "prediction ×", "their loss over ours")
+    clock = time.process_time if one_thread else time.perf_counter
+    with single_thread() if one_thread else nullcontext(), threadpool_limits(thread_count(), "openmp"):
+        found = [compare(plain(case), clock) for case in cases if not names or case.name in names]
     print()
     print_ratios(found)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--one-thread", action="store_true")
+    parser.add_argument("--generated", action="store_true")
+    main(**vars(parser.parse_args()))

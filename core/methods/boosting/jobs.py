@@ -3,6 +3,7 @@
 import math
 
 from core.arrays import Floats
+from core.methods.boosting.bundles import BYTE_CODES, sum_out_guests
 from core.methods.boosting.losses import BLOCK, HUBER, LOG_LOSS, POISSON, SHARE_TIE, block_loss
 from core.methods.boosting.state import (
     BINS,
@@ -200,7 +201,7 @@ def _partition_rows(state: State, task: int) -> None:
         own, moved = bits_equal(slots, start, old), 0
         if is_cut:
             moved = (bits_over(column, start, cut) | (bits_equal(column, start, 0) & missing)) ^ flip
-        elif n_codes <= 256:
+        elif n_codes <= BYTE_CODES:
             for part in range((n_codes + 31) >> 5):
                 moved |= bits_among(column, start, 32 * part, moved_codes[part])
         else:
@@ -227,10 +228,12 @@ def _build_partial(state: State, task: int, shards: range, column_tasks: range) 
         if plan.job != SEARCH:
             listed[LISTED_SQUARES] = squares
         for column in range(columns[column_tasks.start], columns[column_tasks.stop]):
-            if offsets[column + 1] - offsets[column] > 256:
+            if offsets[column + 1] - offsets[column] > BYTE_CODES:
                 start = state.partial_offsets[column]
                 for row in rows:
                     add_two(partial, 2 * (start + state.codes[column, row]), state.pairs, 2 * row)
+    if len(shards):
+        sum_out_guests(partial, state.guests, first, past)
 
 
 @inlined

@@ -8,12 +8,12 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.methods.boosting.bundles import bundled
 from core.methods.boosting.losses import BLOCK, Loss, kernel_weights
 from core.methods.boosting.stages import run_stages
 from core.methods.boosting.state import LISTED_START, NO_SLOT, PLAN, State
 from core.runtime.bitsets import WORD
-from core.runtime.compiling import entry
-from core.runtime.intrinsics import BIN_STRIDE, aligned
+from core.runtime.intrinsics import aligned
 from core.runtime.memory import MOST_BYTES
 from core.runtime.running_sums import BINS_A_STEP
 from core.runtime.spin_pool import new_counters
@@ -57,16 +57,6 @@ def require_memory_for_stages(data: Dataset, recipe: Recipe, n_stages: int) -> N
     require_memory_for(n_stages * n_scores(data), recipe.growth.most_leaves(len(data)) * _BYTES_PER_LEAF)
 
 
-@entry
-def _gather_bins(codes: Array, columns: Array, bins: Array) -> None:
-    for first in range(0, len(bins), 1024):
-        block = bins[first : first + 1024]
-        for place in range(len(columns)):
-            column = codes[columns[place], first:]
-            for i in range(len(block)):
-                block[i, place] = column[i]
-
-
 def _aligned_histograms(n_rows: int, n_bins: int) -> Array:
     """Rows of two numbers a bin, each starting at a cache line."""
     size = (2 * n_bins + 7) // 8 * 8
@@ -76,8 +66,9 @@ def _aligned_histograms(n_rows: int, n_bins: int) -> Array:
 def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress) -> State:
     table = CodedTable.of(data.X, data.schema, "quantile", recipe.n_bins, progress)
     n_rows, max_leaves = len(data), recipe.growth.most_leaves(len(data))
-    n_codes = (table.codes.max(axis=1).astype(np.int64) // BINS_A_STEP + 1) * BINS_A_STEP
-    offsets, most_codes = np.append(0, n_codes.cumsum()), int(n_codes.max())
+    n_codes = table.codes.max(axis=1).astype(np.int64) + 1
+    n_bins = -(-n_codes // BINS_A_STEP) * BINS_A_STEP
+    offsets, most_codes = np.append(0, n_bins.cumsum()), int(n_bins.max())
     values_per_split = n_rows * (len(data.schema) + 5) // max_leaves + int(offsets[-1]) // 2
     n_tasks = max(min(thread_count(), _MAX_TASKS, values_per_split // _VALUES_PER_TASK), 1)
     if 16 * offsets[-1] * max_leaves > MOST_BYTES / 4 or max_leaves > NO_SLOT:
@@ -86,17 +77,18 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
             "Ask for fewer leaves a tree, or leave out columns with very many levels."
         )
 
-    narrow = np.flatnonzero(n_codes <= 256)
-    wide_ends = BIN_STRIDE * len(narrow) + (n_codes * (n_codes > 256)).cumsum()
-    partial_offsets = np.append(wide_ends - n_codes, wide_ends[-1])
-    partial_offsets[narrow] = BIN_STRIDE * np.arange(len(narrow))
-    bins = np.empty((n_rows, len(narrow)), np.uint8)
-    _gather_bins(table.codes, narrow, bins)
     fractions = np.arange(n_tasks + 1) / n_tasks
     row_starts = np.minimum(np.ceil(fractions * n_rows / BLOCK) * BLOCK, n_rows)
     effort = np.append(0, (20 + n_codes * np.where(table.kinds > 2, 10, 1)).cumsum())
     column_starts = np.searchsorted(effort, fractions * effort[-1])
-    task_starts = np.array([row_starts, column_starts, np.searchsorted(narrow, column_starts)], np.int64)
+    n_padded = -(-n_rows // WORD) * WORD
+    byte_codes = np.zeros((len(data.schema), n_padded), np.uint8)
+    byte_codes[:, :n_rows] = table.codes
+    # Summing a guest out of a joint bin costs about what it saves on one row, and a split counts a few leaves' rows.
+    most_joint = int(n_rows * recipe.subsample) // max_leaves
+    lowest = byte_codes[:, :n_rows].min(axis=1)
+    bundles = bundled(byte_codes[:, :n_rows], lowest, n_codes, n_bins, column_starts.tolist(), most_joint)
+    task_starts = np.array([row_starts, column_starts, bundles.task_starts], np.int64)
 
     plans, growth = np.zeros(1, PLAN), recipe.growth
     loss, bits = recipe.loss, n_rows.bit_length()
@@ -109,14 +101,11 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     settings |= {name: min(limit, NO_LIMIT) for name, limit in limits.items()}
     settings["max_rows_by_column"] = int(offsets[-1]) // 4 * (n_tasks > 1)
     plans[[*settings, "square_shift"]] = (*settings.values(), 61 - bits - (62 - bits) // 2)
-    n_padded = -(-n_rows // WORD) * WORD
-    byte_codes = np.zeros((len(data.schema), n_padded), np.uint8)
-    byte_codes[:, :n_rows] = table.codes
     listed = np.zeros((n_tasks, 16), np.int64)
     listed[:, LISTED_START] = row_starts[:-1] + WORD * np.arange(n_tasks)
     n_nodes, n_levels = 2 * max_leaves, int(table.kinds.max())
     route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
-    partials = _aligned_histograms(n_tasks, int(partial_offsets[-1]))
+    partials = _aligned_histograms(n_tasks, int(bundles.offsets[-1]))
     partials[:] = 0
     return State(
         plans=plans,
@@ -125,9 +114,10 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         byte_codes=byte_codes,
         kinds=table.kinds,
         bounds=table.bounds,
-        bins=bins,
+        bins=bundles.bins,
+        guests=bundles.guests,
         offsets=offsets,
-        partial_offsets=partial_offsets,
+        partial_offsets=bundles.offsets,
         y=checked_outcome(data.y),
         weights=kernel_weights(data.weights),
         scores=np.repeat(start[:, None], n_rows, axis=1),

@@ -48,11 +48,12 @@ class State(NamedTuple):
     kinds: Array
     bounds: Floats
     bins: Array
-    """Rows by columns: the codes again, for the columns whose codes fit a byte."""
+    guests: Array
+    """As in `Bundles`."""
     offsets: Array
     """Where each column starts in a histogram, and where the last ends. Its last bins may be padding."""
     partial_offsets: Array
-    """The same in a partial histogram, where the columns of `bins` come first, at a fixed stride."""
+    """The same in a partial histogram."""
     y: Floats
     weights: Floats
     """Empty where the rows have none."""

@@ -89,7 +89,9 @@ def best_cut(node: Node, sums: Array, skip: int, phase: int) -> tuple[float, int
             deviation = float(sums[unsigned(2 * code)] - missing_gradient) - node.mean * first
             gain = float_order(deviation * deviation / (first * (node.weight - first)))
             is_allowed = ((packed & mask) >= fewest) & ((packed & mask) <= node.most) & (code & skip == phase)
-            best = max(best, (gain | _CUT_MASK) - (without_missing * n_bins + code) if is_allowed else -1)
+            key = (gain | _CUT_MASK) - (without_missing * n_bins + code)
+            # A conditional in place of this arithmetic would compile to slow gathers.
+            best = max(best, key | (signed(is_allowed) - 1))
     if best < 0:
         return NO_CUT, 0
     return ordered_float(best & ~_CUT_MASK) * node.weight - node.cost, _CUT_MASK - (best & _CUT_MASK)

@@ -173,6 +173,23 @@ def test_rows_outside_the_sample_are_updated_as_they_are_predicted(loss):
     assert model.training_losses == pytest.approx(model.losses_at(data, range(31)), rel=1e-12)
 
 
+@pytest.mark.parametrize("n_rows", [3000, 40_000])
+def test_columns_that_share_a_byte_split_as_they_would_alone(n_rows):
+    rng, sizes = np.random.default_rng(0), [1, 2, 2, 3, 4, 5, 7, 16, 30, 64, 127]
+    frame = pd.DataFrame({f"x{j}": rng.integers(0, size, n_rows) for j, size in enumerate(sizes)})
+    y = sum(rng.normal(size=size)[frame[name]] for name, size in zip(frame, sizes, strict=True))
+    frame = frame.assign(x3=frame.x3.mask(frame.x4 == 0), y=y).astype({"x2": "category", "x6": "category"})
+    data = Dataset.from_frame(frame, "y")
+    settings = {"early_stopping": False, "n_estimators": 12, "max_leaf_nodes": 8, "learning_rate": 1}
+    model, table = BOOSTING.fit(data, settings), CodedTable.of(data.X, data.schema)
+    assert len(set(model.ensembles[0].nodes["column"])) >= len(sizes) - 1
+    for stage, tree in enumerate(model.ensembles[0]):
+        expected = grow(
+            table, model.residuals(data, stage)[:, 0], 1, Growth(max_leaf_nodes=8, min_samples_leaf=20)
+        )
+        assert np.allclose(tree.value[tree.apply(data.X)], expected.value[expected.apply(data.X)])
+
+
 def test_a_subsample_sets_the_leaves_and_every_row_is_updated():
     data, model = fitted(1, 4000, subsample=0.3)
     sizes = [tree.n_rows[0] for tree in model.ensembles[0]]
