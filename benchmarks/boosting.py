@@ -79,7 +79,7 @@ def peers(is_class: bool) -> list[Any]:
 
 def in_turn(works: Sequence[Callable[[], Any]], clock: Clock) -> tuple[list[float], list[Any]]:
     """Each work's best time, and its result."""
-    times, results = [np.inf] * len(works), []
+    times = [np.inf] * len(works)
     for _ in range(_ROUNDS):
         results = []
         for place, work in enumerate(works):
