@@ -18,7 +18,7 @@ else:
     own = kept.plan_with(tree, state.analysis(), given)
     plan = listing.in_view(own)
     lead, rest = words.recommendation(plan)
-    if kept.terms_of(state.analysis(), study) is None:
+    if given.is_example:
         rest += " The figures below are only an example: enter your own."
     with top:
         text.finding(lead if plan is own else f"In the second file: {lead}", rest)

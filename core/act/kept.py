@@ -49,7 +49,8 @@ def example_terms(study: Study) -> Terms:
     elif isinstance(question, Difference):
         usual = max(usual, float(np.std(study.data.extra["raw"])) / 20)
     usual = usual or float(np.std(seen.y)) or 1.0
-    return Terms(10, _round(10 / usual)) if usual < 1 else Terms(_round(usual), 1)
+    cost, gain = (10, _round(10 / usual)) if usual < 1 else (_round(usual), 1)
+    return Terms(cost, gain, is_example=True)
 
 
 def why_no_plan(study: Study) -> tuple[str, str] | None:
@@ -81,7 +82,7 @@ def plan_of(tree: Fit, analysis: Analysis) -> ActionPlan | None:
     """The user's plan, if there is one and it still suits the table."""
     try:
         terms = terms_of(analysis, tree.study)
-        return plan_with(tree, analysis, terms) if terms else None
+        return plan_with(tree, analysis, terms) if terms and not terms.is_example else None
     except InputError:
         return None
 

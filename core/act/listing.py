@@ -36,6 +36,12 @@ class Listing:
     def __init__(self, plan: ActionPlan) -> None:
         self._plan, self._explainer = plan, _explainer(plan)
 
+    @property
+    def figures(self) -> list[str]:
+        """The names of the table's columns for the prediction and the expected value."""
+        names = prediction_title(self._plan.study.outcome), VALUE
+        return [_unused(name, self._plan.candidates.cells) for name in names]
+
     def table(
         self, everyone: bool = False, most: int | None = None, all_columns: bool = True
     ) -> pd.DataFrame:

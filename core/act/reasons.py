@@ -89,7 +89,7 @@ def _worded(column: Column, values: Floats, usual: Floats) -> Array:
     """ "Contract is Month-to-month", "tenure is low (2)"."""
     if column.kind == "number" and not column.whole:
         # Rounded as they will be shown, so that there are few to word.
-        units = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(values), 1e-300))) - 3).clip(None, 0)
+        units = 10.0 ** (np.floor(np.log10(np.maximum(np.abs(values), 1e-300))) - 2).clip(None, -2)
         values = np.round(values / units) * units
     distinct, places = np.unique(values, return_inverse=True)
     is_amount = column.kind == "number" and not column.is_flag

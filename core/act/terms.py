@@ -11,6 +11,7 @@ from core.errors import InputError
 LARGEST = 1e15
 LONGEST_CURRENCY = 8
 MODELS = ("linear", *methods.NAMES)
+AMOUNTS = ("cost", "gain", "value", "success", "budget")
 AMONG = ("all", "open", "latest")
 """Every row; those with no outcome yet; each unit's latest."""
 
@@ -36,6 +37,8 @@ class Terms:
     """Of deciding between classes. A pair that is left out costs 0 if it is right, and else 1."""
     currency: str | None = None
     """None takes one from the table."""
+    is_example: bool = False
+    """Whether the user has yet to give an amount. A report leaves such a plan out."""
 
     def __post_init__(self) -> None:
         amounts = {"cost": "The cost", "gain": "The worth of a success", "success": "The success rate"}
@@ -49,8 +52,9 @@ class Terms:
             isinstance(self.currency, str) and len(self.currency) <= LONGEST_CURRENCY
         ):
             raise InputError("The currency must be a sign or a short code, such as $ or CHF.")
-        if not isinstance(self.fewer, bool | None):
-            raise InputError(f"fewer must be True or False, not {self.fewer!r}.")
+        for name, kinds in (("fewer", bool | None), ("is_example", bool)):
+            if not isinstance(getattr(self, name), kinds):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
         for name, allowed in (("model", (None, *MODELS)), ("among", AMONG)):
             if getattr(self, name) not in allowed:
                 options = wording.listing([repr(each) for each in allowed], "or")

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from core import naming
-from core.act import listing
 from core.act.candidates import Candidates, scopes
 from core.act.listing import Listing
 from core.act.plan import ActionPlan
@@ -47,14 +47,23 @@ def show(own: ActionPlan) -> None:
     with line:
         if n_acted := plan.best.n_rows:
             downloads.button(
-                f"Download the {n_acted:,} to act on", "action list.csv", ranked.table, type="primary"
+                f"Download the {n_acted:,} to act on",
+                "action list.csv",
+                partial(_rounded, ranked, False),
+                type="primary",
             )
-        downloads.button("Download all, ranked", "ranked list.csv", partial(ranked.table, everyone=True))
+        downloads.button("Download all, ranked", "ranked list.csv", partial(_rounded, ranked, True))
         if source:
             second_file.sheet_picker(second_file.read(source)[0])
     if source:
         second_file.reading_notes(second_file.read(source)[0])
     _preview(plan, ranked)
+
+
+def _rounded(ranked: Listing, everyone: bool) -> pd.DataFrame:
+    """A spreadsheet would show all of a CSV file's digits."""
+    table = ranked.table(everyone)
+    return table.assign(**{name: table[name].map("{:.6g}".format).astype(float) for name in ranked.figures})
 
 
 def _scope(plan: ActionPlan, is_second: bool) -> None:
@@ -85,12 +94,12 @@ def _for_second_file(own: ActionPlan) -> ActionPlan | None:
 
 def _preview(plan: ActionPlan, ranked: Listing) -> None:
     shown = ranked.table(everyone=not plan.best.n_rows, most=_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
-    title, config = listing.prediction_title(plan.study.outcome), st.column_config
+    (title, value), config = ranked.figures, st.column_config
     formats = {
         title: config.ProgressColumn(min_value=0, max_value=1, format="percent", step=0.001)
         if plan.predictor.out_of_fold.calibration.link == "logit"
         else config.NumberColumn(format="localized"),
-        listing.VALUE: config.NumberColumn(format="%,.2f"),
+        value: config.NumberColumn(format="%,.2f"),
     }
     words = {name: "string" for name, values in shown.items() if values.dtype.kind == "O"}
     st.dataframe(shown.astype(words), hide_index=True, column_config=formats, placeholder="")

@@ -11,7 +11,7 @@ from core.act import kept
 from core.act.candidates import scopes, value_columns
 from core.act.plan import wants_fewer
 from core.act.predictor import method_named
-from core.act.terms import LARGEST, LONGEST_CURRENCY, MODELS, Terms
+from core.act.terms import AMOUNTS, LARGEST, LONGEST_CURRENCY, MODELS, Terms
 from core.analysis.study import Study
 from core.questions.difference.question import Difference
 from ui.shell import state
@@ -28,7 +28,9 @@ def current(study: Study) -> Terms:
 
 
 def change(study: Study, **changes: Any) -> None:
-    kept.keep_terms(state.analysis(), study, replace(current(study), **changes))
+    terms = current(study)
+    is_example = terms.is_example and changes.keys().isdisjoint(AMOUNTS)
+    kept.keep_terms(state.analysis(), study, replace(terms, **changes, is_example=is_example))
 
 
 def show(study: Study) -> Terms:
@@ -45,13 +47,15 @@ def show(study: Study) -> Terms:
         st.number_input("An action costs", **amount(), **bound("cost", terms.cost))
         _worth(study, terms, success)
         st.number_input("Amount" if terms.value is None else "Times", **amount(), **bound("gain", terms.gain))
-        st.number_input(
-            "It works (%)",
-            **amount(130, 5.0, 100.0),
-            help="How often acting turns out as you hope. If a call keeps 3 in 10 of those who would have left, "
-            "that is 30. With two arms, leave it at 100: the uplift already says how often it works.",
-            **bound("success", round(100 * terms.success, 8), lambda percent: percent / 100),
-        )
+        # An uplift already says how often the action works.
+        if terms.success < 1 or not isinstance(study.outcome.recast, Difference):
+            st.number_input(
+                "It works (%)",
+                **amount(130, 5.0, 100.0),
+                help="How often acting turns out as you hope. If a call keeps 3 in 10 of those who would have left, "
+                "that is 30.",
+                **bound("success", round(100 * terms.success, 8), lambda percent: percent / 100),
+            )
         st.number_input(
             "Budget",
             value=None,

@@ -45,11 +45,16 @@ def success(outcome: Outcome, fewer: bool = False) -> str:
     """What one gain is paid for: "case of churn", "unit of spend"."""
     question = outcome.recast
     if isinstance(question, Difference) and question.raw:
-        return f"{success(question.raw)} {'avoided' if fewer else 'gained'}"
+        return f"{success(question.raw)} avoided" if fewer else f"extra {success(question.raw)}"
     if isinstance(question, Survival):
         return f"case of {question.event} {question.by}"
     if outcome.is_class:
-        return f"case of {phrases.subject(outcome)}"
+        noun = naming.current().outcomes.get(outcome.subject, "")
+        return (
+            wording.singular(noun)
+            if noun != wording.singular(noun)
+            else f"case of {phrases.subject(outcome)}"
+        )
     return f"unit of {naming.column(outcome.question.name)}"
 
 
@@ -98,7 +103,7 @@ def assumptions(plan: ActionPlan) -> str:
     if isinstance(question := plan.study.outcome.recast, Difference):
         first, second = question.sides.names
         parts = [
-            f"{question.sides.column}: {second} in place of {first} costs {show(terms.cost)}",
+            f'giving one {naming.row()} "{second}" in place of "{first}" costs {show(terms.cost)}',
             parts[1].replace(" that it reaches", "", 1),
         ]
     parts += [f"it works {wording.percent(terms.success)} of the time"] * (terms.success < 1)
@@ -145,10 +150,13 @@ def rule_sentence(plan: ActionPlan, groups: list[GroupPlan]) -> str:
     if not chosen:
         return "No whole group repays the cost."
     which = "the best group" if len(chosen) == 1 else f"the best {len(chosen)} groups"
-    return (
-        f"Acting on {naming.count(sum(group.n_acted for group in chosen))} in {which} earns about "
-        f"{show(rule_profit(groups))}. The ranked list should earn {show(plan.best.profit)}."
+    rows, profit, listed = (
+        naming.count(sum(group.n_acted for group in chosen)),
+        rule_profit(groups),
+        plan.best.profit,
     )
+    against = f"should earn {show(listed)}" if listed > profit else "does no better"
+    return f"Acting on {rows} in {which} earns about {show(profit)}. The ranked list {against}."
 
 
 def chance(cutoff: float) -> str:

@@ -25,10 +25,11 @@ def test_the_page_gives_the_librarys_plan_and_keeps_the_terms():
         and figure(at, "act-profit")
         and not at.session_state["analysis"].plans
     )
+    assert "only an example" in finding(checked(at.text_input(key="act.currency").set_value("€").run()))
     worth = at.selectbox(key="act.value")
     checked(worth.set_value(worth.options.index("worth")).run())
     at = go(go(enter(at, cost=4, gain=2, success=25), "data"), "act")
-    plan = splitwood.analyse(FRAME, "y").plan(4, ("worth", 2), success=0.25)
+    plan = splitwood.analyse(FRAME, "y").plan(4, ("worth", 2), success=0.25, currency="€")
     assert plan.text.startswith(finding(at)) and card(at, "Act on") == str(len(plan.rows))
     assert at.dataframe[0].value["Row"].tolist() == (plan.rows.index + 1).tolist()
     assert card(enter(at, budget=40), "Act on") == "10"
