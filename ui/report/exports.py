@@ -44,7 +44,7 @@ def rules(fit: Fit) -> None:
     def table() -> pd.DataFrame:
         return rules_table(model, fit.study.data)
 
-    if isinstance(model := fit.model, HasRules):
+    if isinstance(model := decision.model_of(fit), HasRules):
         downloads.button("Rules as CSV", f"{fit.method.name} rules.csv", table)
 
 

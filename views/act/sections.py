@@ -74,19 +74,23 @@ def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
 
 
 def _profit_line(plan: ActionPlan) -> Line:
-    n_rows, profits, _, _ = np.array(plan.curve).T
+    n_rows, profits, lows, highs = np.array(plan.curve).T
     show, total = words.money(plan), plan.n_candidates
-    bottom, top, n_steps = round_ends(min(profits.min(), 0), max(profits.max(), 0))
+    bottom, top, n_steps = round_ends(min(lows.min(), 0), max(highs.max(), 0))
     heights = (profits - bottom) / (top - bottom)
     ranked = Stroke((n_rows / total).tolist(), heights.tolist(), palette.ACCENT)
     at_random = Stroke([0, 1], [heights[0], heights[-1]], palette.GREY)
+    ends = [
+        ranked._replace(up=((each - bottom) / (top - bottom)).tolist(), is_faint=True)
+        for each in (lows, highs)
+    ]
     key: list[list[Cell]] = [
         [label, Figure(show(profit), f"from {naming.count(plan.best.n_rows)}")]
         for label, profit in (("Best first", plan.best.profit), ("At random", plan.at_random))
     ]
     across = f"{phrases.capital(naming.rows())} acted on"
     return Line(
-        [ranked, at_random],
+        [ranked, at_random, *ends],
         [f"{round(total * share):,}" for share in (0, 0.5, 1)],
         [show(value) for value in np.linspace(bottom, top, n_steps + 1)],
         plan.best.n_rows / total,

@@ -209,6 +209,20 @@ def test_an_arm_that_lowers_an_unwanted_outcome_is_worth_giving():
     assert reversed_aim.rows.empty and "takes more churn to be better" in reversed_aim.cautions[-1]
 
 
+def test_two_periods_have_no_plan():
+    table = question_tables.table("difference", 300)
+    table["day"] = pd.to_datetime(table.pop("arm").map({"control": "2024-05-01", "treated": "2024-06-01"}))
+    with pytest.raises(InputError, match="no action"):
+        splitwood.analyse(table, "y", compare=("day", "2024-05-15")).plan(1, 5)
+
+
+def test_a_report_has_the_users_plan_and_no_example():
+    found = splitwood.analyse(designs.classes(rng(), 300).frame, "y")
+    found.plan(model="linear")
+    assert "Whom to act on" not in found.html()
+    assert f"Act on the top {len(found.plan(10, 50, model='linear').rows)} of 300" in found.html()
+
+
 def test_on_telco_the_list_beats_those_predicted_to_churn():
     table = shared_data.table("telco_churn.csv")[0]
     plan = splitwood.analyse(table, "Churn").plan(50, ("MonthlyCharges", 12), success=0.3, model="mars")
