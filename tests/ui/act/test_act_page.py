@@ -1,6 +1,7 @@
 """The Act page, and the cut-off that it hands to other pages."""
 
 import re
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pandas as pd
 import splitwood
 from benchmarks import act as designs
 from tests.app_driver import card, checked, figure, finding, go, open_app, open_tab, press, words
+from tests.databases import run
+from ui.widgets import downloads
 
 FRAME = designs.classes(np.random.default_rng(0), 500, gain="worth").frame
 
@@ -61,6 +64,12 @@ def test_the_cut_off_holds_elsewhere_only_once_it_is_chosen():
     assert is_flagged.equals(chances > 0.1) and not is_flagged.equals(chances > 0.5)
     quality = words(open_tab(go(at, "mars"), "mars", "Quality"))
     assert "over 10%, as you chose" in quality and int(re.search(r"It flags (\d+)", quality)[1]) > 200
+    with patch.object(downloads, "button") as offered:
+        go(at, "report")
+    query = next(call.args[2]() for call in offered.call_args_list if call.args[0] == "SQL")
+    scored = run("sqlite", query, FRAME)
+    assert ((scored["Predicted y"] == 1) == (scored["Chance of y = 1"] > 0.1)).all()
+    assert scored["Chance of y = 1"].between(0.1, 0.5).any()
     press(go(at, "act"), "Back to the likeliest class")
     assert "as you chose" not in words(go(at, "mars"))
 
