@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core import naming
 from core.compare.ranking import rank
 from ui.compare import comparison
 from ui.shell import flow
@@ -29,7 +30,7 @@ with top:
     else:
         text.finding(*compare_views.finding(ranking, study.outcome.name))
 
-title = "" if waiting else f"Which method predicts {study.outcome.name} best"
+title = "" if waiting else f"Which method predicts {naming.column(study.outcome.name)} best"
 charts.show(
     compare_views.ranking_figure(ranking, waiting), "compare", title, comparison.caption(whole, study)
 )

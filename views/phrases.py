@@ -60,7 +60,11 @@ def topic(outcome: Outcome) -> str:
     """What is being explained, whichever the class: "churn", "species", "price"."""
     if isinstance(outcome.recast, Difference) and outcome.recast.raw:
         return topic(outcome.recast.raw)
-    return (outcome.width == 2 and noun(outcome)) or naming.column(outcome.question.name)
+    return (outcome.width == 2 and noun(outcome)) or _quoted_question(naming.column(outcome.question.name))
+
+
+def _quoted_question(name: str) -> str:
+    return f"“{name}”" if name.endswith("?") else name
 
 
 def subject(outcome: Outcome) -> str:

@@ -3,7 +3,9 @@
 # ruff: noqa: SIM905  (lists of words read best as text)
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from os.path import commonprefix
 from pathlib import PurePath
 
 from core import wording
@@ -55,6 +57,8 @@ _HEADER_UNIT = re.compile(
     r"(?:[(\[](?:in )?|[_ ])(\$|€|£|¥|₹|%|usd|eur|gbp|pct|kg|lbs|mm|cm|km|mph|kwh|sqft)[)\]]?$|[(\[_](g)[)\]]?$",
     re.IGNORECASE,
 )
+_LONGEST_NAME, _LEAST_STEM = 40, 24
+_NUMBERED = re.compile(r"(?:([A-Za-z]{0,2}\d+\w*)[.:)]? +)?(.*)", re.DOTALL)
 _SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "pct": "%", "kwh": "kWh", "sqft": "sq ft"}
 
 
@@ -88,8 +92,28 @@ def guessed(source: Source, study: Study, units: dict[str, str]) -> Names:
         _rows(source, study),
         outcomes={subject: noun for subject, (noun, _) in events.items()},
         verbs={subject: verb for subject, (_, verb) in events.items()},
+        columns=_without_stems([str(name) for name in study.frame]),
         units=in_headers | units,
     )
+
+
+def _without_stems(names: list[str]) -> dict[str, str]:
+    """Survey questions that begin alike, each by its number and the words that differ: "Q7 delivery"."""
+    by_opening = defaultdict(list)
+    for name in names:
+        if len(name) > _LONGEST_NAME and (parts := _NUMBERED.fullmatch(name)):
+            by_opening[parts[2][:_LEAST_STEM]].append((name, parts[1] or "", parts[2]))
+    short = {}
+    for alike in (each for each in by_opening.values() if len(each) > 1):
+        shared = commonprefix([words for *_, words in alike])  # noqa: RUF071 - These are not paths.
+        cut = 1 + max(map(shared.rfind, " _["))
+        short |= {
+            name: f"{number} {own}".strip()
+            for name, number, words in alike
+            if (own := words[cut:].strip("?.[] "))
+        }
+    uses = Counter([*short.values(), *names])
+    return {name: own for name, own in short.items() if uses[own] == 1}
 
 
 def _rows(source: Source, study: Study) -> str:

@@ -92,6 +92,17 @@ def test_names_that_cannot_be_used_are_refused(names):
         splitwood.analyse(table(), "y", names=names)
 
 
+def test_survey_questions_that_begin_alike_are_called_by_what_differs():
+    stem = "Thinking about your most recent visit, how would you describe"
+    frame = table("Would you return?").rename(
+        columns={"fee": f"Q7. {stem} the bill?", "noise": f"Q8. {stem} the music?"}
+    )
+    found = splitwood.analyse(frame, "Would you return?")
+    assert "where Q7 the bill is over" in found.headline
+    assert found.drivers[0].column == f"Q7. {stem} the bill?"
+    assert "What drives “Would you return?”<" in found.html()
+
+
 def test_amounts_and_counts():
     with naming.using(naming.Names("policies", units={"cost": "$", "mass": "kg"})):
         shown = [naming.amount(-1234.4, "cost"), naming.amount(4.5, "cost"), naming.amount(3.521, "mass")]

@@ -22,6 +22,7 @@ from ui.explain import panels
 from ui.shell import cache, fits, flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
+from views import phrases
 from views.ensembles import forest
 
 _ONE_COLUMN = "With only one column there is nothing to draw from, so this forest is the same as bagging."
@@ -50,7 +51,7 @@ def picture(fit: Fit, plane: Plane) -> None:
     alone, together = _deep_tree(fit).surface(plane), fit.surface(plane)
     caption = "The tree on the left sees every row and column, and is not pruned."
     figure = forest.beside_one_tree(plane, alone, together, model.n_trees, study.data)
-    title = f"One deep tree and a random forest: {study.outcome.subject}"
+    title = f"One deep tree and a random forest: {phrases.subject(study.outcome)}"
     charts.show(figure, "forest", title, f"{caption} {flow.slice_caption(fit, plane)}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core import wording
+from core import naming
 from core.data.outcome import Outcome
 from core.tree.tree import Tree
 from ui.shell.fits import Fit
@@ -34,7 +34,7 @@ def show(
         controls.set_view(f"{key}.focus", 0)
     diagram = TreeDiagram(tree, schema, outcome)
     node = viewer.show_tree(diagram, tree_key, key, height=520)
-    figure = f"{diagram.figure(node)}, {wording.count(tree.n_rows[node], 'row')}"
+    figure = f"{diagram.figure(node)}, {naming.count(tree.n_rows[node])}"
     selected = (
         f"Selected: {tree.rule(node, schema).text} ({figure})." if node else "Click a box for its rule."
     )

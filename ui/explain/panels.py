@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.explain.contributions import contributions, notable_rows
 from core.explain.dependence import Dependence, partial_dependence
 from core.explain.importance import Importance, cross_importance
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, table, text
 from ui.widgets.row_picker import pick_row
+from views import phrases
 from views.explain import contributions as contribution_views
 from views.explain import dependence as dependence_views
 from views.explain import importance as importance_views
@@ -43,7 +44,7 @@ def drivers(fit: Fit) -> None:
         "(permutation importance). This is what the method leans on: a column that it passes over may still go "
         "with the outcome, and Findings lists those that do."
     )
-    title = f"{fit.method.title}: what its predictions of {study.outcome.name} lean on"
+    title = f"{fit.method.title}: what its predictions of {naming.column(study.outcome.name)} lean on"
     charts.show(importance_views.importance_figure(found), "drivers", title, caption)
     if len(found.drivers) > importance_views.MOST_BARS:
         folded = st.expander(f"All {len(found.drivers):,} columns", key="drivers.all", on_change="rerun")
@@ -78,7 +79,7 @@ def effects(fit: Fit) -> None:
     charts.show(
         dependence_views.dependence_figure(found, study.outcome, single_rows),
         "effects",
-        f"{fit.method.title}: {study.outcome.subject} by {wording.listing([names[j] for j in columns])}",
+        f"{fit.method.title}: {phrases.subject(study.outcome)} by {wording.listing([names[j] for j in columns])}",
         dependence_views.dependence_caption(found),
     )
 

@@ -12,6 +12,7 @@ from core.methods.prim.limits import Box
 from ui.prim.focus import Focus
 from ui.shell import cache, flow
 from ui.widgets import charts, controls
+from views import phrases
 from views.charts import surface
 from views.prim import pictures
 
@@ -56,7 +57,7 @@ def scatter(focus: Focus, plane: Plane) -> None:
         if unseen
         else ". "
     )
-    title = f"PRIM: box {focus.place + 1} for {train.outcome.subject}"
+    title = f"PRIM: box {focus.place + 1} for {phrases.subject(train.outcome)}"
     hint = "Drag over the rows to draw a box of your own."
     charts.show(
         drawn, "prim-rows", title, caption + surface.dots_caption(train.n_cases()), on_drag=on_drag, hint=hint
@@ -88,5 +89,5 @@ def trajectory(focus: Focus) -> None:
         drawn = pictures.trajectory_figure(
             peeling.trajectory, unseen, study.judged_name, focus.segment, train.outcome, across
         )
-        title = f"PRIM: {train.outcome.subject} as the box shrinks"
+        title = f"PRIM: {phrases.subject(train.outcome)} as the box shrinks"
         charts.show(drawn, "prim-curve", title, caption, on_click, hint="Click a point to choose it.")

@@ -7,6 +7,7 @@ from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.tree import results
 from ui.widgets import charts, controls, table, text
+from views import phrases
 from views.tree import growth as growth_views
 from views.tree import impurity as impurity_views
 from views.tree import partition as partition_views
@@ -57,9 +58,7 @@ def impurity(fit: Fit, node: int) -> None:
                 "something. Misclassification is straight: it gains only if a child crosses 50%."
             )
             if outcome.width > 2:
-                caption += (
-                    f" The curves set {outcome.subject} against the rest; the table counts every class."
-                )
+                caption += f" The curves set {phrases.subject(outcome)} against the rest; the table counts every class."
         else:
             figure = impurity_views.variance_figure(segments, node)
             caption = (

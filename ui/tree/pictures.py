@@ -13,6 +13,7 @@ from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.tree import results
 from ui.widgets import charts, text, viewer
+from views import phrases
 from views.tree import partition as partition_views
 from views.tree import words
 
@@ -55,7 +56,7 @@ def partition(fit: Fit, node: int, key: str, height: int) -> None:
     charts.show(
         partition_views.figure(fit.model, found, dots, results.diagram(fit), height),
         f"{key}.partition",
-        f"The tree's regions: {fit.study.outcome.subject}",
+        f"The tree's regions: {phrases.subject(fit.study.outcome)}",
         partition_views.caption(found, fit.model, len(dots), n_rows),
         on_click=lambda point: viewer.select(key, point["value"]),
     )

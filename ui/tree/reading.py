@@ -14,6 +14,7 @@ from ui.report import exports
 from ui.shell.fits import Fit
 from ui.tree import results
 from ui.widgets import controls, downloads, table, text, viewer
+from views import phrases
 from views.tree import segments as segment_views
 from views.tree import tables
 from views.tree.tables import Heading
@@ -41,7 +42,7 @@ def segments(fit: Fit) -> None:
     shown = fit.shared(("largest leaves",), lambda _: found.leaves(_MOST_SEGMENTS))
     which = f"The {len(shown)} largest of the {n_leaves:,} groups" if len(shown) < n_leaves else "Every group"
     text.write(
-        f"{which}, from the highest {outcome.subject} to the lowest. Each row of data is in exactly one group."
+        f"{which}, from the highest {phrases.subject(outcome)} to the lowest. Each row of data is in exactly one group."
     )
     nodes = [each.node for each in shown]
     _node_table(
@@ -96,7 +97,7 @@ def columns(fit: Fit) -> None:
         return
     text.write(
         f"The tree uses {len(uses):,} of {wording.count(len(fit.study.schema), 'column')}. "
-        f"{uses[0].column.name} brings {wording.percent(uses[0].gain_share)} of what its splits gain."
+        f"{phrases.column(uses[0].column)} brings {wording.percent(uses[0].gain_share)} of what its splits gain."
     )
     table.show(tables.columns(uses), "columns", bars={"Share of the gain": [use.gain_share for use in uses]})
     text.caption(

@@ -15,6 +15,7 @@ from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.trials import Trial
 from core.validation import staged_error
+from views import phrases
 from views.charts import figures, margins, pair, palette, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
@@ -163,5 +164,5 @@ def importances_figure(shares: Floats, found: Importance, has_noise: bool) -> Fi
         xaxis=axis | {"domain": pair.DOMAINS[0], "title": {"text": "Share of all that the splits gained"}},
         xaxis2=axis
         | {"domain": pair.DOMAINS[1], "anchor": "y", "title": {"text": "Error added by shuffling"}},
-        yaxis=figures.named_rows([driver.column.name for driver in drivers]),
+        yaxis=figures.named_rows([phrases.column(driver.column) for driver in drivers]),
     )

@@ -4,6 +4,7 @@ import pandas as pd
 
 from core import wording
 from core.explain.importance import Importance
+from views import phrases
 from views.charts import figures, palette
 from views.charts.figure import Figure
 
@@ -11,7 +12,7 @@ MOST_BARS = 15
 
 
 def importance_sentence(importance: Importance) -> str:
-    names = [wording.shorten(driver.column.name) for driver in importance.reliable]
+    names = [wording.shorten(phrases.column(driver.column)) for driver in importance.reliable]
     if not names:
         return "This model's predictions lean clearly on no single column."
     if len(names) == 1:
@@ -47,7 +48,7 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
                 },
                 "hoverinfo": "text",
                 "hovertext": [
-                    f"{figures.text(driver.column.name)}: {wording.percent(driver.rise, 1)} "
+                    f"{figures.text(phrases.column(driver.column))}: {wording.percent(driver.rise, 1)} "
                     f"({wording.percent(driver.low, 1)} to {wording.percent(driver.high, 1)})"
                     for driver in shown.values()
                 ],
@@ -64,14 +65,14 @@ def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
             "zeroline": True,
             "zerolinecolor": palette.GREY,
         },
-        yaxis=figures.named_rows([driver.column.name for driver in drivers]),
+        yaxis=figures.named_rows([phrases.column(driver.column) for driver in drivers]),
     )
 
 
 def importance_table(importance: Importance) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Column": driver.column.name,
+            "Column": phrases.column(driver.column),
             "Error added": wording.percent(driver.rise, 2),
             "Likely range": f"{wording.percent(driver.low, 2)} to {wording.percent(driver.high, 2)}",
             "Clearly leans on it": "Yes" if driver.reliable else "No",

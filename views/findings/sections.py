@@ -115,7 +115,8 @@ def question(study: Study) -> Section:
             BarRow(label, Bar(scale, value, palette.ACCENT), show(value))
             for label, value in zip(_QUANTILES, values, strict=True)
         ]
-    return Section(f"What drives {phrases.topic(outcome)}?", lead, [Bars(bars)])
+    title = f"What drives {phrases.topic(outcome)}?".replace("?”?", "?”")
+    return Section(title, lead, [Bars(bars)])
 
 
 def skew_sentence(study: Study) -> str:

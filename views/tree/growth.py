@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
@@ -85,7 +85,7 @@ def _story(diagram: TreeDiagram, count: int) -> str:
     node = tree.split_order[count - 1]
     words = figures.text(tree_words.split_words(tree.split(node), diagram.schema), 70)
     sides = wording.listing([figures.text(diagram.figure(child)) for child in tree.children(node)], most=4)
-    return f"Split {count}: “{words}” parts {wording.count(tree.n_rows[node], 'row')}, predicting {sides}."
+    return f"Split {count}: “{words}” parts {naming.count(tree.n_rows[node])}, predicting {sides}."
 
 
 def _places(tree: Tree) -> Floats:

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.data.dataset import Dataset
 from core.explain.plane import Axis
 from core.tree.inspect.nodes import GainCurve, Spread
 from core.tree.inspect.partition import border, children_of
 from core.tree.split import Split
+from views import phrases
 from views.charts import figures, margins, palette, surface
 from views.charts.figure import Figure
 
@@ -73,7 +74,7 @@ def _cut_line(place: float) -> dict[str, Any]:
 def spread_caption(spread: Spread) -> str:
     beyond = "with a rare level" if spread.axis.column.is_category else "far outside this range"
     left_out = [(spread.n_missing, "without a value"), (spread.n_beyond, beyond)]
-    parts = [f"{wording.count(n, 'row')} {why}" for n, why in left_out if n]
+    parts = [f"{naming.count(n)} {why}" for n, why in left_out if n]
     return f"Not drawn: {wording.listing(parts)}." if parts else ""
 
 
@@ -108,7 +109,7 @@ def gain_figure(curve: GainCurve, cut: float | None = None, height: int = 210) -
     column, trace = curve.column, gain_trace(curve)
     if cut is not None and column.whole:
         cut = np.floor(cut) + 0.5
-    title = figures.text(column.name, 30)
+    title = figures.text(phrases.column(column), 30)
     xaxis: dict[str, Any] = {"title": {"text": f"Cut of {title}", "standoff": 8}, "fixedrange": True}
     if column.is_category:
         few = len(curve.gains) <= _MOST_LEVEL_TICKS

@@ -12,6 +12,7 @@ from core.tree.grow.grower import Candidate
 from core.tree.inspect.nodes import ColumnUse
 from core.tree.inspect.paths import Path
 from core.tree.inspect.segments import Segments
+from views import phrases
 from views.tree import words as tree_words
 
 Heading = tuple[str, Callable[[float], str]]
@@ -27,10 +28,10 @@ def paths(found: Sequence[Path], segments: Segments, figure: Heading) -> pd.Data
             row["Share of the total"] = wording.percent(path.share)
         row |= {
             "Rows": f"{segment.n_rows:,}",
-            outcome.question.figure_title: outcome.question.show(segment.rate),
+            outcome.question.figure_title: phrases.show(outcome)(segment.rate),
         }
         if segment.held_out:
-            row[f"Held-out {outcome.question.figure_title.lower()}"] = outcome.question.show(
+            row[f"Held-out {outcome.question.figure_title.lower()}"] = phrases.show(outcome)(
                 segment.held_out.rate
             )
         rows.append(row)

@@ -1,10 +1,11 @@
 """Sentences about a tree model: its size, its leaves and its splits."""
 
-from core import wording
+from core import naming, wording
 from core.data.schema import Schema
 from core.methods.cart import TreeModel
 from core.tree.split import Split
 from core.validation import metrics
+from views import phrases
 
 OPENING = "Only a few splits are shown, each beyond chance."
 BARE_OPENING = "To see the best splits all the same, use Split once or the slider. They may be chance."
@@ -51,7 +52,8 @@ def prediction(model: TreeModel, node: int) -> str:
     if model.recipe.leaf == "mode":
         return f"Predicts its most common value, {wording.number(value[0], 4)}."
     if model.recipe.leaf == "rate":
-        return f"Predicted {outcome.name}: {outcome.show(value[0])}, drawn slightly towards that of all rows."
+        figure = phrases.show_prediction(outcome)(value[0])
+        return f"Predicted {naming.column(outcome.name)}: {figure}, drawn slightly towards that of all rows."
     if model.recipe.leaf == "smoothed":
         return f"Predicts a smoothed {wording.percent(value[outcome.positive])}."
     if outcome.width > 2:
@@ -63,5 +65,5 @@ def split_words(split: Split, schema: Schema) -> str:
     """A split by its first child: "age is 9 or less"."""
     column = schema[split.column]
     if split.n_children > 2:
-        return f"{column.name}, in {split.n_children:,} branches"
+        return f"{phrases.column(column)}, in {split.n_children:,} branches"
     return split.condition(0, column).brief
