@@ -40,8 +40,8 @@ def sections(at):
 
 
 def headline_chips(at):
-    bodies = [element.proto.body.partition("</style>")[2] for element in at.get("html")]
-    return [words(chip) for body in bodies for chip in parsed(body).findall(".//div[@class='rule who']/span")]
+    body = next(each.proto.body for each in at.get("html") if 'class="finding"' in each.proto.body)
+    return [words(chip) for chip in parsed(body).findall(".//span[@class='rule who']/span")]
 
 
 def words(element):

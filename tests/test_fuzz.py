@@ -153,6 +153,7 @@ def _saved_members():
     analysis.outlines = {
         "classification: Sex": {"title": "Birds", "order": ["tree", "summary"], "parts": parts}
     }
+    analysis.names = {"rows": "birds", "outcomes": {"Sex = male": "males"}, "units": {"kg": "kg"}}
     archive = zipfile.ZipFile(io.BytesIO(saved.save(analysis)))
     return {name: archive.read(name) for name in archive.namelist()}
 

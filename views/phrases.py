@@ -82,7 +82,11 @@ def verb(outcome: Outcome) -> str:
         return known
     name, label = naming.column(outcome.name), outcome.labels[outcome.positive]
     if _is_yes(outcome):
-        return f"are marked {subject(outcome)}"
+        return (
+            f"said yes to “{name}”"
+            if name.endswith("?")
+            else f"{'are marked' if _event(outcome) else 'have'} {name}"
+        )
     if re.match(r"[^\W\d]{2}", label) and label.lower() not in _NO:
         return f"are {label}"
     return f"have {name} {label}" if re.match("[<>≤≥]", label) else f"have {name} = {label}"
@@ -113,8 +117,8 @@ def _event(outcome: Outcome) -> str:
     """A word that can stand before "rate", if there is one."""
     if known := noun(outcome):
         return wording.singular(known)
-    has_verb = outcome.subject in naming.current().verbs
-    return naming.column(outcome.name) if _is_yes(outcome) and not has_verb else ""
+    name, has_verb = naming.column(outcome.name), outcome.subject in naming.current().verbs
+    return name if _is_yes(outcome) and not (has_verb or name.endswith("?") or name.count(" ") > 1) else ""
 
 
 def measure(outcome: Outcome, medians: bool = False) -> str:

@@ -103,7 +103,7 @@ def _without_stems(names: list[str]) -> dict[str, str]:
     for name in names:
         if len(name) > _LONGEST_NAME and (parts := _NUMBERED.fullmatch(name)):
             by_opening[parts[2][:_LEAST_STEM]].append((name, parts[1] or "", parts[2]))
-    short = {}
+    short: dict[str, str] = {}
     for alike in (each for each in by_opening.values() if len(each) > 1):
         shared = commonprefix([words for *_, words in alike])  # noqa: RUF071 - These are not paths.
         cut = 1 + max(map(shared.rfind, " _["))

@@ -28,9 +28,9 @@ def test_what_makes_jfks_flights_late_takes_under_ten_clicks(visitor, flights, t
     flights.to_csv(tmp_path / "flights.csv", index=False)
     assert 0 < ask_what_makes_jfk_late(visitor.upload(tmp_path / "flights.csv")) < 10
     delays = flights.arr_delay[flights.origin == "JFK"]
-    assert "Only rows where origin is JFK." in visitor.words and f"{len(delays):,} rows" in visitor.words
+    assert "Only rows where origin is JFK." in visitor.words and f"{len(delays):,} flights" in visitor.words
     assert "dep_delay" in visitor.finding and f"{(delays.dropna() > 15).mean():.0%}" in visitor.finding
 
     visitor.page.reload()
     assert "Only rows where origin is JFK." in visitor.settle().words
-    assert "3,000 rows" in visitor.click("Use all rows").words
+    assert "3,000 flights" in visitor.click("Use all rows").words

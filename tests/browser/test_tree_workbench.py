@@ -68,7 +68,7 @@ def test_the_group_in_the_opening_sentence_is_marked_and_not_folded_away(visitor
     marked = visitor.open("tree?sample=churn").page.locator(".node.marked")
     expect(marked).to_be_in_viewport()
     marked.click()
-    rule = visitor.finding.partition(" where ")[2].partition(", against")[0]
+    rule = visitor.finding.partition(" where ")[2].partition(". Likely")[0]
     expect(summary(visitor)).to_contain_text(rule)
 
 

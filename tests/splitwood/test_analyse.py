@@ -68,7 +68,7 @@ def test_every_group_has_the_figure_of_a_pivot_table():
         assert group.low < group.value < group.high
     assert 0.25 < found.score.low < found.score.value < found.score.high < 0.35
     at = open_app("findings", file=file)
-    assert found.headline.startswith(finding(at).removesuffix("."))
+    assert finding(at).startswith(found.headline.partition(": those where")[0])
     assert all(chip.replace(": ", " is ", 1) in found.headline for chip in headline_chips(at))
 
 

@@ -98,7 +98,8 @@ def test_survey_questions_that_begin_alike_are_called_by_what_differs():
         columns={"fee": f"Q7. {stem} the bill?", "noise": f"Q8. {stem} the music?"}
     )
     found = splitwood.analyse(frame, "Would you return?")
-    assert "where Q7 the bill is over" in found.headline
+    assert "said yes to “Would you return?”, against" in found.headline
+    assert "where Q7 bill is over" in found.headline
     assert found.drivers[0].column == f"Q7. {stem} the bill?"
     assert "What drives “Would you return?”<" in found.html()
 

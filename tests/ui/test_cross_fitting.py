@@ -39,7 +39,7 @@ def test_the_picture_is_drawn_before_the_cross_fit_and_the_sentence_after(monkey
     at, events, show, cross = open_app(frame=frame_of(seed=1)), [], charts.show, CrossFit.of
     monkeypatch.setattr(charts, "show", lambda *args, **more: events.append("chart") or show(*args, **more))
     monkeypatch.setattr(CrossFit, "of", lambda *args: events.append("cross-fit") or cross(*args))
-    assert finding(go(at, "mars")).startswith("The predicted chance of y = yes")
+    assert finding(go(at, "mars")).startswith("The predicted chance of y: yes")
     assert events[:2] == ["chart", "cross-fit"]
 
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from core import wording
+from core import naming, wording
 from core.analysis.study import Study
 from core.arrays import Floats
 from core.compare import ensembles, trials
@@ -17,6 +17,7 @@ from ui.shell import cache, flow, jobs, state
 from ui.shell.fits import Fit, sampled
 from ui.shell.jobs import Job
 from ui.widgets import charts, controls, downloads, table, text
+from views import phrases
 from views.charts import surface
 from views.compare import experiments as ensemble_views
 from views.compare import pictures
@@ -147,7 +148,7 @@ def readability(ranking: Ranking, study: Study) -> None:
     charts.show(
         pictures.readability_figure(ranking),
         "compare-readability",
-        f"Accuracy against readability: {study.outcome.name}",
+        f"Accuracy against readability: {naming.column(study.outcome.name)}",
         "Up is more accurate, and left is easier to read. Each step to the right is ten times as many parts.",
     )
 
@@ -171,7 +172,7 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
     charts.show(
         pictures.fits_figure(plane, surfaces, dots),
         "compare-fits",
-        f"Every method's fit: {study.outcome.subject}",
+        f"Every method's fit: {phrases.subject(study.outcome)}",
         f"The best comes first. {held} Each is one fold's model, fitted to {tried[0].n_rows:,} rows. "
         + surface.dots_caption(study.data.n_cases(), _MOST_DOTS),
     )

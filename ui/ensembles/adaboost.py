@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.explain.plane import Plane
 from core.methods.adaboost import diagnostics
 from core.methods.adaboost.diagnostics import Curve
@@ -61,7 +61,7 @@ def picture(fit: Fit, plane: Plane) -> None:
 def by_round(fit: Fit) -> None:
     study, outcome, unseen = fit.study, fit.study.outcome, _unseen(fit)
     train = fit.result(("curve",), lambda _: diagnostics.curve(fit.model, study.data), "Scoring each round")
-    rows = f"{wording.count(train.n_rows, 'row')} that it learned from, and {flow.judged_rows(study, unseen.n_rows)}"
+    rows = f"{naming.count(train.n_rows)} that it learned from, and {flow.judged_rows(study, unseen.n_rows)}"
     left, right = st.columns(2, gap="medium") if outcome.is_class else [st.container()] * 2
     with left:
         figure = adaboost.error_figure(outcome, train, unseen, study.judged_name)

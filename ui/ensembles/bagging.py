@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core import wording
+from core import naming, wording
 from core.data.statements import statement
 from core.explain.plane import Plane
 from core.methods.forest import averaging, diagnostics
@@ -69,7 +69,7 @@ def adding_trees(fit: Fit, *rivals: tuple[str, float]) -> None:
         "tends to settle later."
     )
     if found.n_rows:
-        rows = wording.count(found.n_rows, "row")
+        rows = naming.count(found.n_rows)
         verdict = curves.verdict(outcome, found.misses[-1])
         text.write(f"Of {rows}, each judged only by the trees that left it out, {verdict}.")
     figure = bagging.adding_figure(outcome, found, unseen(fit), fit.study.judged_name, rivals)

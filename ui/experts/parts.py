@@ -16,7 +16,7 @@ from core.validation import metrics
 from ui.shell import flow
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, downloads, table, text, viewer
-from views import diagram
+from views import diagram, phrases
 from views.cards import Card
 from views.experts import pictures, words
 
@@ -69,7 +69,7 @@ def picture(fit: Fit, model: MixtureModel, plane: Plane, key: str = "experts") -
     caption = flow.slice_caption(fit, plane)
     if len(plane.axes) == 1 and model.ridge is not None:
         caption = f"An expert's line is thick where it has a large say. {caption}"
-    title = f"Mixture of experts: {model.outcome.subject}"
+    title = f"Mixture of experts: {phrases.subject(model.outcome)}"
     if model.hardness:
         title += f", gates hardened to {wording.percent(model.hardness)}"
     charts.show(pictures.picture(model, plane, fit.study.data), key, title, caption)
@@ -129,8 +129,8 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             caption = plane.caption([part.column for part in equation.parts])
             charts.show(pictures.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
         else:
-            share, mean = wording.percent(equation.share), outcome.show(equation.mean)
-            remark = f"{outcome.subject}, over its {share} of the rows"
+            share, mean = wording.percent(equation.share), phrases.show_prediction(outcome)(equation.mean)
+            remark = f"{phrases.subject(outcome)}, over its {share} of the rows"
             flow.figures([Card(f"{name}'s average prediction", mean, remark)])
 
 
@@ -190,5 +190,5 @@ def rows(fit: Fit, model: MixtureModel) -> None:
         cells, says = words.rows_table(model, X, y, numbers[:_MOST_ROWS])
         table.show(cells, "says", words=["Actual"], bars=says)
         text.caption(
-            f"The blend is each expert's prediction of {model.outcome.subject}, weighted by its say."
+            f"The blend is each expert's prediction of {phrases.subject(model.outcome)}, weighted by its say."
         )

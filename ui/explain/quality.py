@@ -9,6 +9,7 @@ from core.explain.quality import ClassQuality, Flagged, class_quality, number_qu
 from ui.act import decision
 from ui.shell.fits import Fit
 from ui.widgets import charts, controls, text
+from views import phrases
 from views.charts.figure import Figure
 from views.explain import quality as views
 
@@ -34,7 +35,7 @@ def _classes(fit: Fit) -> None:
         given = "the class that your choice picks" if chosen else "its most likely class"
         caption = f"Each row is given {given}. Right answers lie on the diagonal."
         _chart(fit, "Classes mixed up", views.confusion_figure(quality.confusion, outcome), caption)
-        text.write(f"Below, {outcome.subject} is set against all the other classes.")
+        text.write(f"Below, {phrases.subject(outcome)} is set against all the other classes.")
     if chosen:
         flagged = quality.decided(outcome.positive)
         text.write(views.decided_sentence(flagged, outcome))
@@ -66,13 +67,13 @@ def _class_charts(fit: Fit, quality: ClassQuality, flagged: Flagged, rule: str) 
         caption = "Near the dashed line, the chances can be taken at face value (calibration)."
         _chart(fit, "Do the chances come true?", views.calibration_figure(quality.calibration), caption)
     if ranking is None:
-        text.info(f"The ROC and gains curves need rows both with and without {outcome.subject}.")
+        text.info(f"The ROC and gains curves need rows both with and without {phrases.subject(outcome)}.")
         return
     left, right = st.columns(2, gap="large")
     with left:
         caption = (
             f"The most likely 20% of the rows hold {wording.percent(ranking.gain(0.2))} of all those with "
-            f"{outcome.subject} (gains curve)."
+            f"{phrases.subject(outcome)} (gains curve)."
         )
         _chart(fit, "Working down the list", views.gains_figure(ranking, flagged), caption)
     with right:

@@ -53,20 +53,14 @@ def show_tree(found: Findings, width: int, height: int) -> None:
 
 
 def headline(found: Findings) -> None:
-    lead, rest, rule, check = sections.headline_parts(found)
-    text.finding(lead, rest)
-    if rule:
-        _styled(html.who(rule, check))
-
-
-def _styled(markup: str) -> None:
-    st.html(f"<style>{text.asset('findings.css')}</style>{markup}")
+    st.html(f"<style>{text.asset('findings.css')}</style>")
+    st.html(html.headline(sections.headline_parts(found)))
 
 
 def show(section: Section | None) -> bool:
     """Whether there was one to show."""
     if section:
-        _styled(html.section(section))
+        st.html(f"<style>{text.asset('findings.css')}</style>{html.section(section)}")
     return section is not None
 
 

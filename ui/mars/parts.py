@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.methods.mars import replay
 from core.methods.mars.effects import Effect, effects_of, pairs_of
 from core.runtime.threads import Progress
@@ -46,7 +46,7 @@ def pick_effects(found: list[Effect]) -> list[Effect]:
 def picture(fit: Fit, shown: list[Effect]) -> None:
     outcome = fit.study.outcome
     caption = mars_effects.effects_caption(shown, outcome, len(fit.study.data))
-    title = f"MARS: {outcome.subject}, column by column"
+    title = f"MARS: {phrases.subject(outcome)}, column by column"
     charts.show(mars_effects.effects_figure(shown, outcome), "mars-effects", title, caption)
 
 
@@ -111,7 +111,7 @@ def pairs(fit: Fit) -> None:
             dependence.dependence_figure(average, study.outcome), average.axes, effects(fit)
         ),
         "mars-pair",
-        f"MARS: {study.outcome.subject} by {labels[place]}",
+        f"MARS: {phrases.subject(study.outcome)} by {labels[place]}",
         f"Dotted lines are knots. {dependence.dependence_caption(average)}",
     )
 
@@ -156,8 +156,8 @@ def move_a_knot(fit: Fit) -> None:
     charts.show(
         search.knot_figure(trials, study.data),
         "mars-knot",
-        f"One bend: {study.outcome.subject} by {names[column]}",
-        f"Fitted to this column alone, on {wording.count(trials.n_rows, 'row')} within the range shown. "
+        f"One bend: {phrases.subject(study.outcome)} by {names[column]}",
+        f"Fitted to this column alone, on {naming.count(trials.n_rows)} within the range shown. "
         + surface.dots_caption(study.data.n_cases()),
     )
 
@@ -180,6 +180,6 @@ def beside_a_tree(fit: Fit) -> None:
     charts.show(
         pair.still(plane, study.outcome, panel(fit), panel(tree)),
         "mars-tree",
-        f"MARS beside a tree: {study.outcome.subject}",
+        f"MARS beside a tree: {phrases.subject(study.outcome)}",
         f"{flow.slice_caption(fit, plane)} Scored on {study.judged_name}.",
     )

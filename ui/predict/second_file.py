@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import wording
+from core import naming, wording
 from core.analysis import Source
 from core.data.reading import ENCODINGS, EncodingError, Table, read_like
 from core.errors import InputError
@@ -17,6 +17,7 @@ from ui.act import decision
 from ui.shell import cache, loading, state
 from ui.shell.fits import Fit
 from ui.widgets import controls, downloads, text
+from views import phrases
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 200, 40
 _MOST_REMARKS = 6
@@ -27,7 +28,8 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     if source is None:
         with top:
             text.finding(
-                f"Predict {outcome.name} for new rows.", "Every row comes back with its prediction and rule."
+                f"Predict {naming.column(outcome.name)} for new rows.",
+                "Every row comes back with its prediction and rule.",
             )
         needed = fit.study.recipe.inputs(fit.study.schema.sources)
         text.caption(f"The file needs these columns, in any order: {wording.listing(needed, most=30)}.")
@@ -48,10 +50,14 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
     except InputError as error:
         refuse(f"{source.name} was not predicted. {error}", error)
         return
-    what = f"chance of {outcome.subject}" if outcome.is_class else f"predicted {outcome.name}"
+    what = (
+        f"chance of {phrases.subject(outcome)}"
+        if outcome.is_class
+        else f"predicted {naming.column(outcome.name)}"
+    )
     with top:
-        lead = f"{wording.count(scored.n_predicted, 'row')} of {source.name} predicted."
-        text.finding(lead, f"On average, the {what} is {outcome.show(scored.average)}.")
+        lead = f"{naming.count(scored.n_predicted)} of {source.name} predicted."
+        text.finding(lead, f"On average, the {what} is {phrases.show_prediction(outcome)(scored.average)}.")
     with controls.row():
         name = f"predictions for {PurePath(source.name).stem[:20]}.csv"
         downloads.button(

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats
 from core.data.schema import DAY, Column
 from core.explain import what_if
@@ -21,6 +21,7 @@ from ui.tree import results
 from ui.tree.results import diagram
 from ui.widgets import charts, controls, text, viewer
 from ui.widgets.row_picker import by_number
+from views import phrases
 from views.explain import contributions as contribution_views
 from views.phrases import measure
 from views.predict import prediction
@@ -50,7 +51,7 @@ def show(fit: Fit, tree: Fit, top: DeltaGenerator) -> None:
         )
         st.subheader("What pushed it up or down", anchor=False)
         figure = contribution_views.contributions_figure(pushes, study.outcome)
-        title = f"{fit.method.title}: what is behind one prediction of {study.outcome.name}"
+        title = f"{fit.method.title}: what is behind one prediction of {naming.column(study.outcome.name)}"
         charts.show(figure, "what-if", title, f"{about} {pushes.note}")
         _path(tree, row)
     viewer.show_tree(diagram(tree), tree.key, "predict", height=560)
@@ -109,7 +110,10 @@ def _inputs(fit: Fit, row: Floats) -> None:
 
 
 def _input(column: Column, encoded: float) -> None:
-    label, key = text.plain(wording.shorten(column.name, 30)), f"predict.value.{column.kind}.{column.name}"
+    label, key = (
+        text.plain(wording.shorten(phrases.column(column), 30)),
+        f"predict.value.{column.kind}.{column.name}",
+    )
     is_missing = bool(np.isnan(encoded))
 
     def store(value: Any) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core import wording
+from core import naming
 from core.methods.prim import edits, inspection
 from core.methods.prim.limits import Box
 from core.methods.prim.peeling import Peeling
@@ -101,7 +101,7 @@ def finding(focus: Focus) -> None:
         return text.finding(lead, rest + flow.first_look_note(fit))
     invitation = "Click a point on the curve, or drag over the rows, to make one."
     if fit.model.boxes or fit.edited:
-        rows_left = wording.count(focus.segments[-1].n_rows, "row")
+        rows_left = naming.count(focus.segments[-1].n_rows)
         return text.finding(f"A new box, among the {rows_left} that are in no other.", invitation)
     return text.finding(
         f"PRIM finds no box with a clearly {focus.direction}er {phrases.measure(study.outcome)}.",

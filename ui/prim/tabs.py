@@ -10,6 +10,7 @@ from ui.prim.focus import Focus
 from ui.report import exports
 from ui.shell import fits, flow
 from ui.widgets import charts, controls, downloads, table, text
+from views import phrases
 from views.charts import surface
 from views.prim import pictures, words
 from views.tree import segments
@@ -50,7 +51,7 @@ def beside_a_tree(focus: Focus, plane: Plane) -> None:
     charts.show(
         pictures.beside_figure(plane, study.data.sample(surface.MOST_DOTS), box, leaf),
         "prim-beside",
-        f"PRIM's first box and a tree's best leaf: {study.outcome.subject}",
+        f"PRIM's first box and a tree's best leaf: {phrases.subject(study.outcome)}",
         f"A tree splits to predict every row, so it takes big bites. PRIM seeks one group, a slice at a time. "
         f"Either can win. Both must keep at least {least:,} rows. Bold dots are inside.",
     )

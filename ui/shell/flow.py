@@ -63,7 +63,7 @@ def no_better_than_guessing(fit: Fit) -> str:
     if ranking := fit.evaluation.ranking:
         return (
             f"This model tells the likelier rows from the others ({ranking.show(ranking.value)} ranked right), but on "
-            f"{rows} its chances of {fit.study.outcome.subject} are not clearly closer than guessing's."
+            f"{rows} its chances of {phrases.subject(fit.study.outcome)} are not clearly closer than guessing's."
         )
     return f"On {rows}, this model does not predict {name} clearly better than {fit.evaluation.guess}."
 
@@ -152,7 +152,9 @@ def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) ->
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:
     """The model's fit over `plane`, with the rows on top."""
     drawn = surface.fit_figure(plane, fit.surface(plane), fit.study.data, height)
-    charts.show(drawn, key, f"{fit.method.title}: {fit.study.outcome.subject}", slice_caption(fit, plane))
+    charts.show(
+        drawn, key, f"{fit.method.title}: {phrases.subject(fit.study.outcome)}", slice_caption(fit, plane)
+    )
 
 
 def fit_with_controls(

@@ -13,6 +13,7 @@ from core.data.outcome import Outcome
 from core.explain.plane import Plane
 from core.methods.adaboost.diagnostics import Curve, Film
 from core.methods.adaboost.model import AdaBoostModel
+from views import phrases
 from views.charts import figures, pair, palette, surface
 from views.charts.figure import Figure
 from views.ensembles import curves
@@ -140,7 +141,10 @@ def hardest_table(model: AdaBoostModel, train: Dataset, places: Ints, columns: l
             [outcome.labels[k] for k in codes] for codes in (rows.codes, outcome.decide(estimates))
         )
     elif outcome.recast:
-        actual, said = list(map(wording.number, rows.extra["raw"])), list(map(outcome.show, estimates[:, 0]))
+        actual, said = (
+            list(map(wording.number, rows.extra["raw"])),
+            list(map(phrases.show_prediction(outcome), estimates[:, 0])),
+        )
     else:
         actual, said = ([wording.number(value, 4) for value in each] for each in (rows.y, estimates[:, 0]))
     cells = {
@@ -150,7 +154,7 @@ def hardest_table(model: AdaBoostModel, train: Dataset, places: Ints, columns: l
         "Predicted": said,
     }
     for column in (train.schema[j] for j in columns[:_MOST_COLUMNS]):
-        name = column.name
+        name = phrases.column(column)
         while name in cells:
             name += " (column)"
         cells[name] = [column.show(value) for value in rows.X[:, column.index]]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import wording
+from core import naming, wording
 from core.arrays import Array
 from core.data.outcome import Outcome
 from core.validation.crossfit import CrossFit
@@ -62,7 +62,7 @@ def miss_axis(outcome: Outcome) -> dict[str, Any]:
         return {"title": {"text": "Predicted wrong"}, "tickformat": ".1~%", "hoverformat": ".1%"}
     if outcome.recast:
         return number_axis(f"Error ({_loss_name(outcome)})")
-    return number_axis(f"Average miss in {figures.text(outcome.name, 24)}")
+    return number_axis(f"Average miss in {figures.text(naming.column(outcome.name), 24)}")
 
 
 def number_axis(title: str) -> dict[str, Any]:

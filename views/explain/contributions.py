@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.data.outcome import Outcome
 from core.explain.contributions import Contributions, Push
 from views import phrases
@@ -15,8 +15,8 @@ MOST_BARS = 10
 def contributions_sentence(found: Contributions, outcome: Outcome) -> str:
     what = phrases.predicted(outcome)
     words = [
-        f"The predicted {what} is {outcome.show(found.prediction)}, "
-        f"from a start of {outcome.show(found.start)} with nothing known about the row."
+        f"The predicted {what} is {phrases.show_prediction(outcome)(found.prediction)}, "
+        f"from a start of {phrases.show_prediction(outcome)(found.start)} with nothing known about the row."
     ]
     for sign, way in ((1, "up"), (-1, "down")):
         if push := next((push for push in _moving(found) if sign * push.amount > push.margin), None):
@@ -29,10 +29,9 @@ def actual_sentence(y: float, outcome: Outcome) -> str:
     if outcome.recast:
         return ""  # One row's working outcome is nothing that a reader could check.
     if np.isnan(y):
-        return f"Its {outcome.name} is not known."
-    return (
-        f"Its actual {outcome.name} is {outcome.labels[int(y)] if outcome.is_class else wording.number(y)}."
-    )
+        return f"Its {naming.column(outcome.name)} is not known."
+    actual = outcome.labels[int(y)] if outcome.is_class else naming.amount(y, outcome.name)
+    return f"Its actual {naming.column(outcome.name)} is {actual}."
 
 
 def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
@@ -78,7 +77,9 @@ def contributions_figure(found: Contributions, outcome: Outcome) -> Figure:
         "x": [found.start, found.prediction],
         "y": [0, last],
         "marker": {"color": [palette.GREY, palette.ACCENT], "size": 13},
-        "text": [f"<b> {outcome.show(value)}</b>" for value in (found.start, found.prediction)],
+        "text": [
+            f"<b> {phrases.show_prediction(outcome)(value)}</b>" for value in (found.start, found.prediction)
+        ],
         "textposition": "middle right",
         "cliponaxis": False,
         "hoverinfo": "skip",
@@ -107,13 +108,13 @@ def _moving(found: Contributions) -> list[Push]:
 
 def _name(push: Push) -> str:
     """`push.text`, shortened so that a long column name leaves room for the value."""
-    name = push.column.name
+    name = phrases.column(push.column)
     return wording.shorten(name, 28) + " " + wording.shorten(push.text[len(name) :], 28)
 
 
 def _signed(amount: float, outcome: Outcome) -> str:
     if outcome.recast and outcome.recast.kind == "difference":
-        return outcome.show(amount)
+        return phrases.show_prediction(outcome)(amount)
     size = (
         f"{wording.number(abs(100 * amount), 2)} points" if outcome.is_class else wording.number(abs(amount))
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core import naming
 from core.data.outcome import Outcome
 from core.data.statements import statement
 from core.explain.dependence import Dependence
@@ -22,9 +23,9 @@ def dependence_sentence(dependence: Dependence, outcome: Outcome) -> str:
         pairs = zip(dependence.axes, cell, strict=True)
         return " and ".join(statement(axis.column, _value_words(axis, k)) for axis, k in pairs)
 
-    low, high = outcome.show(values.min()), outcome.show(values.max())
+    low, high = phrases.show_prediction(outcome)(values.min()), phrases.show_prediction(outcome)(values.max())
     if low == high:
-        names = " or ".join(axis.column.name for axis in dependence.axes)
+        names = " or ".join(phrases.column(axis.column) for axis in dependence.axes)
         return f"On average the predicted {what} stays at {low}, whatever the value of {names}."
     return (
         f"On average the predicted {what} is highest ({high}) where {place(values.argmax())}, "
@@ -67,7 +68,11 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
         traces.append(surface.curve(axis, gap, "Average when it is missing", width=2, dash=palette.DASHED))
     # Left to itself, the axis of a flat line would zoom in on rounding errors.
     is_flat = np.ptp(dependence.curves) <= 1e-9 * np.abs(dependence.curves).max()
-    what = f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
+    what = (
+        f"Chance of {phrases.subject(outcome)}"
+        if outcome.is_class
+        else f"Predicted {naming.column(outcome.name)}"
+    )
     return figures.figure(
         [_single_rows(dependence), *traces] if single_rows else traces,
         HEIGHT,
@@ -102,6 +107,6 @@ def _map(dependence: Dependence, outcome: Outcome) -> Figure:
         "z": dependence.average[..., outcome.positive],
         "colorscale": palette.LOW_TO_HIGH,
         "colorbar": bar,
-        "hovertemplate": f"{figures.template_text(outcome.subject, 40)}: %{{z:{number}}}<extra></extra>",
+        "hovertemplate": f"{figures.template_text(phrases.subject(outcome), 40)}: %{{z:{number}}}<extra></extra>",
     }
     return figures.figure([cells], HEIGHT, xaxis=figures.axis_layout(x), yaxis=figures.axis_layout(y))

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.explain.quality import Bands, ClassQuality, Flagged, NumberQuality, Ranking
+from views import phrases
 from views.charts import figures, palette
 from views.charts.figure import Figure, Trace
 
@@ -20,7 +21,7 @@ def flagged_sentence(quality: ClassQuality, percent: int, outcome: Outcome) -> s
     flagged = quality.by_percent[percent]
     chance = f"{percent}% or more" if quality.flags_ties else f"over {percent}%"
     if not flagged.n_flagged:
-        return f"No row has a chance of {chance}, so none is flagged as {outcome.subject}."
+        return f"No row has a chance of {chance}, so none is flagged as {phrases.subject(outcome)}."
     return f"Flagging the rows with a chance of {chance} {_catches(flagged, outcome)}"
 
 
@@ -28,14 +29,14 @@ def decided_sentence(flagged: Flagged, outcome: Outcome) -> str:
     return (
         f"That {_catches(flagged, outcome)}"
         if flagged.n_flagged
-        else f"No row is flagged as {outcome.subject}."
+        else f"No row is flagged as {phrases.subject(outcome)}."
     )
 
 
 def _catches(flagged: Flagged, outcome: Outcome) -> str:
     return (
-        f"catches {flagged.caught:,} of the {flagged.n_cases:,} with {outcome.subject}. It flags "
-        f"{wording.count(flagged.n_flagged, 'row')}, "
+        f"catches {flagged.caught:,} of the {flagged.n_cases:,} with {phrases.subject(outcome)}. It flags "
+        f"{naming.count(flagged.n_flagged)}, "
         f"and is right about {wording.percent(flagged.caught / flagged.n_flagged)}."
     )
 
@@ -153,7 +154,8 @@ def calibration_figure(bands: Bands) -> Figure:
 
 def misses_sentence(quality: NumberQuality, outcome: Outcome) -> str:
     half, most = (wording.number(miss) for miss in (quality.half_within, quality.most_within))
-    return f"Half of the predictions of {outcome.name} miss by {half} or less; nine in ten by {most} or less."
+    name = naming.column(outcome.name)
+    return f"Half of the predictions of {name} miss by {half} or less; nine in ten by {most} or less."
 
 
 def predicted_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
@@ -163,13 +165,13 @@ def predicted_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
         _guide(ends, ends, "Perfect"),
         _band_line(quality.bands, quality.bands.actual, "Average"),
     ]
-    return _against_predicted(traces, outcome, f"Actual {outcome.name}")
+    return _against_predicted(traces, outcome, f"Actual {naming.column(outcome.name)}")
 
 
 def bands_figure(bands: Bands, outcome: Outcome) -> Figure:
     ends = [bands.predicted.min(), bands.predicted.max()]
     traces = [_guide(ends, ends, "Perfect"), _band_line(bands, bands.actual, "Bands of rows")]
-    return _against_predicted(traces, outcome, f"Actual {outcome.name}")
+    return _against_predicted(traces, outcome, f"Actual {naming.column(outcome.name)}")
 
 
 def residual_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
@@ -198,7 +200,7 @@ def miss_histogram(quality: NumberQuality) -> Figure:
 
 
 def _against_predicted(traces: list[Trace], outcome: Outcome, y_title: str) -> Figure:
-    xaxis = _number_axis(f"Predicted {outcome.name}")
+    xaxis = _number_axis(f"Predicted {naming.column(outcome.name)}")
     return figures.figure(traces, HEIGHT, xaxis=xaxis, yaxis=_number_axis(y_title))
 
 

@@ -65,6 +65,7 @@ def standing(driver: Driver) -> str:
 def directions(found: Sequence[Direction]) -> Section:
     how = "with no other column allowed for" if found[0].outcome.recast else "as a pivot table would"
     words = f"The bars give plain figures, {how}. The upright line is the figure for all {naming.rows()}."
+    words += " They are patterns, not proof of cause: changing a column may not change the outcome."
     return Section("Which way each points", "", [Panels([_card(each) for each in found]), Note(words)])
 
 

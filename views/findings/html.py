@@ -25,6 +25,7 @@ from views.findings.blocks import (
     TreePicture,
 )
 from views.markup import Html, joined, note, table, tag
+from views.tree.segments import Headline
 
 _MOST_LEVELS = 8
 _SHORT_LABEL = 26
@@ -124,9 +125,10 @@ def _cell(cell: Cell) -> str:
     return cell
 
 
-def who(rule: Rule, remark: str) -> Html:
-    """The conditions of the group that a headline is about, to stand under it."""
-    return tag("div", tag("div", *_chips(rule), tag("small", remark), kind="rule who"), kind="findings")
+def headline(shown: Headline) -> Html:
+    """The lead in bold and the rest, over the conditions of the group that they are about."""
+    who = tag("span", *_chips(shown.rule), tag("small", shown.check), kind="rule who") if shown.rule else ""
+    return tag("div", tag("p", tag("b", shown.lead), f" {shown.rest} ", who, kind="finding"), kind="findings")
 
 
 def _conditions(rule: Rule) -> Html:

@@ -30,9 +30,6 @@ from views.tree import segments as segment_views
 from views.tree.diagram import TreeDiagram
 from views.tree.segments import Headline
 
-NOT_CAUSES = (
-    "These are patterns in the data, not proof of cause: changing a column may not change the outcome."
-)
 POSSIBLE_CHANCE = "These are the best of the many splits that were tried, so they could well be chance."
 _QUANTILES = {"Lowest tenth, up to": 0.1, "Median": 0.5, "Highest tenth, from": 0.9}
 
@@ -196,9 +193,7 @@ def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
 def cautions(found: Findings) -> Section | None:
     serious = [caution.text for caution in found.cautions if caution.kind == "leak"]
     others = [caution.text for caution in found.cautions if caution.kind != "leak"]
-    if found.drivers:
-        if not serious and _AFTER_THE_EVENT.search((leading := found.drivers[0].column).name):
-            name, topic = wording.shorten(phrases.column(leading)), phrases.topic(found.study.outcome)
-            others.append(f"If {name} is known only afterwards, it cannot help to predict {topic} ahead.")
-        others.append(NOT_CAUSES)
+    if found.drivers and not serious and _AFTER_THE_EVENT.search((leading := found.drivers[0].column).name):
+        name, topic = wording.shorten(phrases.column(leading)), phrases.topic(found.study.outcome)
+        others.append(f"If {name} is known only afterwards, it cannot help to predict {topic} ahead.")
     return Section("Keep in mind", "", [Bullets(others, serious)]) if serious or others else None

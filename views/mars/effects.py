@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.explain.plane import Axis
 from core.methods.mars.effects import Effect
+from views import phrases
 from views.charts import figures, grid, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.mars import words
@@ -35,7 +36,11 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
             room = 11 if slanted else 48 // len(effect.axis.values)
             labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
             xaxis |= {"ticktext": labels, "tickangle": -30 if slanted else 0}
-        title = figures.text(outcome.subject, 60 if len(effects) <= 3 else 28) if cell.is_leftmost else ""
+        title = (
+            figures.text(phrases.subject(outcome), 60 if len(effects) <= 3 else 28)
+            if cell.is_leftmost
+            else ""
+        )
         yaxis = {"range": [low, high], "showticklabels": cell.is_leftmost, "title": {"text": title}}
         layout |= cell.layout(xaxis, _score_ticks(outcome, low, high) | yaxis)
     return figures.figure(traces, height, showlegend=False, margin={"t": 24}, **layout)

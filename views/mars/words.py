@@ -22,7 +22,7 @@ def score_name(outcome: Outcome, score: int) -> str:
     """What a formula computes."""
     if outcome.width > 2:
         return f"score of {outcome.labels[score]}"
-    return f"log-odds of {outcome.subject}" if outcome.is_class else outcome.name
+    return f"log-odds of {phrases.subject(outcome)}" if outcome.is_class else outcome.name
 
 
 def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
@@ -32,9 +32,9 @@ def finding(effects: list[Effect], outcome: Outcome) -> tuple[str, str]:
     effect = effects[0]
     what = phrases.predicted(outcome)
     if len(effects) == 1:
-        lead = f"The predicted {what} depends on {effect.column.name} alone."
+        lead = f"The predicted {what} depends on {phrases.column(effect.column)} alone."
     else:
-        lead = f"The predicted {what} moves most with {effect.column.name}."
+        lead = f"The predicted {what} moves most with {phrases.column(effect.column)}."
     lines = bends(effect, outcome)
     if effect.column.is_category:
         sentence = lines[0][0]
@@ -100,7 +100,7 @@ def path_sentence(model: MarsModel) -> str:
 
 
 def show_score(score: float, outcome: Outcome) -> str:
-    return wording.percent(expit(score)) if outcome.is_class else outcome.show(score)
+    return wording.percent(expit(score)) if outcome.is_class else phrases.show_prediction(outcome)(score)
 
 
 def _overall(effect: Effect, outcome: Outcome) -> str:
@@ -111,7 +111,7 @@ def _overall(effect: Effect, outcome: Outcome) -> str:
     bent = wording.count(len(effect.knots), "bend")
     if ends[0] == ends[1]:
         return f"it is flat for most rows, and has {bent} among the others"
-    name, show = effect.column.name, effect.column.show
+    name, show = phrases.column(effect.column), effect.column.show
     start, end = (show_score(scores[k], outcome) for k in ends)
     low, high = (show(values[k]) for k in ends)
     moves = "rises" if scores[ends[1]] > scores[ends[0]] else "falls"

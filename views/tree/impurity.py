@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats
 from core.tree.inspect.segments import Segments
 from core.tree.node_statistics import class_impurity
@@ -31,7 +31,7 @@ def table(segments: Segments, node: int) -> pd.DataFrame:
         "Group": _names(segments, node),
         "Rows": [f"{n:,}" for n in tree.n_rows[family]],
         phrases.rate_title(outcome): [
-            outcome.show(rate) for rate in segments.tree.value[family, outcome.positive]
+            phrases.show_prediction(outcome)(rate) for rate in segments.tree.value[family, outcome.positive]
         ],
     }
     gains = {"Group": "Gain"}
@@ -102,7 +102,7 @@ def curves_figure(segments: Segments, node: int, measure: str) -> Figure:
         }
     )
     xaxis = {
-        "title": {"text": f"Share with {figures.text(segments.outcome.subject, 40)}"},
+        "title": {"text": f"Share with {figures.text(phrases.subject(segments.outcome), 40)}"},
         "tickformat": ".0%",
     }
     return figures.figure(traces, 380, xaxis=xaxis, yaxis={"title": {"text": "Impurity"}})
@@ -130,7 +130,7 @@ def variance_figure(segments: Segments, node: int) -> Figure:
     ]
     xaxis = {"title": {"text": "Share of the group's rows"}, "tickformat": ".0%"}
     yaxis = {
-        "title": {"text": f"Variance of {figures.text(segments.outcome.name, 30)}"},
+        "title": {"text": f"Variance of {figures.text(naming.column(segments.outcome.name), 30)}"},
         **margins.worded_ticks(0, max([own, *variances])),
     }
     return figures.figure(traces, 380, barmode="overlay", xaxis=xaxis, yaxis=yaxis)

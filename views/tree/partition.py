@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.data.dataset import Dataset
 from core.explain.plane import Axis, Plane
 from core.methods.cart import TreeModel
@@ -62,7 +62,7 @@ def caption(partition: Partition, model: TreeModel, n_dots: int, n_rows: int) ->
         named = [f"{wording.shorten(c.name)} is {c.show(plane.anchor[c.index])}" for c in partition.held]
         named[3:] = [f"{len(named) - 3} more columns are fixed"] if len(named) > 4 else named[3:]
         words.append(f"A slice where {wording.listing(named)}.")
-    rows = f"{wording.count(n_rows, 'row')} in these regions"
+    rows = f"{naming.count(n_rows)} in these regions"
     words.append(f"Dots: {n_dots:,} of the {rows}." if n_dots < n_rows else f"Dots: the {rows}.")
     if not all(model.tree.is_leaf[region.node] for region in partition.regions):
         words.append("The finest cuts are not drawn.")
@@ -149,7 +149,7 @@ def _boxes(region: Region, layout: dict[str, Any]) -> list[Box]:
 def hover(diagram: TreeDiagram, node: int) -> str:
     conditions = diagram.tree.rule(node, diagram.schema).conditions
     lines = [figures.text(condition.brief, 48) for condition in conditions[-5:]]
-    rows = wording.count(diagram.tree.n_rows[node], "row")
+    rows = naming.count(diagram.tree.n_rows[node])
     return "<br>".join([f"<b>{figures.text(diagram.figure(node))}</b>, {rows}", *lines])
 
 

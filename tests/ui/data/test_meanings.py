@@ -67,7 +67,7 @@ def test_levels_are_put_in_order_by_hand():
 
 def test_a_rating_is_a_number_with_its_top_one_click_away():
     at = app_driver.open_app("findings", frame=survey())
-    assert "stars averages" in finding(at)
+    assert "the average stars is" in finding(at)
     checked(at.selectbox(key="task").select("4 or more").run())
     assert "stars 4 or more" in finding(at)
 

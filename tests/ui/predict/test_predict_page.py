@@ -25,7 +25,7 @@ def test_changing_values_changes_the_prediction_and_its_path():
     at.selectbox("predict.value.category.plan").select("basic").run()
     assert finding(age(at).set_value(30).run()).startswith("Predicted churn: no.")
     assert finding(age(at).set_value(70).run()).startswith(
-        "Predicted churn: yes. The chance of churn = yes is 100%"
+        "Predicted churn: yes. The chance of churn is 100%"
     )
     assert any("age is over 50" in element.proto.body for element in at.get("html"))
     assert age(go(go(at, "findings"), "predict")).value == 70

@@ -73,7 +73,7 @@ def visit_everything(at, nodes=(0, 1)):
 def test_the_page_opens_on_a_finding_and_a_small_tree():
     at = open_app("tree", sample="concrete")
     opening = finding(at)
-    assert re.search(r"[\d.]+ in the \d+ rows where .+, against [\d.]+ overall", opening)
+    assert re.search(r"group of \d+ \w+, .+, against [\d.]+ overall\. .+ those where ", opening)
     assert n_leaves(at) <= 12
     assert "each beyond chance" in words(at)
     frame = pd.read_csv(io.BytesIO(sample_bytes("concrete")))
