@@ -82,11 +82,8 @@ def verb(outcome: Outcome) -> str:
         return known
     name, label = naming.column(outcome.name), outcome.labels[outcome.positive]
     if _is_yes(outcome):
-        return (
-            f"said yes to “{name}”"
-            if name.endswith("?")
-            else f"{'are marked' if _event(outcome) else 'have'} {name}"
-        )
+        # The name may be any part of speech, so it is quoted.
+        return f"said yes to “{name}”" if name.endswith("?") else f"are marked “{name}”"
     if re.match(r"[^\W\d]{2}", label) and label.lower() not in _NO:
         return f"are {label}"
     return f"have {name} {label}" if re.match("[<>≤≥]", label) else f"have {name} = {label}"
@@ -99,14 +96,18 @@ def all_rows() -> str:
 
 def cases(outcome: Outcome) -> str:
     """The rows in the class of interest, to follow "of": "all deaths", "all who left", "all that are Adelie"."""
-    known, event, does = noun(outcome), _event(outcome), naming.current().verbs.get(outcome.subject)
-    if known and (known != event or does in (None, known)):
+    known, does = noun(outcome), naming.current().verbs.get(outcome.subject)
+    if known and (known != _event(outcome) or does in (None, known)):
         return f"all {known}"
-    return f"all {event} cases" if event and not does else f"all {_that()} {verb(outcome)}"
+    return f"all {_that(outcome)}"
 
 
-def _that() -> str:
-    return "who" if naming.row() in PERSONS else "that"
+def _that(outcome: Outcome) -> str:
+    """ "who left", "that are Adelie", "marked “spam”"."""
+    does = verb(outcome)
+    if does.startswith("are marked "):
+        return does.removeprefix("are ")
+    return f"{'who' if naming.row() in PERSONS else 'that'} {does}"
 
 
 def _is_yes(outcome: Outcome) -> bool:
@@ -114,11 +115,8 @@ def _is_yes(outcome: Outcome) -> bool:
 
 
 def _event(outcome: Outcome) -> str:
-    """A word that can stand before "rate", if there is one."""
-    if known := noun(outcome):
-        return wording.singular(known)
-    name, has_verb = naming.column(outcome.name), outcome.subject in naming.current().verbs
-    return name if _is_yes(outcome) and not (has_verb or name.endswith("?") or name.count(" ") > 1) else ""
+    """The word that stands before "rate", if one is known."""
+    return wording.singular(noun(outcome))
 
 
 def measure(outcome: Outcome, medians: bool = False) -> str:
@@ -128,7 +126,7 @@ def measure(outcome: Outcome, medians: bool = False) -> str:
     if outcome.recast:
         return outcome.question.measure
     if outcome.is_class:
-        return f"{event} rate" if (event := _event(outcome)) else f"share {_that()} {verb(outcome)}"
+        return f"{event} rate" if (event := _event(outcome)) else f"share {_that(outcome)}"
     name = naming.column(outcome.name)
     is_average = re.match(r"(average|avg|mean)(\b|_)", name, re.IGNORECASE)
     return f"median {name}" if medians else name if is_average else f"average {name}"
@@ -157,7 +155,7 @@ def figure_of(outcome: Outcome, value: float, medians: bool = False) -> str:
 
 
 def figure_within(outcome: Outcome, value: float, medians: bool = False) -> str:
-    """A clause about rows that were just named: "69% left", "the spam rate is 9%", "the average price is $90"."""
+    """A clause about rows that were just named: "69% left", "the complaint rate is 9%", "the average price is $90"."""
     figure = show(outcome)(value)
     if outcome.is_class and (outcome.subject in naming.current().verbs or not _event(outcome)):
         return f"{figure} {verb(outcome)}"

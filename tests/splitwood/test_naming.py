@@ -43,7 +43,7 @@ def test_the_rows_are_named_after_their_identifier_or_their_file(file, more, row
     [
         ("Churn", ("No", "Yes"), {"rows": "customers"}, "{n} customers churn at {rate}"),
         ("death", (0, 1), {}, "In one group of {n} rows, {rate} died"),
-        ("y", (0, 1), {}, "In one group of {n} rows, the y rate is {rate}"),
+        ("y", (0, 1), {}, "In one group of {n} rows, {rate} are marked “y”"),
         ("y", (0, 1), {"outcome": "left"}, "In one group of {n} rows, {rate} left"),
         ("y", (0, 1), {"outcome": "complaints"}, "In one group of {n} rows, the complaint rate is {rate}"),
         ("Churn", (0, 1), {"outcome": "loss"}, "In one group of {n} rows, the loss rate is {rate}"),

@@ -65,10 +65,10 @@ def test_the_finding_gives_the_groups_plain_figures():
     own = is_case[(frame["size"] > 5) & frame["town"].isin(["Ayr", "Rye"])]
     lead, rest = views.finding(Segments.of(hand_tree(data), data))
     assert lead == (
-        f"In one group of {len(own)} rows, the y rate is {own.mean():.0%}, against {is_case.mean():.0%} overall."
+        f"In one group of {len(own)} rows, {own.mean():.0%} are marked “y”, against {is_case.mean():.0%} overall."
     )
     assert rest.startswith(
-        f"They are {len(own) / len(frame):.0%} of the rows and {own.sum() / is_case.sum():.0%} of all y cases: "
+        f"They are {len(own) / len(frame):.0%} of the rows and {own.sum() / is_case.sum():.0%} of all marked “y”: "
         "those where size is over 5 and town is Ayr or Rye."
     )
 
