@@ -7,6 +7,7 @@ from ui.report import assembly
 from ui.shell import fits, flow
 from ui.widgets import controls, text
 from views.findings import sections, timeline
+from views.findings.predictability import predictability
 
 tree = fits.fit("tree", flow.begin(), first_look=True)
 found = results.findings(tree)
@@ -36,7 +37,7 @@ if not tree.first_look:
 
     scores, doubts = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
     with scores if found.drivers else right:
-        results.show(sections.predictability(found))
+        results.show(predictability(found))
         results.link("Compare every method", "compare")
     with doubts if found.drivers else left:
         results.show(sections.cautions(found))

@@ -24,7 +24,6 @@ from views.findings.blocks import (
     Section,
     Table,
 )
-from views.findings.predictability import predictability as predictability
 from views.questions.kinds import view_of
 from views.tree import segments as segment_views
 from views.tree.diagram import TreeDiagram

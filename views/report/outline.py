@@ -18,6 +18,7 @@ from views.act.sections import groups_section, plan_section
 from views.data.preparing import filter_sentence
 from views.findings import drivers, sections, timeline
 from views.findings.blocks import Bullets, Cell, Note, Panels, PinnedChart, Section, Table, TreePicture
+from views.findings.predictability import predictability
 from views.report import provenance
 from views.report.parts import DRIVER, PIN, RECOMMENDATION, SUMMARY, Part, Report, first_sentence
 from views.tree import segments as segment_views
@@ -45,7 +46,7 @@ def report_of(found: Findings, analysis: Analysis, notes: list[str], with_rows: 
         rule = groups_section(plan, by_group(plan, found.segments)) if _has_tree(found) else None
         drafts |= {"plan": plan_section(plan), "rule": rule}
     drafts |= {
-        "scores": sections.predictability(found),
+        "scores": predictability(found),
         "cautions": sections.cautions(found),
         RECOMMENDATION: _recommendation(advice),
         "groups": _all_groups(found),

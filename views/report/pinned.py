@@ -6,8 +6,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from core import naming
 from core.data.outcome import Outcome
 from core.errors import InputError
+from views import phrases
 from views.charts import figures
 from views.charts.figure import Figure, merged
 from views.findings.blocks import PinnedChart
@@ -31,8 +33,9 @@ _ADDRESS = re.compile(r"(?<=url)(?=\s*\()", re.IGNORECASE)
 
 def pin_of(figure: Figure, title: str, caption: str, outcome: Outcome) -> dict[str, Any]:
     """A chart as it is kept. It names its outcome, which may be another by the time the report is made."""
-    named = re.search(rf"(?<!\w){re.escape(outcome.name)}(?!\w)", title)
-    subject = outcome.name if outcome.width > 2 else outcome.subject
+    name = naming.column(outcome.name)
+    subject = name if outcome.width > 2 else phrases.subject(outcome)
+    named = re.search(rf"(?<!\w)({re.escape(name)}|{re.escape(subject)})(?!\w)", title)
     return {
         "title": title if named else f"{title} ({subject})",
         "caption": f"{figure.summary} {caption}".strip(),

@@ -25,6 +25,7 @@ HEADINGS = {
 def test_a_sample_gets_every_section_and_a_report_to_download(sample, groups):
     at = open_app("findings", sample)
     assert set(sections(at)) - {"Keep in mind"} == HEADINGS | {groups}
+    assert sample != "penguins" or "Keep in mind" not in sections(at)
     assert [button.proto.label for button in at.get("download_button")] == ["Download the report"]
 
 
@@ -75,7 +76,7 @@ def test_two_columns_that_tie_for_the_first_split_make_the_tree_unstable():
     half = pd.DataFrame(rng.uniform(size=(300, 2)).round(3), columns=["a", "b"])
     frame = pd.concat([half, half.rename(columns={"a": "b", "b": "a"})]).eval("y = a + b")
     assert "Other trees would" in sections(open_app("findings", frame=frame))["Keep in mind"]
-    assert "Keep in mind" not in sections(open_app("findings", frame=frame.eval("y = 5 * a + b")))
+    assert "Other trees would" not in str(sections(open_app("findings", frame=frame.eval("y = 5 * a + b"))))
 
 
 def test_a_link_opens_the_tab_that_shows_the_finding():

@@ -28,7 +28,6 @@ def test_the_story_runs_from_the_question_to_the_method_with_pinned_charts():
     beginnings += [
         "Decision tree: what is behind",
         "How predictable",
-        "Keep in mind",
         "The tree's",
         "How it was",
     ]

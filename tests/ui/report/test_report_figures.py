@@ -123,7 +123,8 @@ def test_the_drivers(case):
             shown[phrase] = rate, inside.sum()
         assert sum(size for _, size in shown.values()) == len(case.y)
         claims = re.findall(
-            rf"({NUMBER}) (?:where \w+ is|on) (.+?)(?: contracts)?(?:, and |\.$|\. )", words(card.find("p"))
+            rf"({NUMBER})(?: are marked “y”)? (?:where \w+ is|on) (.+?)(?: contracts)?(?:, and |\.$|\. )",
+            words(card.find("p")),
         )
         assert len(claims) == 2
         assert all(shown[phrase][0] == rate for rate, phrase in claims)

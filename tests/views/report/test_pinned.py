@@ -77,7 +77,7 @@ def test_a_senseless_figure_is_refused_by_name():
 
 @pytest.mark.parametrize(
     ("title", "expected"),
-    [("Entropy by stage", "Entropy by stage (y = yes)"), ("What drives y", "What drives y")],
+    [("Entropy by stage", "Entropy by stage (y: yes)"), ("What drives y", "What drives y")],
 )
 def test_a_pin_names_its_outcome_once(title, expected):
     outcome = Outcome("y", "classification", ("no", "yes"), 1)
