@@ -24,9 +24,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
 outline, preview = st.columns([1, 1.25], gap="medium")
 with outline:
     editor.words(report, study)
-    text.caption(
-        "Click a part to write its heading and note. The Pin at the corner of any chart adds it here."
-    )
+    text.caption("Click a part to write its heading and note. Pin any chart to add it.")
     opened = editor.parts(report, study)
 with preview, st.container(border=True, key="preview"):
     assembly.preview(report, opened)

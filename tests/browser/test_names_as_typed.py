@@ -14,6 +14,7 @@ import pytest
 
 import app
 from core.analysis import saved
+from tests.office_reader import live_cells, slides_in, texts
 from tests.sweeps import sweep
 
 TITLES = [title for members in app.PAGES.values() for _, title, _ in members][1:]
@@ -96,6 +97,10 @@ def check_file(file, frame, names):
     elif file.suffix in (".svg", ".dot"):
         svg = file.read_bytes() if file.suffix == ".svg" else pygraphviz.AGraph(file).draw(None, "svg", "dot")
         assert assert_as_typed(list(ElementTree.fromstring(svg).itertext()), names)
+    elif file.suffix == ".pptx":
+        assert assert_as_typed([words for slide in slides_in(file) for words in texts(slide)], names)
+    elif file.suffix == ".xlsx":
+        assert not live_cells(file)
     elif file.suffix == ".splitwood":
         assert saved.load(file.read_bytes()).source.name == FILE
 
@@ -134,8 +139,8 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
             button.click()
             read(visitor.settle(250).page)
             download_all(done)
-    page.get_by_text("Present", exact=True).click()
-    for _ in range(8):
+    page.get_by_role("button", name="Present").click()
+    for _ in range(14):
         read(visitor.settle(250).page)
         page.keyboard.press("ArrowRight")
     page.goto(next(tmp_path.glob("*.html")).as_uri())
@@ -143,4 +148,4 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
     page.locator(".js-plotly-plot .main-svg").first.wait_for()
     read(page)
     assert met == set(names)
-    assert kinds >= {".csv", ".sql", ".svg", ".png", ".dot", ".html", ".splitwood"}
+    assert kinds >= {".csv", ".sql", ".svg", ".png", ".dot", ".html", ".pptx", ".xlsx", ".splitwood"}

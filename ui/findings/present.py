@@ -59,7 +59,7 @@ def _slide(part: Part, found: Findings) -> None:
             name, width, height = ("first-split", 680, 260) if is_stump else ("whole-tree", 1180, 520)
             with st.container(key=name):
                 key = f"{found.tree_fit.key} {name} {drawn.medians}"
-                viewer.show_tree(drawn, key, f"present.{name}", width, height)
+                viewer.show_tree(drawn, key, f"present.{name}", width, height - 70 * bool(part.note))
             text.caption(part.method)
         case [PinnedChart(pin)]:
             assembly.show_pin(pin, "present", large=True)

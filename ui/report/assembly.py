@@ -19,7 +19,7 @@ from views.report.outline import report_of
 from views.report.parts import PIN, Part, Report
 
 ROWS_KEY = "report.rows"
-_TEMPLATE = "report.template"
+_TEMPLATE, _UPLOADS, _REFUSAL = "report.template", "report.uploads", "report.refusal"
 
 
 def gather(found: Findings) -> Report:
@@ -42,32 +42,43 @@ def office_files(found: Findings, report: Report) -> None:
 
 
 def options() -> None:
-    """The slides' template, which lasts as long as this tab's session, and whether single rows are shown."""
+    """The slides' template, which lasts until the page is reloaded, and whether single rows are shown."""
     session = st.session_state
+    uploader = f"{_TEMPLATE}.{session.setdefault(_UPLOADS, 0)}"
 
     def take() -> None:
-        if file := session[f"{_TEMPLATE}.file"]:
+        if file := session.get(uploader):
+            session[_UPLOADS] += (
+                1  # A new key empties the uploader, which could not show it after a change of page.
+            )
             try:
                 files.check_template(file.getvalue())
                 session[_TEMPLATE] = file.name, file.getvalue()
             except InputError as error:
-                session[f"{_TEMPLATE}.refusal"] = f"{wording.shorten(file.name, 60)} was not used. {error}"
-        else:
-            session.pop(_TEMPLATE, None)
+                session[_REFUSAL] = f"{wording.shorten(file.name, 60)} was not used. {error}"
 
-    name, _ = session.get(_TEMPLATE, ("", None))
+    def drop() -> None:
+        session.pop(_TEMPLATE, None)
+
     with st.popover("Options", icon=":material/tune:"), st.container(width=380):
         help = "The slides take its layouts, fonts, logo and size. Its own slides are left out."
         st.file_uploader(
-            "Your PowerPoint template", ["pptx", "potx"], key=f"{_TEMPLATE}.file", on_change=take, help=help
+            "Your PowerPoint template", ["pptx", "potx"], key=uploader, on_change=take, help=help
         )
-        if refusal := session.pop(f"{_TEMPLATE}.refusal", ""):
+        if refusal := session.pop(_REFUSAL, ""):
             text.error(refusal)
-        if name:
-            text.caption(f"The slides are on {wording.shorten(name, 60)}.")
-            st.button("Use Splitwood's own look", on_click=session.pop, args=(_TEMPLATE, None))
         help = "Adds the first rows, and the dots in pinned charts. Otherwise the report leaves them out."
         controls.toggle("Include single rows", ROWS_KEY, help=help)
+    if _TEMPLATE in session:
+        label = text.plain(f"Slides on {wording.shorten(session[_TEMPLATE][0], 24)}")
+        st.button(
+            label,
+            "report.own-look",
+            icon=":material/close:",
+            type="tertiary",
+            on_click=drop,
+            help="Go back to Splitwood's own look",
+        )
 
 
 def preview(report: Report, opened: Part | None) -> None:

@@ -43,46 +43,32 @@ def parts(report: Report, study: Study) -> Part | None:
     keys, opened = [part.key for part in report.outline], None
     with st.container(key="outline", gap=None):
         for place, part in enumerate(report.outline):
-            name, is_open = digest(part.key)[:10], controls.view(_OPEN) == digest(part.key)[:10]
-            edit = partial(_edit, study.question, part.key)
-            with st.container(
-                key=f"part-{name}", horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False
-            ):
-                shown = controls.bound(f"outline.shown.{name}", part.is_shown, partial(edit, "shown"), "")
-                st.checkbox(text.plain(f"Show {part.topic}"), label_visibility="collapsed", **shown)
-                topic = f":small[**{text.plain(wording.shorten(part.label, 60))}**]  \n" * bool(part.label)
-                label = topic + text.plain(wording.shorten(part.heading, 150))
-                _button(
-                    label,
-                    f"open.{name}",
-                    controls.set_view,
-                    _OPEN,
-                    None if is_open else name,
-                    width="stretch",
-                    wrap=True,
-                )
-                for step, way in ((-1, "up"), (1, "down")):
-                    order = [key for key in keys if key != part.key]
-                    order.insert(place + step, part.key)
-                    look = {
-                        "icon": f":material/arrow_{way}ward:",
-                        "disabled": not 0 <= place + step < len(keys),
-                    }
-                    _button(f"Move {way}", f"{way}.{name}", _store, study.question, ("order",), order, **look)
-            if is_open:
+            name, edit = digest(part.key)[:10], partial(_edit, study.question, part.key)
+            move = partial(_move, study.question, keys, part.key)
+            with st.container(key=f"part-{name}", horizontal=True, vertical_alignment="center", wrap=False):
+                _line(part, name, edit)
+                for way, goal in (("up", place - 1), ("down", place + 1)):
+                    look = {"icon": f":material/arrow_{way}ward:", "disabled": not 0 <= goal < len(keys)}
+                    _button(f"Move {way}", f"{way}.{name}", move, goal, **look)
+            if controls.view(_OPEN) == name:
                 opened = part
                 with st.container(key="open-part", gap="xsmall"):
                     _fields(part, name, edit)
+                    _placing(part, name, place, len(keys), move)
     if study.question in state.analysis().outlines:
         with st.popover("Start again", icon=":material/restart_alt:", type="tertiary"):
             st.write("This drops your title, order, headings, notes and recommendation. Pins stay.")
-            st.button(
-                "Drop them",
-                "outline.reset",
-                on_click=_store,
-                args=(study.question, (), None),
-            )
+            st.button("Drop them", "outline.reset", on_click=_store, args=(study.question, (), None))
     return opened
+
+
+def _line(part: Part, name: str, edit: Callable[..., None]) -> None:
+    shown = controls.bound(f"outline.shown.{name}", part.is_shown, partial(edit, "shown"), "")
+    st.checkbox(text.plain(f"Show {part.topic}"), label_visibility="collapsed", **shown)
+    topic = f":small[**{text.plain(wording.shorten(part.label, 60))}**]  \n" * bool(part.label)
+    label = topic + text.plain(wording.shorten(part.heading, 150))
+    opens = None if controls.view(_OPEN) == name else name
+    _button(label, f"open.{name}", controls.set_view, _OPEN, opens, width="stretch", wrap=True)
 
 
 def _fields(part: Part, name: str, edit: Callable[..., None]) -> None:
@@ -101,9 +87,23 @@ def _fields(part: Part, name: str, edit: Callable[..., None]) -> None:
         placeholder="Your own words, below the picture",
         **note,
     )
-    if part.key.startswith(PIN):
-        pin = part.key.removeprefix(PIN)
-        st.button("Remove this pin", f"unpin.{pin}", on_click=_unpin, args=(pin,))
+
+
+def _placing(part: Part, name: str, place: int, n_parts: int, move: Callable[[int], None]) -> None:
+    with controls.row():
+        picked = controls.bound(f"outline.place.{name}", place, move, n_parts)
+        st.selectbox(
+            "Place", range(n_parts), format_func=lambda each: f"{each + 1} of {n_parts}", width=130, **picked
+        )
+        if part.key.startswith(PIN):
+            pin = part.key.removeprefix(PIN)
+            st.button("Remove this pin", f"unpin.{pin}", on_click=_unpin, args=(pin,))
+
+
+def _move(question: str, keys: list[str], key: str, goal: int) -> None:
+    order = [each for each in keys if each != key]
+    order.insert(goal, key)
+    _store(question, ("order",), order)
 
 
 def _unpin(name: str) -> None:

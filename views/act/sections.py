@@ -7,7 +7,7 @@ from core.act.groups import GroupPlan
 from core.act.plan import ActionPlan
 from views import phrases
 from views.act import words
-from views.charts import palette
+from views.charts import palette, ticks
 from views.findings.blocks import (
     Axis,
     Bar,
@@ -22,7 +22,6 @@ from views.findings.blocks import (
     Stroke,
     Table,
 )
-from views.findings.ticks import round_ends
 
 _MOST_GROUPS = 12
 
@@ -76,7 +75,7 @@ def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
 def _profit_line(plan: ActionPlan) -> Line:
     n_rows, profits, lows, highs = np.array(plan.curve).T
     show, total = words.money(plan), plan.n_candidates
-    bottom, top, n_steps = round_ends(min(lows.min(), 0), max(highs.max(), 0))
+    bottom, *_, top = marks = ticks.around(min(lows.min(), 0), max(highs.max(), 0), 4)
     heights = (profits - bottom) / (top - bottom)
     ranked = Stroke((n_rows / total).tolist(), heights.tolist(), palette.ACCENT)
     at_random = Stroke([0, 1], [heights[0], heights[-1]], palette.GREY)
@@ -92,7 +91,7 @@ def _profit_line(plan: ActionPlan) -> Line:
     return Line(
         [ranked, at_random, *ends],
         [f"{round(total * share):,}" for share in (0, 0.5, 1)],
-        [show(value) for value in np.linspace(bottom, top, n_steps + 1)],
+        [show(value) for value in marks],
         plan.best.n_rows / total,
         f"Expected profit, by the number of {naming.rows()} acted on",
         key,

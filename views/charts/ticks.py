@@ -3,14 +3,12 @@
 import math
 from collections.abc import Sequence
 
-_MOST_STEPS = 6
+from views.charts.margins import round_step
 
 
-def around(low: float, high: float) -> list[float]:
+def around(low: float, high: float, most_steps: int = 6) -> list[float]:
     """Even, round steps, from `low` or before it to `high` or beyond."""
-    reach = high - low or abs(high) or 1
-    power = 10.0 ** math.floor(math.log10(reach / _MOST_STEPS))
-    step = next(power * times for times in (1, 2, 5, 10, 20) if reach / (power * times) <= _MOST_STEPS)
+    step = float(round_step(high - low or abs(high) or 1, most_steps))
     first = math.floor(low / step + 1e-9)
     return [place * step for place in range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)]
 

@@ -12,7 +12,7 @@ from core.findings.result import Findings
 from core.questions.lifetimes import LifeTable
 from core.questions.survival import Survival
 from core.validation.metrics import Evaluation
-from views.charts import palette
+from views.charts import palette, ticks
 from views.findings.blocks import Axis, Cell, Figure, Line, Note, Section, Stroke
 from views.questions.view import QuestionView
 
@@ -87,7 +87,7 @@ def _question(study: Study) -> Survival:
 
 def _chart(question: Survival, curves: list[_Curve]) -> Line:
     highest = float(np.nanmax([curve.shares for curve in curves]))
-    times, shares = _ticks(question.curve_times[-1]), _ticks(highest or 1)
+    times, shares = ticks.around(0, question.curve_times[-1]), ticks.around(0, highest or 1)
     strokes, clock = [], naming.column(question.duration) or question.unit
     for curve in curves:
         known = np.isfinite(curve.shares)
@@ -102,10 +102,3 @@ def _chart(question: Survival, curves: list[_Curve]) -> Line:
         [[curve.label, curve.figure] for curve in curves],
         (Axis(0, times[-1], clock), Axis(0, shares[-1], kind="share")),
     )
-
-
-def _ticks(reach: float) -> list[float]:
-    """Up to six round steps from zero, the last at `reach` or beyond."""
-    power = 10.0 ** math.floor(math.log10(reach / 6))
-    step = next(power * times for times in (1, 2, 5, 10) if reach / (power * times) <= 6)
-    return [place * step for place in range(math.ceil(reach / step - 1e-9) + 1)]

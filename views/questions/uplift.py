@@ -7,9 +7,8 @@ from core.findings.result import Findings
 from core.questions.difference.question import Difference
 from core.questions.difference.uplift import Step, uplift_curve
 from views import phrases
-from views.charts import palette
+from views.charts import palette, ticks
 from views.findings.blocks import Axis, Cell, Figure, Line, Note, Section, Stroke
-from views.findings.ticks import round_ends
 
 
 def uplift_sections(found: Findings, question: Difference) -> list[Section]:
@@ -39,7 +38,7 @@ def uplift_sections(found: Findings, question: Difference) -> list[Section]:
 def _line(question: Difference, steps: list[Step], best: Step) -> Line:
     shares = [0.0, *(step.share for step in steps)]
     gains = np.array([(0, 0, 0), *(step.gain for step in steps)]).T
-    bottom, top, n_steps = round_ends(gains.min(), gains.max())
+    bottom, *_, top = marks = ticks.around(gains.min(), gains.max(), 4)
     value, low, high = ((gains - bottom) / (top - bottom)).tolist()
     ranked, at_random = (
         Stroke(shares, value, palette.ACCENT),
@@ -58,7 +57,7 @@ def _line(question: Difference, steps: list[Step], best: Step) -> Line:
     return Line(
         [ranked, at_random, *(Stroke(shares, each, palette.ACCENT, is_faint=True) for each in (low, high))],
         [wording.percent(each, 0) for each in np.linspace(0, 1, 6)],
-        [question.signed(each) for each in np.linspace(bottom, top, n_steps + 1)],
+        [question.signed(each) for each in marks],
         best.share,
         f"Change in the overall {phrases.level(question)}{unit}, by the share of {naming.rows()} treated",
         key,

@@ -85,8 +85,14 @@ def _findings(found: Findings) -> Drafts:
         cards = [card for block in directions.blocks if isinstance(block, Panels) for card in block.members]
         notes = [block for block in directions.blocks if isinstance(block, Note)]
         for direction, card in zip(found.directions, cards, strict=True):
-            bars = replace(card, heading="", sentence="")
-            yield DRIVER + direction.driver.column.name, Section(card.heading, card.sentence, [bars, *notes])
+            bars, lead = replace(card, heading="", sentence=""), card.sentence
+            if direction.adjusted and direction.adjusted.is_sure and direction.driver.alone:
+                # As a title, the first sentence alone would point the wrong way.
+                others = wording.listing(
+                    [wording.shorten(naming.column(c.name)) for c in direction.adjusted.beside]
+                )
+                lead = f"The plain figures for {card.heading} mislead: allowing for {others} reverses them. {lead}"
+            yield DRIVER + direction.driver.column.name, Section(card.heading, lead, [bars, *notes])
     if _has_tree(found):
         yield from _trees(found)
     yield "extremes", sections.extremes(found)

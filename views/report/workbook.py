@@ -185,7 +185,7 @@ def _write(book: Any, sheet: Sheet) -> None:
                 (value * factor if math.isfinite(value) else None) for value in values.astype(float).tolist()
             ]
             write, width = page.write_number, min(max(len(str(name)) + 5, 14), 22)
-            look["num_format"] = code
+            look |= {"num_format": code, "align": "right", "indent": 2}
         elif pd.api.types.is_datetime64_any_dtype(values):
             cells, write, width = (
                 [None if pd.isna(each) else each for each in values],
@@ -198,7 +198,7 @@ def _write(book: Any, sheet: Sheet) -> None:
             cells = [None if pd.isna(each) or each == "" else str(each)[:_MOST_CHARACTERS] for each in values]
             longest = max(len(each or "") for each in [*cells, str(name)[:24]])
             write, width = page.write_string, min(longest + 4, _WIDEST if sheet.has_head else 110)
-            look |= {"bold": not (sheet.has_head or column), "indent": int(column > 0)}
+            look |= {"bold": not (sheet.has_head or column), "align": "left", "indent": 1}
             if name != "SQL" and len(table) <= _MOST_WRAPPED_ROWS:
                 look["text_wrap"] = True
                 lines = [
@@ -210,7 +210,7 @@ def _write(book: Any, sheet: Sheet) -> None:
         for row, cell in enumerate(cells, first):
             (page.write_blank if cell is None else write)(row, column, cell, style)
         if sheet.has_head:
-            aligned = {"align": "right", "indent": 2} if is_number else {"indent": int(column > 0)}
+            aligned = {"align": "right", "indent": 2} if is_number else {"align": "left", "indent": 1}
             page.write_string(
                 _HEAD_ROW, column, str(name)[:_MOST_CHARACTERS], book.add_format(head | aligned)
             )
@@ -223,5 +223,6 @@ def _write(book: Any, sheet: Sheet) -> None:
         page.autofilter(_HEAD_ROW, 0, _HEAD_ROW + len(table), table.shape[1] - 1)
         page.repeat_rows(_HEAD_ROW)
     page.hide_gridlines(2)
+    page.print_area(0, 0, first + len(table) - 1, table.shape[1] - 1)
     page.set_landscape()
     page.fit_to_pages(1, 0)

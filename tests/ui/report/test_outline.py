@@ -24,6 +24,9 @@ def test_one_outline_feeds_the_report_present_and_the_slides_and_is_saved(tmp_pa
     at.text_area(f"outline.heading.{name('ranking')}").set_value("Size <b>matters").run()
     checked(at.text_area(f"outline.note.{name('ranking')}").set_value("As we thought.").run())
     assert "The findings now say" in words(at)
+    assert at.selectbox(f"outline.place.{name('ranking')}").value == 1
+    at.selectbox(f"outline.place.{name('ranking')}").set_value(0).run()
+    assert at.session_state["analysis"].outlines["classification: Species"]["order"][0] == "ranking"
     at.button(f"outline.open.{name('ranking')}").click().run()
 
     report = report_of(at)

@@ -93,6 +93,14 @@ def test_pinned_bars_and_lines_are_native_and_hold_their_numbers():
     assert chart.series[0].values == pytest.approx(curve)
 
 
+@pytest.mark.parametrize(("mode", "overlap"), [("group", 0), ("stack", 100)])
+def test_pinned_bars_do_not_hide_one_another(mode, overlap):
+    traces = [{"type": "bar", "x": [0, 1], "y": heights} for heights in ([1, 2], [3, 4])]
+    [chart] = charts(pinned(*traces, barmode=mode))
+    assert chart.plots[0].overlap == overlap and ("STACKED" in chart.chart_type.name) == (mode == "stack")
+    assert [each.values for each in chart.series] == [(1, 2), (3, 4)]
+
+
 def test_a_pinned_map_is_a_picture_of_its_cells():
     cells = {
         "type": "heatmap",

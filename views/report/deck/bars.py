@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
-from itertools import chain, repeat
+from itertools import chain, groupby, repeat
 
 from views.charts import palette, ticks
 from views.findings.blocks import Axis, Bar, Bars, Cell, Figure, Line, Scale
@@ -15,6 +15,7 @@ from views.report.number_formats import excel_day, format_of, literal
 
 _MOST_ROW_HEIGHT, _MOST_THICKNESS = 125, 64
 _SIZES = (18, 16, 14, 13, 12, 11, 10)
+_LEAST_WIDTH_FOR_REMARKS = 480
 _HEADING, _MARK_LABEL = 26, 20
 
 
@@ -33,7 +34,9 @@ def bars(canvas: Canvas, area: Area, shown: Bars, show: Callable[[float], str]) 
 
     labels = [row.label.text if isinstance(row.label, Figure) else row.label for row in rows]
     remarks = [row.remark or (row.label.remark if isinstance(row.label, Figure) else "") for row in rows]
-    names, names_width, size = _names(canvas, labels, 0.36 * area.width, step)
+    if area.width < _LEAST_WIDTH_FOR_REMARKS:  # They go below the names.
+        labels, remarks = [f"{a}\n{b}".strip() for a, b in zip(labels, remarks, strict=True)], []
+    names, names_width, size = _names(canvas, labels, (0.36 if remarks else 0.4) * area.width, step)
     remarks_width = 0.0
     if any(remarks):
         remarks_width = min(
@@ -45,7 +48,7 @@ def bars(canvas: Canvas, area: Area, shown: Bars, show: Callable[[float], str]) 
 
     label_width = max(setter.width(plain(row.figure, True), size) for row in rows) + 14
     low, high = _with_room([row.bar for row in rows], min(label_width / plot.width, 0.3))
-    _averages(canvas, plot, [row.bar for row in rows], low, high, show if is_overall else None)
+    _averages(canvas, plot, [row.bar for row in rows], low, high, show if is_overall else None, label_width)
     formats = [format_of(row.bar.value, row.figure) for row in rows]
     factor = max((each.factor for each in formats if each), default=1)
     series = [
@@ -89,7 +92,7 @@ def column_of_bars(canvas: Canvas, area: Area, rows: Sequence[Sequence[Cell]], n
         for bar in shown
     ]
     low, high = _with_room(shown, 0)
-    _averages(canvas, area, shown, low, high, None)
+    _averages(canvas, area, shown, low, high)
     colours, is_waterfall = [bar.colour for bar in shown], len({bar.scale.base for bar in shown}) > 1
     series = [BarSeries("Value", [bar.value for bar in shown], colours)]
     if is_waterfall:
@@ -161,8 +164,8 @@ def _names(
         _SIZES[-1],
     )
     room = max(height - 2, LINE_HEIGHT * size)
-    texts = [setter.fitted([[Run(label)]], [size], width, room)[0] for label in labels]
-    names = ["\n".join(setter.lines(text[0], size, width)) for text in texts]
+    texts = [setter.fitted(plain(label) or [[Run("")]], [size], width, room)[0] for label in labels]
+    names = ["\n".join(line for each in text for line in setter.lines(each, size, width)) for text in texts]
     return names, max(setter.width(plain(name), size) for name in names), size
 
 
@@ -192,22 +195,27 @@ def _averages(
     shown: Sequence[Bar],
     low: float,
     high: float,
-    show: Callable[[float], str] | None,
+    show: Callable[[float], str] | None = None,
+    label_width: float = 0,
 ) -> None:
-    """One upright line behind the bars, named if `show` is given, or a tick on each where they differ."""
-    averages = [bar.scale.average for bar in shown]
-    is_shared = len(set(averages)) == 1
-    step = plot.height / (1 if is_shared else len(shown))
-    for place, average in enumerate(averages[:1] if is_shared else averages):
-        if math.isfinite(average):
-            x, top = plot.left + plot.width * (average - low) / (high - low), plot.top + place * step
-            margin = 0 if is_shared else 0.06 * step
-            mark = canvas.line((x, top + margin), (x, top + step - margin))
-            canvas.stroke(mark.line, palette.MUTED, 1, is_dashed=is_shared and average != 0)
-            if show:
-                words = plain(f"Overall: {show(average)}", colour=palette.MUTED)
-                width = canvas.setter.width(words, 12) + 8
-                left = min(x - width / 2, plot.right - width)
-                canvas.text(
-                    Area(left, top - _MARK_LABEL, width, _MARK_LABEL - 2), words, 12, "centre", "bottom"
-                )
+    """An upright line behind the bars, named if `show` is given. It breaks where it would cross a bar's label."""
+
+    def across(value: float) -> float:
+        return plot.left + plot.width * (value - low) / (high - low)
+
+    def marked(bar: Bar) -> float | None:
+        beyond = (across(bar.scale.average) - across(bar.value)) * (1 if bar.value >= bar.scale.base else -1)
+        return None if math.isnan(beyond) or 0 < beyond < label_width - 8 else bar.scale.average
+
+    top = plot.top
+    for average, run in groupby(shown, marked):
+        bottom = top + plot.height * len(list(run)) / len(shown)
+        if average is not None:
+            mark = canvas.line((across(average), top), (across(average), bottom))
+            canvas.stroke(mark.line, palette.MUTED, 1, is_dashed=average != 0)
+        top = bottom
+    if show:
+        words = plain(f"Overall: {show(shown[0].scale.average)}", colour=palette.MUTED)
+        width = canvas.setter.width(words, 12) + 8
+        left = min(across(shown[0].scale.average) - width / 2, plot.right - width)
+        canvas.text(Area(left, plot.top - _MARK_LABEL, width, _MARK_LABEL - 4), words, 12, "centre", "bottom")

@@ -122,7 +122,7 @@ def xy_chart(canvas: Canvas, area: Area, plot: Area, series: Sequence[XySeries],
             drawn.marker.format.line.fill.background()
     for axis, ruler in ((chart.category_axis, x), (chart.value_axis, y)):
         _rule(canvas, axis, ruler)
-        axis.crosses = XL_AXIS_CROSSES.MINIMUM
+        axis.crosses = XL_AXIS_CROSSES.MINIMUM if ruler.low < ruler.high else XL_AXIS_CROSSES.MAXIMUM
     canvas.stroke(chart.category_axis.format.line, palette.GREY, 0.75)
     return frame
 

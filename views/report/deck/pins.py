@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core import wording
 from core.arrays import Floats
 from core.errors import InputError
 from views.charts import palette
@@ -19,7 +20,7 @@ from views.report.plot import picture
 from views.report.plot.model import Axis, Mark, Panel, Plot
 from views.report.plot.reading import plot_of
 
-_MOST_PANELS, _MOST_POINTS, _MOST_SERIES = 2, 3_000, 40
+_MOST_POINTS, _MOST_SERIES = 3_000, 40
 
 
 def draw(canvas: Canvas, area: Area, chart: PinnedChart) -> None:
@@ -29,11 +30,7 @@ def draw(canvas: Canvas, area: Area, chart: PinnedChart) -> None:
         reason = plain(pinned.omission(chart) or str(error), colour=palette.MUTED)
         canvas.text(area, *canvas.setter.fitted(reason, [16], *area[2:]), "centre", "middle")
         return
-    if (
-        len(plot.panels) > _MOST_PANELS
-        or plot.colour_bar
-        or not all(_is_bars(p) or _is_xy(p) for p in plot.panels)
-    ):
+    if not _is_native(plot):
         image = io.BytesIO(picture.png(plot, area.width, area.height))
         describe(canvas.slide.shapes.add_picture(image, *canvas.frame(area)), "Picture", chart.pin["title"])
         return
@@ -69,6 +66,12 @@ def _chart(canvas: Canvas, area: Area, inner: Area, plot: Plot, panel: Panel) ->
     return draw(canvas, area, own, panel, not is_under, labels_y)
 
 
+def _is_native(plot: Plot) -> bool:
+    first, *others = plot.panels
+    is_aligned = len(others) <= 1 and all(each.x is first.x or each.y is first.y for each in others)
+    return is_aligned and not plot.colour_bar and all(_is_bars(each) or _is_xy(each) for each in plot.panels)
+
+
 def _is_bars(panel: Panel) -> bool:
     """Bars alone, at even steps, that start at zero or on one another."""
     first = panel.marks[0]
@@ -95,7 +98,7 @@ def _bars(canvas: Canvas, area: Area, plot: Area, panel: Panel, labels_x: bool, 
         places = places[::-1]
 
     def spread(mark: Mark, values: Sequence[object] | Floats, gap: object) -> list:
-        own = dict(zip((mark.x if mark.is_upright else mark.y).tolist(), values, strict=False))
+        own = dict(zip(_centres(mark).tolist(), values, strict=False))
         return [own.get(place, gap) for place in places.tolist()]
 
     series = [
@@ -107,7 +110,7 @@ def _bars(canvas: Canvas, area: Area, plot: Area, panel: Panel, labels_x: bool, 
         for mark in panel.marks
     ]
     ticks = dict(across.ticks)
-    names = [ticks.get(place, "") if across.is_named else f"{place:,.4g}" for place in places.tolist()]
+    names = [ticks.get(place, "") if across.is_named else wording.number(place) for place in places.tolist()]
     is_stacked = any(_ends(mark)[:, 0].any() for mark in panel.marks)
     thickness = 0.9 if first.is_upright else min(0.66, 36 * len(places) / plot.height)
     if not across.is_named:  # A histogram lies where its numbers say.
@@ -118,6 +121,10 @@ def _bars(canvas: Canvas, area: Area, plot: Area, panel: Panel, labels_x: bool, 
     frame = charts.bar_chart(
         canvas, area, plot, names, series, ruler, thickness, is_stacked, first.is_upright
     )
+    if not np.allclose(
+        first.boxes[:, slice(0, 2) if first.is_upright else slice(2, 4)].mean(axis=1), _centres(first)
+    ):
+        frame.chart.plots[0].overlap = 0  # They stand side by side.
     frame.chart.category_axis.visible = labels_across and across.is_labelled
     if labels_across and across.title:
         charts.entitle(canvas, frame.chart.category_axis, across.title)
@@ -138,7 +145,8 @@ def _xy(canvas: Canvas, area: Area, plot: Area, panel: Panel, labels_x: bool, la
     for axis, side, is_shown in ((panel.x, "b", labels_x), (panel.y, "l", labels_y)):
         if axis.is_named and axis.is_labelled and axis.ticks and is_shown:
             values, words = zip(*axis.ticks, strict=True)
-            edge = np.full(len(values), panel.y.low if side == "b" else panel.x.low)
+            other = panel.y if side == "b" else panel.x
+            edge = np.full(len(values), other.low + 1e-6 * (other.high - other.low))
             x, y = (np.array(values), edge) if side == "b" else (edge, np.array(values))
             marks.append(Mark("words", x, y, [palette.INK], words=words, side=side))
     series = [
@@ -170,9 +178,10 @@ def _ruler(axis: Axis, is_shown: bool) -> Ruler:
     step = (
         float(np.diff(_shown(axis, np.array([value for value, _ in axis.ticks[:2]])))[0]) if is_even else None
     )
-    is_labelled = is_shown and axis.is_labelled and not axis.is_named
+    # Blank numbers keep the title clear of an axis's own names.
+    is_labelled, code = is_shown and axis.is_labelled, literal(" " * 12) if axis.is_named else axis.code
     has_grid = axis.has_grid and not axis.is_named
-    return Ruler(low, high, step, axis.code, axis.title * is_shown, is_labelled, has_grid, axis.kind == "log")
+    return Ruler(low, high, step, code, axis.title * is_shown, is_labelled, has_grid, axis.kind == "log")
 
 
 def _shown(axis: Axis, values: Floats) -> Floats:
@@ -180,7 +189,11 @@ def _shown(axis: Axis, values: Floats) -> Floats:
 
 
 def _places(panel: Panel) -> Floats:
-    return np.unique(np.concatenate([mark.x if mark.is_upright else mark.y for mark in panel.marks]))
+    return np.unique(np.concatenate([_centres(mark) for mark in panel.marks]))
+
+
+def _centres(mark: Mark) -> Floats:
+    return mark.x if mark.is_upright else mark.y
 
 
 def _ends(mark: Mark) -> Floats:

@@ -25,6 +25,8 @@ _ACROSS, _DOWN = 8, 3
 """A cell's margins."""
 _MOST_AIR, _MOST_LINES, _MOST_LEVELS = 40, 7, 8
 _FIGURE = re.compile(r"$|n/a|(under |over )?\W*\d")
+_MINUS = re.compile(r"(?<!\S)-(?=\d)")
+"""A line would break after a hyphen, and leave the number looking positive."""
 _FAINT = "d5dae0"
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
@@ -109,7 +111,11 @@ def text_of(cell: Cell, is_inline: bool = False) -> Text:
             runs = [
                 run
                 for name, values in chips
-                for run in (Run("  ·  ", colour=palette.MUTED), Run(f"{name}: "), Run(values, True))
+                for run in (
+                    Run("  ·  ", colour=palette.MUTED),
+                    Run(f"{name}: "),
+                    Run(_MINUS.sub("−", values), True),
+                )
             ]
             return [
                 *plain(phrases.group_name(cell), True, palette.ACCENT),

@@ -37,14 +37,16 @@ class _Reader:
         self.layout = layout
         self.levels = defaultdict[str, dict[str, int]](dict)
         """By axis, the place of each text that is plotted on it."""
+        self.bars: list[Trace] = []
         self.dated: set[str] = set()
         self.stacks: dict[Any, Any] = {}
         self.colour_bar: ColourBar | None = None
 
     def plot(self, traces: Sequence[Trace]) -> Plot:
         marks = defaultdict[tuple[str, str], list[Mark]](list)
+        self.bars = [trace for trace in traces if trace.get("type") == "bar"]
         for place, trace in enumerate(traces):
-            pair = trace.get("xaxis", "x"), trace.get("yaxis", "y")
+            pair = _axes_of(trace)
             read = {
                 "scatter": self._scatter,
                 "scattergl": self._scatter,
@@ -126,7 +128,11 @@ class _Reader:
             }
         step = min(np.diff(np.unique(places)), default=1)
         half = _array(trace.get("width", step * (1 - self.layout.get("bargap", 0.2)))) / 2
-        sides, ends = [places - half, places + half], [starts, starts + lengths]
+        beside = [each is trace for each in self.bars if _axes_of(each) == (across, up)]
+        beside = beside if self.layout.get("barmode", "group") == "group" else [True]
+        slot = 2 * half / len(beside)
+        edge = places - half + slot * beside.index(True)
+        sides, ends = [edge, edge + slot], [starts, starts + lengths]
         x, y = (places, ends[1]) if is_upright else (ends[1], places)
         boxes = np.column_stack(sides + ends if is_upright else ends + sides)
         colours = self._colours(trace.get("marker", {}), usual)
@@ -307,6 +313,10 @@ class _Reader:
         return [shades[place] for place in places.astype(int)]
 
 
+def _axes_of(trace: Trace) -> tuple[str, str]:
+    return trace.get("xaxis", "x"), trace.get("yaxis", "y")
+
+
 def _extent(marks: Sequence[Mark], side: str, kind: str) -> tuple[float, float]:
     parts = []
     for mark in marks:
@@ -331,7 +341,7 @@ def _on_ticks(
     ):
         return low, high
     even = ticks.around(low, high)
-    slack = 0.01 * (even[1] - even[0])
+    slack = 0.05 * (even[1] - even[0])
     start = even[1] if len(even) > 3 and even[0] < low and extent[0] >= even[1] - slack else even[0]
     return start, even[-2] if len(even) > 3 and even[-1] > high and extent[1] <= even[-2] + slack else even[
         -1
