@@ -40,7 +40,7 @@ def format_of(value: float, shown: str) -> NumberFormat | None:
         if abs(abs(value) * scale - written) <= 0.5001 * 10 ** -len(decimals):
             unit = literal("".join(each for each in before if each not in _SIGNS))
             if any(sign in before for sign in _SIGNS):
-                return NumberFormat(f"{'+' * ('+' in before)}{unit}{code};−{unit}{code}", factor)
+                return NumberFormat(f'{"+" * ("+" in before)}{unit}{code};"−"{unit}{code}', factor)
             return NumberFormat(unit + code, factor)
     return None
 

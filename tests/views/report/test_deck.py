@@ -43,7 +43,7 @@ def pinned(*traces, **layout):
     [
         (0.043, "4.3%", ("#,##0.0%", 1)),
         (1234.4, "$1,234", ('"$"#,##0', 1)),
-        (-0.041, "−4.1 points", ('#,##0.0" points";−#,##0.0" points"', 100)),
+        (-0.041, "−4.1 points", ('#,##0.0" points";"−"#,##0.0" points"', 100)),
         (2.5e6, "2.5 million", ('#,##0.0,," million"', 1)),
         (0.0001, "under 0.1%", None),
         (0.5, "43%", None),
@@ -139,6 +139,7 @@ def test_slides_take_a_templates_size_and_layouts_but_none_of_its_slides():
     assert [slide.slide_layout.name for slide in made.slides] == ["Title Slide", "Title Only"]
     assert all(each.left + each.width <= made.slide_width for each in made.slides[1].shapes)
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        assert "docProps/thumbnail.jpeg" not in archive.namelist()
         assert not any(b"secrets" in archive.read(name) for name in archive.namelist())
 
 

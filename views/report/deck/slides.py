@@ -255,6 +255,8 @@ def _foot(template: Template, canvas: Canvas, title: str) -> None:
     for footer in placeholders(template.titled, (KIND.SLIDE_NUMBER, KIND.FOOTER)):
         copy = deepcopy(footer.element)
         copy.xpath(".//p:cNvPr")[0].set("id", str(max(shape.shape_id for shape in shapes) + 1))
+        for link in copy.xpath(".//*[@r:id]"):  # It refers to a part of the layout's.
+            link.getparent().remove(link)
         shapes.title.element.addnext(copy)
     if template.is_own:
         frame = placeholders(canvas.slide, (KIND.FOOTER,))[0].text_frame

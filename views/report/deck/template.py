@@ -25,6 +25,8 @@ TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
 BODIES = (KIND.BODY, KIND.OBJECT, KIND.SUBTITLE)
 FOOTERS = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
 
+_ABOUT_SLIDES = (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES)
+"""These show and list the slides that a template came with."""
 _MOST_BYTES = 200 * 2**20
 _LEAST_BODY = (480, 250)
 _NO_WIDER_THAN_ARIAL = re.compile("Arial|Helvetica|Calibri|Carlito|Aptos|Liberation Sans|Times New Roman")
@@ -94,6 +96,9 @@ def _template(presentation: Any, is_own: bool) -> Template:
         "p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"
     ):
         naming_slides.getparent().remove(naming_slides)
+    package = presentation.part.package
+    for link in [each for each in package.iter_rels() if each.reltype in _ABOUT_SLIDES]:
+        package.drop_rel(link.rId)
 
     unit = presentation.slide_height / HEIGHT
     layouts = [
@@ -150,6 +155,8 @@ def _as_presentation(member: str, contents: bytes) -> bytes:
     """A .potx differs from a .pptx only in its content type."""
     if member != "[Content_Types].xml":
         return contents
+    if b"macroEnabled.main" in contents:
+        raise InputError("The template has macros. Save a copy as .pptx or .potx.")
     return contents.replace(b"presentationml.template.main", b"presentationml.presentation.main")
 
 
