@@ -73,6 +73,7 @@ def _box(box: Box) -> str:
     colour, opacity = box.card.fill
     outline, x, right, r = f'{_place(box)} rx="{_RADIUS}"', box.x, box.x + box.width, _RADIUS
     parts = [
+        f'<rect {_place(box, 2)} fill="none" pointer-events="all"/>',  # It takes the clicks beside round corners.
         f'<rect class="box" {outline} fill="{palette.PAPER}"/>',
         f'<rect {outline} fill="{colour}" fill-opacity="{0.5 * opacity:.3f}" stroke="{colour}" '
         f'stroke-opacity="{0.4 + opacity:.2f}"/>',
