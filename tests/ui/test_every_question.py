@@ -105,6 +105,7 @@ def test_prims_box_has_the_figure_of_the_same_group_in_findings(question):
     model = methods.get("prim").fit(data)
     box, peeling = inspection.segments(model, data)[0], inspection.shown_peeling(model, data, 0)
     assert (box.n_rows, box.rate) == (result.groups[0].n_rows, result.groups[0].value)
+    assert box.share == peeling.figures["support"][1] == pytest.approx(box.n_rows / len(data))
     assert peeling.figures["mean"][:2] == pytest.approx([data.outcome.question.figure(data), box.rate])
 
 

@@ -88,6 +88,8 @@ def headline(fit: Fit) -> str:
         return f"It misses by {score.show(score.value)} on average, on {rows}."
     if score.label == "Concordance":
         return f"It puts {score.show(score.value)} of pairs of {rows} in the right order, against 50% by guessing."
+    if score.label == "Error removed":
+        return f"It removes {score.show(score.value)} of guessing's error on {rows}."
     return f"It explains {score.show(score.value)} of the {score.label.split()[0].lower()} in {rows}."
 
 

@@ -54,6 +54,8 @@ def row_traces(plane: Plane, data: Dataset, sizes: Floats | None = None) -> list
     outcome, x = data.outcome, scatter_positions(plane.axes[0], data)
     if len(plane.axes) == 2:
         y = scatter_positions(plane.axes[1], data)
+    elif outcome.recast:
+        y = data.y.clip(*value_range(data))
     else:
         y = data.interest + outcome.is_class * np.random.default_rng(0).uniform(-0.04, 0.04, len(data))
     size = np.full(len(data), 5.0 if len(data) > 400 else 7.0) if sizes is None else sizes

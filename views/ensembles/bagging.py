@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats, Ints
 from core.data.outcome import Outcome
 from core.explain.plane import Plane
 from core.methods.forest.averaging import Averaging
 from core.methods.forest.diagnostics import Film
 from core.methods.forest.model import ForestModel
+from views import phrases
 from views.charts import figures, pair, palette, scales, surface
 from views.charts.figure import Figure, Trace
 from views.ensembles import curves
@@ -89,15 +90,12 @@ def vote_sentence(model: ForestModel, said: Floats) -> str:
     """`said` is trees by estimates, for one row."""
     outcome, mean = model.outcome, said.mean(axis=0)
     if not outcome.is_class:
-        low, high = (outcome.show(end) for end in (said.min(), said.max()))
-        return (
-            f"The trees say from {low} to {high}. Their average, {outcome.show(mean[0])}, is the prediction."
-        )
+        low, high, average = map(phrases.show_prediction(outcome), (said.min(), said.max(), mean[0]))
+        return f"The trees say from {low} to {high}. Their average, {average}, is the prediction."
     winner = int(outcome.decide(mean))
     votes = int((outcome.decide(said) == winner).sum())
-    sentence = (
-        f"{outcome.name} = {outcome.labels[winner]} gets {votes:,} of {wording.count(len(said), 'vote')}."
-    )
+    name = naming.column(outcome.name)
+    sentence = f"{name}: {outcome.labels[winner]} gets {votes:,} of {wording.count(len(said), 'vote')}."
     return (
         sentence
         if model.votes

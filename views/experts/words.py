@@ -14,6 +14,7 @@ from core.data.schema import DAY
 from core.data.statements import statement
 from core.methods.hme.equations import Equation, Shifts, Slope, deciding_columns
 from core.methods.hme.model import LEAST_SHARE, MixtureModel
+from views import phrases
 from views.charts import palette
 from views.diagram import Card
 
@@ -35,10 +36,10 @@ def node_name(node: int, n_gates: int) -> str:
 
 
 def finding(model: MixtureModel, found: list[Equation]) -> str:
-    subject = model.outcome.subject
+    subject = phrases.subject(model.outcome)
     if model.size[0] == 1:
         return f"One straight-line formula predicts {subject} about as well as a mixture of them."
-    names = wording.listing([column.name for column in deciding_columns(found)[:3]])
+    names = wording.listing([phrases.column(column) for column in deciding_columns(found)[:3]])
     return f"A blend of {model.size[0]} formulas predicts {subject}; which one leads depends most on {names}."
 
 
@@ -62,7 +63,7 @@ def _edge(gate: Equation, sign: int) -> tuple[str, str]:
     part = gate.parts[0]
     if not part.strength:
         return "", ""
-    name = wording.shorten(part.column.name, 30)
+    name = wording.shorten(phrases.column(part.column), 30)
     if isinstance(part, Shifts):
         return name, f"more if {wording.shorten(_level_name(part, _top_level(part, sign)), 30)}"
     is_high, is_date = sign * part.slope > 0, part.column.kind == "date"
@@ -93,8 +94,8 @@ def _allowance(equation: Equation) -> float:
 def _unit(part: Slope) -> str:
     column = part.column
     if column.kind != "date":
-        return column.name
-    return f"{'days' if column.unit == DAY else 'seconds'} from {column.show(part.origin)} to {column.name}"
+        return phrases.column(column)
+    return f"{'days' if column.unit == DAY else 'seconds'} from {column.show(part.origin)} to {phrases.column(column)}"
 
 
 def _term(part: Slope | Shifts, error: float) -> str:
@@ -127,7 +128,7 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
         if equation.share < LEAST_SHARE:
             lines, subject, condition = ["unused"], "", ""
         elif node < n_gates:
-            names = [wording.shorten(part.column.name, 26) for part in _main_parts(equation)]
+            names = [wording.shorten(phrases.column(part.column), 26) for part in _main_parts(equation)]
             lines = [share, f"looks at {wording.listing(names)}" if names else "does not split"]
         else:
             first, *terms = _equation_lines(equation)
@@ -148,7 +149,7 @@ def _terms(equation: Equation, most_levels: int | None) -> Iterator[tuple[str, s
     error = _allowance(equation)
     yield "Start from", "", equation.intercept, math.nan, error
     for part in equation.parts:
-        name = part.column.name
+        name = phrases.column(part.column)
         if isinstance(part, Slope):
             when = f"for each of the {_unit(part)}" if part.column.kind == "date" else "for each unit"
             yield name, when, part.slope, part.if_missing, error / part.reach
@@ -199,17 +200,16 @@ def rows_table(
 ) -> tuple[pd.DataFrame, dict[str, list[float]]]:
     """For each row: its outcome, the blend, and each expert's say and prediction. Also the says as numbers."""
     outcome, weights, opinions = model.outcome, model.weights(X), model.opinions(X)
-    actual = [
-        "" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else outcome.show(v) for v in y
-    ]
+    show = phrases.show_prediction(outcome)
+    actual = ["" if np.isnan(v) else outcome.labels[int(v)] if outcome.is_class else show(v) for v in y]
     table: dict[str, Any] = {
         "Row": [f"{number:,}" for number in numbers],
         "Actual": actual,
-        "Blend": list(map(outcome.show, model.interest(X))),
+        "Blend": list(map(show, model.interest(X))),
     }
     says = {}
     for place in np.flatnonzero(model.used):
         heading = f"Expert {place + 1}: say"
         says[heading], table[heading] = weights[:, place].tolist(), [f"{w:.0%}" for w in weights[:, place]]
-        table[f"Expert {place + 1} predicts"] = list(map(outcome.show, opinions[:, place, outcome.positive]))
+        table[f"Expert {place + 1} predicts"] = list(map(show, opinions[:, place, outcome.positive]))
     return pd.DataFrame(table), says

@@ -37,7 +37,7 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
             labels = [figures.text(effect.column.show(value), room) for value in effect.axis.values]
             xaxis |= {"ticktext": labels, "tickangle": -30 if slanted else 0}
         title = (
-            figures.text(phrases.subject(outcome), 60 if len(effects) <= 3 else 28)
+            scales.title(outcome, phrases.subject(outcome), 60 if len(effects) <= 3 else 28)
             if cell.is_leftmost
             else ""
         )
@@ -49,9 +49,9 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
 def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str:
     parts = ["Each line changes one column and averages over the others. Diamonds mark its bends (knots)."]
     sample = f"a sample of {_MOST_DOTS} rows" if n_rows > _MOST_DOTS else "the rows"
-    if outcome.is_class:
+    if outcome.is_class or outcome.recast:
         parts.append(f"The ticks along the bottom are {sample}.")
-        parts.append("The scale is stretched near 0% and 100% (log-odds).")
+        parts += ["The scale is stretched near 0% and 100% (log-odds)."] * outcome.is_class
     else:
         parts.append(f"The dots are {sample}, with the other columns' parts taken out.")
     return " ".join(parts)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.arrays import Mask
 from core.conditions import Condition, Rule
 from core.data.dataset import Dataset
@@ -34,7 +34,7 @@ def box_figure(
     outcome, survived = dots.outcome, peeling.steps_survived(dots.X)
     groups = [dots.codes == k for k in range(outcome.width)] if outcome.is_class else [free | True]
     means, sizes = peeling.figures["mean"], peeling.figures["n_rows"]
-    searched = f"{phrases.show(outcome)(means[0])} in the {wording.count(sizes[0], 'row')} searched"
+    searched = f"{phrases.show(outcome)(means[0])} in the {naming.count(sizes[0])} searched"
 
     def frame(name: str, rule: Rule, figure: str, inside: Mask) -> dict[str, Any]:
         outline = _outline(plane, rule.conditions, dots)
@@ -81,7 +81,7 @@ def beside_figure(plane: Plane, dots: Dataset, box: Segment, leaf: Segment) -> F
 
 
 def _rate_in_rows(outcome: Outcome, rate: float, n_rows: int) -> str:
-    return f"{phrases.show(outcome)(rate)} in {wording.count(n_rows, 'row')}" if n_rows else "no rows"
+    return f"{phrases.show(outcome)(rate)} in {naming.count(n_rows)}" if n_rows else "no rows"
 
 
 def _box_label(outline: Trace, words: str) -> list[dict[str, Any]]:
@@ -152,7 +152,7 @@ def trajectory_figure(
 
     def points(name: str, table: pd.DataFrame, colour: str, size: int) -> Trace:
         words = [
-            f"{name}: {phrases.show(outcome)(mean)}<br>Step {step}: {wording.count(n_rows, 'row')}, "
+            f"{name}: {phrases.show(outcome)(mean)}<br>Step {step}: {naming.count(n_rows)}, "
             f"coverage {wording.percent(coverage)}"
             for step, (mean, n_rows, coverage) in enumerate(table[["mean", "n_rows", "coverage"]].to_numpy())
         ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.data.outcome import Outcome
 from core.data.schema import Column
 from core.methods.prim.inspection import Limit, Verdict
@@ -25,7 +25,7 @@ def finding(
     if not box.n_rows:
         return f"No row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
     figure = segment_views.evidence(box, outcome, overall)
-    subject = rate_name(outcome) if outcome.recast else outcome.subject
+    subject = rate_name(outcome) if outcome.recast else phrases.subject(outcome)
     if verdict is None:
         return f"{subject} where {box.rule.brief}:", figure
     if not verdict.stands_out:
@@ -36,20 +36,23 @@ def finding(
     word = direction
     if outcome.is_class:
         word = f"{'often' if direction == 'high' else 'seldom'} {outcome.labels[outcome.positive]}"
-    return f"{outcome.name} is unusually {word} where {box.rule.brief}:", figure
+    return f"{naming.column(outcome.name)} is unusually {word} where {box.rule.brief}:", figure
 
 
 def rate_name(outcome: Outcome) -> str:
-    return f"Rate of {outcome.subject}" if outcome.is_class else phrases.capital(phrases.measure(outcome))
+    return phrases.capital(phrases.measure(outcome))
 
 
 def coverage_words(outcome: Outcome, direction: str) -> str:
     """What coverage is a share of."""
     if outcome.is_class:
-        return f"all rows {'with' if direction == 'high' else 'without'} {outcome.subject}"
+        return (
+            f"all {naming.rows()} {'with' if direction == 'high' else 'without'} {phrases.subject(outcome)}"
+        )
     if outcome.recast and outcome.recast.counts_events:
         return f"all the events {'beyond' if direction == 'high' else 'short of'} those expected"
-    return f"all that {outcome.name} {'rises above' if direction == 'high' else 'falls below'} its average"
+    way = "rises above" if direction == "high" else "falls below"
+    return f"all that {naming.column(outcome.name)} {way} its average"
 
 
 def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | None) -> list[Card]:
@@ -59,7 +62,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
     help = "Of all the rows in the box (density). The 95% range allows for the box having been picked."
     found = [Card(f"{kind} in the box", phrases.show(outcome)(box.rate), remark, help)]
     if (check := box.held_out) and check.n_rows:
-        remark = f"{wording.count(check.n_rows, 'row')} of the box"
+        remark = f"{naming.count(check.n_rows)} of the box"
         found.append(Card("Among its held-out rows", phrases.show(outcome)(check.rate), remark))
     if verdict:
         inside, value, remark = verdict.inside, "None", "no unseen row fell in such a box"
@@ -76,7 +79,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
         Card(
             "Size",
             wording.percent(box.share),
-            wording.count(box.n_rows, "row"),
+            naming.count(box.n_rows),
             "The box's support.",
         ),
         Card(
@@ -91,7 +94,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
 def limit_remark(limit: Limit, returns: float, outcome: Outcome) -> str:
     quasi_p = "under 0.001" if limit.quasi_p < 0.001 else wording.number(limit.quasi_p, 2)
     return (
-        f"Without it: {phrases.show(outcome)(limit.mean_without)} in {wording.count(limit.n_rows_without, 'row')} · "
+        f"Without it: {phrases.show(outcome)(limit.mean_without)} in {naming.count(limit.n_rows_without)} · "
         f"quasi-p {quasi_p} · returns in {wording.percent(returns, 0)} of resamples"
     )
 

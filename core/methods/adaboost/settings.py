@@ -4,13 +4,11 @@ from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.params import Param, Settings
-from core.questions.leaf_size import least_working_rows
+from core.questions.leaf_size import least_averaged_rows
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF
 
 _ROWS_FOR_FULL_RATE = 2_000
 _WORKING_RATE = 0.1
-_LEAVES_A_TREES_LEAF = 3
-"""Many trees together can afford smaller leaves than one."""
 
 PARAMS = (
     Param(
@@ -89,6 +87,5 @@ def learning_rate(data: Dataset, settings: Settings) -> float:
 
 
 def leaf_size(data: Dataset, settings: Settings) -> int:
-    if settings["min_samples_leaf"] != "auto":
-        return settings["min_samples_leaf"]
-    return max(least_working_rows(data) // _LEAVES_A_TREES_LEAF, 1)
+    asked = settings["min_samples_leaf"]
+    return least_averaged_rows(data) if asked == "auto" else asked

@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.data.dataset import Dataset
 from core.errors import InputError
 from core.params import Param, Settings
-from core.questions.leaf_size import least_working_rows
+from core.questions.leaf_size import least_averaged_rows
 from core.tree.grow.options import Growth
 from core.tree.settings import MAX_DEPTH, MAX_LEAF_NODES, MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT
 
@@ -98,7 +98,7 @@ def least_leaf(data: Dataset) -> int:
     """The smallest automatic leaf, which keeps a forest's memory level as the table grows."""
     # Trees for a few classes stop early, at pure leaves, and so take less; a leaf of many classes takes more.
     cost = max(data.outcome.width / 12, 0.5) if data.outcome.is_class else 1
-    return max(math.ceil(len(data) / _ROWS_FOR_FULL_TREES * cost), least_working_rows(data))
+    return max(math.ceil(len(data) / _ROWS_FOR_FULL_TREES * cost), least_averaged_rows(data))
 
 
 def growth_of(data: Dataset, settings: Settings, n_tried: int) -> Growth:

@@ -43,7 +43,7 @@ class Effect:
     rows: Dataset
     """A sample of the training rows, in random order."""
     residuals: Floats | None
-    """For a numeric outcome, what the whole formula leaves unexplained in those rows."""
+    """For a plain number, what the whole formula leaves unexplained in those rows."""
 
     @property
     def column(self) -> Column:
@@ -110,7 +110,7 @@ def effects_of(model: MarsModel, data: Dataset) -> list[Effect]:
                 tuple((weights[k], factor) for k, factor in own.items()),
                 any(others[k] for k in own),
                 rows,
-                None if model.outcome.is_class else rows.y - scores,
+                None if model.outcome.is_class or model.outcome.recast else rows.y - scores,
             )
         )
     return sorted(effects, key=lambda effect: -effect.spread)

@@ -17,7 +17,7 @@ from core.methods.prim.finishing import simplified, worth
 from core.methods.prim.limits import Field, limits_of, side_of
 from core.methods.prim.model import PrimModel, first_box
 from core.methods.prim.objective import Aim
-from core.methods.prim.peeling import Peeler, Peeling, inside_each
+from core.methods.prim.peeling import Peeler, Peeling, inside_each, row_sizes
 from core.model import Model
 from core.runtime.threads import Progress, quiet
 from core.tree.inspect.segments import Check, Segment
@@ -48,7 +48,7 @@ def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> l
                 node=place,
                 rule=rule,
                 n_rows=plain.n_rows,
-                share=data.mean(inside * 1.0),
+                share=float(np.average(inside, weights=row_sizes(data))),
                 rate=plain.rate,
                 low=plain.low,
                 high=plain.high,
@@ -193,8 +193,8 @@ def return_rates(
         progress(attempt / N_RESAMPLES)
         half = field.free & plan.split(0.5, model.seed + attempt).masks(len(data))[1]
         peels, survived = peeler.peels(np.flatnonzero(half), 0.5)
-        sizes = inside_each(np.bincount(survived, data.w[half], 1))
-        box = merged(peels[: np.abs(sizes - support * data.w.sum() / 2).argmin()])
+        sizes = inside_each(np.bincount(survived, row_sizes(data)[half], 1))
+        box = merged(peels[: np.abs(sizes - support * row_sizes(data).sum() / 2).argmin()])
         counts.update(map(side_of, limits_of(simplified(box, Field(data.X, field.aim, half)))))
     return {side: count / N_RESAMPLES for side, count in counts.items()}
 

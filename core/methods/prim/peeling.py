@@ -128,14 +128,14 @@ class Peeler:
 
     def _trajectory(self, rows: Ints, survived: Ints, n_steps: int) -> dict[str, Any]:
         """Each step's figures. Support and coverage are shares of all rows, with earlier boxes' too."""
-        aim = self.aim.take(rows)
+        aim, sizes = self.aim.take(rows), row_sizes(self.data)
         weights, totals, cases = (
             inside_each(np.bincount(survived, each, n_steps + 1))
             for each in (aim.weights, aim.weights * aim.values, aim.cases)
         )
         return {
             "n_rows": inside_each(cases_by(self.data, survived, n_steps + 1, rows)),
-            "support": weights / self.aim.weights.sum(),
+            "support": inside_each(np.bincount(survived, sizes[rows], n_steps + 1)) / sizes.sum(),
             "mean": aim.as_outcome(totals / np.where(weights, weights, np.nan)),
             "coverage": cases / (self.aim.cases.sum() or np.nan),
         }
@@ -224,6 +224,11 @@ def _require_memory_for_levels(data: Dataset, alpha: float) -> None:
             "memory. Peel more at a time, or leave the column out."
         )
     reserve("levels", _BYTES_A_LEVEL * n_listed)
+
+
+def row_sizes(data: Dataset) -> Floats:
+    """What support is a share of: the weights that roles gave, without a recast question's precisions."""
+    return data.extra["weight"] if data.outcome.recast else data.w
 
 
 def inside_each(by_last_step: Array) -> Array:

@@ -11,6 +11,7 @@ from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Column, kind_of
+from core.data.screening.flag import words_in
 from core.errors import InputError
 from core.questions.difference import sides as choosing
 from core.questions.difference.balance import gives_side_away, unbalanced_columns
@@ -90,6 +91,11 @@ class Difference(Recast):
         if n_unknown := (is_sided & values.isna()).sum():
             cautions.append(f'Left out for having no "{name}": {wording.count(n_unknown, "row")}.')
         set_aside = dict.fromkeys(_giving_side_away(frame.drop(columns=name), side), "tells the sides apart")
+        if sides.are_periods:
+            # The 13th of one month has nothing to do with the 13th of the next, however far apart they come out.
+            others = frame.drop(columns=[name, sides.column])
+            days = [str(column) for column, cells in others.items() if _is_day_of_month(cells)]
+            set_aside = dict.fromkeys(days, "day of the month") | set_aside
         # A rating from 1 to 5 is compared by its average.
         task = "regression" if kind_of(values) == "number" and values.nunique() > 2 else None
         return Posed(
@@ -221,6 +227,11 @@ class Difference(Recast):
 def _as_plain(data: Dataset, is_share: bool, y: Floats, weights: Floats | None) -> Dataset:
     outcome = Outcome("raw", "classification", (0, 1), 1) if is_share else Outcome("raw", "regression")
     return replace(data, outcome=outcome, y=y, weights=weights)
+
+
+def _is_day_of_month(values: pd.Series) -> bool:
+    is_named = "".join(words_in(str(values.name))) in ("day", "dayofmonth", "dom", "mday")
+    return is_named and kind_of(values) == "number" and bool(values.min() >= 1 and 7 < values.max() <= 31)
 
 
 def _giving_side_away(frame: pd.DataFrame, side: Floats) -> list[str]:

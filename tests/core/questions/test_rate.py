@@ -9,6 +9,7 @@ import splitwood
 from core import methods
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
+from core.data import generated
 from core.errors import InputError
 from core.findings.evidence import Evidence
 from core.tree.inspect.segments import Segments
@@ -126,3 +127,32 @@ def test_a_few_unusable_exposures_are_left_out_by_name():
 def test_what_cannot_be_a_rate_is_refused_in_words(change, message):
     with pytest.raises(InputError, match=message):
         splitwood.analyse(policies(4).assign(**change), "claims", exposure="years")
+
+
+def test_the_pruning_path_and_its_shrunk_rates_are_rparts(tmp_path):
+    frame = policies(0, 2_000, effect=2.5)[["young", "years", "claims"]]
+    script = """fit <- rpart(cbind(years, claims) ~ young, table, method = "poisson", xval = 0, cp = 0)
+        cat(fit$frame$yval, fit$frame$dev)"""
+    rates, deviances = np.split(np.array(run_r(script, "rpart", frame, tmp_path)), 2)
+    data = study_of(frame).data
+    model = methods.get("tree").fit(data)
+    assert model.tree.value[:, 0] / 100 == pytest.approx(rates, rel=1e-5)
+    losses = model.path.losses(data)[0] * frame["years"].sum() / 100
+    assert losses == pytest.approx([deviances[1:].sum(), deviances[0]], rel=1e-5)
+
+
+def test_pruning_keeps_a_modest_effect_and_no_split_of_noise():
+    def n_leaves(seed, effect):
+        return methods.get("tree").fit(study_of(policies(seed, 2_000, effect)).data).tree.n_leaves
+
+    assert sum(n_leaves(seed, 1.7) > 1 for seed in range(10)) >= 8
+    assert sum(n_leaves(seed, 1.0) > 1 for seed in range(20)) <= 2
+
+
+def test_prim_finds_a_small_strong_group_and_a_mixture_ignores_what_drives_only_the_exposure():
+    frame = generated.claims()
+    data = prepare(frame, Choices()).data
+    assert "Driver's age" in {each.column.name for each in methods.get("prim").fit(data).boxes[0]}
+    mixture = methods.get("hme").fit(data)
+    online, broker = (mixture.predict(frame.assign(Sold=way)).mean() for way in ("online", "broker"))
+    assert online == pytest.approx(broker, rel=0.15)
