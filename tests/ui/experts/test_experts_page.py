@@ -61,7 +61,7 @@ def test_a_fit_to_a_sample_is_declared_and_the_full_one_offered(monkeypatch):
 
 def test_odd_names_gaps_and_dates_draw():
     at = open_app("experts", frame=untidy_box())
-    assert "target = <15" in finding(at)
+    assert "target: <15" in finding(at)
     for tab in TABS:
         open_tab(at, "experts", tab)
 
