@@ -1,10 +1,14 @@
-"""Where cards go: a tidy tree, in which each branch is pushed up against its neighbour (Reingold and Tilford)."""
+"""Where cards go. Graphviz places boxes of given widths, and sees no text: it would measure that in any font."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise, zip_longest
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import graphviz
+import pygraphviz
 
 from views.charts import palette
 from views.diagram.faces import Face, face
@@ -20,9 +24,9 @@ _FALLS = 9, 34
 _WIDEST_EVEN_BOX = 132
 _LEAST_QUESTION_HEIGHT = 16
 _FOLD_OVERLAP = 2
-
-Contour = list[tuple[float, float]]
-"""A branch's left and right edge about its top box's centre: at that box, at its question, at the next level..."""
+_POINTS_PER_INCH = 72
+_GRAPHVIZ = threading.Lock()
+"""The library keeps global state."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Layout:
         return replace(self, across=low, down=min(max((height - self.height) / (give or 1), 0), 1))
 
     def scene(self) -> Scene:
-        (x, width), (y, height) = self._centres, self._tops
+        x, width, (y, height) = self._centred(), self.width, self._tops
         boxes = {}
         for each in self.faces:
             id, heading = each.card.id, self._heading_heights[each.card.parent]
@@ -95,21 +99,28 @@ class Layout:
     @cached_property
     def _centres(self) -> tuple[dict[int, float], float]:
         """Each box's centre, and the width of the whole."""
-        gap = _between(_GAPS, self.across**3)
-        contours, offsets = dict[int, Contour](), dict[int, float]()
-        for each in reversed(self.faces):
-            ids = [child.card.id for child in self._children.get(each.card.id, ())]
-            places, below = _packed([contours.pop(id) for id in ids], gap)
-            offsets.update(zip(ids, places, strict=True))
-            half, reach = self._box_width(each) / 2, max([each.question_size[0] / 2, *places[-1:]])
-            contours[each.card.id] = [(-half, half), *([(-reach, reach)] if reach or ids else []), *below]
-        lefts, rights = zip(*contours[self.faces[0].card.id], strict=True)
-        centres = dict[int, float]()
-        for card in (each.card for each in self.faces):
-            centres[card.id] = (
-                _MARGIN - min(lefts) if card.parent is None else centres[card.parent] + offsets[card.id]
+        boxes = tuple(
+            (each.card.id, each.card.parent, round(self._box_width(each), 1), each.question_size[0])
+            for each in self.faces
+        )
+        return _placed(boxes, round(_between(_GAPS, self.across**3)))
+
+    def _centred(self) -> dict[int, float]:
+        """Graphviz leaves a parent anywhere between its children. Move it to their middle, as far as there is room."""
+        x, tops = dict(self._centres[0]), self._tops[0]
+        halves = {each.card.id: max(self._box_width(each), each.question_size[0]) / 2 for each in self.faces}
+        for id in sorted(x.keys() & self._children.keys(), key=lambda id: -tops[id]):
+            level, reach = [other for other in x if tops[other] == tops[id]], halves[id] + _GAPS[0]
+            low = max(
+                (x[other] + halves[other] + reach for other in level if x[other] < x[id]), default=halves[id]
             )
-        return centres, max(rights) - min(lefts) + 2 * _MARGIN
+            high = min(
+                (x[other] - halves[other] - reach for other in level if x[other] > x[id]),
+                default=self.width - halves[id],
+            )
+            middle = (x[self._children[id][0].card.id] + x[self._children[id][-1].card.id]) / 2
+            x[id] = min(max(middle, min(low, x[id])), max(high, x[id]))
+        return x
 
     @cached_property
     def _tops(self) -> tuple[dict[int, float], float]:
@@ -135,30 +146,35 @@ def _between(ends: tuple[float, float], share: float) -> float:
     return ends[0] + share * (ends[1] - ends[0])
 
 
-def _packed(branches: Sequence[Contour], gap: float) -> tuple[list[float], Contour]:
-    """The places of branches that stand side by side, about the middle of the outer two, and their joint contour."""
-    if not branches:
-        return [], []
-    places = _pushed_left(branches, gap)
-    # Pushed one way only, a small branch between two large ones would cling to the first.
-    mirrored = _pushed_left([[(-right, -left) for left, right in each] for each in reversed(branches)], gap)
-    places = [(one - other) / 2 for one, other in zip(places, reversed(mirrored), strict=True)]
-    moved = (_moved(each, place) for each, place in zip(branches, places, strict=True))
-    rows = ([span for span in row if span] for row in zip_longest(*moved))
-    return places, [(row[0][0], row[-1][1]) for row in rows]
-
-
-def _pushed_left(branches: Sequence[Contour], gap: float) -> list[float]:
-    places, rights = list[float](), list[float]()
-    for each in branches:
-        place = max((right + gap - left for right, (left, _) in zip(rights, each, strict=False)), default=0)
-        rights[: len(each)] = [right + place for _, right in each]
-        places.append(place)
-    return [place - places[-1] / 2 for place in places]
-
-
-def _moved(contour: Contour, by: float) -> Contour:
-    return [(left + by, right + by) for left, right in contour]
+@lru_cache(maxsize=1024)
+def _placed(
+    boxes: tuple[tuple[int, int | None, float, float], ...], gap: int
+) -> tuple[dict[int, float], float]:
+    """Each box is its id, its parent's, its width, and that of the pill under it."""
+    graph = graphviz.Digraph(
+        graph_attr={"ordering": "out", "nodesep": "0.02", "splines": "none"},
+        node_attr={"shape": "box", "fixedsize": "true", "label": "", "width": "0.01"},
+    )
+    families = defaultdict[int | None, list[int]](list)
+    for id, parent, box_width, pill_width in boxes:
+        graph.node(str(id), width=f"{(max(box_width, pill_width) + gap - 2) / _POINTS_PER_INCH:.3f}")
+        families[parent].append(id)
+        if pill_width:  # A folded box too gets an unseen child, which keeps other edges off its pill.
+            families[id] = []
+    del families[None]
+    for parent, children in families.items():
+        # A heavy edge to the middle child keeps a parent over it. An even family gets an unseen one.
+        heads, middle = list(map(str, children)), len(children) // 2
+        heads[middle:middle] = [f"middle{parent}"] * (1 - len(children) % 2)
+        for place, head in enumerate(heads):
+            graph.edge(str(parent), head, weight="9" if place == middle else "1")
+    with _GRAPHVIZ:
+        placed = pygraphviz.AGraph(string=graph.source).draw(format="plain", prog="dot")
+    whole, *lines = (line.split() for line in placed.splitlines())
+    shift = _MARGIN - gap / 2 + 1
+    nodes = (line for line in lines if line[0] == b"node" and line[1].isdigit())
+    centres = {int(line[1]): float(line[2]) * _POINTS_PER_INCH + shift for line in nodes}
+    return centres, float(whole[2]) * _POINTS_PER_INCH + 2 * shift
 
 
 def _edges(parent: Box, children: Sequence[Box]) -> Iterator[Edge]:
