@@ -123,7 +123,7 @@ PARAMS = (
         "splitter",
         "Cuts tried",
         "A few cuts of each number, placed at random, give smoother curves than the best of all. "
-        "Automatic tries them all, unless small trees are chosen.",
+        "Automatic tries them all, unless trees of two leaves are chosen.",
         "auto",
         _AUTOMATIC | {"best": "All", "random": "A few at random"},
     ),
