@@ -65,7 +65,7 @@ def loss(fit: Fit) -> None:
     caption = (
         "Lower is better. Where only the loss on the rows it learned from falls, trees are learning accidents. "
         f"The {flow.judged_rows(study, unseen.n_rows)} had no part in the choice: each is predicted by a refit "
-        "that left it out, and that chose its own number of stages."
+        "that left it out, and that made these choices afresh."
     )
     text.write(boosting.tuning_sentence(model) + boosting.stopping_sentence(model))
     charts.show(
