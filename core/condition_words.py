@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _READS_AS_GRAMMAR = re.compile(r'[,;] | or |^(not |"|(missing|anything|impossible|)$)')
 _YEARS = re.compile("year|yr|date|time|born|birth|built|since|season|cohort|vintage|founded", re.IGNORECASE)
 _CODED_SIDES = re.compile(r"(sex|gender|group|arm|type|class|cluster|x)[\W_\d]*", re.IGNORECASE)
-"""Columns whose 0 and 1 are two kinds, and no answer to a question."""
 
 
 def text(condition: Condition, most: int | None = None, exact: bool = False) -> str:
@@ -67,7 +66,12 @@ def sentence(rule: Rule, parts: list[str]) -> str:
 
 
 def is_yes_or_no(column: Column) -> bool:
-    return column.is_flag and not _CODED_SIDES.fullmatch(naming.column(column.name))
+    return column.is_flag and not names_two_kinds(column.name)
+
+
+def names_two_kinds(column_name: str) -> bool:
+    """Whether a 0 and a 1 in it would be two kinds, and no answer to a question."""
+    return bool(_CODED_SIDES.fullmatch(naming.column(column_name)))
 
 
 def value(column: Column, number: float, opens_range: bool = False) -> str:

@@ -127,6 +127,8 @@ def with_unit(figure: str, column_name: str) -> str:
     if is_money(column_name):
         digits = figure.lstrip("-−+")
         return f"{figure.removesuffix(digits)}{unit}{digits}"
+    if figure == "1" and len(unit) > 3:
+        unit = wording.singular(unit)
     return f"{figure}{'' if unit in _UNSPACED_UNITS else ' '}{unit}"
 
 

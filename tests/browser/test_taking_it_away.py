@@ -148,3 +148,11 @@ def test_the_tour_leads_back_to_the_users_file_even_after_a_reload(visitor, odd_
     visitor.page.reload()
     assert "Tour, 2 of 9" in visitor.settle().words
     assert "Loaded now: odd.csv" in visitor.click("End the tour").words
+
+
+def test_the_answer_fits_a_laptops_first_screen(visitor):
+    visitor.page.set_viewport_size({"width": 1366, "height": 768})
+    visitor.upload(shared_data.path("telco_churn.csv"))
+    for part in (".finding .who", ".frame", "section:has(h2:text('What matters most')) .bars"):
+        box = visitor.page.locator(part).first.bounding_box()
+        assert 0 < box["y"] < box["y"] + box["height"] <= 768, part

@@ -104,6 +104,15 @@ def test_survey_questions_that_begin_alike_are_called_by_what_differs():
     assert "What drives “Would you return?”<" in found.html()
 
 
+def test_two_sides_coded_0_and_1_read_as_no_and_yes():
+    frame = table("responded").assign(treated=lambda f: f.index % 2)
+    found = splitwood.analyse(frame, "responded", compare="treated", names={"columns": {"treated": "Coupon"}})
+    no, yes = (frame["responded"] == "yes").groupby(frame["treated"]).mean()
+    assert found.headline.startswith(
+        f"The response rate is {yes:.1%} for Coupon: yes, against {no:.1%} for Coupon: no"
+    )
+
+
 def test_amounts_and_counts():
     with naming.using(naming.Names("policies", units={"cost": "$", "mass": "kg"})):
         shown = [naming.amount(-1234.4, "cost"), naming.amount(4.5, "cost"), naming.amount(3.521, "mass")]

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import naming, wording
 from core.analysis.study import Study
+from core.condition_words import names_two_kinds
 from core.findings.result import Findings
 from core.questions.difference.breakdown import Part, breakdown
 from core.questions.difference.gap import Gap, Ranged
@@ -65,9 +66,20 @@ def _asked(study: Study) -> tuple[Difference, Gap]:
     return question, Gap.of(question.plain(study.data))
 
 
+def _side_names(question: Difference) -> list[str]:
+    """Where they begin with their column, under its name in force, and a 0 and a 1 as no and yes."""
+    column, names = question.sides.column, question.sides.names
+    if not all(name.startswith(f"{column} ") for name in names):
+        return list(names)
+    labels = [name.removeprefix(column) for name in names]
+    if set(labels) == {" 0", " 1"} and not names_two_kinds(column):
+        labels = [": yes" if label == " 1" else ": no" for label in labels]
+    return [naming.column(column) + label for label in labels]
+
+
 def _title(study: Study) -> str:
     question, _ = _asked(study)
-    topic, (first, second) = phrases.topic(study.outcome), question.sides.names
+    topic, (first, second) = phrases.topic(study.outcome), _side_names(question)
     return f"What makes the {question.noun} in {topic}, {second} against {first}?"
 
 
@@ -86,11 +98,12 @@ def _span(question: Difference, low: float, high: float) -> str:
 
 
 def _overall_sentence(question: Difference, overall: Gap) -> str:
-    (first, second), (control, treated) = question.sides.names, overall.sides
+    (first, second), (control, treated) = _side_names(question), overall.sides
     before, after = question.show_level(control.mean), question.show_level(treated.mean)
     size = _with_range(question, overall.ranged) + ", which could be chance" * (not overall.ranged.is_sure)
     link = "" if first.startswith("before ") else "in " if question.sides.are_periods else "for "
-    return f"The {phrases.level(question)} is {after} {link}{second}, against {before} {link}{first}: {size}."
+    joint = ", a gap of" if ":" in first else ":"
+    return f"The {phrases.level(question)} is {after} {link}{second}, against {before} {link}{first}{joint} {size}."
 
 
 def _unlike_sentence(study: Study) -> str:
@@ -159,7 +172,7 @@ def _side_bars(question: Difference, overall: Gap) -> Bars:
                 naming.count(side.n_rows),
             )
             for name, side, colour in zip(
-                question.sides.names, overall.sides, (palette.GREY, palette.ACCENT), strict=True
+                _side_names(question), overall.sides, (palette.GREY, palette.ACCENT), strict=True
             )
         ]
     )
@@ -172,7 +185,7 @@ def _balance(study: Study) -> Section:
         columns = wording.count(len(study.schema), "other column")
         lead = (
             f"Yes: they differ by no more than chance in the {columns} in use. "
-            f"If {naming.rows()} were assigned at random, the difference is the effect of {question.sides.names[1]}."
+            f"If {naming.rows()} were assigned at random, the difference is the effect of {_side_names(question)[1]}."
         )
         return Section(title, lead, [_side_bars(question, overall)])
     shown = {"Plain difference": overall.ranged, "Among rows that are alike": question.adjusted(study.data)}
@@ -198,7 +211,7 @@ def _balance(study: Study) -> Section:
 
 def _whom_to_treat(found: Findings) -> Section:
     question, overall = _asked(found.study)
-    treatment = question.sides.names[1]
+    treatment = _side_names(question)[1]
     # Whether more is better is for the reader to say. The aim is taken to be what the treatment does overall.
     sign = question.leaning
     aim = f"To {'raise' if sign > 0 else 'lower'} the {phrases.level(question)}"
@@ -264,7 +277,7 @@ def _waterfall(found: Findings) -> Section:
             Figure(show(overall.value), is_bold=True),
         ]
     )
-    head = ["Group", " → ".join(question.sides.names), "", "Points" if question.is_share else "Adds"]
+    head = ["Group", " → ".join(_side_names(question)), "", "Points" if question.is_share else "Adds"]
     words = (
         "Rate: the group's own figure moved. Mix: a group that is above or below the average grew or shrank. "
         "Before rounding, the parts add up exactly."

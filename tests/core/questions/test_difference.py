@@ -66,7 +66,9 @@ def test_black_politicians():
     found = splitwood.analyse(table, "responded", compare="treat_out")
     assert found.difference.value == pytest.approx(0.289 - 0.555, abs=0.001)
     assert found.difference.adjusted is None
-    assert "28.9% for treat_out 1, against 55.5% for treat_out 0: −26.6 points" in found.headline
+    assert (
+        "28.9% for treat_out: yes, against 55.5% for treat_out: no, a gap of −26.6 points" in found.headline
+    )
     # Alone, leg_black is beyond chance. As the best of twelve columns it is only the likeliest.
     assert not found.has_pattern
     assert all(words in found.headline for words in ("leg_black", "−27.5", "−14.6", "could be chance"))
