@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import pandas as pd
 
@@ -18,6 +18,11 @@ from core.errors import InputError
 from core.params import Param, Settings
 from core.runtime import memory
 from core.runtime.threads import Progress, quiet
+
+if (
+    TYPE_CHECKING
+):  # Kernels that import this module would else be compiled again with every change to the findings.
+    from core.findings.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +96,7 @@ class Method:
     train: Callable[[Dataset, Settings, int, Progress], Model]
     """Takes the data, a checked value for every parameter, the seed and where to report progress."""
     first_look: FirstLook = field(default_factory=FirstLook)
-    opening: Callable[[Dataset, Progress], Model] | None = None
+    opening: Callable[["Evidence", Progress], Model] | None = None
     """What the app shows in place of the default fit, until the user sets or edits something."""
 
     def fit(

@@ -11,6 +11,7 @@ from core.analysis import Analysis, digest
 from core.analysis.study import Study
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.findings.evidence import Evidence
 from core.model import Method, Model, Revisable
 from core.params import Settings
 from core.runtime.blas import one_blas_thread
@@ -85,7 +86,9 @@ class Fit:
         """The model in view, of all rows."""
         data, opening = self.study.data, self.method.opening
         if opening and self.is_opening:
-            return self.cache((self.key,), lambda progress: opening(data, progress), self._label)
+            return self.cache(
+                (self.key,), lambda progress: opening(self.study.evidence, progress), self._label
+            )
         fitted = self.fitted
         if not isinstance(fitted, Revisable):
             return fitted
@@ -96,7 +99,7 @@ class Fit:
         """The procedure that made `model`, run on each of the study's pairs."""
         opening = self.method.opening
         if opening and self.is_opening:
-            return self._crossed(self.key, lambda seen, _, progress: opening(seen, progress))
+            return self._crossed(self.key, lambda seen, _, progress: opening(Evidence(seen), progress))
         fitted = self.cross_fitted
         if not any(isinstance(fold.model, Revisable) for fold in fitted):
             return fitted
@@ -115,7 +118,7 @@ class Fit:
     def refitted(self, seen: Dataset, progress: Progress) -> Model:
         """The procedure that made `model`, run on other rows."""
         if self.method.opening and self.is_opening:
-            return self.method.opening(seen, progress)
+            return self.method.opening(Evidence(seen), progress)
         fitted = self._train(seen, progress)
         return fitted.revised(seen, self.edits) if isinstance(fitted, Revisable) else fitted
 

@@ -23,6 +23,7 @@ from core.data.schema import Column, Schema
 from core.data.screening import Flag, column_flags
 from core.data.screening.targets import Guess
 from core.errors import InputError
+from core.findings.evidence import Evidence
 from core.questions import asking
 from core.questions.follow_up import followed_event
 from core.validation.holdout import held_out
@@ -74,6 +75,11 @@ class Study:
     def data(self) -> Dataset:
         """Every row that has an outcome. Their order follows from their content, and not from the file's."""
         return self.plan.data
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Which columns matter. The opening tree and the drivers share it."""
+        return Evidence(self.data)
 
     @property
     def outcome(self) -> Outcome:

@@ -22,7 +22,7 @@ def scoring_query(model: Any, title: str, recipe: Recipe, dialect: str | None = 
     source = _prepared(replayed, writer)
     added = {f"Predicted {outcome.name}": model.write_sql(writer)}
     if isinstance(model, TreeModel) and outcome.is_class:
-        chances = model.tree.value[:, outcome.positive]
+        chances = model.values[:, outcome.positive]
         added[f"Chance of {outcome.subject}"] = case_sql(
             model.tree, model.schema, lambda leaf: sql.real(chances[leaf]), writer
         )

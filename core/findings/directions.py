@@ -129,7 +129,7 @@ def _is_range(rule: Rule) -> bool:
 def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
     """Each of a few values, or else the leaves of a small tree on this column alone; then the missing values."""
     data, column = grower.evidence.data, driver.column
-    least = max(least_leaf_rows(len(data)), len(data) // 10)
+    least = max(least_leaf_rows(data.n_cases()), data.n_cases() // 10)
     if driver.partner:
         both = {column.index, driver.partner.index}
         pair = next(each for each in grower.evidence.interactions if {each.first, each.second} == both)
@@ -141,7 +141,7 @@ def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
     elif not column.is_category and len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_VALUES:
         conditions = [Condition(column, *span) for span in pairwise([-np.inf, *distinct[:-1], np.inf])]
     else:
-        tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else len(data) // 3)
+        tree = grower.grow([column.index], _MOST_GROUPS, least if driver.alone else data.n_cases() // 3)
         conditions = [replace(rule.conditions[0], missing=False) for rule in _leaf_rules(tree, data.schema)]
     conditions.append(Condition.only_missing(column))
     return [(Rule((condition,)), _label(condition, values)) for condition in conditions]

@@ -23,7 +23,7 @@ MOST_MODELLED = 30
 """How many of the strongest columns are set against each other."""
 _MOST_ROWS = 30_000
 """For all but the tests of single columns, which take every row."""
-_MOST_TARGETS = 3
+MOST_TARGETS = 3
 _MOST_PAIR_CELLS, _MOST_PAIR_CONTRASTS, _MOST_PAIRS = 1_500_000, 600, 5
 _LEAST_PAIR_ROWS = 40
 _SAME = 0.98
@@ -59,11 +59,11 @@ class Evidence:
         is_class = self.data.outcome.is_class
         return Response(self.data.codes) if is_class else Response.of_number(self.y, by_ranks=True)
 
-    def tester(self, rows: Ints | None = None) -> Tester | MeanTester:
-        """Of the outcome, on all rows or some."""
+    def tester(self, rows: Ints | None = None, table: Binned | None = None) -> Tester | MeanTester:
+        """Of the outcome, on all rows or some, against the data's columns or those of `table`."""
         if self.data.outcome.recast:
-            return MeanTester(self.table, self.y, rows)
-        return Tester(self.table, self.response, rows)
+            return MeanTester(table or self.table, self.y, rows)
+        return Tester(table or self.table, self.response, rows)
 
     @cached_property
     def sample(self) -> Ints:
@@ -169,7 +169,7 @@ class Evidence:
     def _residuals(self) -> Floats:
         """Rows of `sample` by targets. A small table can afford only a few columns."""
         columns = self.alone[: min(MOST_MODELLED, len(self.sample) // 10 + 1)]
-        residuals = Additive(self.table, self.y, columns, self.sample).residuals[:, :_MOST_TARGETS]
+        residuals = Additive(self.table, self.y, columns, self.sample).residuals[:, :MOST_TARGETS]
         return residuals.round(6)  # What an exact fit leaves is rounding, in which anything could be found.
 
     def _inflation(self, contributions: Floats, rows: Ints) -> float:

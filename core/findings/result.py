@@ -14,7 +14,7 @@ from core.explain.importance import cross_importance
 from core.findings.cautions import Caution, cautions
 from core.findings.directions import Direction, direction
 from core.findings.drivers import Driver, ranked_drivers
-from core.findings.evidence import LEVEL_ALONE, Evidence
+from core.findings.evidence import LEVEL_ALONE
 from core.findings.tested_tree import TestedGrower
 from core.findings.timeline import Timeline, timeline
 from core.methods.cart import TreeModel
@@ -59,7 +59,7 @@ class Findings:
     @cached_property
     def drivers(self) -> list[Driver]:
         """The columns that matter beyond chance, the strongest first."""
-        evidence = self._evidence
+        evidence = self.study.evidence
         tested = self._kept((self.study.key, "drivers"), lambda _: ranked_drivers(evidence))
         named = {column for each in tested for column in (each.column, *each.twins)}
         return tested + [each for each in self._drivers_of_many_trees() if each.column not in named]
@@ -78,7 +78,7 @@ class Findings:
         """The user's tree, or the opening one. In place of a bare opening one, the best splits that there are."""
         if self.has_opening_splits or not self.tree_fit.is_opening:
             return self.tree_fit.model
-        evidence, columns = self._evidence, [driver.column.index for driver in self.drivers]
+        evidence, columns = self.study.evidence, [driver.column.index for driver in self.drivers]
         if not (columns or self.study.outcome.question.shows_chance_splits):
             return self.tree_fit.model
         return self._kept(
@@ -182,7 +182,9 @@ class Findings:
         if self.has_pattern and len(model.tree) > 1 and not fit.edited:
 
             def work(progress: Progress) -> list[Stability]:
-                data = replace(self.study.data, y=self._evidence.y) if fit.is_opening else self.study.data
+                data = (
+                    replace(self.study.data, y=self.study.evidence.y) if fit.is_opening else self.study.data
+                )
                 return split_stability(model, data, progress, most_splits=1)
 
             splits = self._kept((fit.key, "first split's stability"), work)
@@ -190,12 +192,8 @@ class Findings:
         return cautions(self.study, returns, fit.may_flatter or self.boosting_fit.may_flatter)
 
     @cached_property
-    def _evidence(self) -> Evidence:
-        return Evidence(self.study.data)
-
-    @cached_property
     def _grower(self) -> TestedGrower:
-        return TestedGrower(self._evidence)
+        return TestedGrower(self.study.evidence)
 
     def _segments(self, medians: bool) -> Segments:
         tree, plan = self.tree.tree, self.study.plan

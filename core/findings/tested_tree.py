@@ -1,7 +1,4 @@
-"""A small tree in which every split is beyond chance, as in conditional inference trees.
-
-CART's search proposes each split, and a score test of that column on the node's rows accepts it or not.
-"""
+"""A small tree in which a test on the real rows accepts every split. docs/findings.md gives the method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,185 +7,221 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Array, Floats, Ints, Mask
+from core.data.schema import Column, Schema
+from core.data.weighting import normalised
 from core.findings.additive import targets
-from core.findings.evidence import Evidence, Interaction
-from core.findings.ranges import best_ranges, between_squares
+from core.findings.evidence import MOST_TARGETS, Evidence, Interaction
+from core.findings.small_tree import teacher
+from core.findings.small_tree.grid import Grid, Part, Sample
+from core.findings.small_tree.nodes import Node, Option, Search, best_first
 from core.runtime.threads import Progress, quiet
 from core.tree.edit.records import assembled
-from core.tree.grow.coded_table import CodedTable
-from core.tree.grow.grower import Grower, Growth
-from core.tree.inspect.partition import children_of
 from core.tree.node_statistics import measured
 from core.tree.split import Split
 from core.tree.tree import Tree
-from core.validation.metrics import Z
+from core.validation.association import Binned, Response, Tester
+from core.validation.variance import effective_rows
 
 _LEVEL = 0.05
-_COLUMNS_TRIED = 3
-_LEAST_GAIN = 0.01
-"""Of what the splits so far have gained. On many rows, a split can be sure and still not worth reading."""
-
-
-class _Proposal(NamedTuple):
-    gain: float
-    split: Split
+_COLUMNS_TRIED = 5
+_CELLS_LOOKED_AHEAD = 6_000_000
+_LEAST_GAIN = 0.005
+"""Of what the whole tree gains. On many rows, a split can be sure and still not worth reading."""
+_LEAST_LEAD = 0.01
+"""Likewise, for a split to displace the greedy one. Trading one for another of equal worth only unsettles the tree."""
+_EVENNESS = 0.2
+"""A smooth effect gains much the same at many cuts. Favouring the middle makes the choice steadier."""
+_SURE_GAIN = 15
+"""In variances. Where even the weakest split gains this much, no teacher is needed."""
 
 
 def least_leaf_rows(n_rows: int) -> int:
     return max(min(n_rows // 6, 7), min(n_rows // 40, 25), n_rows // 1000, 1)
 
 
+class _Made(NamedTuple):
+    split: Split
+    children: list[Node]
+
+
 @dataclass(frozen=True, eq=False)
 class TestedGrower:
     evidence: Evidence
 
-    def grow(
-        self,
-        columns: Sequence[int],
-        most_leaves: int,
-        least_rows: int,
-        level: float = _LEVEL,
-        progress: Progress = quiet,
-    ) -> Tree:
-        """Best first, on `columns`, with the plain figures of all rows. The root is split untested, if it can be."""
-        data, columns = self.evidence.data, sorted(columns)
-        least_rows = max(least_rows, data.outcome.question.least_leaf_rows)
-        stump = Growth(max_depth=1, min_samples_leaf=least_rows)
-        splits: list[tuple[int, Split]] = []
-        rows_of = {0: np.arange(len(data))}
-        waiting: dict[int, _Proposal] = {}
-        if columns:
-            search = _Search(self.evidence, self._table, stump, columns, level)
-            if first := search.propose(rows_of[0]) or search.untested(rows_of[0]):
-                waiting[0] = first
-        gained = 0.0
-        while waiting and len(splits) + 1 < most_leaves:
-            node = max(waiting, key=lambda each: waiting[each].gain)
-            (gain, split), rows = waiting.pop(node), rows_of.pop(node)
-            if gain < _LEAST_GAIN * gained:
-                break
-            gained, split = gained + gain, _rounded(self.evidence, split, rows, least_rows)
-            splits.append((node, split))
-            sides = children_of(split, data.X[rows, split.column])
-            for side, child in enumerate((2 * len(splits) - 1, 2 * len(splits))):
-                rows_of[child] = rows[sides == side]
-                if len(splits) + 1 < most_leaves and (proposal := search.propose(rows_of[child])):
-                    waiting[child] = proposal
-            progress(len(splits) / most_leaves)
-        return measured(assembled(splits, data.outcome.width), data)
+    def grow(self, columns: Sequence[int], most_leaves: int, least_rows: int, level: float = _LEVEL) -> Tree:
+        """Greedily, on `columns`, with the plain figures of all rows. The root is split untested, if it can be."""
+        return self._tree(self._grown(self._root(columns, least_rows, level), most_leaves, 1, quiet))
+
+    def distil(self, columns: Sequence[int], most_leaves: int, progress: Progress = quiet) -> Tree:
+        """As `grow`, looking ahead from each split, and on a teacher's predictions where the rows are few."""
+        data = self.evidence.data
+        if not columns:
+            return self._tree([])
+        root = self._root(columns, least_leaf_rows(data.n_cases()), _LEVEL, _EVENNESS)
+        if self._needs_teacher(root, most_leaves):
+            grid = root.search.grid
+            sample = teacher.taught_sample(self.evidence, grid, self._w, self._targets)
+            root = Node(root.search, root.seen, Part.of(sample, grid.starts))
+        cells = len(data) * (len(columns) + 10) * max(min(data.outcome.width, 10) // 2, 1)
+        width = int(np.clip(_CELLS_LOOKED_AHEAD // cells, 1, _COLUMNS_TRIED))
+        return self._tree(self._grown(root, most_leaves, width, progress))
 
     def crossed(self, pair: Interaction, least_rows: int) -> Tree:
         """A cut of the first column where the second's effect changes, and then of the second on each side."""
-        data, stump = self.evidence.data, Growth(max_depth=1, min_samples_leaf=least_rows)
-        search, rows = _Search(self.evidence, self._table, stump, [pair.second], 1), np.arange(len(data))
-        splits = []
-        if first := search.changing(pair, rows):
-            sides = children_of(first.split, data.X[:, pair.first])
-            below = {side + 1: search.propose(rows[sides == side]) for side in (0, 1)}
-            splits = [(0, first.split), *((node, each.split) for node, each in below.items() if each)]
-        return measured(assembled(splits, data.outcome.width), data)
+        root, splits = self._root([pair.second], least_rows, 1), []
+        if changing := self._changing(pair, root):
+            splits.append((0, changing.split))
+            below = enumerate(changing.children, 1)
+            splits += [(place, node.split(node.options[0])[0]) for place, node in below if node.options]
+        return self._tree(splits)
 
-    @cached_property
-    def _table(self) -> CodedTable:
-        return CodedTable.of(self.evidence.data.X, self.evidence.data.schema)
+    def _grown(self, root: Node, most_leaves: int, width: int, progress: Progress) -> list[tuple[int, Split]]:
+        """Each node's best `width` splits are ranked by the greedy tree that would follow."""
+        whole = sum(step.option.gain for step in best_first([root], most_leaves - 1, 0))
+        least_gain, splits, waiting = _LEAST_GAIN * whole, list[tuple[int, Split]](), {root: 0}
+        uncovered, leaves = {root: self._uncovering(root)}, np.zeros(len(root.seen.rows), np.intp)
 
+        def gain(node: Node) -> float:
+            return max(node.options[0].gain if node.options else 0, uncovered[node][0])
 
-def _rounded(evidence: Evidence, split: Split, rows: Ints, least_rows: int) -> Split:
-    """The split with the roundest cut that a likelihood-ratio test at 5% cannot tell from the best.
+        def worth(node: Node, option: Option) -> float:
+            later = best_first([*waiting, *node.children(option)], most_leaves - len(splits) - 2, least_gain)
+            lead = _LEAST_LEAD * whole * (option is node.options[0])
+            return lead + option.gain + sum(step.option.gain - least_gain for step in later)
 
-    A clean threshold leaves no residual, so it stays exact. A fraction that occurs is never a cut, since a
-    database that stores it in single precision could put it on either side.
-    """
-    column = evidence.data.schema[split.column]
-    if column.kind != "number" or not np.isfinite(split.cut):
-        return split
-    values, w = evidence.data.X[rows, split.column], evidence.data.w[rows]
-    Y = targets(evidence.table, evidence.y, rows)
+        while waiting and len(splits) + 1 < most_leaves:
+            place = waiting.pop(node := max(waiting, key=gain))
+            options = [each for each in node.options[:_COLUMNS_TRIED] if each.gain >= least_gain]
+            if min(width, len(options)) > 1:
+                options[:width] = sorted(
+                    options[:width], key=lambda each: -round(worth(node, each) / whole, 9)
+                )
+            hidden, made = uncovered.pop(node)
+            if made is None or hidden < least_gain or (options and hidden <= node.options[0].gain):
+                is_unfinished = bool(node.taught and options) and self._is_unfinished(node, leaves)
+                accepted = filter(None, (self._accepted(node, each, is_unfinished) for each in options))
+                made = next(accepted, made if hidden >= least_gain else None)
+            if made := made or (None if splits else self._untested(root)):
+                splits.append((place, made.split))
+                for number, child in enumerate(made.children, 2 * len(splits) - 1):
+                    waiting[child], leaves[child.seen.rows] = number, number
+                    uncovered[child] = self._uncovering(child)
+            progress(len(splits) / most_leaves)
+        return splits
 
-    def gain(cut: float) -> float:
-        left = children_of(replace(split, cut=cut), values) == 0
-        if min(left.sum(), (~left).sum()) < least_rows:
-            return -np.inf
-        return float(((w[left] @ Y[left]) ** 2).sum() * w.sum() / (w[left].sum() * w[~left].sum()))
-
-    rounder = (float(f"{split.cut:.{digits}g}") for digits in range(1 + column.whole, 5))
-    if not (cuts := [cut for cut in rounder if cut != split.cut]):
-        return split
-    best = gain(split.cut)
-    least = best - Z**2 * ((w @ Y**2).sum() - best) / evidence.data.n_cases(rows)
-    fitting = (cut for cut in cuts if (column.whole or cut not in values) and gain(cut) >= least > -np.inf)
-    return replace(split, cut=next(fitting, split.cut))
-
-
-class _Search:
-    def __init__(
-        self, evidence: Evidence, table: CodedTable, stump: Growth, columns: list[int], level: float
-    ) -> None:
-        self._evidence, self._table, self._stump, self._columns = evidence, table, stump, columns
-        self._level = level / len(columns) if level < 1 else np.inf
-        self._grower = Grower(table, evidence.y, evidence.data.outcome.width, stump)
-
-    def propose(self, rows: Ints) -> _Proposal | None:
-        """The best split whose column passes its test, or else one that uncovers an interaction."""
-        if len(rows) < 2 * self._stump.min_samples_leaf:
+    def _accepted(self, node: Node, option: Option, is_unfinished: bool) -> _Made | None:
+        """A teacher's split must part the real rows. Unless the tree `is_unfinished`, its column must also pass the
+        first test of a driver on the node's rows, as that of any other split must."""
+        search, rows = node.search, node.seen.rows
+        column, level = search.grid.columns[option.place].index, search.level / len(search.grid.columns)
+        if (
+            search.level < 1
+            and not is_unfinished
+            and self.evidence.tester(rows).test(column).p_value >= level
+        ):
             return None
-        tester, left = self._evidence.tester(rows), list(self._columns)
-        for _ in range(min(_COLUMNS_TRIED, len(left))):
-            if (best := self._best_with_ranges(rows, left)) is None:
-                break
-            if tester.test(best.split.column).p_value < self._level:
-                return best
-            left.remove(best.split.column)
-        pairs = [
-            each for each in self._evidence.interactions if {each.first, each.second} <= {*self._columns}
-        ]
-        return next(filter(None, (self._uncovering(pair, rows) for pair in pairs)), None)
+        split, is_left = node.split(option)
+        if node.taught and self._p_value_of_sides(rows, is_left) >= search.level:
+            return None
+        return _Made(split, node.divided(option, is_left))
 
-    def untested(self, rows: Ints) -> _Proposal | None:
+    def _is_unfinished(self, node: Node, leaves: Ints) -> bool:
+        """Whether a column that could split `node` still matters within the `leaves`, taken together."""
+        weights, targets = np.bincount(leaves, self._w)[leaves], self._targets.T[:MOST_TARGETS]
+        columns = [node.search.grid.columns[each.place].index for each in node.options[:_COLUMNS_TRIED]]
+        for target in targets:
+            residuals = (target - np.bincount(leaves, self._w * target)[leaves] / weights).round(6)
+            tester = Tester(self.evidence.table, Response.of_number(residuals, by_ranks=False))
+            if any(tester.test(column).p_value * len(targets) < node.search.level for column in columns):
+                return True
+        return False
+
+    def _p_value_of_sides(self, rows: Array, is_left: Mask) -> float:
+        sides = np.zeros((len(self.evidence.data), 1))
+        sides[rows, 0] = is_left
+        table = Binned(replace(self.evidence.data, schema=Schema((Column("side", 0, "number"),)), X=sides))
+        return self.evidence.tester(rows, table).test(0).p_value
+
+    def _untested(self, root: Node) -> _Made | None:
         """The best split. Where a driver's rows are too few for a usual leaf, a smaller one will do."""
-        loose = replace(self._stump, min_samples_leaf=1, correct_levels=False)
-        grower = Grower(self._table, self._evidence.y, self._evidence.data.outcome.width, loose)
-        return self._best_with_ranges(rows, self._columns) or self._best(grower, rows, self._columns)
+        untested = replace(root.search, level=1)
+        for search in (untested, replace(untested, least_rows=1, chance=0)):
+            node = Node(search, root.seen)
+            if node.options:
+                split, is_left = node.split(node.options[0])
+                return _Made(split, _plain_children(root, is_left))
+        return None
 
-    def changing(self, pair: Interaction, rows: Ints) -> _Proposal | None:
+    def _uncovering(self, node: Node) -> tuple[float, _Made | None]:
+        """A cut after which a pair's second column shows on one side, with what that column then gains."""
+        columns = [column.index for column in node.search.grid.columns]
+        for pair in self.evidence.interactions:
+            if {pair.first, pair.second} <= {*columns} and (made := self._changing(pair, node)):
+                tests = (self.evidence.tester(child.seen.rows).test(pair.second) for child in made.children)
+                # The cut was picked, so strictly.
+                if min(each.p_value for each in tests) < node.search.level / len(columns) / 20:
+                    second = columns.index(pair.second)
+                    before, *after = (
+                        sum(each.gain for each in own.options if each.place == second)
+                        for own in (node, *made.children)
+                    )
+                    return (sum(after) - before) / 2, made
+        return 0.0, None
+
+    def _changing(self, pair: Interaction, node: Node) -> _Made | None:
         """The cut of the first column at which the second's effect changes most."""
-        evidence = self._evidence
-        effects: Floats = np.zeros(len(evidence.data))
-        contrast = pair.contrast[evidence.table.codes[pair.second][rows]]
-        effects[rows] = targets(evidence.table, evidence.y, rows)[:, pair.target] * (
+        table, rows = self.evidence.table, node.seen.rows
+        contrast, effects = pair.contrast[table.codes[pair.second][rows]], np.zeros((len(table.data), 1))
+        effects[rows, 0] = targets(table, self.evidence.y, rows)[:, pair.target] * (
             contrast - contrast.mean()
         )
-        best = self._best(Grower(self._table, effects, 1, self._stump), rows, [pair.first])
-        unit = 1 if evidence.data.outcome.is_class else np.ptp(evidence.y) ** 2
-        return best and _Proposal(best.gain * unit, best.split)
-
-    def _uncovering(self, pair: Interaction, rows: Ints) -> _Proposal | None:
-        """That cut, if the second column's effect then shows on one side. The cut was picked, so strictly."""
-        if (best := self.changing(pair, rows)) is None:
+        stump = self._root([pair.first], node.search.least_rows, 1, Y=effects, rows=rows)
+        if not stump.options:
             return None
-        sides = children_of(best.split, self._evidence.data.X[rows, pair.first])
-        p_value = min(self._evidence.tester(rows[sides == side]).test(pair.second).p_value for side in (0, 1))
-        return best if p_value < self._level / 20 else None
+        split, is_left = stump.split(stump.options[0])
+        return _Made(split, _plain_children(node, is_left))
 
-    def _best_with_ranges(self, rows: Ints, columns: list[int]) -> _Proposal | None:
-        """The engine's best split, unless two ranges of a scale gain as much."""
-        best, data = self._best(self._grower, rows, columns), self._evidence.data
-        scales = [(data.schema[j], scale) for j in columns if (scale := data.schema[j].scale)]
-        if best is None or not scales:
-            return best
-        Y, w = targets(self._evidence.table, self._evidence.y, rows), data.w[rows]
-        left = children_of(best.split, data.X[rows, best.split.column]) == 0
-        squares = float(between_squares(w[left] @ Y[left], w[left].sum(), w.sum()))
-        least = self._stump.min_samples_leaf
-        ranges = (
-            best_ranges(column, scale, data.X[rows, column.index], Y, w, least) for column, scale in scales
+    def _needs_teacher(self, root: Node, most_leaves: int) -> bool:
+        """A teacher takes every row as independent evidence of a plain outcome."""
+        data = self.evidence.data
+        if data.n_cases() > teacher.MOST_ROWS or data.outcome.recast or data.times is not None:
+            return False
+        steps = best_first([root], most_leaves - 1, 0)
+        is_sure = len(steps) == most_leaves - 1 and all(
+            option.gain > _SURE_GAIN * node.variance for node, option in steps
         )
-        most, split = max(filter(None, ranges), key=lambda found: found[0], default=(0.0, best.split))
-        return _Proposal(best.gain * most / squares, split) if most >= 0.999 * squares > 0 else best
+        return not is_sure and effective_rows(data) > len(data) / 2
 
-    def _best(self, grower: Grower, rows: Ints, columns: list[int]) -> _Proposal | None:
-        weights = np.zeros(len(self._evidence.data))
-        weights[rows] = self._evidence.data.w[rows]
-        tree = grower.grow(weights, columns=columns)
-        return _Proposal(float(tree.gains[0]), tree.split(0)) if len(tree) > 1 and tree.gains[0] else None
+    def _root(
+        self,
+        columns: Sequence[int],
+        least_rows: int,
+        level: float,
+        evenness: float = 0,
+        Y: Floats | None = None,
+        rows: Array | None = None,
+    ) -> Node:
+        data, grid, w = self.evidence.data, Grid.of(self.evidence.table, sorted(columns)), self._w
+        Y = self._targets if Y is None else Y
+        least_rows = max(least_rows, data.outcome.question.least_leaf_rows)
+        search = Search(data, grid, w * (Y**2).sum(axis=1), least_rows, level, evenness)
+        sample = Sample.of(grid.bins, w if data.counted else np.ones(len(w)), w, Y)
+        return Node(search, Part.of(sample, grid.starts, rows))
+
+    @cached_property
+    def _w(self) -> Floats:
+        return normalised(self.evidence.data).w
+
+    @cached_property
+    def _targets(self) -> Floats:
+        return targets(self.evidence.table, self.evidence.y, np.arange(len(self.evidence.data)))
+
+    def _tree(self, splits: list[tuple[int, Split]]) -> Tree:
+        return measured(assembled(splits, self.evidence.data.outcome.width), self.evidence.data)
+
+
+def _plain_children(node: Node, is_left: Mask) -> list[Node]:
+    """Without a teacher, which has missed what the split is for."""
+    rows = node.seen.rows
+    return [Node(node.search, part) for part in node.seen.divided(rows[is_left], rows[~is_left])]

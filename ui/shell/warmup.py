@@ -19,6 +19,7 @@ from core.data.samples import sample_bytes
 from core.explain.contributions import contributions
 from core.explain.dependence import partial_dependence
 from core.explain.importance import leading_columns
+from core.findings.evidence import Evidence
 from core.methods.cart.opening import opening_tree
 
 _HEAD_START_SECONDS = 2
@@ -41,7 +42,7 @@ def _warm_up() -> None:
         tables = [prepare(frame, Choices()).data for frame in frames]
         if _waiting:
             for data in tables:
-                opening_tree(data)
+                opening_tree(Evidence(data))
             time.sleep(_HEAD_START_SECONDS)
         while _waiting:
             for data in tables:

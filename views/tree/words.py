@@ -7,7 +7,7 @@ from core.tree.split import Split
 from core.validation import metrics
 from views import phrases
 
-OPENING = "Only a few splits are shown, each beyond chance."
+OPENING = "Only a few splits are shown, on columns that matter beyond chance."
 BARE_OPENING = "To see the best splits all the same, use Split once or the slider. They may be chance."
 
 
@@ -58,6 +58,9 @@ def prediction(model: TreeModel, node: int) -> str:
         return f"Predicts a smoothed {wording.percent(value[outcome.positive])}."
     if outcome.width > 2:
         return f"Most common: {outcome.labels[outcome.decide(value)]}, {wording.percent(value.max())}."
+    plain, steadied = (outcome.show(each[outcome.positive]) for each in (value, model.values[node]))
+    if steadied != plain:
+        return f"For new rows it predicts {steadied}: a picked group's figure tends to be a little extreme."
     return ""
 
 

@@ -39,14 +39,21 @@ class TreeModel(Model, HasSql):
     """Its place on `path`, or None for a tree that was not pruned."""
     source: Ints | None = None
     """For a pruned tree, each node's number in `path.tree`."""
+    steadied: Floats | None = None
+    """Nodes by estimates, where they predict other than the figures in `tree`."""
+
+    @property
+    def values(self) -> Floats:
+        """What each node predicts."""
+        return self.tree.value if self.steadied is None else self.steadied
 
     def estimate(self, X: Floats) -> Floats:
         leaves = self.tree.apply(X)
-        values = self.tree.value.take(leaves, axis=0)
+        values = self.values.take(leaves, axis=0)
         return values + self.lines.rise(X, leaves)[:, None] if self.lines else values
 
     def tree_sum(self) -> TreeSum | None:
-        return None if self.lines else TreeSum([TreeEnsemble.of([self.tree])])
+        return None if self.lines else TreeSum([TreeEnsemble.of([replace(self.tree, value=self.values)])])
 
     @property
     def size(self) -> tuple[int, str]:
@@ -70,7 +77,9 @@ class TreeModel(Model, HasSql):
         step = range(len(self.path))[step]
         tree, source = self.path.subtree(step)
         lines = self.lines and self.path.lines.take(source)
-        return replace(self, tree=tree, lines=lines, pruned_from=self.path, step=step, source=source)
+        return replace(
+            self, tree=tree, lines=lines, pruned_from=self.path, step=step, source=source, steadied=None
+        )
 
     def with_tree(self, tree: Tree, data: Dataset) -> "TreeModel":
         """A model with the tests of `tree`, and with figures and leaves fitted to `data` by this recipe."""
@@ -93,7 +102,7 @@ class TreeModel(Model, HasSql):
     @cached_property
     def predictions(self) -> list[Any]:
         """Each node's class or number. For a linear leaf it is the average."""
-        return self.outcome.decode(self.tree.value).tolist()
+        return self.outcome.decode(self.values).tolist()
 
     def rule(self, node: int) -> Rule:
         return replace(self.tree.rule(node, self.schema), prediction=self.predictions[node])

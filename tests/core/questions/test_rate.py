@@ -60,7 +60,7 @@ def test_the_first_split_and_its_rates_are_rparts(tmp_path):
         cat(fit$frame$n, fit$frame$yval)"""
     expected = run_r(script, "rpart", frame, tmp_path)
     data = study_of(frame).data
-    segments = Segments.of(methods.get("tree").opening(data).tree.after(1), data)
+    segments = Segments.of(methods.get("tree").opening(Evidence(data)).tree.after(1), data)
     assert [*segments.tree.n_rows, *segments.rates / 100] == pytest.approx(expected, rel=1e-4)
 
 

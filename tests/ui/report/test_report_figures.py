@@ -11,6 +11,7 @@ import core
 from core import methods
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
+from core.findings.evidence import Evidence
 from core.methods.cart.opening import opening_tree
 from tests import shared_data
 from tests.app_driver import open_app
@@ -169,7 +170,7 @@ def test_the_scores(case):
     boosted = out_of_fold(lambda seen, X: methods.quick("boosting").fit(seen).interest(X))
     expected = {
         "Guessing": scores(guesses),
-        "One tree": scores(out_of_fold(lambda seen, X: opening_tree(seen).interest(X))),
+        "One tree": scores(out_of_fold(lambda seen, X: opening_tree(Evidence(seen)).interest(X))),
         "Many trees": scores(boosted),
     }
     section = case.section("How predictable it is")

@@ -75,7 +75,7 @@ def test_the_page_opens_on_a_finding_and_a_small_tree():
     opening = finding(at)
     assert re.search(r"group of \d+ \w+, .+, against [\d.]+ overall\. .+ those where ", opening)
     assert n_leaves(at) <= 12
-    assert "each beyond chance" in words(at)
+    assert "columns that matter beyond chance" in words(at)
     frame = pd.read_csv(io.BytesIO(sample_bytes("concrete")))
     plain = TREE.fit(prepare(frame, Choices()).data)
     assert n_leaves(press(at, "Plain CART")) == plain.tree.n_leaves > 12

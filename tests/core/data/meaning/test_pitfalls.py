@@ -9,8 +9,11 @@ import splitwood
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
 from core.conditions import Condition
-from core.data.schema import Column, Scale
-from core.findings.ranges import best_ranges
+from core.data.dataset import Dataset
+from core.data.outcome import Outcome
+from core.data.schema import Column, Scale, Schema
+from core.findings.evidence import Evidence
+from core.findings.tested_tree import TestedGrower as Grower
 from core.validation import association
 from tests.databases import answers
 
@@ -121,9 +124,10 @@ def test_the_best_ranges_are_those_of_brute_force(seed):
     subsets = [np.array([bits >> k & 1 for k in range(7)], bool) for bits in range(1, 127)]
     most_changes = 2 if scale.kind == "cycle" else 1
     best = max(explained(each[slots]) for each in subsets if np.diff(each[:5]).sum() <= most_changes)
-    gain, split = best_ranges(column, scale, x, y[:, None], w, 1)
-    assert gain == pytest.approx(best)
-    assert explained(split.condition(0, column).passes(x)) == pytest.approx(best)
+    data = Dataset(Schema((column,)), Outcome("y", "regression"), x[:, None], y, weights=w)
+    tree = Grower(Evidence(data)).grow([0], 2, 1)
+    assert tree.gains[0] == pytest.approx(best)
+    assert explained(tree.split(0).condition(0, column).passes(x)) == pytest.approx(best)
 
 
 def test_the_ends_of_a_range_cannot_be_misread():

@@ -1,0 +1,1 @@
+"""The search for the opening tree: the best few splits, judged together."""
