@@ -16,10 +16,12 @@ def likeliest_sentence(found: Findings, question: Difference) -> str:
     """Empty unless it comes near the bar."""
     if not found.near_miss or found.near_miss.p_value > _WORTH_A_MENTION:
         return ""
-    large, small = sorted(found.near_miss.direction.ends, key=lambda group: -abs(group.value))
+    direction = found.near_miss.direction
+    large, small = sorted(direction.ends, key=lambda group: -abs(group.value))
     return (
-        f"The {question.noun} may be the same for everyone: it is {question.signed(large.value)} where "
-        f"{large.rule.brief} and {question.signed(small.value)} where {small.rule.brief}, but that could be chance."
+        f"The {question.noun} may be the same for everyone. It is {question.show(large.value)} where "
+        f"{naming.column(direction.driver.column.name)} is {large.label} and {question.signed(small.value)} where "
+        f"it is {small.label}, but that could be chance."
     )
 
 
