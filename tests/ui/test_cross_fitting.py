@@ -10,7 +10,7 @@ from core.analysis.study import prepare
 from core.explain.importance import cross_importance
 from core.methods.linear import LINEAR
 from core.validation.crossfit import CrossFit
-from tests.app_driver import card, figure, finding, go, open_app, open_tab, values_of
+from tests.app_driver import card, figure, finding, go, open_app, open_tab, set_settings, values_of
 from ui.widgets import charts
 
 
@@ -57,5 +57,7 @@ def test_a_model_that_ranks_a_rare_class_well_is_not_called_useless():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.random((2_000, 2)).round(3), columns=["a", "b"])
     at = open_app("bagging", frame=frame.assign(y=rng.random(2_000) < np.where(frame["a"] > 0.6, 0.15, 0.02)))
+    assert f"It ranks {card(at, 'Ranked right')} of pairs" in finding(at)
+    set_settings(at, "bagging", min_samples_leaf=1)
     assert f"({card(at, 'Ranked right')} ranked right), but" in finding(at)
     assert f"It ranks {card(go(at, 'boosting'), 'Ranked right')} of pairs" in finding(at)

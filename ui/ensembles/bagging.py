@@ -39,7 +39,7 @@ def card(fit: Fit, name: str, miss: float) -> Card:
 
 def finding(fit: Fit, rest: str, alone: tuple[str, float] | None = None) -> None:
     """The error of the trees together, against a named one, or else that of one of them."""
-    if fit.study.outcome.recast:
+    if fit.study.outcome.recast or flow.telling_ranking(fit):
         lead = f"This model averages {wording.count(fit.model.n_trees, 'tree')}. {flow.headline(fit)}"
     else:
         found = unseen(fit)

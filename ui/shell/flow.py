@@ -11,6 +11,7 @@ from core import wording
 from core.analysis.study import Study
 from core.explain.plane import Plane
 from core.runtime.threads import Progress
+from core.validation.metrics import Score
 from ui.explain import panels, quality
 from ui.shell import cache, fits, header
 from ui.shell.fits import Fit
@@ -73,13 +74,18 @@ def first_look_note(fit: Fit) -> str:
     return words if fit.first_look else ""
 
 
+def telling_ranking(fit: Fit) -> Score | None:
+    """With a rare class, guessing is nearly always right, and a model's worth lies in its ranking."""
+    score = fit.evaluation.scores[0]
+    return fit.evaluation.ranking if score.low <= score.baseline else None
+
+
 def headline(fit: Fit) -> str:
     """The score as a sentence, for a finding."""
     if not fit.evaluation.beats_guessing:
         return no_better_than_guessing(fit)
     score, rows = fit.evaluation.scores[0], fit.study.judged_name
-    if (ranking := fit.evaluation.ranking) and score.low <= score.baseline:
-        # With a rare class, guessing is nearly always right, and a model's worth lies in its ranking.
+    if ranking := telling_ranking(fit):
         own, guessed = ranking.show(ranking.value), ranking.show(ranking.baseline)
         return f"It ranks {own} of pairs of {rows} right, against {guessed} by guessing."
     if fit.study.outcome.is_class:
