@@ -93,9 +93,9 @@ def _findings(found: Findings) -> Drafts:
                 )
                 lead = f"The plain figures for {card.heading} mislead: allowing for {others} reverses them. {lead}"
             yield DRIVER + direction.driver.column.name, Section(card.heading, lead, [bars, *notes])
+    yield "extremes", sections.extremes(found)
     if _has_tree(found):
         yield from _trees(found)
-    yield "extremes", sections.extremes(found)
 
 
 def _summary(

@@ -24,7 +24,7 @@ def test_the_story_runs_from_the_question_to_the_method_with_pinned_charts():
     at = open_app("predict", "penguins")
     headings = story(at.button("pin-what-if").click().run())
     beginnings = ["What drives", "In short", "The starting point", "What matters most"]
-    beginnings += ["Flipper length", "Bill length", "Bill depth", "Sex", "The tree", "Where each"]
+    beginnings += ["Flipper length", "Bill length", "Bill depth", "Sex", "Where each", "The tree"]
     beginnings += [
         "Decision tree: what is behind",
         "How predictable",

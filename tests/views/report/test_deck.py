@@ -15,7 +15,7 @@ from pptx.enum.shapes import MSO_SHAPE_TYPE
 from core.errors import InputError
 from tests.office_reader import charts, slides_in, table_rows, texts, titles
 from views.charts import figures
-from views.findings.blocks import Bar, BarRow, Bars, PinnedChart, Scale, Section, Table
+from views.findings.blocks import Bar, BarRow, Bars, Line, PinnedChart, Scale, Section, Stroke, Table
 from views.report import files
 from views.report.number_formats import format_of
 from views.report.parts import Part, Report
@@ -58,6 +58,12 @@ def test_a_long_table_continues_and_loses_no_row():
     slides = slides_in(deck(Table(["Group", "Rows"], rows, "leaves")))[1:]
     assert titles(slides) == [f"It differs ({place} of {len(slides)})" for place in range(1, len(slides) + 1)]
     assert [row for slide in slides for row in table_rows(slide)[1:]] == rows and len(slides) > 1
+
+
+def test_every_curve_keeps_its_row_in_the_key():
+    key = [[f"Group {place} " + "with a long rule " * 20, "9%"] for place in range(7)]
+    line = Line([Stroke([0, 1], [0, 1], "#e0691b")] * 7, ["0", "1"], ["0", "1"], 0.5, "Curves", key)
+    assert [row[1][:7] for row in table_rows(slides_in(deck(line))[1])] == [row[0][:7] for row in key]
 
 
 def test_a_message_too_long_for_the_title_moves_below_it():

@@ -69,15 +69,10 @@ def test_a_drivers_chart_and_sheet_equal_pandas(case):
 
 def test_the_slide_of_extreme_groups_equals_pandas(case):
     [slide] = about(case.slides, "Where it is highest and lowest")
-    figures = {len(rows): case.figure(rows) for rows in case.members}
+    groups = [(len(rows), pytest.approx(case.figure(rows))) for rows in case.members]
     sizes = [int(row[1].split()[0].replace(",", "")) for row in table_rows(slide)[1:]]
-    known = [
-        (size, value)
-        for size, value in zip(sizes, charts(slide)[0].series[0].values, strict=True)
-        if size in figures
-    ]
-    assert len(known) >= 2
-    assert [value for _, value in known] == pytest.approx([figures[size] for size, _ in known])
+    assert len(sizes) >= 2
+    assert all(each in groups for each in zip(sizes, charts(slide)[0].series[0].values, strict=True))
 
 
 def test_the_tree_is_boxes_with_glued_connectors(case):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
-from itertools import chain, groupby, repeat
+from itertools import chain, repeat
 
 from views.charts import palette, ticks
 from views.findings.blocks import Axis, Bar, Bars, Cell, Figure, Line, Scale
@@ -203,17 +203,18 @@ def _averages(
     def across(value: float) -> float:
         return plot.left + plot.width * (value - low) / (high - low)
 
-    def marked(bar: Bar) -> float | None:
-        beyond = (across(bar.scale.average) - across(bar.value)) * (1 if bar.value >= bar.scale.base else -1)
-        return None if math.isnan(beyond) or 0 < beyond < label_width - 8 else bar.scale.average
-
-    top = plot.top
-    for average, run in groupby(shown, marked):
-        bottom = top + plot.height * len(list(run)) / len(shown)
-        if average is not None:
-            mark = canvas.line((across(average), top), (across(average), bottom))
-            canvas.stroke(mark.line, palette.MUTED, 1, is_dashed=average != 0)
-        top = bottom
+    step, pieces = plot.height / len(shown), list[tuple[float, float, float]]()
+    for place, bar in enumerate(shown):
+        average, top = bar.scale.average, plot.top + place * step
+        beyond = (across(average) - across(bar.value)) * (1 if bar.value >= bar.scale.base else -1)
+        reach = max(step / 2 - 13, 0)
+        spans = [(0, reach), (step - reach, step)] if 0 < beyond < label_width - 8 else [(0, step)]
+        for start, end in spans * math.isfinite(average):
+            goes_on = pieces and pieces[-1][0] == average and math.isclose(pieces[-1][2], top + start)
+            pieces.append((average, pieces.pop()[1] if goes_on else top + start, top + end))
+    for average, start, end in pieces:
+        mark = canvas.line((across(average), start), (across(average), end))
+        canvas.stroke(mark.line, palette.MUTED, 1, is_dashed=average != 0)
     if show:
         words = plain(f"Overall: {show(shown[0].scale.average)}", colour=palette.MUTED)
         width = canvas.setter.width(words, 12) + 8

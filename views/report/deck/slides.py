@@ -207,9 +207,7 @@ def _line(canvas: Canvas, area: Area, shown: Line, aside: Bullets | None = None)
     if shown.key[1:] or aside:
         side = area.inset(left=(0.64 if aside else 0.56) * area.width)
         key = [[cell for cell in row if not isinstance(cell, Bar)] for row in shown.key]
-        [grid, *_] = tables.paged(
-            Table((), [[_SWATCH, *row] for row in key], "key"), canvas.setter, *side[2:]
-        )
+        grid = tables.squeezed(Table((), [[_SWATCH, *row] for row in key], "key"), canvas.setter, *side[2:])
         rows = [
             [plain(_SWATCH, True, stroke.colour), *row[1:]]
             for stroke, row in zip(shown.strokes, grid.rows, strict=False)

@@ -66,6 +66,13 @@ def paged(table: Table, setter: Typesetter, width: float, height: float) -> list
     return next((pages for pages in evener if len(pages) == len(fewest)), fewest)
 
 
+def squeezed(table: Table, setter: Typesetter, width: float, height: float) -> Grid:
+    """On one page, with its cells cut short if need be."""
+    first, *more = paged(table, setter, width, height)
+    terser = [_measured(table, setter, width, 11, True, most_lines) for most_lines in (3, 2, 1) * bool(more)]
+    return next((grid for grid in terser if grid.height <= height), terser[-1]) if more else first
+
+
 def draw(canvas: Canvas, area: Area, grid: Grid) -> None:
     air = min(max(area.height - grid.height, 0) / len(grid.rows), _MOST_AIR)
     heights = [grid.head_height] * bool(grid.head) + [height + air for height in grid.heights]
@@ -124,7 +131,14 @@ def text_of(cell: Cell, is_inline: bool = False) -> Text:
     return [[Run(cell)]] if cell else []
 
 
-def _measured(table: Table, setter: Typesetter, width: float, size: float, is_inline: bool) -> Grid:
+def _measured(
+    table: Table,
+    setter: Typesetter,
+    width: float,
+    size: float,
+    is_inline: bool,
+    most_lines: int = _MOST_LINES,
+) -> Grid:
     rows = [[text_of(cell, is_inline) for cell in row] for row in table.rows]
     if table.kind in _LABELLED:
         rows = [
@@ -148,16 +162,16 @@ def _measured(table: Table, setter: Typesetter, width: float, size: float, is_in
     wordy = max(own for own, is_figure in zip(wanted, are_figures, strict=True) if not is_figure)
     widths = _shared_out(wanted, width, are_bars if any(are_bars) else [own == wordy for own in wanted])
 
-    def fitted(texts: Sequence[Text], most_lines: int) -> tuple[list[Text], float]:
+    def fitted(texts: Sequence[Text], n_lines: int) -> tuple[list[Text], float]:
         rooms = [each - 2 * _ACROSS for each in widths]
         cut = [
-            setter.fitted(t, [size], room, most_lines * LINE_HEIGHT * size)[0]
+            setter.fitted(t, [size], room, n_lines * LINE_HEIGHT * size)[0]
             for t, room in zip(texts, rooms, strict=True)
         ]
         tallest = max(setter.height(text, size, room) for text, room in zip(cut, rooms, strict=True))
         return cut, max(tallest, LINE_HEIGHT * size) + 2 * _DOWN + 1
 
-    set_rows, heights = zip(*(fitted(row, _MOST_LINES) for row in rows), strict=True)
+    set_rows, heights = zip(*(fitted(row, most_lines) for row in rows), strict=True)
     if any(are_bars):  # A chart's rows are all equally high.
         heights = (max(heights),) * len(heights)
     head, head_height = fitted(head, 3) if head else ([], 0.0)
