@@ -22,7 +22,8 @@ def start_tour(at):
 
 def test_the_story_runs_from_the_question_to_the_method_with_pinned_charts():
     at = open_app("predict", "penguins")
-    headings = story(at.button("pin-what-if").click().run())
+    # Whether a caution applies is tested with the findings.
+    headings = [each for each in story(at.button("pin-what-if").click().run()) if each != "Keep in mind"]
     beginnings = ["What drives", "In short", "The starting point", "What matters most"]
     beginnings += ["Flipper length", "Bill length", "Bill depth", "Sex", "Where each", "The tree"]
     beginnings += [
