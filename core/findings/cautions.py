@@ -17,7 +17,7 @@ class Caution:
 
 
 def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> list[Caution]:
-    """`first_split_returns` is the share of resamples whose best single split is on the tree's first column."""
+    """`first_split_returns` is the largest share of resamples whose best single split is on one column."""
     leaks = [flag for flag in study.flags if flag.kind == "leak" and flag.column in study.schema.names]
     found = [
         Caution(
@@ -30,8 +30,8 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
     found += [Caution("rows", words) for words in (*study.cautions, *_too_few(study))]
     if first_split_returns is not None and first_split_returns < 0.7:
         words = (
-            f"Other trees would describe these {naming.rows()} as well: in a fresh sample, the tree's first "
-            f"column gives the best single split only {wording.percent(first_split_returns)} of the time."
+            f"Other trees would describe these {naming.rows()} as well: in a fresh sample, no column gives the "
+            f"best first split more than {wording.percent(first_split_returns)} of the time."
         )
         found.append(Caution("unstable", words))
     if tuned:

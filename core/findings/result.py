@@ -188,7 +188,7 @@ class Findings:
                 return split_stability(model, data, progress, most_splits=1)
 
             splits = self._kept((fit.key, "first split's stability"), work)
-            returns = splits[0].same_column if splits else None
+            returns = max(splits[0].same_column, splits[0].rival_share) if splits else None
         return cautions(self.study, returns, fit.may_flatter or self.boosting_fit.may_flatter)
 
     @cached_property
