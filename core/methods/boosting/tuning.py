@@ -13,6 +13,8 @@ from core.params import Settings
 MOST_TUNED_ROWS = 10_000
 _MOST_TUNED_CELLS = 300_000
 """Rows times columns times trees in a stage."""
+_MOST_PENALISED_ROWS = 50_000
+"""Beyond this the untuned settings hold, since a penalty adds stages."""
 _FEWEST_DRAWN = 3
 _NAMES = (
     "max_leaf_nodes",
@@ -34,7 +36,7 @@ _FOR_LARGE_TABLES = ("auto", 0.1, 1.0, 1.0, 2.0, 5, "best")
 def candidates(data: Dataset, settings: Settings) -> list[Settings]:
     """From the largest trees to the smallest. Each fills in only what `settings` leaves automatic."""
     is_open = settings["early_stopping"] == settings["max_leaf_nodes"] == "auto" and not settings["max_depth"]
-    if not (settings["tune"] and is_open):
+    if not (settings["tune"] and is_open) or len(data) > _MOST_PENALISED_ROWS:
         return [settings]
     is_large = len(data) > MOST_TUNED_ROWS or data.X.size * n_scores(data) > _MOST_TUNED_CELLS
     loss = Loss.of(settings["loss"], settings["alpha"], data).kind
