@@ -139,7 +139,7 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
             button.click()
             read(visitor.settle(250).page)
             download_all(done)
-    page.get_by_role("button", name="Present").click()
+    page.get_by_test_id("stSidebar").get_by_text("Present", exact=True).click()
     for _ in range(14):
         read(visitor.settle(250).page)
         page.keyboard.press("ArrowRight")
