@@ -45,7 +45,7 @@ def pick_effects(found: list[Effect]) -> list[Effect]:
 
 def picture(fit: Fit, shown: list[Effect]) -> None:
     outcome = fit.study.outcome
-    caption = mars_effects.effects_caption(shown, outcome, len(fit.study.data))
+    caption = mars_effects.effects_caption(outcome, len(fit.study.data))
     title = f"MARS: {phrases.subject(outcome)}, column by column"
     charts.show(mars_effects.effects_figure(shown, outcome), "mars-effects", title, caption)
 

@@ -151,10 +151,10 @@ def plane_along(study: Study, columns: list[int], steps: int | None = None, flat
     return cache.result((study.key, "plane", columns, steps, flat), work)
 
 
-def slice_caption(fit: Fit, plane: Plane, most_dots: int = surface.MOST_DOTS) -> str:
+def slice_caption(fit: Fit, plane: Plane) -> str:
     """What a picture on `plane` holds fixed, and which rows its dots are."""
     held = plane.caption([fit.study.schema[j] for j in fit.leading_columns])
-    return f"{held} {surface.dots_caption(fit.study.data.n_cases(), most_dots)}".strip()
+    return f"{held} {surface.dots_caption(fit.study.data.n_cases())}".strip()
 
 
 def picture(fit: Fit, plane: Plane, key: str, height: int = 460) -> None:

@@ -20,9 +20,9 @@ def importance_sentence(importance: Importance) -> str:
     return f"This model's predictions lean most on {names[0]}, then on {wording.listing(names[1:3])}."
 
 
-def importance_figure(importance: Importance, most: int = MOST_BARS) -> Figure:
+def importance_figure(importance: Importance) -> Figure:
     """The leading columns with their 95% intervals. Those that could be chance are grey and hatched."""
-    drivers = importance.drivers[:most]
+    drivers = importance.drivers[:MOST_BARS]
     traces = []
     for reliable, name, colour in (
         (True, "Clearly leans on it", palette.ACCENT),

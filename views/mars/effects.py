@@ -46,7 +46,7 @@ def effects_figure(effects: list[Effect], outcome: Outcome, height: int = 460) -
     return figures.figure(traces, height, showlegend=False, margin={"t": 24}, **layout)
 
 
-def effects_caption(effects: list[Effect], outcome: Outcome, n_rows: int) -> str:
+def effects_caption(outcome: Outcome, n_rows: int) -> str:
     parts = ["Each line changes one column and averages over the others. Diamonds mark its bends (knots)."]
     sample = f"a sample of {_MOST_DOTS} rows" if n_rows > _MOST_DOTS else "the rows"
     if outcome.is_class or outcome.recast:
