@@ -11,7 +11,7 @@ def page() -> str:
     lines = [
         "# Parameters",
         "",
-        "Each is a keyword of `core.fit`, a control on the method's page, and `method.name=JSON` in its address.",
+        "Each is a keyword of `splitwood.fit`, a control on the method's page, and `method.name=JSON` in its address.",
         "`python -m docs.write_parameters` writes this page from the declarations in `core/methods`.",
     ]
     for method in map(methods.get, methods.NAMES):

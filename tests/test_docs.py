@@ -1,8 +1,10 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import splitwood
 from core.data.samples import SAMPLES
 from docs import draw_samples, write_parameters
 
@@ -32,3 +34,14 @@ def test_the_library_examples_run(monkeypatch, capsys):
     ):
         exec(example, {})
     assert capsys.readouterr().out.count("CASE") >= 2
+
+
+@pytest.mark.parametrize("method", ["tree", "forest", "adaboost", "prim", "mars", "experts"])
+def test_a_methods_example_runs(method):
+    example = re.search(
+        r"```python\n(.*?)```", (ROOT / f"docs/methods/{method}.md").read_text("utf-8"), re.DOTALL
+    )
+    frame = pd.read_csv(ROOT / "assets/samples/churn.csv", nrows=300).rename(columns={"Day minutes": "price"})
+    scope = {"splitwood": splitwood, "frame": frame, "new_rows": frame}
+    exec(example[1], scope)
+    assert len(scope["model"].predict(frame)) == len(frame)
