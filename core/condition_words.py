@@ -65,6 +65,11 @@ def sentence(rule: Rule, parts: list[str]) -> str:
     return f"{words}, outside the earlier boxes" if rule.unless else words
 
 
+def clause(rule: Rule) -> str:
+    """`Rule.brief` with a verb in every part, to follow "where"."""
+    return sentence(rule, [f"{naming.column(c.column.source)} {predicate(c, 3)}" for c in rule.conditions])
+
+
 def is_yes_or_no(column: Column) -> bool:
     return column.is_flag and not names_two_kinds(column.name)
 
@@ -95,8 +100,9 @@ def unfamiliar(column: Column, values: Floats) -> Mask:
 
 
 def needs_exact_text(column: Column, values: Floats) -> bool:
-    """Whether `text` may pass over some of these encoded values, as "12 to 24" does 11.5."""
-    return bool(unfamiliar(column, values).any() or (column.whole and (np.floor(values) < values).any()))
+    """Whether `text` may pass over some of these encoded values, as "12 to 24" does 11.5, and "0" does -1."""
+    is_odd = unfamiliar(column, values) | (values < naming.current().lowest.get(column.name, -math.inf))
+    return bool(is_odd.any() or (column.whole and (np.floor(values) < values).any()))
 
 
 def _level_words(condition: Condition, most: int | None, exact: bool) -> str:
@@ -176,6 +182,10 @@ def _range_words(condition: Condition, exact: bool) -> str:
     def show(number: float, opens_range: bool = False) -> str:
         return wording.exact(number) if column.is_flag else value(column, number, opens_range)
 
+    if not (exact or math.isfinite(low)) and math.isfinite(high):
+        top = float(math.floor(high)) if column.whole else high
+        if top == naming.current().lowest.get(column.name):
+            return show(top)
     if not (math.isfinite(low) and math.isfinite(high)):
         return f"over {show(low)}" if math.isfinite(low) else f"{show(high)} or less" * math.isfinite(high)
     first, last = float(math.floor(low) + 1), float(math.floor(high))

@@ -35,6 +35,8 @@ class Names:
     """By column: a currency sign or a unit."""
     groups: Mapping[str, str] = field(default_factory=dict)
     """By the SQL of the group's rule, which no name changes."""
+    lowest: Mapping[str, float] = field(default_factory=dict)
+    """By column, its lowest value, so that "0 or less" can be called "0". The user cannot give it."""
 
     def overridden(self, given: Mapping[str, Any]) -> "Names":
         """With the names in `given`, which `is_given` accepts. An empty one takes back a guess."""
@@ -63,7 +65,7 @@ def is_given(value: Any) -> bool:
         if part == "rows":
             return is_name(names)
         return (
-            part in {each.name for each in fields(Names)}
+            part in {each.name for each in fields(Names)} - {"lowest"}
             and isinstance(names, dict)
             and all(isinstance(key, str) and is_name(name) for key, name in names.items())
         )

@@ -94,6 +94,7 @@ def guessed(source: Source, study: Study, units: dict[str, str]) -> Names:
         verbs={subject: verb for subject, (_, verb) in events.items()},
         columns=_without_stems([str(name) for name in study.frame]),
         units=in_headers | units,
+        lowest=study.lowest,
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.analysis import digest
 from core.analysis.choices import Choices
 from core.analysis.interpretation import interpreted, with_outcome
@@ -81,6 +81,12 @@ class Study:
         """Which columns matter. The opening tree and the drivers share it."""
         return Evidence(self.data)
 
+    @cached_property
+    def lowest(self) -> dict[str, float]:
+        """Each numeric predictor's lowest value."""
+        values = np.fmin.reduce(self.data.X, axis=0, initial=np.inf).tolist()
+        return {column.name: values[column.index] for column in self.schema if column.kind == "number"}
+
     @property
     def outcome(self) -> Outcome:
         return self.data.outcome
@@ -96,9 +102,13 @@ class Study:
         return f"{self.outcome.task}: {self.outcome.name}{filters}"
 
     @property
+    def judged_adjective(self) -> str:
+        return "unseen" if self.plan.held_out is None else "held-out"
+
+    @property
     def judged_name(self) -> str:
-        """What to call the rows that scores come from."""
-        return "unseen rows" if self.plan.held_out is None else "held-out rows"
+        """What to call the rows that scores come from: "unseen customers"."""
+        return f"{self.judged_adjective} {naming.rows()}"
 
     def encoded(self, places: Sequence[int]) -> tuple[Floats, Floats]:
         """The predictors and the outcome of any rows of `frame`. Their outcome may be missing."""

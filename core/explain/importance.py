@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from scipy.special import stdtrit
 
-from core import wording
+from core import naming
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.data.schema import Column
@@ -53,9 +53,9 @@ class Importance:
     def reliable(self) -> list[Driver]:
         return [driver for driver in self.drivers if driver.reliable]
 
-    def note(self, noun: str = "unseen row") -> str:
+    def note(self, adjective: str = "unseen") -> str:
         """What was sampled."""
-        rows = wording.count(self.n_available, noun)
+        rows = naming.count(self.n_available, adjective)
         sample = f"a sample of {self.n_rows:,} of the {rows}" if self.n_rows < self.n_available else rows
         times = "once" if self.n_repeats == 1 else f"{self.n_repeats} times"
         return f"Each column was shuffled {times} over {sample}."

@@ -78,11 +78,11 @@ class Survival(Recast):
         else:
             return None
         then = (
-            f"So the question is how soon {target} comes." if is_default else f"Ask how soon {target} comes?"
+            f"So the question is how soon {target} happens."
+            if is_default
+            else f"Ask how soon {target} happens, not only whether?"
         )
-        return Offer(
-            {"kind": cls.kind, **choice}, f"{how_long} how long each row was watched. {then}", is_default
-        )
+        return Offer({"kind": cls.kind, **choice}, f"{how_long} a duration. {then}", is_default)
 
     @classmethod
     def first_choice(cls, frame: pd.DataFrame, target: str) -> Choice:
@@ -180,10 +180,11 @@ class Survival(Recast):
         )
 
     def by_time(self, value: float) -> str:
-        """ "within 365 days", or without a unit "by dtime 2,000"."""
+        """ "within 365 days", or without a unit "within a tenure of 24"."""
         shown, unit = wording.number(value, 4), naming.current().units.get(self.duration, self.unit)
         if not unit:
-            return f"by {naming.column(self.duration)} {shown}"
+            name = naming.column(self.duration)
+            return f"within {'an' if name[:1].lower() in 'aeio' else 'a'} {name} of {shown}"
         return f"within {shown} {unit.removesuffix('s') if value == 1 else unit}"
 
     @property

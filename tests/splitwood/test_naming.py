@@ -54,7 +54,7 @@ def test_the_rows_are_named_after_their_identifier_or_their_file(file, more, row
 def test_the_headline_is_a_sentence_whatever_the_outcome_is_called(outcome, labels, names, lead):
     frame = table(outcome, labels)
     headline = splitwood.analyse(frame, outcome, names=names).headline
-    rule = re.search(r"those where (.*)\. Likely", headline)[1]
+    rule = re.search(r"those where (.*)\. The true figure", headline)[1]
     is_case = (frame[outcome] == labels[1])[[holds(rule, row) for row in frame.to_dict("records")]]
     assert headline.startswith(lead.format(n=len(is_case), rate=f"{is_case.mean():.0%}"))
 

@@ -14,6 +14,7 @@ from core.errors import InputError
 from ui.act import terms
 from ui.predict import second_file
 from ui.widgets import controls, downloads, text
+from views import phrases
 
 _SECOND = "act.second"
 _FILE = "A second file"
@@ -95,10 +96,12 @@ def _for_second_file(own: ActionPlan) -> ActionPlan | None:
 def _preview(plan: ActionPlan, ranked: Listing) -> None:
     shown = ranked.table(everyone=not plan.best.n_rows, most=_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
     (title, value), config = ranked.figures, st.column_config
+    outcome = plan.study.outcome
+    label = phrases.capital(phrases.predicted(outcome)) if outcome.is_class else title
     formats = {
-        title: config.ProgressColumn(min_value=0, max_value=1, format="percent", step=0.001)
+        title: config.ProgressColumn(label, min_value=0, max_value=1, format="percent", step=0.001)
         if plan.predictor.out_of_fold.calibration.link == "logit"
-        else config.NumberColumn(format="localized"),
+        else config.NumberColumn(label, format="localized"),
         value: config.NumberColumn(format="%,.2f"),
     }
     words = {name: "string" for name, values in shown.items() if values.dtype.kind == "O"}

@@ -161,7 +161,7 @@ def importances(fit: Fit) -> None:
         )
         basis = f"Impurity is summed over {wording.count(n_trees, 'tree')}."
         text.write("Impurity importance favours columns with many possible cuts, even if they mean nothing.")
-    caption = f"{basis} {found.note(study.judged_name.removesuffix('s'))} Whiskers are 95% intervals."
+    caption = f"{basis} {found.note(study.judged_adjective)} Whiskers are 95% intervals."
     figure = forest.importances_figure(shares, found, has_noise)
     charts.show(figure, "importances", "Random forest: two measures of importance", caption)
 

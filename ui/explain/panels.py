@@ -38,11 +38,10 @@ def dependence_of(fit: Fit, columns: list[int]) -> Dependence:
 def drivers(fit: Fit) -> None:
     found, study = importance_of(fit), fit.study
     text.write(importance_views.importance_sentence(found))
-    rows = study.judged_name.removesuffix("s")
     caption = (
-        f"{found.note(rows)} Each row is predicted by a refit that left it out, and whiskers are 95% intervals "
-        "(permutation importance). This is what the method leans on: a column that it passes over may still go "
-        "with the outcome, and Findings lists those that do."
+        f"{found.note(study.judged_adjective)} Each is predicted by a refit that left it out, and whiskers are 95% "
+        "intervals (permutation importance). This is what the method leans on: a column that it passes over may "
+        "still go with the outcome, and Findings lists those that do."
     )
     title = f"{fit.method.title}: what its predictions of {naming.column(study.outcome.name)} lean on"
     charts.show(importance_views.importance_figure(found), "drivers", title, caption)

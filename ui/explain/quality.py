@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.explain.quality import ClassQuality, Flagged, class_quality, number_quality
 from ui.act import decision
 from ui.shell.fits import Fit
@@ -17,7 +17,7 @@ from views.explain import quality as views
 def show(fit: Fit) -> None:
     outcome = fit.study.outcome
     (_classes if outcome.is_class else _groups if outcome.recast else _numbers)(fit)
-    rows = wording.count(fit.cross.judged.n_cases(), fit.study.judged_name.removesuffix("s"))
+    rows = naming.count(fit.cross.judged.n_cases(), fit.study.judged_adjective)
     is_weighted = fit.study.roles.weight is not None
     weighted = " The counts in these pictures are weighted." * is_weighted
     text.caption(f"Measured on {rows}, each predicted by a refit that left it out.{weighted}")

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import wording
+from core import naming
 from core.analysis.study import Study
 from core.explain.plane import Plane
 from core.runtime.threads import Progress
@@ -101,7 +101,7 @@ def headline(fit: Fit) -> str:
 
 def judged_rows(study: Study, n_rows: int) -> str:
     """ "500 unseen rows"."""
-    return wording.count(n_rows, study.judged_name.removesuffix("s"))
+    return naming.count(n_rows, study.judged_adjective)
 
 
 def scores(fit: Fit, extra: Sequence[Card] = ()) -> None:

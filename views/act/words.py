@@ -47,7 +47,7 @@ def success(outcome: Outcome, fewer: bool = False) -> str:
     if isinstance(question, Difference) and question.raw:
         return f"{success(question.raw)} avoided" if fewer else f"extra {success(question.raw)}"
     if isinstance(question, Survival):
-        return f"case of {question.event} {question.by}"
+        return f"case of {question.named_event} {question.by}"
     if outcome.is_class:
         noun = naming.current().outcomes.get(outcome.subject, "")
         return (
@@ -71,7 +71,7 @@ def recommendation(plan: ActionPlan) -> tuple[str, str]:
             f"{rest} {_alike(plan)}".strip(),
         )
     gain = f"for a profit of about {show(best.profit)}"
-    likely = f"That is {phrases.likely(best.low, best.high, show)}{', so it may not pay' * (best.low < 0)}."
+    likely = f"It is likely to be {phrases.span(best.low, best.high, show)}{', so it may not pay' * (best.low < 0)}."
     likely *= show(best.low) != show(best.high)
     if best.n_rows == plan.n_candidates:
         return (
@@ -115,7 +115,9 @@ def method(plan: ActionPlan) -> str:
     titles = [fit.method.title for fit in plan.predictor.fits]
     model = f"the average of {wording.listing(titles)}" if titles[1:] else titles[0]
     picked = (
-        "" if plan.terms.model else f", chosen for {'their' if titles[1:] else 'its'} scores on unseen rows"
+        ""
+        if plan.terms.model
+        else f", chosen for {'their' if titles[1:] else 'its'} scores on unseen {naming.rows()}"
     )
     words = (
         f"The list is ranked by {model}{picked}. Where the outcome is known, the rating comes from a refit that left "
@@ -169,13 +171,13 @@ def cutoff_sentence(plan: ActionPlan) -> str:
         return "On these terms, no chance is high enough to repay the cost."
     whom = f"a {naming.row()} of average worth" if plan.terms.value else f"a {naming.row()}"
     limit = ", within the budget," * (plan.n_affordable < plan.n_paying)
-    words = f"It pays{limit} to act on {whom} whose chance of {phrases.subject(outcome)} is over {chance(cutoff)}."
+    words = f"It pays{limit} to act on {whom} whose {phrases.predicted(outcome)} is over {chance(cutoff)}."
     if not plan.predictor.ranks:
         return f"{words} {_alike(plan)}"
     flagged = plan.sizes * (outcome.decide(plan.candidates.estimates) == outcome.positive)
-    label = outcome.labels[outcome.positive]
+    label = phrases.noun(outcome) or f"“{phrases.subject(outcome)}”"
     if not flagged.any():
-        return f"{words} {label} is never the likeliest class, so without a cut-off nobody would be flagged."
+        return f"{words} {phrases.capital(label)} is never the likeliest class, so it takes a cut-off to flag anyone."
     return (
         f"{words} Acting instead on the {naming.count(flagged.sum())} for whom {label} is the likeliest class would "
         f"{_earn(float(flagged @ plan.values), show)}, against {show(plan.best.profit)} from the list."

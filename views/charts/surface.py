@@ -9,6 +9,7 @@ from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.explain.plane import Axis, Plane
+from views import phrases
 from views.charts import figures, palette, scales
 from views.charts.figure import Figure, Trace
 
@@ -96,7 +97,7 @@ def fit_trace(plane: Plane, estimates: Floats, data: Dataset, name: str = "Predi
         "zmax": high,
         "colorscale": _about_overall(palette.LOW_TO_HIGH, data),
         "colorbar": colour_bar(data.outcome),
-        "hovertemplate": f"{figures.template_text(data.outcome.subject, 40)}: %{{z:{number}}}<extra></extra>",
+        "hovertemplate": f"{figures.template_text(phrases.subject(data.outcome), 40)}: %{{z:{number}}}<extra></extra>",
     }
 
 
@@ -108,7 +109,7 @@ def cells(plane: Plane, z: Floats) -> Trace:
 
 
 def colour_bar(outcome: Outcome) -> dict[str, Any]:
-    return titled_bar(scales.title(outcome, outcome.subject), scales.ticks(outcome))
+    return titled_bar(scales.title(outcome, phrases.subject(outcome)), scales.ticks(outcome))
 
 
 def titled_bar(title: str, tick_format: str) -> dict[str, Any]:
@@ -136,7 +137,9 @@ def plane_layout(plane: Plane, outcome: Outcome) -> dict[str, Any]:
     if len(plane.axes) == 2:
         yaxis = figures.axis_layout(plane.axes[1])
     else:
-        yaxis = scales.axis(outcome, outcome.subject) | ({"range": [-0.07, 1.07]} if outcome.is_class else {})
+        yaxis = scales.axis(outcome, phrases.subject(outcome)) | (
+            {"range": [-0.07, 1.07]} if outcome.is_class else {}
+        )
     return {"xaxis": figures.axis_layout(plane.axes[0]), "yaxis": yaxis}
 
 

@@ -15,6 +15,8 @@ from views.findings.blocks import Bar, BarRow, Bars, Figure, Note, Panels, Scale
 
 _MOST_RANKED = 7
 _MOST_NAMED = 12
+_NEGLIGIBLE = 0.05
+"""Of the plain gap between two groups."""
 _SIGNED_UP_TO = ("contract", "plan", "tariff", "subscription")
 _FAINT = palette.tint(palette.GREY, 0.35)
 
@@ -34,7 +36,7 @@ def ranking(drivers: Sequence[Driver], first_split: Column | None) -> Section:
         words += f" Also beyond chance: {_names([each.column for each in rest], _MOST_NAMED)}."
     lead = order_sentence(drivers)
     if first_split not in (None, drivers[0].column, drivers[0].partner) and first_split:
-        lead += f" The tree starts with {_name(first_split)}, which tells most in a single question."
+        lead += f" The tree starts with {_name(first_split)}, but its order is no ranking."
     return Section("What matters most", lead, [Bars(rows), Note(words.strip())] if shown[1:] else [])
 
 
@@ -47,7 +49,8 @@ def order_sentence(drivers: Sequence[Driver]) -> str:
         return f"{_names([first.column, first.partner])} matter most, and only together."
     then = [each.column for each in others[:3] if not each.accounted_for_by][:2]
     if not then:
-        return f"{_name(first.column)} matters most. The next few add little to it."
+        rest = "The next few add" if others[1:] else f"{_name(others[0].column)} adds"
+        return f"{_name(first.column)} matters most. {rest} little to it."
     return f"{_name(first.column)} matters most, then {_names(then)}."
 
 
@@ -58,7 +61,9 @@ def standing(driver: Driver) -> str:
         f"same information as {_names(driver.twins)}" if driver.twins else "",
         f"only together with {_name(driver.partner)}" if driver.partner else "",
         f"{relation} {_names(driver.accounted_for_by)}" if driver.accounted_for_by else "",
-        "shows beside other columns" if driver.added and not (driver.alone or driver.partner) else "",
+        "matters once others are allowed for"
+        if driver.added and not (driver.alone or driver.partner)
+        else "",
     )
 
 
@@ -125,15 +130,17 @@ def _ends_sentence(found: Direction) -> str:
 def _accounting(found: Direction) -> str:
     if found.adjusted:
         beside, gap, is_sure = found.adjusted
+        name, (low, high) = _names(beside), found.ends
         doubt = "" if is_sure else ", which is small enough to be chance"
-        return (
-            f"{_names(beside)} accounts for this. Among {naming.rows()} alike in {_names(beside)}, the gap is "
-            f"reversed: {phrases.gap(found.outcome, -gap)} the other way{doubt}."
-        )
+        fate = f"reversed: {phrases.gap(found.outcome, -gap)} the other way{doubt}"
+        if not is_sure and abs(gap) < _NEGLIGIBLE * abs(high.value - low.value):
+            fate = "gone"
+        return f"{name} accounts for this. Among {naming.rows()} alike in {name}, the gap is {fate}."
     others = found.driver.accounted_for_by
     if found.driver.is_mutual:
         return f"{_names(others)} tells much the same."
-    return f"{_names(others)} {'account' if others[1:] else 'accounts'} for most of this." if others else ""
+    # Strength goes with the square of a gap, so a column that loses most of its strength may keep half its gap.
+    return f"{_names(others)} {'account' if others[1:] else 'accounts'} for much of this." if others else ""
 
 
 def _beside_others(found: Direction) -> str:

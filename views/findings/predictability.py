@@ -7,6 +7,7 @@ from core import naming, wording
 from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.findings.result import MANY_TREES, Findings
+from core.questions.difference.question import Difference
 from core.validation.gains import quantile_rates
 from core.validation.metrics import Evaluation, Score
 from views import phrases
@@ -25,7 +26,12 @@ _MOST_HELD = 1 / 3
 def predictability(found: Findings) -> Section:
     study, outcome, judged = found.study, found.study.outcome, found.evaluations[found.judged_by]
     scores = judged.scores[:1] if outcome.is_class else judged.scores
+    if outcome.width == 2 and judged.ranking and scores[0].low <= scores[0].baseline:
+        # Where one class is the likelier nearly everywhere, accuracy makes a useful model look like guessing.
+        scores = (judged.ranking,)
     panels, topic = [_score_bars(found, score) for score in scores], phrases.topic(outcome)
+    if isinstance(outcome.recast, Difference):
+        topic = f"the {outcome.recast.noun} in {topic}"
     if judged.by_last_time and not outcome.recast:
         lead = timeline.against_last_time(outcome, judged)
     elif not found.has_pattern:
@@ -35,7 +41,7 @@ def predictability(found: Findings) -> Section:
         rates = quantile_rates(cross.judged.interest, cross.estimates[:, outcome.positive], cross.judged.w)
         lead, panels = _fifths_sentence(outcome, rates), [_fifths_bars(outcome, rates), *panels]
     elif not judged.beats_guessing:
-        lead = f"The differences are real, but too small to predict {topic} for any one {naming.row()}."
+        lead = f"The differences are real, but no model surely beats guessing {topic} for any one {naming.row()}."
     elif view := view_of(outcome):
         lead = view.how_predictable(study, judged, found.judged_by.lower())
     else:

@@ -91,10 +91,14 @@ def question(study: Study) -> Section:
     rows, show = naming.count(data.n_cases()), phrases.show(outcome)
     if outcome.is_class:
         counts, shares = [data.n_cases(data.codes == k) for k in range(outcome.width)], data.baseline.tolist()
-        share = wording.percent(shares[outcome.positive]) + ", weighted" * (
+        # Of many classes, the headline may be about any, so the start is the commonest.
+        first = outcome.positive if outcome.width == 2 else int(data.baseline.argmax())
+        share = wording.percent(shares[first]) + ", weighted" * (
             data.weights is not None and not data.counted
         )
-        lead = f"{counts[outcome.positive]:,} of the {rows} ({share}) {phrases.verb(outcome)}."
+        lead = f"{counts[first]:,} of the {rows} ({share}) {phrases.verb(replace(outcome, positive=first))}."
+        if outcome.width > 2:
+            lead = f"{lead.removesuffix('.')}, the largest of {outcome.width} classes."
         shown = sorted(
             zip(shares, counts, outcome.labels, palette.class_colours(outcome), strict=True), reverse=True
         )

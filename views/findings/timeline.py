@@ -62,6 +62,8 @@ def against_last_time(outcome: Outcome, evaluation: Evaluation) -> str:
     """The verdict where the same as last time is the better guess."""
     score, show = evaluation.scores[0 if outcome.is_class else -1], phrases.show(outcome)
     own, verdict = show(score.value), "better" if evaluation.beats_guessing else "no better"
+    if evaluation.skill.high < 0:
+        verdict = "less well"
     does = f"gets {own} of later {naming.rows()} right" if outcome.is_class else f"is off by {own} on average"
     return (
         f"These columns foretell {phrases.topic(outcome)} {verdict} than {evaluation.guess} does. "

@@ -8,6 +8,7 @@ import numpy as np
 from core import naming, wording
 from core.analysis.study import Study
 from core.condition_words import names_two_kinds
+from core.data.screening.flag import words_in
 from core.findings.result import Findings
 from core.questions.difference.breakdown import Part, breakdown
 from core.questions.difference.gap import Gap, Ranged
@@ -21,6 +22,8 @@ from views.questions.likeliest import likeliest_sections, likeliest_sentence
 from views.questions.uplift import uplift_sections
 from views.questions.view import QuestionView
 
+_TRAITS = {"sex", "gender", "female", "male", "race", "ethnicity", "ethnic", "religion", "nationality", "age"}
+"""Sides that nobody can choose for a person, however alike they are otherwise."""
 _MOST_GROUPS = 4
 _NOTABLE_MIX = 0.2
 """Of the whole change."""
@@ -47,10 +50,11 @@ class DifferenceView(QuestionView):
             return [Section("The two sides", "", [_side_bars(question, overall)])]
         if question.sides.are_periods:
             return [_waterfall(found), *likeliest_sections(found, question)]
+        is_choice = question.is_experiment and _TRAITS.isdisjoint(words_in(question.sides.column))
         return [
             *likeliest_sections(found, question),
             _balance(found.study),
-            *([_whom_to_treat(found), *uplift_sections(found, question)] if question.is_experiment else []),
+            *([_whom_to_treat(found), *uplift_sections(found, question)] if is_choice else []),
         ]
 
     def how_predictable(self, study: Study, evaluation: Evaluation, model: str) -> str:

@@ -250,8 +250,13 @@ class TreeDiagram:
             and not any(map(self._folding.is_joined, [*siblings, *shown.within]))
         ):
             other = tree.condition(sum(siblings) - node, self.schema).phrase(most=2)
-            if not other.startswith("not ") and (len(other) <= _LONGEST_LIST or phrase.startswith("not ")):
-                return "anything else"
+            is_short, is_second = len(other) <= _LONGEST_LIST, node == siblings[1]
+            if not other.startswith("not ") and (is_short or (is_second and phrase.startswith("not "))):
+                return (
+                    "anything else"
+                    if is_second
+                    else f"all but {other.replace(', or missing', ' or missing')}"
+                )
         return phrase if len(phrase) <= 1.5 * _LONGEST_LIST else condition.phrase(most=1)
 
     def _top_heading(self) -> str:

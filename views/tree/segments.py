@@ -8,8 +8,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from core import naming, wording
+from core.condition_words import clause
 from core.conditions import Rule
 from core.data.outcome import Outcome
+from core.questions.rate import Rate
 from core.tree.inspect.segments import Check, Segment, Segments
 from views import phrases
 
@@ -29,7 +31,7 @@ class Headline(NamedTuple):
 
     def in_words(self) -> tuple[str, str]:
         """The lead and the rest, for where the group's conditions cannot be set apart."""
-        rest = f"{self.rest.removesuffix('.')}: those where {self.rule.brief}." if self.rule else self.rest
+        rest = f"{self.rest.removesuffix('.')}: those where {clause(self.rule)}." if self.rule else self.rest
         return self.lead, f"{rest} {self.check}".strip()
 
 
@@ -56,6 +58,11 @@ def standout(segments: Segments) -> Headline:
     rest = f"They are {wording.percent(best.share)} of {phrases.all_rows()}"
     if outcome.is_class:
         rest += f" and {wording.percent(best.case_share)} of {phrases.cases(outcome)}"
+    elif isinstance(question := outcome.recast, Rate) and best.lift > 0:
+        # Rows differ in exposure, so their share says little of the group's size.
+        exposed, events = wording.percent(best.case_share / best.lift), wording.percent(best.case_share)
+        exposure, name = map(naming.column, (question.exposure, question.name))
+        rest = f"They hold {exposed} of all {exposure} and {events} of all {name}"
     elif _adds_up(outcome) and not math.isnan(best.case_share):
         rest += f" and {wording.percent(best.case_share)} of total {naming.column(outcome.name)}"
     overall = show(segments.rates[0])
@@ -99,9 +106,9 @@ def group_words(rule: Rule, whole: bool = False) -> str:
 
 
 def check_words(segment: Segment, outcome: Outcome) -> str:
-    """ "Likely range: 37% to 45%.", and the held-out figure where the user chose a hold-out."""
+    """ "The true figure is likely to be 37% to 45%.", and the held-out figure where the user chose a hold-out."""
     span = phrases.span(segment.low, segment.high, phrases.show(outcome))
-    words = [f"Likely range: {span}."] if " to " in span else []
+    words = [f"The true figure is likely to be {span}."] if " to " in span else []
     if segment.held_out:
         words.append(f"{phrases.capital(held_out_words(segment.held_out, outcome))}.")
     return " ".join(words)

@@ -4,7 +4,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import combinations, islice
 
 import pandas as pd
 
@@ -55,11 +55,12 @@ _VERDICTS = set(
 _ATTRIBUTES = set(
     "sex gender age race ethnicity marital married year month day weekday hour quarter date time country state city "
     "region county zip postcode code id name currency origin latitude longitude lat lon long lng "
-    "unit per includes".split()
+    "unit per includes treatment treat trt dose diet feed arm variant block".split()
 )
 _SURE_POINTS, _SURE_LEAD = 6, 2
 _MOST_OTHERS = 3
 _ROWS_READ = 5_000
+_MOST_DESIGN_COLUMNS, _MOST_DESIGN_LEVELS = 10, 12
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ def guess_target(frame: pd.DataFrame) -> Guess:
     names, sample = list(frame.columns), frame.iloc[:: len(frame) // _ROWS_READ + 1]
     is_usable = cache(lambda name: _is_usable(frame[name]))
     # An attribute at the edge of the table, such as a year, does not hide the column beside it.
-    inner = [name for name in names if not _ATTRIBUTES & set(words_in(name))]
+    designed = _crossed_factors(frame)
+    inner = [name for name in names if not (_ATTRIBUTES & set(words_in(name)) or name in designed)]
     first, last = (next(filter(is_usable, each), None) for each in (inner, reversed(inner)))
     edges = [next(filter(is_usable, each), None) for each in (names, reversed(names))]
     is_position = len(names) > 2 and any(
@@ -93,6 +95,19 @@ def guess_target(frame: pd.DataFrame) -> Guess:
 
 def suggest_target(frame: pd.DataFrame) -> str:
     return guess_target(frame).target
+
+
+def _crossed_factors(frame: pd.DataFrame) -> set[str]:
+    """An experiment's settings: pairs of columns in which every combination occurs equally often, and repeatedly."""
+    if len(frame) > _ROWS_READ or frame.shape[1] > _MOST_DESIGN_COLUMNS:
+        return set()
+    sizes = {name: n for name, n in frame.nunique().items() if 2 <= n <= _MOST_DESIGN_LEVELS}
+    found: set[str] = set()
+    for first, second in combinations(sizes, 2):
+        each, rest = divmod(len(frame), sizes[first] * sizes[second])
+        if each > 1 and not rest and (frame[[first, second]].value_counts() == each).all():
+            found |= {str(first), str(second)}
+    return found if len(found) < frame.shape[1] else set()
 
 
 def _own_points(values: pd.Series, is_position: bool) -> float:

@@ -57,7 +57,7 @@ def visit_own_tabs(at, page):
 @pytest.mark.parametrize("sample", ["penguins", "sine", "churn"])
 def test_a_page_opens_with_a_finding_and_a_picture_and_every_tab_draws(page, sample):
     at = open_app(page, sample)
-    assert "unseen rows" in finding(at) and ", against " in finding(at)
+    assert " unseen " in finding(at) and ", against " in finding(at)
     assert "xaxis2" in charts(at)[0]["layout"]
     assert len(components(at, "chart")[0].bytes) < 2_000_000
     expected = [label for label in OWN_TABS[page] if sample != "sine" or label != "Margins"]

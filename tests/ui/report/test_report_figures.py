@@ -105,7 +105,7 @@ def assert_range(text, case, inside):
 def test_the_summary(case):
     y, summary = case.y, case.report.find(".//section[@class='summary']")
     lead = summary.find("p/b")
-    shares, rule, span = re.fullmatch(r"(.*): those where (.*)\. Likely range:(.*)", lead.tail).groups()
+    shares, rule, span = re.fullmatch(r"(.*): those where (.*)\. The true figure(.*)", lead.tail).groups()
     inside = case.meeting(rule)
     assert_printed(lead.text, inside.sum(), y[inside].mean(), y.mean())
     assert_printed(shares, inside.mean(), *([y[inside].sum() / y.sum()] if case.positive else []))

@@ -131,7 +131,7 @@ def test_every_lesson_draws():
 def test_the_panel_describes_the_selected_node():
     at = view(by_hand(), tree_node=3)
     assert "size is over 5 and town is Ayr or Rye" in summary(at)
-    assert re.search(r"× the overall .* Likely range: \d+% to", summary(at))
+    assert re.search(r"× the overall .* The true figure is likely to be \d+% to", summary(at))
 
 
 def test_a_linear_leaf_shows_its_line():

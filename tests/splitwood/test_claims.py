@@ -1,0 +1,75 @@
+"""The findings claim no more than the table shows."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import splitwood
+from core import naming, wording
+from core.condition_words import needs_exact_text
+from core.data.screening.targets import guess_target
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def visits(rng, n_rows=600):
+    frame = pd.DataFrame({"calls": rng.poisson(1, n_rows), "noise": rng.normal(size=n_rows)})
+    return frame.assign(y=rng.normal(size=n_rows) + 3 * (frame["calls"] == 0))
+
+
+def test_a_range_that_holds_only_the_lowest_value_is_called_by_it(rng):
+    frame = visits(rng)
+    assert splitwood.analyse(frame, "y").groups[0].text == "calls is 0"
+    frame.loc[frame.index[frame["calls"] == 0][:50], "calls"] = -1
+    assert splitwood.analyse(frame, "y").groups[0].text == "calls is 0 or less"
+
+
+def test_a_new_value_below_the_lowest_calls_for_exact_words(rng):
+    calls = splitwood.analyse(visits(rng), "y").tree.schema[0]
+    with naming.using(naming.Names(lowest={"calls": 0})):
+        assert needs_exact_text(calls, np.array([-1.0])) and not needs_exact_text(calls, np.array([0.0]))
+
+
+def test_a_rate_gives_a_groups_share_of_the_exposure(rng):
+    frame = pd.DataFrame({"age": ["young", "old"] * 100})
+    is_young = frame["age"] == "young"
+    frame["years"] = rng.uniform(1, 2, 200) * np.where(is_young, 10, 90)
+    frame["claims"] = rng.poisson(frame["years"] * np.where(is_young, 0.3, 0.1))
+    years, claims = (wording.percent(frame[c][is_young].sum() / frame[c].sum()) for c in ("years", "claims"))
+    headline = splitwood.analyse(frame, "claims", exposure="years").headline
+    assert f"They hold {years} of all years and {claims} of all claims" in headline
+
+
+def test_a_gap_that_another_column_wipes_out_is_not_called_reversed(rng):
+    frame = pd.DataFrame({"mark": rng.normal(size=300)})
+    frame["offer"] = np.where(frame["mark"] + rng.normal(size=300) > 0, "made", "none")
+    frame["y"] = (frame["offer"] == "made") * 1
+    assert not re.search("reversed|× 10", splitwood.analyse(frame, "y").html())
+
+
+@pytest.mark.parametrize(("side", "is_advised"), [("arm", True), ("ethnicity", False)])
+def test_nobody_is_advised_to_choose_a_trait(rng, side, is_advised):
+    frame = pd.DataFrame({side: ["a", "b"] * 150, "x": rng.normal(size=300)})
+    frame["y"] = rng.normal(size=300) + (frame[side] == "b")
+    page = splitwood.analyse(frame, "y", compare=side).html()
+    assert (", choose " in page) == is_advised and "no sure way to predict the difference in y" in page
+
+
+def test_many_classes_start_from_the_commonest(rng):
+    frame = pd.DataFrame({"x": rng.normal(size=100), "y": ["tea"] * 20 + ["coffee"] * 50 + ["milk"] * 30})
+    assert "50 of the 100 rows (50%) are coffee, the largest of 3" in splitwood.analyse(frame, "y").html()
+
+
+def test_an_experiments_settings_are_not_taken_for_its_outcome(rng):
+    frame = pd.DataFrame({"len": rng.random(60), "supp": ["a", "b"] * 30, "heat": np.repeat([1, 2, 4], 20)})
+    assert guess_target(frame).target == "len"
+    assert guess_target(frame.assign(supp=rng.choice(["a", "b"], 60)).drop(columns="heat")).target == "supp"
+    assert (
+        guess_target(pd.DataFrame({"weight": rng.random(60), "feed": rng.choice([*"abc"], 60)})).target
+        == "weight"
+    )
