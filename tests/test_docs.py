@@ -36,7 +36,7 @@ def test_the_library_examples_run(monkeypatch, capsys):
     assert capsys.readouterr().out.count("CASE") >= 2
 
 
-@pytest.mark.parametrize("method", ["tree", "forest", "adaboost", "prim", "mars", "experts"])
+@pytest.mark.parametrize("method", ["tree", "forest", "adaboost", "boosting", "prim", "mars", "experts"])
 def test_a_methods_example_runs(method):
     example = re.search(
         r"```python\n(.*?)```", (ROOT / f"docs/methods/{method}.md").read_text("utf-8"), re.DOTALL
