@@ -136,7 +136,7 @@ def with_unit(figure: str, column_name: str) -> str:
 
 def amount(value: float, column_name: str, digits: int = 3) -> str:
     """A value of that column, rounded for reading: "$1,200", "$4.50", "3.52 kg"."""
-    figure = wording.number(value, digits)
+    figure = re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", wording.number(value, digits))  # An amount is no year.
     if is_money(column_name) and re.fullmatch(r"-?\d+\.\d", figure):
         figure = f"{value:.2f}"
     return with_unit(figure, column_name)

@@ -27,7 +27,8 @@ _NOUNS = PERSONS - {"subj", "prof", "man"} | set(
     "project campaign email review response session contract deal opportunity".split()
 )
 _ID_WORDS = {"id", "no", "nr", "num", "number", "key", "uuid", "ref", "name"}
-_OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
+_OF_PEOPLE = {"married", "marital", "sex", "gender", "female", "male", "race", "ethnicity"}
+_OF_PEOPLE_OR_PLACES = {"age", "educ", "education"}
 _EVENTS = [
     ("churn churned", "churn", "churn"),
     ("attrition attrited", "attrition", "left"),
@@ -148,7 +149,8 @@ def _in_title(source: Source) -> Iterator[str]:
 
 def _is_of_people(study: Study) -> bool:
     names = {str(name).lower() for name in study.frame}
-    return len(names & (_OF_PEOPLE | {"age"})) > 1 and names.isdisjoint({"species", "breed"})
+    signs = names & (_OF_PEOPLE | _OF_PEOPLE_OR_PLACES)
+    return len(signs) > 1 and bool(signs & _OF_PEOPLE) and names.isdisjoint({"species", "breed"})
 
 
 def event_key(outcome: Outcome) -> str | None:

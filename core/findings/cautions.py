@@ -19,14 +19,7 @@ class Caution:
 def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> list[Caution]:
     """`first_split_returns` is the largest share of resamples whose best single split is on one column."""
     leaks = [flag for flag in study.flags if flag.kind == "leak" and flag.column in study.schema.names]
-    found = [
-        Caution(
-            "leak",
-            f"{naming.column(flag.column)} nearly gives the outcome away. If it is only known after the event, "
-            "these results look better than they would be in use.",
-        )
-        for flag in leaks[:3]
-    ]
+    found = [Caution("leak", _leak_sentence([naming.column(flag.column) for flag in leaks]))] if leaks else []
     found += [Caution("rows", words) for words in (*study.cautions, *_too_few(study))]
     if first_split_returns is not None and first_split_returns < 0.7:
         words = (
@@ -40,6 +33,14 @@ def cautions(study: Study, first_split_returns: float | None, tuned: bool) -> li
     return found
 
 
+def _leak_sentence(names: list[str]) -> str:
+    gives, it_is = ("each nearly give", "they are") if names[1:] else ("nearly gives", "it is")
+    return (
+        f"{wording.listing(names, most=4)} {gives} the outcome away. If {it_is} only known after the event, "
+        "these results look better than they would be in use."
+    )
+
+
 def _too_few(study: Study) -> list[str]:
     data = study.data
     if data.n_cases() < FEW_ROWS:
@@ -47,5 +48,6 @@ def _too_few(study: Study) -> list[str]:
             f"With only {naming.count(data.n_cases())}, every figure is rough, and a weak pattern can go unseen."
         ]
     if data.outcome.is_class and (n_cases := data.n_cases(data.interest > 0)) < FEW_CASES:
-        return [f"The rates are rough, because they rest on only {wording.count(n_cases, 'case')}."]
+        which = f" of {data.outcome.labels[data.outcome.positive]}" * (data.outcome.width > 2)
+        return [f"The rates{which} are rough, because they rest on only {wording.count(n_cases, 'case')}."]
     return []

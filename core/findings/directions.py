@@ -129,7 +129,7 @@ def _is_range(rule: Rule) -> bool:
 def _rules(grower: TestedGrower, driver: Driver) -> list[tuple[Rule, str]]:
     """Each of a few values, or else the leaves of a small tree on this column alone; then the missing values."""
     data, column = grower.evidence.data, driver.column
-    least = max(least_leaf_rows(data.n_cases()), data.n_cases() // 10)
+    least = max(least_leaf_rows(data.n_cases()), data.n_cases() // (10 if driver.partner else 20))
     if driver.partner:
         both = {column.index, driver.partner.index}
         pair = next(each for each in grower.evidence.interactions if {each.first, each.second} == both)

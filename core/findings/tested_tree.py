@@ -30,6 +30,8 @@ _LEAST_GAIN = 0.005
 """Of what the whole tree gains. On many rows, a split can be sure and still not worth reading."""
 _LEAST_LEAD = 0.01
 """Likewise, for a split to displace the greedy one. Trading one for another of equal worth only unsettles the tree."""
+_LEAST_OPENING = 0.5
+"""Of the best first split's gain. The first split is read as the main one, so a weak one may not take its place."""
 _EVENNESS = 0.2
 """A smooth effect gains much the same at many cuts. Favouring the middle makes the choice steadier."""
 _SURE_GAIN = 15
@@ -93,9 +95,12 @@ class TestedGrower:
         while waiting and len(splits) + 1 < most_leaves:
             place = waiting.pop(node := max(waiting, key=gain))
             options = [each for each in node.options[:_COLUMNS_TRIED] if each.gain >= least_gain]
-            if min(width, len(options)) > 1:
-                options[:width] = sorted(
-                    options[:width], key=lambda each: -round(worth(node, each) / whole, 9)
+            n_rivals = sum(
+                node is not root or each.gain >= _LEAST_OPENING * options[0].gain for each in options[:width]
+            )
+            if n_rivals > 1:
+                options[:n_rivals] = sorted(
+                    options[:n_rivals], key=lambda each: -round(worth(node, each) / whole, 9)
                 )
             hidden, made = uncovered.pop(node)
             if made is None or hidden < least_gain or (options and hidden <= node.options[0].gain):

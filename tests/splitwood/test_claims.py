@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import splitwood
+from benchmarks.answer_tables import rdataset
 from core import naming, wording
 from core.condition_words import needs_exact_text
 from core.data.screening.targets import guess_target
@@ -58,6 +59,28 @@ def test_nobody_is_advised_to_choose_a_trait(rng, side, is_advised):
     frame["y"] = rng.normal(size=300) + (frame[side] == "b")
     page = splitwood.analyse(frame, "y", compare=side).html()
     assert (", choose " in page) == is_advised and "no sure way to predict the difference in y" in page
+
+
+def test_age_and_education_alone_do_not_make_the_rows_people(rng):
+    shops = visits(rng).assign(age=rng.integers(30, 60, 600), education=rng.integers(9, 16, 600))
+    assert "people" not in splitwood.analyse(shops, "y").headline
+    assert "people" in splitwood.analyse(shops.assign(sex=["f", "m"] * 300), "y").headline
+
+
+def test_a_drivers_bars_show_a_step_that_few_rows_take(rng):
+    frame = pd.DataFrame({"calls": rng.poisson(1.6, 3000)})
+    frame["y"] = (rng.random(3000) < np.where(frame["calls"] > 3, 0.5, 0.1)) * 1
+    assert (frame["calls"] > 3).mean() < 0.1
+    assert "where calls is over 3" in splitwood.analyse(frame, "y").drivers[0].text
+
+
+def test_the_tree_does_not_open_on_a_weak_column():
+    found = splitwood.analyse(rdataset("AER/DoctorVisits"), "visits")
+    assert found.drivers[0].column == found.tree.schema[found.tree.tree.column[0]].name == "reduced"
+
+
+def test_an_amount_of_four_digits_has_its_comma():
+    assert [naming.amount(each, "", 6) for each in (7440, -1234.5, 0.1234)] == ["7,440", "-1,234.5", "0.1234"]
 
 
 def test_many_classes_start_from_the_commonest(rng):

@@ -49,9 +49,10 @@ def standout(segments: Segments) -> Headline:
         figure = phrases.figure_within(outcome, segments.rates[0], segments.medians)
         return Headline(lead, f"Across the {naming.count(segments[0].n_rows)}, {figure}.")
     size, figure = naming.count(best.n_rows), phrases.figure_within(outcome, best.rate, segments.medians)
+    has_subject = best.n_rows > 1 and naming.rows() != "rows"
     if name := phrases.group_name(best.rule):
         lead = f"In the group “{name}” ({size}), {figure}"
-    elif outcome.is_class and phrases.verb(outcome) == phrases.noun(outcome) and best.n_rows > 1:
+    elif outcome.is_class and phrases.verb(outcome) == phrases.noun(outcome) and has_subject:
         lead = f"{size} {phrases.verb(outcome)} at {show(best.rate)}"
     else:
         lead = f"In one group of {size}, {figure}"
