@@ -59,10 +59,12 @@ def test_settings_that_leave_the_tree_bare_do_not_deny_the_pattern():
 
 def test_a_leak_is_a_caution_in_the_reports_summary_until_it_is_left_out():
     at = open_app("findings", file=shared_data.path("titanic.csv"))
-    warning = "boat nearly gives the outcome away"
-    assert warning in words(report_of(at).find(".//section[@class='summary']"))
+    assert "boat and body each nearly give the outcome away" in words(
+        report_of(at).find(".//section[@class='summary']")
+    )
     checked(at.button("leak.out.0").click().run())
-    assert warning not in words(report_of(at))
+    page = words(report_of(at))
+    assert "body nearly gives" in page and "each nearly give" not in page and "boat nearly" not in page
 
 
 def test_few_rows_are_cautioned_and_still_get_their_findings():
