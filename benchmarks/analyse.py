@@ -13,7 +13,7 @@ import splitwood
 from benchmarks.browser_tables import MAKERS, mixed
 from benchmarks.harness import print_head, print_row
 
-FORMATS = ("html",)
+FORMATS = ("html", "pptx", "xlsx")
 
 
 def steps(file: Path) -> list[float]:

@@ -191,7 +191,12 @@ def _balance(study: Study) -> Section:
             f"Yes: they differ by no more than chance in the {columns} in use. "
             f"If {naming.rows()} were assigned at random, the difference is the effect of {_side_names(question)[1]}."
         )
-        return Section(title, lead, [_side_bars(question, overall)])
+        sizes = [side.n_rows for side in overall.sides]
+        rows = [
+            BarRow(name, Bar(Scale(0, max(sizes)), size, palette.GREY), naming.count(size))
+            for name, size in zip(_side_names(question), sizes, strict=True)
+        ]
+        return Section(title, lead, [Bars(rows)])
     shown = {"Plain difference": overall.ranged, "Among rows that are alike": question.adjusted(study.data)}
     ranged = {label: each for label, each in shown.items() if each}
     values = [each.value for each in ranged.values()]
