@@ -58,6 +58,15 @@ def phrase(condition: Condition, most: int | None = None, exact: bool = False) -
     return f"{words}, or missing" if condition.missing else words
 
 
+def band(condition: Condition) -> str:
+    """ "0.5 to 0.9", for a range of a measured number beside its neighbours, which show which end it takes in."""
+    column = condition.column
+    if column.kind != "number" or column.whole or not 0 < condition.high - condition.low < math.inf:
+        return ""
+    words = f"{value(column, condition.low, True)} to {value(column, condition.high)}"
+    return words + ", or missing" * (condition.missing and column.has_missing)
+
+
 def sentence(rule: Rule, parts: list[str]) -> str:
     # Semicolons keep "a or b and c" from being read two ways.
     joiner = "; and " if any(", " in part or " and " in part for part in parts) else " and "

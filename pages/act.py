@@ -19,7 +19,7 @@ else:
     plan = listing.in_view(own)
     lead, rest = words.recommendation(plan)
     if given.is_example:
-        rest += " The figures below are only an example: enter your own."
+        rest += " The cost and the worth below are only an example: enter your own."
     with top:
         text.finding(lead if plan is own else f"In the second file: {lead}", rest)
     figure = pictures.profit_figure(plan)

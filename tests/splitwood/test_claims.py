@@ -83,6 +83,14 @@ def test_an_amount_of_four_digits_has_its_comma():
     assert [naming.amount(each, "", 6) for each in (7440, -1234.5, 0.1234)] == ["7,440", "-1,234.5", "0.1234"]
 
 
+def test_a_rare_class_is_scored_by_its_ranking_and_bands_have_commas(rng):
+    frame = pd.DataFrame({"balance": rng.uniform(0, 4000, 4000).round(2)})
+    frame["y"] = (rng.random(4000) < 0.4 * (frame["balance"] / 4000) ** 3) * 1
+    page = splitwood.analyse(frame, "y").html()
+    assert "Ranked right" in page and "Predicted right" not in page
+    assert re.search(r">\d,\d{3} to \d,\d{3}<", page) and not re.search(r">\d{4} to \d{4}<", page)
+
+
 def test_many_classes_start_from_the_commonest(rng):
     frame = pd.DataFrame({"x": rng.normal(size=100), "y": ["tea"] * 20 + ["coffee"] * 50 + ["milk"] * 30})
     assert "50 of the 100 rows (50%) are coffee, the largest of 3" in splitwood.analyse(frame, "y").html()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from core import naming
 from core.act.groups import by_group
 from core.act.plan import ActionPlan
 from ui.act import decision, listing
@@ -37,5 +38,5 @@ def _model(plan: ActionPlan) -> None:
     text.write(words.method(plan))
     table.show(words.contenders(plan), "act-models")
     text.caption(
-        "Error removed is the share of guessing's error on unseen rows. Under More, you can pick any model."
+        f"Error removed is the share of guessing's error on unseen {naming.rows()}. More lets you pick any model."
     )

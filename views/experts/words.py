@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.data.schema import DAY
@@ -124,7 +124,7 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
     for node, equation in enumerate(found):
         parent = (node - 1) // 2 if node else None
         subject, condition = ("", "") if parent is None else _edge(found[parent], 1 if node % 2 == 0 else -1)
-        share, fill = f"{wording.percent(round(equation.share, 9))} of rows", (palette.GREY, 0.08)
+        share, fill = f"{wording.percent(round(equation.share, 9))} of {naming.rows()}", (palette.GREY, 0.08)
         if equation.share < LEAST_SHARE:
             lines, subject, condition = ["unused"], "", ""
         elif node < n_gates:

@@ -107,7 +107,7 @@ def _label(group: Group) -> str:
         return group.label
     if re.fullmatch(r"-?[\d,.]+", group.label):
         return condition_words.value(condition.column, float(group.label.replace(",", "")))
-    return condition.phrase()
+    return condition_words.band(condition) or condition.phrase()
 
 
 def _ends_sentence(found: Direction) -> str:

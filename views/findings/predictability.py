@@ -19,6 +19,7 @@ from views.questions.kinds import view_of
 _HARMS = re.compile(
     "churn|attrition|depart|death|default|cancel|readmi|fail|relapse|fraud|delay|loss|risk", re.IGNORECASE
 )
+_LEAST_VISIBLE = 0.02
 _MOST_HELD = 1 / 3
 """Of a class that is commoner than this, even a perfect top fifth holds too little to speak of."""
 
@@ -26,7 +27,7 @@ _MOST_HELD = 1 / 3
 def predictability(found: Findings) -> Section:
     study, outcome, judged = found.study, found.study.outcome, found.evaluations[found.judged_by]
     scores = judged.scores[:1] if outcome.is_class else judged.scores
-    if outcome.width == 2 and judged.ranking and scores[0].low <= scores[0].baseline:
+    if outcome.width == 2 and judged.ranking and scores[0].low < scores[0].baseline + _LEAST_VISIBLE:
         # Where one class is the likelier nearly everywhere, accuracy makes a useful model look like guessing.
         scores = (judged.ranking,)
     panels, topic = [_score_bars(found, score) for score in scores], phrases.topic(outcome)

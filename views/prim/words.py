@@ -65,11 +65,11 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
         remark = f"{naming.count(check.n_rows)} of the box"
         found.append(Card("Among its held-out rows", phrases.show(outcome)(check.rate), remark))
     if verdict:
-        inside, value, remark = verdict.inside, "None", "no unseen row fell in such a box"
+        inside, value, remark = verdict.inside, "None", f"no unseen {naming.row()} fell in such a box"
         if inside.n_rows:
             likely = phrases.likely(inside.low, inside.high, phrases.show(outcome))
             value = phrases.show(outcome)(inside.rate)
-            remark = phrases.remarks(wording.count(inside.n_rows, "unseen row"), likely)
+            remark = phrases.remarks(naming.count(inside.n_rows, "unseen"), likely)
         help = (
             "The search is repeated with some rows left out, and the box that it finds is measured on those."
         )

@@ -1,6 +1,5 @@
 """A tree as cards, folded so that it fits its frame with legible text."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from core import naming, wording
-from core.conditions import Condition
+from core.condition_words import band
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Schema
@@ -240,7 +239,7 @@ class TreeDiagram:
         condition = next(
             each for each in tree.rule(node, self.schema).conditions if each.column.index == column
         )
-        phrase = _band(condition) or condition.phrase(most=2)
+        phrase = band(condition) or condition.phrase(most=2)
         if len(phrase) <= _LONGEST_LIST or not condition.column.is_category:
             return phrase
         is_list = phrase != condition.phrase(most=1) or len(phrase) > 1.5 * _LONGEST_LIST
@@ -300,12 +299,3 @@ class TreeDiagram:
             size[0] if style == "flat" else "",
             shown.within,
         )
-
-
-def _band(condition: Condition) -> str:
-    """ "0.5 to 0.9", for a range of a measured number. Its neighbours show which end it takes in."""
-    column = condition.column
-    if column.kind != "number" or column.whole or not 0 < condition.high - condition.low < math.inf:
-        return ""
-    low, high = (naming.with_unit(wording.exact(end), column.name) for end in (condition.low, condition.high))
-    return f"{low} to {high}" + ", or missing" * (condition.missing and column.has_missing)
