@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 import core
 from core import methods
@@ -160,7 +161,11 @@ def test_the_scores(case):
 
     guesses = out_of_fold(lambda seen, X: np.full(len(X), seen.interest.mean()))
 
+    section = case.section("How predictable it is")
+
     def scores(predicted):
+        if "Ranked right" in words(section):
+            return [0.5 if predicted is guesses else roc_auc_score(truth, predicted)]
         if case.positive:
             return [(truth == (predicted > 0.5)).mean()]
         return 1 - ((truth - predicted) ** 2).sum() / ((truth - guesses) ** 2).sum(), abs(
@@ -173,7 +178,6 @@ def test_the_scores(case):
         "One tree": scores(out_of_fold(lambda seen, X: opening_tree(Evidence(seen)).interest(X))),
         "Many trees": scores(boosted),
     }
-    section = case.section("How predictable it is")
     tables, lead = list(section.iter("table")), words(section.find("p"))
     if case.positive:
         fifths = [part.mean() for part in np.array_split(truth[np.argsort(-boosted)], 5)]

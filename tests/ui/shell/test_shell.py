@@ -81,7 +81,7 @@ def test_rows_with_no_outcome_are_counted():
 def test_a_tiny_table_gets_its_tree_and_a_score():
     at = open_app("tree", frame=shop(30))
     assert "plan" in finding(at)
-    assert "unseen rows" in words(at)
+    assert "Scored on 30 unseen customers" in words(at)
 
 
 @pytest.mark.parametrize(("page", "lead"), [("findings", "No difference in play"), ("tree", "No split goes")])
