@@ -68,7 +68,7 @@ def test_the_group_in_the_opening_sentence_is_marked_and_not_folded_away(visitor
     marked = visitor.open("tree?sample=churn").page.locator(".node.marked")
     expect(marked).to_be_in_viewport()
     marked.click()
-    rule = visitor.finding.partition(" where ")[2].partition(". Likely")[0]
+    rule = visitor.finding.partition(" where ")[2].partition(". The true figure")[0]
     expect(summary(visitor)).to_contain_text(rule)
 
 
@@ -125,7 +125,7 @@ def test_names_are_shown_as_typed_and_nothing_is_cut_off_on_a_small_screen(visit
 def test_growth_plays_from_the_root(visitor):
     page = visitor.open("tree?sample=penguins").click("Lessons", "tab").page
     page.get_by_role("button", name="Play").click()
-    expect(page.locator(".gtitle").last).to_contain_text("Split 1: “Flipper length")
+    expect(page.locator(".gtitle").last).to_contain_text("Split 1: “Bill length")
 
 
 def test_a_click_on_the_pruning_path_shrinks_the_tree_and_one_more_takes_it_over(visitor):

@@ -31,7 +31,7 @@ def test_the_loss_curve_marks_the_stage_that_the_model_keeps():
     assert line_names(at, "loss") == [
         "Rows it learned from",
         "Rows set aside to choose the stages",
-        "Unseen rows",
+        "Unseen customers",
     ]
     assert "sizes tried, trees of" in words(at)
     assert "In cross-validation" in words(set_settings(at, "boosting", early_stopping="cv"))
