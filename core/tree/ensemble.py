@@ -1,12 +1,13 @@
 """Many trees, stored compactly and summed quickly."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from core.arrays import Array, Floats, Ints
 from core.runtime.compiling import entry, inlined, signed, unsigned
+from core.runtime.loops import keep_rolled
 from core.runtime.threads import parallel_map, thread_count
 from core.tree.descent import Scratch, find_block_leaves, new_scratch
 from core.tree.node_statistics import measure_branches
@@ -75,7 +76,7 @@ def _add_trees(
 
 
 @entry
-def _pack(
+def pack(
     own: Array,
     n_routes: int,
     n_rows: Array,
@@ -99,6 +100,7 @@ def _pack(
         if width > 1 and is_leaf:
             ones = others = 0
             for k in range(width):
+                keep_rolled()
                 outputs[output, k] = value[at, k]
                 ones, others = ones + (k + 1) * (value[at, k] == 1), others + (value[at, k] != 0)
             is_pure = (others == 1) & (ones > 0)
@@ -131,30 +133,43 @@ class TreeEnsemble:
     @classmethod
     def of(cls, trees: Iterable[Tree]) -> "TreeEnsemble":
         trees = list(trees)
-        n_nodes, width = sum(map(len, trees)), trees[0].value.shape[1]
-        nodes, starts = np.empty(n_nodes, NODE), np.zeros((len(trees) + 1, 4), np.int64)
-        leaf_rows, leaf_weights = np.empty(n_nodes, np.int32), np.empty(n_nodes)
-        outputs = np.empty((n_nodes * (width > 1), width))
+        n_nodes = sum(map(len, trees))
+        room = cls.room(len(trees), n_nodes, n_nodes, trees[0].value.shape[1])
+        np.concatenate([tree.impurity for tree in trees], out=room.impurity)
         for place, tree in enumerate(trees):
-            value = np.require(tree.value, np.float64, ["C", "W"])
-            _pack(
+            pack(
                 tree.nodes,
                 len(tree.routes),
                 tree.n_rows,
                 tree.weight,
-                value,
-                nodes,
-                leaf_rows,
-                leaf_weights,
-                outputs,
-                starts[place:],
+                np.require(tree.value, np.float64, ["C", "W"]),
+                room.nodes,
+                room.leaf_rows,
+                room.leaf_weights,
+                room.outputs,
+                room.starts[place:],
             )
-        n_leaves, n_outputs = starts[-1, _LEAVES:]
-        routes, impurity = (
-            np.concatenate([getattr(tree, name) for tree in trees]) for name in ("routes", "impurity")
+        return room.filled(np.concatenate([tree.routes for tree in trees]))
+
+    @classmethod
+    def room(cls, n_trees: int, most_nodes: int, most_leaves: int, width: int) -> "TreeEnsemble":
+        """Empty arrays for `pack` to write in."""
+        return cls(
+            np.empty(most_nodes, NODE),
+            np.empty(0, np.int32),
+            np.empty(most_nodes),
+            np.empty(most_leaves, np.int32),
+            np.empty(most_leaves),
+            np.empty((most_leaves * (width > 1), width)),
+            np.zeros((n_trees + 1, 4), np.int64),
         )
-        leaf_rows, leaf_weights = leaf_rows[:n_leaves].copy(), leaf_weights[:n_leaves].copy()
-        return cls(nodes, routes, impurity, leaf_rows, leaf_weights, outputs[:n_outputs].copy(), starts)
+
+    def filled(self, routes: Array) -> "TreeEnsemble":
+        """Finish a `room`. Its arrays shrink in place to what was written, so no view of them may be in use."""
+        arrays = self.nodes, self.impurity, self.leaf_rows, self.leaf_weights, self.outputs
+        for array, part in zip(arrays, (_NODES, _NODES, _LEAVES, _LEAVES, _OUTPUTS), strict=True):
+            array.resize((self.starts[-1, part], *array.shape[1:]), refcheck=False)
+        return replace(self, routes=routes.copy())
 
     @classmethod
     def of_numbers(

@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Array, Floats, Ints
 from core.data.dataset import Dataset
 from core.runtime.compiling import entry, inlined, unsigned
+from core.runtime.loops import keep_rolled
 from core.tree.grow.options import criterion_code
 from core.tree.routing import LEAF, LIST
 from core.tree.search.gain import ENTROPY, MISCLASSIFICATION
@@ -15,10 +16,11 @@ from core.tree.tree import Tree
 
 
 @entry
-def _fill_impurities(shares: Floats, criterion: int, impurity: Floats) -> None:
+def fill_impurities(shares: Floats, criterion: int, impurity: Floats) -> None:
     for node in range(len(shares)):
         squares = most = bits = 0.0
         for k in range(shares.shape[1]):
+            keep_rolled()
             share = shares[node, k]
             squares, most = squares + share * share, max(most, share)
             if criterion == ENTROPY and share > 0:
@@ -32,7 +34,7 @@ def class_impurity(shares: Floats, criterion: str) -> Floats:
     """The impurity of each row of class shares: "gini", "entropy" (in bits) or "misclassification"."""
     impurity = np.empty(shares.shape[:-1])
     table = np.require(shares.reshape(-1, shares.shape[-1]), np.float64, ["C", "W"])
-    _fill_impurities(table, criterion_code(criterion), impurity.reshape(-1))
+    fill_impurities(table, criterion_code(criterion), impurity.reshape(-1))
     return impurity
 
 
@@ -42,12 +44,14 @@ def _measure_leaf(rows: Array, y: Floats, weights: Floats, value: Floats) -> tup
     weight = total = squares = 0.0
     if len(value) > 1:
         for row in rows:
+            keep_rolled()
             weight += weights[row]
             value[unsigned(y[row])] += weights[row]
         return weight, 0.0
     # Measured from one of its own values, a constant leaf's mean is exact.
     origin = y[rows[0]]
     for row in rows:
+        keep_rolled()
         part = weights[row] * (y[row] - origin)
         weight, total, squares = weight + weights[row], total + part, squares + part * (y[row] - origin)
     value[0] = origin + total / weight
@@ -55,7 +59,7 @@ def _measure_leaf(rows: Array, y: Floats, weights: Floats, value: Floats) -> tup
 
 
 @entry
-def _measure_leaves(
+def measure_leaves(
     row_ranges: Array,
     rows: Array,
     y: Floats,
@@ -83,24 +87,29 @@ def measure_branches(
         first, count = node.child, routes[int(node.cut)] if node.kind == LIST else 2
         rows, total, spread = 0, 0.0, 0.0
         for child in range(first, first + count):
+            keep_rolled()
             rows, total = rows + n_rows[unsigned(child)], total + weight[unsigned(child)]
         n_rows[parent], weight[parent] = rows, total
         if value.shape[1] > 1:
             for child in range(first, first + count):
                 for k in range(value.shape[1]):
+                    keep_rolled()
                     value[parent, k] += value[unsigned(child), k]
         elif total > 0:
             origin, shift = value[first, 0], 0.0
             for child in range(first, first + count):
+                keep_rolled()
                 shift += weight[unsigned(child)] * (value[unsigned(child), 0] - origin)
             value[parent, 0] = origin + shift / total
             for child in range(first, first + count):
+                keep_rolled()
                 apart = value[unsigned(child), 0] - value[parent, 0]
                 spread += weight[unsigned(child)] * (variance[unsigned(child)] + apart * apart)
             variance[parent] = spread / total
     # Classes become shares last, so that those with equal weights stay exactly tied.
     for at in range(len(nodes) * (value.shape[1] > 1)):
         for k in range(value.shape[1]):
+            keep_rolled()
             value[at, k] /= weight[at] if weight[at] > 0 else 1.0
 
 
@@ -118,10 +127,10 @@ def with_figures(
     size = len(nodes)
     n_rows, weight = np.zeros(size, np.int32), np.zeros(size)
     value, impurity = np.zeros((size, width)), np.zeros(size)
-    _measure_leaves(row_ranges, rows, y, weights, n_rows, weight, value, impurity)
+    measure_leaves(row_ranges, rows, y, weights, n_rows, weight, value, impurity)
     measure_branches(nodes, routes, n_rows, weight, value, impurity)
     if width > 1:
-        _fill_impurities(value, criterion_code(criterion), impurity)
+        fill_impurities(value, criterion_code(criterion), impurity)
     return Tree(nodes, routes, n_rows, weight, value, impurity)
 
 

@@ -95,10 +95,14 @@ class Plan:
 
         Take seeds from `np.random.SeedSequence`: neighbouring ones give related samples.
         """
+        return self.bootstraps(np.array([seed], np.uint64), share)[0]
+
+    def bootstraps(self, seeds: Ints, share: float = 1.0) -> Floats:
+        """Seeds by rows: the `bootstrap` of each."""
         is_plain = not self.data.clusterings
         size = len(self.data) if is_plain else len(self._groups[0])
-        counts = draw_counts(seed, size, max(round(share * size), 1))
-        return counts if is_plain else counts[self._groups[1]]
+        counts = draw_counts(seeds, size, max(round(share * size), 1))
+        return counts if is_plain else counts.take(self._groups[1], axis=1)
 
     def _forward_folds(self, n_folds: int, seed: int) -> Iterator[Pair]:
         """The latest first, as a large table uses only the first."""

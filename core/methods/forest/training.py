@@ -1,22 +1,20 @@
 """Growing a forest's trees, a batch to a thread."""
 
-from dataclasses import replace
-from queue import SimpleQueue
-
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Ints
 from core.data.dataset import Dataset
 from core.methods.forest.model import ForestModel
 from core.methods.forest.settings import growth_of
 from core.params import Settings
 from core.runtime.threads import Progress, parallel_map, part_of, quiet, thread_count
 from core.tree.ensemble import TreeEnsemble
+from core.tree.grow.batch import grow_batch
 from core.tree.grow.coded_table import CodedTable
-from core.tree.grow.grower import Grower
 from core.tree.grow.memory_estimate import require_memory_for, require_memory_to_grow
+from core.tree.grow.options import checked_outcome
 from core.tree.grow.row_order import clustered
-from core.tree.tree import Tree
+from core.tree.grow.twins import first_twins
 from core.validation.plan import Plan
 
 _VALUES_PER_TASK = 1_000_000
@@ -31,40 +29,28 @@ def grow_forest(
     votes = settings["voting"] == "majority" and data.outcome.is_class
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
     table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
-    plan = Plan(data)
+    firsts = first_twins(table, width)
+    plan, y = Plan(data), checked_outcome(table.as_coded(data.y))
     # Drawn up front, so that neither the threads nor the number of later trees can change a tree.
     seeds = np.random.SeedSequence(seed).generate_state(settings["n_estimators"], np.uint64)
     column_keys = np.random.SeedSequence(seed + 1).generate_state(len(data.schema), np.uint64)
-    idle: SimpleQueue[Grower] = SimpleQueue()
-    for _ in range(min(thread_count(), len(seeds))):
-        idle.put(Grower(table, data.y, width, growth))
-
-    def one_tree(grower: Grower, seed: np.uint64) -> Tree:
-        # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
-        order = (column_keys * (seed | 1)).argsort().tolist() if n_tried == len(data.schema) else None
-        weights = plan.bootstrap(seed, settings["subsample"])
-        if data.weights is not None:
-            weights *= data.weights
-        tree = grower.grow(weights, int(seed), columns=order, ordered=False)
-        return replace(tree, value=_as_votes(tree.value)) if votes else tree
 
     def one_batch(batch: Ints) -> TreeEnsemble:
-        grower = idle.get()
-        try:
-            ensemble = TreeEnsemble.of(one_tree(grower, seed) for seed in batch)
-        finally:
-            idle.put(grower)
+        weights = plan.bootstraps(batch, settings["subsample"])
+        if data.weights is not None:
+            weights *= data.weights
+        if n_tried == len(data.schema):
+            # Small nodes tie on every column. In a fixed order, the first would win them all in every tree.
+            columns = np.outer(batch | 1, column_keys).argsort()
+        else:
+            columns = np.tile(np.arange(len(data.schema)), (len(batch), 1))
+        ensemble = grow_batch(table, y, width, growth, table.as_coded(weights), batch, columns, firsts, votes)
         require_memory_for(len(seeds), ensemble.nbytes / len(ensemble), n_copies=2)  # Joining copies them.
         return ensemble
 
-    n_batches = min(max(len(seeds) * len(data) * n_tried // _VALUES_PER_TASK, 2 * thread_count()), len(seeds))
+    n_values = len(seeds) * len(data) * max(n_tried, width)
+    n_batches = min(max(n_values // _VALUES_PER_TASK, 2 * thread_count()), len(seeds))
     ensembles = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
     return ForestModel(
         data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, settings["subsample"], votes
     )
-
-
-def _as_votes(shares: Floats) -> Floats:
-    """All for the most common class. Tied classes divide the vote."""
-    winners = shares == shares.max(axis=1, keepdims=True)
-    return winners / winners.sum(axis=1, keepdims=True)

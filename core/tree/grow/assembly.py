@@ -5,6 +5,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.runtime.compiling import entry, inlined, inner, signed, unsigned
 from core.runtime.intrinsics import prefetch
+from core.runtime.loops import keep_rolled
 from core.tree.grow.frontier import NONE_ABOVE, ROOT, pop, push
 from core.tree.routing import CUT, LEAF, LIST, LIST_HEADER, MASK, MASK_LEVELS
 from core.tree.search.gain import Search
@@ -35,6 +36,7 @@ def write_levels(
     if n_children == 2 and n_levels <= MASK_LEVELS:
         mask = other * ((2 << MASK_LEVELS) - 1)
         for key in listed:
+            keep_rolled()
             mask ^= 1 << ((key >> 32) - 1)
         node.kind, node.cut, node.missing = MASK, mask, missing
         return used
@@ -60,11 +62,13 @@ def _list_smaller_children(
     for child in range(signed(record.n_children)):
         own = records[record.child + child]
         for row in rows[own.start : own.start if child == record.below else own.end]:
+            keep_rolled()
             code = column[row]
             keys[unsigned(count)] = (signed(code) << 32) | child
             count += 1 - seen[code]
             seen[code] = 1
     for i in range(count):
+        keep_rolled()
         seen[keys[i] >> 32] = 0
     return count
 

@@ -51,6 +51,20 @@ class CodedTable:
         for_each_column(code, features, progress)
         return cls(features, codes, kinds, bounds)
 
+    @property
+    def n_codes(self) -> int:
+        """A bound on the number of codes of any category."""
+        return max(int(self.kinds.max()), 0) + 2
+
+    @property
+    def moved_rows(self) -> Ints:
+        """`order` as kernels take it: empty where there is none."""
+        return np.empty(0, np.intp) if self.order is None else self.order
+
+    def as_coded(self, by_row: Array) -> Array:
+        """With its last axis in the order of `codes`."""
+        return by_row if self.order is None else by_row.take(self.order, axis=-1)
+
 
 def kinds_of(schema: Schema) -> Array:
     def kind(column: Column) -> int:

@@ -28,7 +28,7 @@ _VALUES_PER_TASK = 2_000_000
 _MOST_WAVES = 200
 _MAX_NODES_TO_KEEP_SCRATCH = 200_000
 """A larger tree needs the working memory for its own arrays, and is slow enough not to miss it."""
-_NO_LEAVES, _SAME_ORDER = np.empty(0, np.uint32), np.empty(0, np.intp)
+_NO_LEAVES, _NO_COUNTS = np.empty(0, np.uint32), np.empty(0)
 
 
 class Grower:
@@ -39,8 +39,8 @@ class Grower:
 
     def __init__(self, table: CodedTable, y: Floats, width: int, growth: Growth) -> None:
         self._table, self._width, self._growth = table, width, growth
-        self._y = checked_outcome(self._as_coded(y))
-        self._n_codes = max(int(table.kinds.max()), 0) + 2
+        self._y = checked_outcome(table.as_coded(y))
+        self._n_codes = table.n_codes
         self._all_columns = np.arange(len(table.kinds))
         self._rows, self._records = np.empty(len(y) + 1, np.uint32), np.empty(2 * len(y), NODE_RECORD)
         self._level_keys = tuple(np.zeros((3, self._n_codes + PADDING), np.int64))
@@ -61,7 +61,7 @@ class Grower:
         `ordered`, and else depth first, which is quicker. `leaves`, of type uint32, gets the leaf of each row
         that has weight.
         """
-        weights = np.ones(len(self._y)) if weights is None else self._as_coded(weights)
+        weights = np.ones(len(self._y)) if weights is None else self._table.as_coded(weights)
         weights = np.require(weights, np.float64, ["C", "W"])
         searched = self._all_columns if columns is None else np.array(columns, np.int64)
         all_weight, table, sizes = init_root(weights, self._rows, self._records), self._table, [(1, 0)]
@@ -75,6 +75,7 @@ class Grower:
                     table.bounds.size > 0,
                     self._y,
                     weights,
+                    _NO_COUNTS,
                     self._rows,
                     self._records,
                     place,
@@ -98,11 +99,10 @@ class Grower:
         nodes, routes = np.empty(n_nodes, NODE), np.empty(route_size, np.int32)
         row_ranges = np.empty((min(n_nodes, len(self._y)), 3), np.uint32)
         queue, cut_records = np.empty((2, n_nodes // 2 + 1), np.uint32)
-        order = _SAME_ORDER if table.order is None else table.order
         keys, sorted_keys, seen = self._level_keys
         n_leaves, used = assemble(
             table.features,
-            order,
+            table.moved_rows,
             table.bounds,
             table.codes,
             table.kinds,
@@ -134,9 +134,6 @@ class Grower:
     def root_score(self) -> float:
         """What the last tree's first split was chosen by."""
         return float(self._records["score"][ROOT])
-
-    def _as_coded(self, by_row: Array) -> Array:
-        return by_row if self._table.order is None else by_row.take(self._table.order)
 
     def _scratch(self, n_rows: int) -> Scratch:
         with suppress(IndexError):  # Another thread may take the last one at any moment.

@@ -8,6 +8,7 @@ from core.arrays import Array, Floats
 from core.runtime.compiling import entry, inlined, signed, unsigned
 from core.runtime.intrinsics import aligned
 from core.runtime.kernel_random import splitmix64
+from core.runtime.loops import keep_rolled
 from core.runtime.simd import LANES, filled, greatest, higher, least, load, lower, store
 from core.tree.grow.frontier import NONE_ABOVE, ROOT, add_child, pop, push
 from core.tree.routing import LIST_HEADER
@@ -15,6 +16,7 @@ from core.tree.search.categorical import EACH, list_levels, search_levels
 from core.tree.search.gain import (
     BASE_WIDTH,
     MAX_WIDTH,
+    ROWS,
     SEARCH,
     SQUARED,
     SUMS_SIZE,
@@ -23,9 +25,15 @@ from core.tree.search.gain import (
     larger_child,
     may_split,
 )
-from core.tree.search.node_sums import begin_node_search, sum_by_group
+from core.tree.search.node_sums import begin_node_search, count_rows, sum_by_group
 from core.tree.search.numeric import BUCKETING, LAST_CODE, refine_buckets, search_numeric
-from core.tree.search.small_nodes import is_small_node, search_small_node
+from core.tree.search.small_nodes import (
+    CONSTANT,
+    UNSUITED,
+    finish_small_node,
+    is_small_node,
+    search_small_node,
+)
 from core.tree.search.sorting import PADDING, PAYLOAD, sort_keys
 
 _PREFIX_SUMS_SIZE = 8 * SUMS_SIZE
@@ -54,9 +62,11 @@ class Scratch(NamedTuple):
         """For nodes of up to `n_rows` rows, categories of up to `n_codes` codes and `width` classes."""
         groups = aligned(max(n_codes * (width + 5), SUMS_SIZE) + LANES)
         groups[:] = 0
+        row_stats = aligned(BASE_WIDTH * n_rows)
+        row_stats[ROWS::BASE_WIDTH] = 1
         return cls(
             aligned(SEARCH.itemsize // 8).view(SEARCH),
-            aligned(BASE_WIDTH * n_rows),
+            row_stats,
             np.empty(n_rows + PADDING, np.uint32),
             np.empty(n_rows + PADDING, np.uint32),
             np.empty(n_rows + PADDING, np.int64),
@@ -76,11 +86,13 @@ class Scratch(NamedTuple):
 def _gather(column: Array, rows: Array, codes: Array) -> tuple[int, int, int]:
     """Copy the rows' codes. Gives the least, the lowest that is not missing, and the highest."""
     for i in range(len(rows)):
+        keep_rolled()
         codes[i] = column[rows[i]]
     low = high = filled(codes[0])
     store(codes, len(rows), low)
     present = filled(np.int32(LAST_CODE))
     for first in range(0, len(rows), LANES):
+        keep_rolled()
         some = load(codes, first)
         low, high, present = lower(low, some), higher(high, some), lower(present, (some - 1) & LAST_CODE)
     return signed(least(low)), signed(least(present)) + 1, signed(greatest(high))
@@ -115,15 +127,17 @@ def _best_column(
             kinds[columns[turn]],
             (columns[turn] < 64) << (columns[turn] & 63),
         )
-        if not (
-            record.constant & bit
-            or (is_small and search_small_node(search, column, kind, rows, row_stats, sides, turn))
-        ):
+        state = CONSTANT if record.constant & bit else UNSUITED
+        if is_small and state != CONSTANT:
+            state = search_small_node(search, column, kind, rows, row_stats, turn)
+        record.constant |= bit * (state == CONSTANT)
+        if state == UNSUITED:
             least_code, lowest, highest = _gather(column, rows, node_codes)
             if least_code == highest:
                 record.constant |= bit
             elif kind > 0 and highest > least_code + 1:
                 for first in range(0, len(rows), LANES):
+                    keep_rolled()
                     store(slots, first, load(node_codes, first))
                 sum_by_group(search.width, slots[: len(rows)], highest + 1, row_stats, groups)
                 count = list_levels(node_codes, highest + 1, groups, search.width, present)
@@ -149,7 +163,9 @@ def _best_column(
             if is_enough and search.turn >= 0:
                 break
     best = columns[search.turn]
+    finish_small_node(search, codes[best], kinds[best], rows, sides)
     for back in range(turn - 1, -1, -1):
+        keep_rolled()
         columns[back], columns[swaps[back]] = columns[swaps[back]], columns[back]
     return best
 
@@ -160,19 +176,25 @@ def _partition_in_two(
 ) -> tuple[int, int, int]:
     """Move the first child's rows to the front. Gives their count, and the keys on either side of the cut."""
     split_code, missing, is_by_level = search.split_code, search.missing, search.is_by_level
-    n_first, n_second, low, high = 0, 0, 0, unsigned(2**63)
+    # Less the first key above the cut, and with no sign, the keys beside the cut are the greatest and the least.
+    origin, n_first, n_second = (split_code + 1) << 32, 0, 0
+    low, high = unsigned(0), unsigned(2**63)
     for i in range(len(rows)):
+        keep_rolled()
         row = rows[i]
         code = signed(column[row])
-        key = (code << 32) | row
-        above = signed(code > split_code)
-        side = sides[code] if is_by_level else above | (missing & signed(code == 0))
-        low, high = max(low, key & (above - 1)), min(high, unsigned(key | (above - 1)))
+        # Subtracting 1 likewise turns the missing code, 0, into the highest.
+        side = (
+            sides[code] if is_by_level else signed(unsigned(code - missing) > unsigned(split_code - missing))
+        )
+        key = unsigned(((code << 32) | row) - origin)
+        low, high = max(low, key), min(high, key)
         rows[unsigned(n_first)] = spare[unsigned(n_second)] = row
         n_first, n_second = n_first + 1 - side, n_second + side
     for i in range(n_second):
+        keep_rolled()
         rows[unsigned(n_first + i)] = spare[i]
-    return n_first, low, signed(high)
+    return n_first, signed(low) + origin, -1 if signed(high) < 0 else signed(high) + origin
 
 
 @inlined
@@ -211,6 +233,7 @@ def grow_branch(
     is_binned: bool,
     y: Floats,
     weights: Floats,
+    counts: Floats,
     all_rows: Array,
     records: Array,
     place: int,
@@ -220,7 +243,10 @@ def grow_branch(
     seed: int,
     scratch: Scratch,
 ) -> tuple[int, int]:
-    """Grow from the record at `place`. Gives the number of nodes added, and a bound on their routes' size."""
+    """Grow from the record at `place`. Gives the number of nodes added, and a bound on their routes' size.
+
+    `counts` is empty, or has how many rows each one stands for. One `scratch` must not be used both ways.
+    """
     search, queue = scratch.searches[0], scratch.queue
     order = scratch.columns[: len(columns)]
     for turn in range(len(columns)):
@@ -232,9 +258,12 @@ def grow_branch(
         for sibling in range(place, place + n_siblings):
             record = records[sibling]
             rows = all_rows[record.start : record.end]
+            if len(rows) < 2:
+                continue
+            n_rows = count_rows(rows, counts, scratch.row_stats)
             if not (
-                may_split(search, len(rows), record.depth)
-                and begin_node_search(search, rows, y, weights, scratch.row_stats)
+                may_split(search, n_rows, record.depth)
+                and begin_node_search(search, rows, n_rows, y, weights, scratch.row_stats)
             ):
                 continue
             best = _best_column(search, codes, kinds, rows, record, order, seed, scratch)

@@ -5,6 +5,7 @@ import math
 from core.arrays import Array, Floats
 from core.runtime.compiling import inlined, inner, signed, unsigned
 from core.runtime.intrinsics import clear_four
+from core.runtime.loops import keep_rolled
 from core.tree.search.gain import (
     BASE_WIDTH,
     BY_LEVEL,
@@ -37,6 +38,7 @@ def list_levels(codes: Array, n_codes: int, groups: Floats, width: int, present:
     count = 0
     if n_codes <= 4 * len(codes):
         for level in range(n_codes):
+            keep_rolled()
             present[unsigned(count)] = level
             count += groups[unsigned(level * width)] > 0
         return count
@@ -102,9 +104,11 @@ def search_levels(
     for stat in range(SUM, SUM + n_orders * (count > 1)):
         extreme = 1e-300
         for i in range(count):
+            keep_rolled()
             at = unsigned(present[i] * width)
             extreme = max(extreme, abs(groups[at + unsigned(stat)]) / groups[at + unsigned(WEIGHT)])
         for i in range(count):
+            keep_rolled()
             at = unsigned(present[i] * width)
             mean = groups[at + unsigned(stat)] / groups[at + unsigned(WEIGHT)] / extreme
             keys[i] = (int((mean + 1) * (2**30 - 1) + 0.5 if by_mean else present[i]) << 32) | present[i]
@@ -113,6 +117,7 @@ def search_levels(
             _multiway_split(search, groups, ordered[:count], sides, turn, penalty * math.pi / 2)
             break
         for quad in range(0, width, 4):
+            keep_rolled()
             clear_four(sums, quad)
             clear_four(search.running, quad)
         n_candidates = (1 << (count - 1)) - 1 if every_subset else count - by_mean
@@ -128,6 +133,7 @@ def search_levels(
                 sign = 1.0 if (subset >> place) & 1 else -1.0
             level = (ordered[place] & PAYLOAD) * width
             for quad in range(0, width, 4):
+                keep_rolled()
                 for at in range(4):
                     before = (not single) * search.running[unsigned(quad + at)]
                     total = before + sign * groups[unsigned(level + quad + at)]
@@ -139,10 +145,12 @@ def search_levels(
                 filled = 1
         split_code = search.split_code & PAYLOAD
         for i in range(count * won):
+            keep_rolled()
             is_first = (
                 (split_code >> i) & 1 == 1 if every_subset else i == split_code if single else i <= split_code
             )
             sides[ordered[i] & PAYLOAD] = not is_first
     for i in range(count):
         for quad in range(0, width, 4):
+            keep_rolled()
             clear_four(groups, present[i] * width + quad)

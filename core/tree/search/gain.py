@@ -46,6 +46,8 @@ SEARCH = np.dtype(
         # Each one's highest code in the first child or, for a category, which subset of its levels it is.
         ("split_codes", "i8", MAX_GROUPS),
         ("gains", "f8", MAX_GROUPS + LANES),
+        # Of a small node: the gains, keys and weights of its best column, and of the one being searched.
+        ("lanes", "f8", 6 * LANES),
         ("running", "f8", MAX_WIDTH),
         ("children", "f8", 2 * MAX_WIDTH),
         # The node. `factors` weigh each stat's squared deviation, to give the gain or a bound on it.
@@ -62,6 +64,8 @@ SEARCH = np.dtype(
         # The best split so far. `turn` is its column's place in the order of search.
         *((name, "f8") for name in ("score", "first_weight")),
         *((name, "i8") for name in ("turn", "split_code", "missing", "is_by_level")),
+        # Of a small node: where in `lanes` its best column is, and that column's turn.
+        *((name, "i8") for name in ("best_lanes", "lanes_turn")),
         # The settings.
         *((name, "f8") for name in ("min_gain", "chance")),
         *((name, "i8") for name in ("criterion", "n_classes", "grouping", "max_features")),
@@ -87,7 +91,7 @@ def is_worthwhile(search: Search, all_weight: float) -> bool:
 @inlined
 def begin_search(search: Search, risk: float) -> None:
     search.risk, search.tolerance = risk, TIE * risk
-    search.score, search.turn = -np.inf, -1
+    search.score, search.turn, search.lanes_turn, search.best_lanes = -np.inf, -1, -1, 0
 
 
 @inner

@@ -5,6 +5,7 @@ import math
 from core.arrays import Array, Floats
 from core.runtime.compiling import inlined, inner, unsigned
 from core.runtime.intrinsics import add_four, add_two
+from core.runtime.loops import keep_rolled
 from core.runtime.simd import LANES, filled, load, positions, store
 from core.tree.search.gain import (
     BASE_WIDTH,
@@ -43,24 +44,33 @@ def _assign_class_stats(search: Search, row_stats: Floats, count: int) -> None:
 
 
 @inlined
-def begin_node_search(search: Search, rows: Array, y: Floats, weights: Floats, row_stats: Floats) -> bool:
-    """Fill `row_stats` with four numbers a row and begin the node's search, unless its outcome is constant.
+def count_rows(rows: Array, counts: Floats, row_stats: Floats) -> int:
+    """How many rows these stand for. Without `counts` it is one each, as `row_stats` has from the start."""
+    total = 0.0
+    for i in range(len(rows) * (len(counts) > 0)):
+        keep_rolled()
+        row_stats[BASE_WIDTH * i + ROWS] = counts[rows[i]]
+        total += counts[rows[i]]
+    return max(int(total), len(rows))
+
+
+@inlined
+def begin_node_search(
+    search: Search, rows: Array, n_rows: int, y: Floats, weights: Floats, row_stats: Floats
+) -> bool:
+    """Finish the four numbers of each row in `row_stats`, and begin the node's search, unless its outcome is constant.
 
     With more than two classes a row's third number is the index of its class's stat.
     """
     count, first = len(rows), y[rows[0]]
-    weight = weighted = squared_weight = 0.0
-    varies = False
+    weight = weighted = squared_weight = farthest = 0.0
     for i in range(count):
+        keep_rolled()
         value, w = y[rows[i]], weights[rows[i]]
-        (
-            row_stats[BASE_WIDTH * i + ROWS],
-            row_stats[BASE_WIDTH * i + WEIGHT],
-            row_stats[BASE_WIDTH * i + SUM],
-        ) = 1.0, w, value
+        row_stats[BASE_WIDTH * i + WEIGHT], row_stats[BASE_WIDTH * i + SUM] = w, value
         weight, weighted, squared_weight = weight + w, weighted + w * (value - first), squared_weight + w * w
-        varies |= value != first
-    if not varies:
+        farthest = max(farthest, abs(value - first))
+    if farthest == 0:
         return False
     search.n_stats = search.width = BASE_WIDTH
     # The mean is kept in two parts, as rounding their sum could matter for an outcome far from zero.
@@ -69,10 +79,11 @@ def begin_node_search(search: Search, rows: Array, y: Floats, weights: Floats, r
         _assign_class_stats(search, row_stats, count)
         origin, offset = 0.0, search.total[SUM + 1] / weight
     mean = origin + offset
-    search.total[ROWS], search.total[WEIGHT], search.mean = count, weight, mean
+    search.total[ROWS], search.total[WEIGHT], search.mean = n_rows, weight, mean
     risk = null_gain = max_square = 0.0
     if search.width == BASE_WIDTH:
         for i in range(count):
+            keep_rolled()
             distance = (row_stats[BASE_WIDTH * i + SUM] - origin) - offset
             part = distance * row_stats[BASE_WIDTH * i + WEIGHT]
             row_stats[BASE_WIDTH * i + SUM], row_stats[BASE_WIDTH * i + POSITIVE_SUM] = part, max(part, 0.0)
@@ -115,9 +126,11 @@ def sum_by_group(width: int, slots: Array, n_groups: int, row_stats: Floats, gro
         copies *= 2
     starts = (positions() & (copies - 1)) * size
     for first in range(0, count, LANES):
+        keep_rolled()
         store(slots, first, load(slots, first) * width + starts)
     if width == BASE_WIDTH:
         for i in range(count):
+            keep_rolled()
             add_four(groups, slots[i], row_stats, BASE_WIDTH * i)
     else:
         for i in range(count):
@@ -128,6 +141,7 @@ def sum_by_group(width: int, slots: Array, n_groups: int, row_stats: Floats, gro
     for at in range(0, size * (copies > 1), LANES):
         total = load(groups, at)
         for copy in range(1, copies):
+            keep_rolled()
             total = total + load(groups, copy * size + at)
             store(groups, copy * size + at, filled(0.0))
         store(groups, at, total)

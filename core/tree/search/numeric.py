@@ -12,6 +12,7 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.runtime.compiling import inlined, inner, signed, unsigned
 from core.runtime.intrinsics import accumulate
+from core.runtime.loops import keep_rolled
 from core.runtime.simd import (
     LANES,
     Vector,
@@ -64,7 +65,7 @@ def _sweep(search: Search, keys: Array, row_stats: Floats, turn: int) -> None:
         # A tied row overwrites the last candidate, so missing rows, whose code is 0, gather in candidate 0.
         count -= code == previous
         at = unsigned(count * width)
-        rows, weight = rows + 1, weight + row_stats[row + WEIGHT]
+        rows, weight = rows + row_stats[row + ROWS], weight + row_stats[row + WEIGHT]
         sums[at], sums[at + unsigned(WEIGHT)] = rows, weight
         if width == BASE_WIDTH:
             total += row_stats[row + SUM]
@@ -120,6 +121,7 @@ def search_numeric(
         _rank(codes, slots)
     else:
         for first in range(0, count, LANES):
+            keep_rolled()
             store(slots, first, higher(load(codes, first) - base, 0) >> shift)
     sum_by_group(width, slots[:count], n_buckets, row_stats, groups)
     sums = prefix_sums[buckets.at :]
@@ -131,6 +133,7 @@ def search_numeric(
         if is_ranked:
             top = filled(np.int32(0))
             for first in range(0, count, LANES):
+                keep_rolled()
                 is_first = (load(slots, first) <= best * width) & (positions() < count - first)
                 top = where(is_first, higher(top, load(codes, first)), top)
             split_code = signed(greatest(top))
@@ -207,9 +210,11 @@ def refine_buckets(
     sort_keys(keys, count, ordered)
     start = 0
     while start < count:
-        at = (((ordered[start] >> 32) - base) >> shift) * width
+        bucket = ((ordered[start] >> 32) - base) >> shift
+        at, stop = bucket * width, start + 1
         for stat in range(width):
             search.sums[stat], search.running[stat] = sums[stat], sums[at - width + stat]
-        stop = start + int(sums[at] - sums[at - width])
+        while stop < count and ((ordered[stop] >> 32) - base) >> shift == bucket:
+            stop += 1
         _sweep(search, ordered[start:stop], row_stats, buckets.turn)
         start = stop

@@ -2,6 +2,7 @@
 
 from core.arrays import Array
 from core.runtime.compiling import inner, unsigned
+from core.runtime.loops import keep_rolled
 from core.runtime.simd import LANES, filled, load, store, where
 
 PAYLOAD = 2**32 - 1
@@ -18,9 +19,11 @@ def sort_keys(keys: Array, count: int, ordered: Array) -> None:
         for first in range(0, count, LANES):
             own, ranks = load(keys, first), filled(0)
             for i in range(count):
+                keep_rolled()
                 ranks = where(own > keys[i], ranks + 1, ranks)
             store(keys, count + first, ranks)
         for i in range(count):
+            keep_rolled()
             ordered[unsigned(keys[unsigned(count + i)])] = keys[i]
         return
     varying = 0

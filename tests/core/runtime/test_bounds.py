@@ -56,6 +56,8 @@ def sweep():
                     leading_columns(model, data)
                     partial_dependence(model, data, [0, 3])
                     contributions(model, rows, data.X[0])
+            few_values = untidy_table(n_rows, width, n_rows)[['size 6"', "kind", "flag", "y"]]
+            methods.get("forest").fit(Dataset.from_frame(few_values, "y"), SMALL)  # It merges twins.
 
 
 @pytest.mark.slow
