@@ -11,6 +11,7 @@ from core.methods.cart import TREE
 from core.tree.inspect.partition import MOST_REGIONS, Partition, missing_strip, plane_through
 from tests.hand_trees import dataset, hand_tree, mixed
 from views.tree import partition as views
+from views.tree.diagram import TreeDiagram
 
 DATA = dataset(mixed())
 TREE_BY_HAND = hand_tree(DATA)
@@ -81,5 +82,6 @@ def test_thousands_of_leaves_are_drawn_coarsely_but_the_selected_one_exactly():
 def test_the_curve_over_one_column_is_the_models_prediction(leaf):
     data = Dataset.from_frame(generated.four_lines(), "y")
     model = TREE.fit(data, {"leaf": leaf})
-    curve = views.figure(model, through(model.tree, data, (0,)), data).data[-1]
+    diagram = TreeDiagram(model.tree, model.schema, model.outcome)
+    curve = views.figure(model, through(model.tree, data, (0,)), data, diagram, 400).data[-1]
     assert np.interp(data.X[:, 0], curve["x"], curve["y"]) == pytest.approx(model.interest(data.X))
