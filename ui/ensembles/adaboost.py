@@ -120,6 +120,6 @@ def trees(fit: Fit) -> None:
     members.show(fit, place, lambda: diagnostics.learner(fit.model, place, fit.study.data), "adaboost")
     text.caption(
         f"Tree {place + 1:,} has a weighted error of {wording.percent(history.errors[place], 1)} and a say of "
-        f"{wording.number(history.alphas[place], 2)}. Its figures count each row by its weight in that round, so "
+        f"{wording.number(history.says[place], 2)}. Its figures count each row by its weight in that round, so "
         "they are not the table's own."
     )

@@ -46,7 +46,7 @@ def film_figure(model: AdaBoostModel, plane: Plane, film: Film) -> Figure:
         )
         error, say = (
             wording.percent(history.errors[count - 1], 1),
-            wording.number(history.alphas[count - 1], 2),
+            wording.number(history.says[count - 1], 2),
         )
         verdict = f"{error} wrong by weight; its say is {say}"
         left = pair.Panel(f"<b>Tree {count:,}</b> {asks}<br>{verdict}", [*heavy, learner])
@@ -105,7 +105,7 @@ def learners_figure(model: AdaBoostModel) -> Figure:
 
 def alphas_figure(model: AdaBoostModel) -> Figure:
     alphas = curves.line(
-        np.arange(1, model.n_rounds + 1), model.history.alphas, "Each tree's say", palette.ACCENT
+        np.arange(1, model.n_rounds + 1), model.history.says, "Each tree's say", palette.ACCENT
     )
     yaxis = curves.number_axis("Say") | {"rangemode": "tozero"}
     return curves.figure([alphas], curves.count_axis("Round", model.n_rounds), yaxis)

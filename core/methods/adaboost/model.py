@@ -25,7 +25,7 @@ _HARDEST = 25
 class History:
     errors: Floats
     """Each tree's error, by the weights that it was fitted to."""
-    alphas: Floats
+    says: Floats
     """Each tree's weight in the vote (alpha). A real tree has one in each leaf: this is their weighted mean."""
     ending: Ending
     hardest: Ints

@@ -44,7 +44,7 @@ class NumberBoost(AdaBoostModel):
             values = self._values(take_rows(X, np.arange(first, min(first + size, len(X)))))
             for stage, count in enumerate(rounds):
                 medians[stage, first : first + size, 0] = weighted_medians(
-                    values[:count], self.history.alphas
+                    values[:count], self.history.says
                 )
 
         parallel_map(fill, range(0, len(X), size))
@@ -57,7 +57,7 @@ class NumberBoost(AdaBoostModel):
     def _log_weights(self, data: Dataset, rounds: Ints) -> Floats:
         misses = np.abs(self._values(data.X) - data.y) * _miss_scales(data)
         errors = _errors(misses, self.largest_misses[:, None], self.loss)
-        steps = np.vstack([np.zeros(len(data)), self.history.alphas[:, None] * errors])
+        steps = np.vstack([np.zeros(len(data)), self.history.says[:, None] * errors])
         return steps.cumsum(axis=0)[rounds]
 
 

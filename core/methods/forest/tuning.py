@@ -9,10 +9,11 @@ from functools import cache
 
 from core.data.dataset import Dataset
 from core.methods.forest.averaging import out_of_bag
-from core.methods.forest.settings import columns_tried, least_leaf
+from core.methods.forest.settings import columns_tried, growth_of, least_leaf
 from core.methods.forest.training import grow_forest
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
+from core.tree.grow.memory_estimate import require_memory_to_grow
 
 _TRIAL_TREES, _JUDGED_TREES = 24, 100
 """The variance formula turns a trial's errors into those of a forest of the usual size."""
@@ -28,6 +29,8 @@ _CLASS_COLUMNS = 4
 
 def tuned(data: Dataset, settings: Settings, seed: int, progress: Progress) -> Settings:
     """`settings`, with `max_features` and `min_samples_leaf` as counts. A coordinate search settles each "auto"."""
+    # What is too large is refused before any trial.
+    require_memory_to_grow(len(data), data.outcome.width, growth_of(data, settings, 1))
     n_rows = min(
         max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS, max(_MOST_CELLS // len(data.schema), _WIDE_ROWS)
     )

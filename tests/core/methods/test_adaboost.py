@@ -32,7 +32,7 @@ def test_discrete_rounds_match_scikit_learn(n_classes, rate):
     model = ADABOOST.fit(data, settings | {"algorithm": "discrete", "max_depth": 1})
     peer = AdaBoostClassifier(**settings, random_state=0).fit(data.X, data.y)
     np.testing.assert_allclose(model.history.errors, peer.estimator_errors_)
-    np.testing.assert_allclose(model.history.alphas, peer.estimator_weights_)
+    np.testing.assert_allclose(model.history.says, peer.estimator_weights_)
     np.testing.assert_array_equal(model.estimate(data.X).argmax(axis=1), peer.predict(data.X))
 
 
@@ -77,11 +77,11 @@ def test_r2_follows_druckers_definition(loss):
         shares = np.abs(said[place] - data.y) / np.abs(said[place] - data.y).max()
         errors = {"linear": shares, "square": shares**2, "exponential": 1 - np.exp(-shares)}[loss]
         beta = weights @ errors / (1 - weights @ errors)
-        assert model.history.alphas[place] == pytest.approx(0.5 * np.log(1 / beta))
+        assert model.history.says[place] == pytest.approx(0.5 * np.log(1 / beta))
         weights = weights * beta ** (0.5 * (1 - errors))
         weights /= weights.sum()
     np.testing.assert_allclose(model.weights(data, np.array([model.n_rounds]))[0], weights * len(data))
-    medians = [np.quantile(row, 0.5, weights=model.history.alphas, method="inverted_cdf") for row in said.T]
+    medians = [np.quantile(row, 0.5, weights=model.history.says, method="inverted_cdf") for row in said.T]
     np.testing.assert_array_equal(model.estimate(data.X)[:, 0], medians)
 
 
@@ -133,7 +133,7 @@ def test_it_stops_and_says_why_with_finite_weights(algorithm, columns, ending, w
     model = ADABOOST.fit(data, {"algorithm": algorithm, "max_depth": 1})
     assert (model.n_rounds, model.history.ending) == (1, ending) and words in model.stop_reason
     assert np.isfinite(
-        [*model.history.alphas, *model.weights(data, np.array([1]))[0], *model.margins(data, 1)]
+        [*model.history.says, *model.weights(data, np.array([1]))[0], *model.margins(data, 1)]
     ).all()
     assert (model.estimate(data.X)[:, 1] > 0.5).tolist() == [False, False, *[ending == "no error"] * 2]
 
@@ -142,7 +142,7 @@ def test_a_late_tree_without_error_outvotes_the_earlier_ones():
     data = Dataset.from_frame(generated.xor(60), "Class")
     model = ADABOOST.fit(data, {"algorithm": "discrete", "max_depth": 3, "n_estimators": 1000})
     assert model.history.ending == "no error" and model.n_rounds > 1
-    assert model.history.alphas[-1] > model.history.alphas[:-1].sum()
+    assert model.history.says[-1] > model.history.says[:-1].sum()
     assert (model.estimate(data.X).argmax(axis=1) == data.y).all()
 
 
@@ -186,7 +186,7 @@ def test_a_discrete_margin_is_the_lead_in_the_share_of_the_vote():
     data = table()
     model = ADABOOST.fit(data, {"algorithm": "discrete", "n_estimators": 30})
     right = model.learners.values(data.X).argmax(axis=2) == data.y
-    says = model.history.alphas
+    says = model.history.says
     np.testing.assert_allclose(model.margins(data, 30), says @ np.where(right, 1, -1) / says.sum())
 
 

@@ -163,7 +163,7 @@ def test_weighted_boosting_and_adaboost_are_scikit_learns():
     data = numeric(2)
     peer = AdaBoostClassifier(n_estimators=20).fit(data.X, data.y, data.weights)
     model = fit("adaboost", data, algorithm="discrete", max_depth=1, n_estimators=20)
-    assert model.history.alphas == pytest.approx(peer.estimator_weights_)
+    assert model.history.says == pytest.approx(peer.estimator_weights_)
 
 
 def rates(n_rows=2_000):
