@@ -94,9 +94,8 @@ def value(column: Column, number: float, opens_range: bool = False) -> str:
         return "yes" if number else "no"
     is_year = 1500 <= number <= 2200 and bool(_YEARS.search(column.name))
     figure = wording.exact(number, is_year)
-    return (
-        figure if opens_range and not naming.is_money(column.name) else naming.with_unit(figure, column.name)
-    )
+    is_bare = (opens_range or naming.states_unit(column.name)) and not naming.is_money(column.name)
+    return figure if is_bare else naming.with_unit(figure, column.name)
 
 
 def unfamiliar(column: Column, values: Floats) -> Mask:

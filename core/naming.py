@@ -122,6 +122,11 @@ def is_money(column_name: str) -> bool:
     return bool(_LEADING_UNIT.fullmatch(current().units.get(column_name, "")))
 
 
+def states_unit(column_name: str) -> bool:
+    """As "Length (mm)" does."""
+    return column(column_name).endswith(f"({current().units.get(column_name)})")
+
+
 def with_unit(figure: str, column_name: str) -> str:
     """A number of that column, already in words, with its unit: "-$1,200", "3.5 kg"."""
     if not (unit := current().units.get(column_name)) or not any(map(str.isdigit, figure)):

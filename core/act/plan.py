@@ -177,13 +177,20 @@ class ActionPlan:
             return Forecast(0, 0.0, 0.0, 0.0)
         taken = self._taken(n_rows)
         values, misses, floor = self._judged
-        miss, error, spread = self._mean_miss(misses, values >= min(self.values[taken > 0].min(), floor))
+        is_like = values >= min(self.values[taken > 0].min(), floor)
+        miss, error, spread = self._mean_miss(misses, is_like)
         # A miss within chance is noise, and following it would make the forecast worse (a non-negative garrote).
         correction = miss - (Z * error) ** 2 / miss if abs(miss) > Z * error else 0.0
         profit = float(taken @ self.values + n_rows * correction)
         profit = profit if abs(profit) > _ROUNDING * n_rows * self.terms.cost else 0.0
         margin = Z * float(np.hypot(n_rows * error, spread * taken[self.candidates.is_open].sum() ** 0.5))
-        return Forecast(n_rows, profit, profit - margin, profit + margin)
+        low, high = profit - margin, profit + margin
+        if self.study.outcome.is_class:
+            # Rows that all turned out alike show no spread, yet three in as many may not (the rule of three).
+            most, spent = float(taken @ np.abs(self.gains)), n_rows * self.terms.cost
+            least = 3 * most / self.predictor.out_of_fold.surprises.n_cases(is_like)
+            low, high = min(low, max(profit - least, -spent)), max(high, min(profit + least, most - spent))
+        return Forecast(n_rows, profit, low, high)
 
     @cached_property
     def study_gains(self) -> Floats:

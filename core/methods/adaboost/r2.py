@@ -43,9 +43,7 @@ class NumberBoost(AdaBoostModel):
         def fill(first: int) -> None:
             values = self._values(take_rows(X, np.arange(first, min(first + size, len(X)))))
             for stage, count in enumerate(rounds):
-                medians[stage, first : first + size, 0] = weighted_medians(
-                    values[:count], self.history.says
-                )
+                medians[stage, first : first + size, 0] = weighted_medians(values[:count], self.history.says)
 
         parallel_map(fill, range(0, len(X), size))
         return medians

@@ -229,3 +229,10 @@ def test_on_telco_the_list_beats_those_predicted_to_churn():
     earned, ranking = (table["Churn"] == "Yes") * table["MonthlyCharges"] * 3.6 - 50, plan.ranking
     assert plan.profit == pytest.approx(earned[plan.rows.index].sum(), rel=0.03)
     assert plan.profit > 1.25 * earned[ranking.index[ranking["Chance of Churn = Yes"] > 0.5]].sum()
+
+
+def test_a_list_whose_rows_all_came_true_still_has_a_range():
+    x = np.random.default_rng(0).random(1_000)
+    plan = splitwood.analyse(pd.DataFrame({"x": x, "y": x > 0.5}), "y").plan(cost=10, gain=50, budget=1_000)
+    assert plan.profit == pytest.approx(4_000, rel=0.01)
+    assert plan.low < 3_980

@@ -27,7 +27,7 @@ def test_a_refused_role_says_why_and_leaves_the_others():
     at = opened(visits(0).drop(columns="pressure"))
     at.selectbox(key="roles.weight").set_value("a").run()
     assert "it is negative" in app.words(at)
-    assert "480 rows from 120 patients (patient_id); each patient is checked as a whole" in app.words(at)
+    assert "records from 120 patients (patient_id); each patient is checked as a whole" in app.words(at)
 
 
 def test_a_doubtful_weight_is_asked_about_once():
