@@ -14,13 +14,14 @@ from core.arrays import Array, Floats, Ints
 from core.compare.trials import require_rows
 from core.data.dataset import Dataset
 from core.errors import InputError
+from core.methods.forest.settings import columns_tried, least_leaf
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
 from core.validation import metrics
 from core.validation.plan import Plan
 from core.validation.staged_error import spread
 
-MOST_ROWS = 4_000
+_MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 4_000, 800, 200_000
 N_TREES = 200
 N_TREES_PER_SETTING = 100
 DEPTHS = (1, 2, 3, 5, 8, 12)
@@ -29,6 +30,11 @@ FIRST, LAST, TRAINING, ERROR, VARIANCE, BIAS = "first", "last", "training", "err
 _STAGES = spread(N_TREES, 24)
 _N_HALVINGS = 2
 _N_FOLDS = 5
+
+
+def most_rows(data: Dataset) -> int:
+    """How many rows the experiments use."""
+    return int(np.clip(_MOST_CELLS // len(data.schema), _LEAST_ROWS, _MOST_ROWS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +51,18 @@ class Contestant:
     data: Dataset
 
     def fit(self, train: Dataset, progress: Progress, seed: int = 0, **changes: Any) -> Any:
-        """A model with the user's settings, but for `changes`. Boosting keeps all its trees."""
+        """A model with the user's settings, but for `changes`.
+
+        Nothing is tuned, since tuning would make up for the change. Boosting keeps all its trees.
+        """
         if not np.ptp(train.y):
             raise InputError(f'Too few rows differ in "{train.outcome.name}" for this experiment.')
-        fixed = {"early_stopping": False} if self.name == "boosting" else {}
-        settings = {**self.settings, "n_estimators": N_TREES, **fixed, **changes}
+        if self.name == "boosting":
+            own = {**self.settings, "early_stopping": False}
+        else:
+            textbook = {"max_features": columns_tried("auto", train), "min_samples_leaf": least_leaf(train)}
+            own = {**textbook, **self.settings}
+        settings = {**own, "n_estimators": N_TREES, **changes}
         return methods.get(self.name).fit(train, settings, seed, progress)
 
     def estimates(self, model: Any, X: Floats, counts: Ints, from_the_end: bool = False) -> Floats:
@@ -63,7 +76,7 @@ class Contestant:
     def averaged(self, measure: Callable[[Dataset, Dataset, Progress], Floats], progress: Progress) -> Floats:
         """`measure(train, left_out, progress)` over as many folds as it takes to steady it, against guessing."""
         require_rows(self.data)
-        pairs = Plan(self.data).folds(_N_FOLDS)[: max(MOST_ROWS // len(self.data), 1)]
+        pairs = Plan(self.data).folds(_N_FOLDS)[: max(most_rows(self.data) // len(self.data), 1)]
         found, guessed = [], []
         for pair, step in zip(pairs, steps_of(progress, len(pairs)), strict=True):
             train, left_out = map(self.data.take, pair)

@@ -48,7 +48,7 @@ def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
     until(other, f"[...document.fonts].filter({loaded}).length == 2")
     summary = "document.querySelector('.node-summary')?.innerText"
     root = until(other, summary)
-    click(other, f"{_VIEWER}?.querySelector('#n1')", across=0.02, down=0.02)
+    click(other, f"{_VIEWER}?.querySelector('#n1 .box')", across=0.02, down=0.02)
     wait_for(lambda: other.evaluate(summary) not in (root, None), "the node's summary")
     assert other.evaluate(f"{_VIEWER}.querySelector('.selected').id") == "n1"
 

@@ -42,7 +42,8 @@ def tree(visitor):
 
 def assert_intact(visitor, edited, name):
     assert tree(visitor) == edited and name in visitor.words
-    assert visitor.go("Report").page.locator("[class*=st-key-unpin]").count() == 1
+    outline = visitor.go("Report").page.locator("[class*=st-key-part-]")
+    assert outline.filter(has_text="The tree's regions").count() == 1
 
 
 def drop(visitor, file):

@@ -41,5 +41,5 @@ def test_the_back_button_leaves_a_page(visitor):
 def test_a_deep_link_has_the_whole_sidebar_and_no_deploy_button(visitor):
     visitor.open("pruning?sample=penguins")
     assert "Penguins" in visitor.words
-    assert visitor.page.get_by_test_id("stSidebarNavLink").count() == 15
+    assert visitor.page.get_by_test_id("stSidebarNavLink").count() == 16
     assert visitor.page.get_by_text("Deploy").count() == 0

@@ -179,7 +179,7 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
 
 
 def forest_against_boosting(whole: Study) -> None:
-    study = sampled(whole, ensembles.MOST_ROWS)
+    study = sampled(whole, ensembles.most_rows(whole.data))
     name = controls.switch("Question", list(ensemble_views.EXPERIMENTS), "compare.question")
     experiment, sides = ensemble_views.EXPERIMENTS[name], []
     for method in ("forest", "boosting"):
