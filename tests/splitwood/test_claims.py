@@ -10,6 +10,7 @@ import splitwood
 from benchmarks.answer_tables import rdataset
 from core import naming, wording
 from core.condition_words import needs_exact_text
+from core.data import generated
 from core.data.screening.targets import guess_target
 
 
@@ -104,3 +105,12 @@ def test_an_experiments_settings_are_not_taken_for_its_outcome(rng):
         guess_target(pd.DataFrame({"weight": rng.random(60), "feed": rng.choice([*"abc"], 60)})).target
         == "weight"
     )
+
+
+def test_a_survival_tree_finds_the_planted_cut_and_no_other():
+    found = splitwood.analyse(generated.subscribers())
+    assert sorted(group.text for group in found.groups) == [
+        f"Plan is {plan} and First week's visits is {visits}"
+        for plan in ("monthly", "yearly")
+        for visits in ("3 or less", "over 3")
+    ]

@@ -19,10 +19,11 @@ class Scale:
     average: float = math.nan
 
     @classmethod
-    def around(cls, average: float, values: Sequence[float]) -> "Scale":
-        """Bars start at zero, or at the average where they would all look alike or point both ways."""
+    def around(cls, average: float, values: Sequence[float], are_shares: bool) -> "Scale":
+        """Bars start at zero, or at the average where they point both ways, or where amounts would all look alike."""
         low, high = min([average, *values]), max([average, *values])
-        return cls(0, high, 0, average) if 0 <= low <= 0.8 * high else cls(low, high, average, average)
+        from_zero = are_shares or 0 <= low <= 0.8 * high
+        return cls(0, high, 0, average) if from_zero else cls(low, high, average, average)
 
     def place(self, value: float) -> float:
         """From 0 at the left edge to 1 at the right."""

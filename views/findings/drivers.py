@@ -163,7 +163,7 @@ def bar_colour(outcome: Outcome, is_high: bool) -> str:
 
 def _card(found: Direction) -> Bars:
     outcome, driver = found.outcome, found.driver
-    scale = Scale.around(found.overall, [group.value for group in found.groups])
+    scale = Scale.around(found.overall, [group.value for group in found.groups], outcome.is_class)
     rows = [
         BarRow(
             group.rule.brief if driver.partner else _label(group),

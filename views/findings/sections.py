@@ -162,7 +162,7 @@ def extremes(found: Findings) -> Section | None:
         shown = [(segments, each) for each in highlights.extremes(segments)]
         rates, measure = [each.rate for _, each in shown], phrases.measure(outcome, segments.medians)
         title, what = "Where it is highest and lowest", phrases.capital(measure)
-        scale = Scale.around(segments.rates[0], rates)
+        scale = Scale.around(segments.rates[0], rates, outcome.is_class)
         highest, lowest, overall = map(
             phrases.show(outcome), (max(rates, default=0), min(rates, default=0), segments.rates[0])
         )

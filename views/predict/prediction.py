@@ -37,7 +37,7 @@ def path(segments: Segments, leaf: int) -> Html:
     tree, outcome = segments.tree, segments.outcome
     nodes = tree.path(leaf)
     rates = segments.rates[nodes].tolist()
-    scale = Scale.around(rates[0], rates)
+    scale = Scale.around(rates[0], rates, outcome.is_class)
     rows = [
         BarRow(
             f"↳ {tree.condition(node, segments.schema).brief}" if node else "All rows",

@@ -44,9 +44,8 @@ def placed(
     is_allowed = np.minimum(left[:, ROWS], total[ROWS] - left[:, ROWS]) >= least_rows
     gains, edge = np.where(is_allowed, between_squares(left, total), -np.inf), places[is_left].max()
     # The geometric mean of the two sides' variances is 0 where a rule leaves one side pure.
-    Y, is_below = amounts[:, TARGETS:] / amounts[:, WEIGHT, None], places <= gains.argmax()
-    spreads = [Y[side].var(axis=0).sum() for side in (is_below, ~is_below)]
-    variance = math.sqrt(spreads[0] * spreads[1]) * total[WEIGHT] / total[ROWS]
+    is_below = places <= gains.argmax()
+    variance = math.sqrt(_residual_variance(amounts[is_below]) * _residual_variance(amounts[~is_below]))
     best = int(gains.argmax() if gains.max() > gains[edge] + doubt * variance else edge)
     exact = round_cut(distinct[best], distinct[best + 1], int(kinds_of(Schema((column,)))[0]))
     for cut in _rounder(exact, column):
@@ -58,9 +57,16 @@ def placed(
     return replace(split, cut=exact)
 
 
+def _residual_variance(amounts: Floats) -> float:
+    """A row's weighted square about the mean. Unweighted, a working outcome's wild values would excuse any cut."""
+    weights, total = amounts[:, WEIGHT], amounts.sum(axis=0)
+    gaps = amounts[:, TARGETS:] / weights[:, None] - total[TARGETS:] / total[WEIGHT]
+    return float(weights @ (gaps**2).sum(axis=1) / total[ROWS])
+
+
 def _rounder(cut: float, column: Column) -> Iterator[float]:
     """The multiples of ever smaller steps on either side of `cut`, as 0, 50, 40, 30, 35, 37 for 37."""
-    if column.kind != "number" or not cut:
+    if column.kind != "number" or not cut or (column.whole and abs(cut) < 10):  # One digit is round enough.
         return
     top = math.floor(math.log10(abs(cut))) + 1
     for step in (
