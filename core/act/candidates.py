@@ -8,7 +8,7 @@ import pandas as pd
 
 from core import wording
 from core.act.predictor import Predictor
-from core.act.terms import Terms
+from core.act.terms import LARGEST, Terms
 from core.analysis.study import Study
 from core.arrays import Floats, Ints, Mask
 from core.data.roles.design import moments_of, unit_numbers
@@ -125,6 +125,8 @@ def multipliers(study: Study, terms: Terms, frame: pd.DataFrame) -> tuple[Floats
     product = np.full(len(frame), 1 / question.scale if isinstance(question, Rate) else 1.0)
     for name in priced_by(study, terms.value):
         values = numbers_in(frame[name], "worth of a success" if name == terms.value else "exposure")
+        if (np.abs(values) > LARGEST).any():
+            raise InputError(f'"{name}" has a value that is too large to plan with. Give it in larger units.')
         if n_gaps := int(np.isnan(values).sum()):
             median = float(np.nanmedian(numbers_in(study.frame[name])))
             values = np.where(np.isnan(values), median, values)
