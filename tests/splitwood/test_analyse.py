@@ -210,7 +210,7 @@ def test_a_saved_analysis_keeps_its_outcome_and_edits(tmp_path):
     )
     found = splitwood.analyse(file)
     assert (found.target, len(found.groups)) == (sex, 2)
-    assert "4,000 g" in found.headline
+    assert "Body mass (g) is 4,000 or less" in found.headline
 
 
 def test_a_notebook_gets_the_tree_and_the_findings():

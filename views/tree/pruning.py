@@ -48,9 +48,9 @@ def finding(path: PruningPath) -> tuple[str, str]:
         if path.risk == "misclassification":
             return "No split gets more classes right.", f"{rest} Pruning by impurity may keep some."
         return "Pruning keeps no split.", f"{rest} {phrases.SEE_FINDINGS}"
-    lead = (
-        f"{path.leaves[simple]:,} groups (leaves) are enough, of the {path.tree.n_leaves:,} that were grown."
-    )
+    # The path starts after the splits that gain nothing.
+    which = "that were grown" if path.leaves[0] == path.tree.n_leaves else "that the useful splits make"
+    lead = f"{path.leaves[simple]:,} groups (leaves) are enough, of the {path.leaves[0]:,} {which}."
     rest = "No other size does better on rows set aside to test it."
     if best != simple:
         rest = (
