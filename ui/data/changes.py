@@ -16,7 +16,8 @@ def choose(**changes: Any) -> None:
 
 
 def reading() -> dict[str, Any]:
-    return state.analysis().choices.reading
+    """A link may give None for a choice that is left to the reader."""
+    return {name: value for name, value in state.analysis().choices.reading.items() if value is not None}
 
 
 def reread(**overrides: Any) -> None:

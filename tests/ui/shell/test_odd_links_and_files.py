@@ -7,7 +7,7 @@ import random
 import pytest
 
 from core import methods
-from core.analysis import Source, saved
+from core.analysis import Source, digest, saved
 from core.analysis.choices import Choices
 from core.analysis.untrusted_json import parse_json
 from core.data.reading import Options
@@ -15,6 +15,7 @@ from tests.app_driver import charts, checked, finding, go, open_app, upload
 from tests.app_reader import PAGES, offers, tour
 from tests.saved_files import ODD, VERSION_1, places
 from tests.sweeps import sweep
+from views.report.parts import PIN
 
 MANGLED = ["NaN", "-Infinity", '"\\ud800"', '{"\\ud800":true}', "[" * 600 + "]" * 600, "{"]
 
@@ -73,5 +74,5 @@ def test_a_saved_analysis_with_odd_settings_edits_and_pins_opens(seed):
         with offers() as (_, files):
             go(at, page)
         assert all(make() is not None for make in files.values())
-    at.session_state[f"pinned.{next(iter(analysis.pins))}"] = True
+    at.session_state["analysis"].view["report.part"] = digest(PIN + next(iter(analysis.pins)))[:10]
     assert charts(checked(at.run())) or at.warning
