@@ -142,7 +142,10 @@ class Predictor:
 
 
 def method_named(name: str) -> Method:
-    return LINEAR if name == LINEAR.name else methods.quick(name)
+    """Untuned, but for the forest, whose smallest leaves rank a noisy outcome badly."""
+    if name == LINEAR.name:
+        return LINEAR
+    return methods.get(name) if name == "forest" else methods.quick(name)
 
 
 def _estimates_out_of_fold(fit: Fit) -> Floats:

@@ -14,14 +14,13 @@ from core.arrays import Array, Floats, Ints
 from core.compare.trials import require_rows
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.methods.forest.settings import columns_tried, least_leaf
+from core.methods.forest.trials import most_rows
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
 from core.validation import metrics
 from core.validation.plan import Plan
 from core.validation.staged_error import spread
 
-_MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 4_000, 800, 200_000
 N_TREES = 200
 N_TREES_PER_SETTING = 100
 DEPTHS = (1, 2, 3, 5, 8, 12)
@@ -30,11 +29,6 @@ FIRST, LAST, TRAINING, ERROR, VARIANCE, BIAS = "first", "last", "training", "err
 _STAGES = spread(N_TREES, 24)
 _N_HALVINGS = 2
 _N_FOLDS = 5
-
-
-def most_rows(data: Dataset) -> int:
-    """How many rows the experiments use."""
-    return int(np.clip(_MOST_CELLS // len(data.schema), _LEAST_ROWS, _MOST_ROWS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +51,9 @@ class Contestant:
         """
         if not np.ptp(train.y):
             raise InputError(f'Too few rows differ in "{train.outcome.name}" for this experiment.')
-        if self.name == "boosting":
-            own = {**self.settings, "early_stopping": False}
-        else:
-            textbook = {"max_features": columns_tried("auto", train), "min_samples_leaf": least_leaf(train)}
-            own = {**textbook, **self.settings}
-        settings = {**own, "n_estimators": N_TREES, **changes}
-        return methods.get(self.name).fit(train, settings, seed, progress)
+        own = {"early_stopping": False} if self.name == "boosting" else {}
+        settings = {**self.settings, **own, "n_estimators": N_TREES, **changes}
+        return methods.quick(self.name).fit(train, settings, seed, progress)
 
     def estimates(self, model: Any, X: Floats, counts: Ints, from_the_end: bool = False) -> Floats:
         """By count, the estimates from that many of the first trees, or of the last."""

@@ -11,6 +11,7 @@ from core.compare import ensembles, trials
 from core.compare.ranking import Ranking
 from core.compare.trials import Refusal, Trial
 from core.explain.importance import leading_columns
+from core.methods.forest.trials import most_rows
 from core.model import Method
 from core.params import Settings
 from ui.shell import cache, flow, jobs, state
@@ -179,7 +180,7 @@ def side_by_side(ranking: Ranking, study: Study) -> None:
 
 
 def forest_against_boosting(whole: Study) -> None:
-    study = sampled(whole, ensembles.most_rows(whole.data))
+    study = sampled(whole, most_rows(whole.data))
     name = controls.switch("Question", list(ensemble_views.EXPERIMENTS), "compare.question")
     experiment, sides = ensemble_views.EXPERIMENTS[name], []
     for method in ("forest", "boosting"):

@@ -73,8 +73,15 @@ _GROWTH = (
         choice_tasks={"gini": "classification", "entropy": "classification", "squared_error": "regression"},
     ),
 )
-BAGGING_PARAMS = (_TREES, replace(_VOTING, main=True), *_GROWTH)
-FOREST_PARAMS = (_TREES, _MAX_FEATURES, _VOTING, *_GROWTH)
+_TUNE = Param(
+    "tune",
+    "Tune the automatic settings",
+    "Small trial forests choose whatever is left automatic. Switched off, the textbook's settings hold: the "
+    "smallest leaves, and in a forest the square root of the columns, or a third of them for a number.",
+    True,
+)
+BAGGING_PARAMS = (_TREES, replace(_VOTING, main=True), *_GROWTH, _TUNE)
+FOREST_PARAMS = (_TREES, _MAX_FEATURES, _VOTING, *_GROWTH, _TUNE)
 
 
 def columns_tried(asked: str | float | None, data: Dataset) -> int:

@@ -26,7 +26,8 @@ from core.validation.crossfit import CrossFit
 from core.validation.plan import Plan
 
 NOISE = "Pure noise"
-_TRIAL_ROWS, _TRIAL_CELLS, _TRIAL_TREES = 5_000, 150_000, 100
+_TRIAL_TREES = 100
+_LEAST_ROWS = 800
 _MOST_COUNTS = 7
 
 
@@ -41,9 +42,9 @@ def with_noise(data: Dataset, seed: int) -> Dataset:
     return replace(data, schema=schema, X=np.vstack([data.X.T, noise]).T)
 
 
-def most_rows(data: Dataset) -> int:
-    """How many rows forests are refitted to for a comparison."""
-    return min(_TRIAL_ROWS, max(_TRIAL_CELLS // len(data.schema), 1000))
+def most_rows(data: Dataset, rows: int = 4_000, cells: int = 200_000) -> int:
+    """How many rows work that fits many ensembles can afford: `rows`, or fewer of a wide table."""
+    return min(rows, max(cells // len(data.schema), _LEAST_ROWS))
 
 
 def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> ForestModel:

@@ -11,6 +11,7 @@ from core.data.dataset import Dataset
 from core.methods.forest.averaging import out_of_bag
 from core.methods.forest.settings import columns_tried, growth_of, least_leaf
 from core.methods.forest.training import grow_forest
+from core.methods.forest.trials import most_rows
 from core.params import Settings
 from core.runtime.threads import Progress, steps_of
 from core.tree.grow.memory_estimate import require_memory_to_grow
@@ -18,7 +19,7 @@ from core.tree.grow.memory_estimate import require_memory_to_grow
 _TRIAL_TREES, _JUDGED_TREES = 24, 100
 """The variance formula turns a trial's errors into those of a forest of the usual size."""
 _LEAST_ROWS, _MOST_ROWS = 4_000, 20_000
-_MOST_CELLS, _WIDE_ROWS = 400_000, 800
+_MOST_CELLS = 400_000
 _LEAF_SIZES = (1, 3, 8, 20, 50, 125, 300, 750)
 _LEAST_LEAVES = 8
 _LEAF_GROWTH = 0.4
@@ -28,12 +29,12 @@ _CLASS_COLUMNS = 4
 
 
 def tuned(data: Dataset, settings: Settings, seed: int, progress: Progress) -> Settings:
-    """`settings`, with `max_features` and `min_samples_leaf` as counts. A coordinate search settles each "auto"."""
+    """`settings`, with `max_features` as a count. A coordinate search settles it and the leaf size, if "auto"."""
     # What is too large is refused before any trial.
     require_memory_to_grow(len(data), data.outcome.width, growth_of(data, settings, 1))
-    n_rows = min(
-        max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS, max(_MOST_CELLS // len(data.schema), _WIDE_ROWS)
-    )
+    if not settings["tune"]:
+        return {**settings, "max_features": columns_tried(settings["max_features"], data)}
+    n_rows = most_rows(data, min(max(len(data) // 8, _LEAST_ROWS), _MOST_ROWS), _MOST_CELLS)
     sample, asked = data.sample(n_rows, seed), settings["min_samples_leaf"]
     counts = _column_counts(data, settings["max_features"])
     leaves = _leaf_sizes(sample) if asked == "auto" else [asked]

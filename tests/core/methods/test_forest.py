@@ -173,6 +173,13 @@ def test_leaves_are_large_where_the_outcome_is_noisy_and_single_where_it_is_exac
     assert core.fit(method, x[:500].assign(y=np.sin(9 * x["a"]) * x["b"]), "y").growth.min_samples_leaf == 1
 
 
+def test_a_quick_forest_has_the_textbooks_settings():
+    data = Dataset.from_frame(friedman(300, 12).assign(y=np.random.default_rng(0).random(300)), "y")
+    quick, tuned = core.methods.quick("forest").fit(data), FOREST.fit(data)
+    assert (quick.max_features, quick.growth.min_samples_leaf) == (4, 1)
+    assert tuned.growth.min_samples_leaf > 1
+
+
 def test_the_least_leaf_grows_with_a_large_table_only():
     def leaf_size(n_rows):
         data = Dataset.from_frame(pd.DataFrame({"x": np.zeros(n_rows), "y": np.arange(n_rows)}), "y")
