@@ -4,7 +4,7 @@ Loss is the squared error or Brier score on held-out rows. Row i is in fold i % 
 out each fold in turn, one of under 6,000 two of them, and a larger one only the last. Times are CPU seconds of fitting
 on one thread. CatBoost takes minutes, so its results are kept in the JSON file given by `--keep`, and read from there.
 
-    python -m benchmarks.defaults [tuning|aside|all] [--methods boosting forest] [--keep FILE]
+    python -m benchmarks.defaults [tuning|aside|all|fresh] [--methods boosting forest] [--keep FILE]
 """
 
 import argparse
@@ -87,7 +87,7 @@ def main(half: str, methods: list[str], keep: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("half", nargs="?", default="all", choices=["tuning", "aside", "all"])
+    parser.add_argument("half", nargs="?", default="all", choices=["tuning", "aside", "all", "fresh"])
     parser.add_argument("--methods", nargs="*", default=["boosting", "forest"])
     parser.add_argument("--keep", type=Path)
     main(**vars(parser.parse_args()))

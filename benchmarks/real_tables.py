@@ -1,4 +1,7 @@
-"""Real tables for accuracy and speed at the defaults: small and large, many with categories, in two halves."""
+"""Real tables for accuracy and speed at the defaults: small and large, many with categories, in two halves.
+
+The "fresh" tables are in neither half. They were listed before any model was fitted to them. Tune nothing on them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,14 +32,24 @@ _RDATASETS = {
         "AER/HousePrices price",
         "AER/CollegeDistance education",
     ),
+    "fresh": (
+        "modeldata/ames Sale_Price",
+        "Ecdat/Computers price",
+        "carData/SLID wages",
+        "ISLR/College Grad.Rate",
+        "modeldata/hpc_data class",
+        "AER/HealthInsurance insurance",
+        "modeldata/cells class -case",
+        "Ecdat/HI whi -wght",
+    ),
 }
 _FLIGHTS = ["month", "day", "sched_dep_time", "sched_arr_time", "carrier", "origin", "dest", "arr_delay"]
 
 
 def cases(half: str) -> Iterator[Case]:
-    """`half` is "tuning", "aside" or "all". Text columns are categories, and classes are 0, 1 and so on."""
+    """`half` is "tuning", "aside", "all" for both, or "fresh". Texts become categories, and classes 0, 1 and so on."""
     for each in _SHARED if half == "all" else [half]:
-        listed = [case for case in real_tables() if case.name in _SHARED[each]]
+        listed = [case for case in real_tables() if case.name in _SHARED.get(each, ())]
         for case in (*map(case_of, _RDATASETS[each]), *listed):
             yield _typed(case)
 
