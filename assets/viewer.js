@@ -3,6 +3,7 @@
 
 const viewers = new WeakMap();
 const MARGIN = 12;
+const WIDTHS = [300, 4000];
 const STEADY_HEIGHTS = [430, 760];
 
 class Viewer {
@@ -26,9 +27,11 @@ class Viewer {
     this.observer.observe(this.page.querySelector("[data-testid=stMainBlockContainer]")); // What stands above may grow.
   }
 
-  update({ data, setTriggerValue }) {
+  update({ data, setStateValue, setTriggerValue }) {
     this.data = data;
     this.report = (name, value) => setTriggerValue("event", { name, value });
+    this.setRoom = (room) => setStateValue("room", room); // As a trigger, it would replace a click that still waits for the server.
+    if (data.width === this.room?.[0] && (!data.steady || data.height === this.room[1])) this.root.host.ariaBusy = false;
     this.root.querySelector(".top").hidden = !data.focused;
     Object.assign(this.root.querySelector(".distribution"), { hidden: data.distribution == null, ariaPressed: data.distribution });
     this.frame.setAttribute("aria-label", data.description);
@@ -204,14 +207,16 @@ class Viewer {
     this.timer = setTimeout(() => this.reportRoom(), 150);
   }
 
+  // The viewer is busy from a report until the drawing that answers it.
   reportRoom() {
-    const { data, lastWidth: width } = this;
+    const { data } = this;
+    const width = Math.min(Math.max(this.lastWidth, WIDTHS[0]), WIDTHS[1]);
     const top = this.frame.getBoundingClientRect().top + this.page.scrollTop;
     const height = data.steady ? Math.round(Math.min(Math.max(innerHeight - top - 6, STEADY_HEIGHTS[0]), STEADY_HEIGHTS[1])) : data.height;
     const differs = Math.abs(width - data.width) > 40 || height < data.height - 6 || height > data.height + 90;
-    if (data.width && differs && this.frame.isConnected && this.reported !== `${width} ${height}`) {
-      this.reported = `${width} ${height}`;
-      this.report("room", [width, height]);
+    if (data.width && differs && this.frame.isConnected && String(this.room) !== `${width},${height}`) {
+      this.root.host.ariaBusy = true;
+      this.setRoom((this.room = [width, height]));
     }
   }
 }

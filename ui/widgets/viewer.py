@@ -78,10 +78,7 @@ def show_tree(
         controls.set_view(f"{key}.focus", focus)
 
     def on_event(name: str, value: Any) -> None:
-        if name == "room":
-            st.session_state[f"room.{key}"] = tuple(min(max(int(length), 300), 4000) for length in value)
-            controls.resend()
-        elif name == "distribution":
+        if name == "distribution":
             controls.set_view(f"{key}.distribution", bool(value))
         else:
             select(key, value)
@@ -145,6 +142,11 @@ def _mount(
         if event := reported(f"viewer-{key}", "event"):
             on_event(event["name"], event["value"])
 
+    def keep_room() -> None:
+        if room := reported(f"viewer-{key}", "room"):
+            st.session_state[f"room.{key}"] = tuple(min(max(int(length), 300), 4000) for length in room)
+            controls.resend()
+
     files = {kind: text.asset(f"viewer.{kind}") for kind in ("html", "css", "js")}
     component = st.components.v2.component("viewer", html=files["html"], css=files["css"], js=files["js"])
     nodes: dict[str, dict[str, object]] = {
@@ -165,8 +167,4 @@ def _mount(
         "saver": scripts.SAVER,
         "file": downloads.picture(title, title, description),
     }
-    component(
-        key=f"viewer-{key}",
-        data=data | options,
-        on_event_change=handle,
-    )
+    component(key=f"viewer-{key}", data=data | options, on_event_change=handle, on_room_change=keep_room)
