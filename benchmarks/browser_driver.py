@@ -22,14 +22,27 @@ ROOT = Path(__file__).resolve().parents[1]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 RUN_APP = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
 
-# Resolves once Streamlit has been idle, with nothing stale or loading, for `quiet` milliseconds.
-_SETTLED = """quiet => new Promise(done => {
+# A busy server may take longer than any quiet period to say that a run has begun.
+_NOTE_UNANSWERED = """{
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (message) {
+    window.isUnanswered = true;
+    for (const type of ["message", "close"]) {
+      this.addEventListener(type, () => (window.isUnanswered = false), { once: true });
+    }
+    send.call(this, message);
+  };
+}"""
+
+# Resolves once Streamlit has been idle for `quiet` milliseconds, with nothing stale, loading or due to be redrawn.
+SETTLED = """quiet => new Promise(done => {
   let since = performance.now();
   const look = () => {
     const idle = document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
       && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:empty, [class*=st-key-ask-]');
-    if (!idle) since = performance.now();
+      && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:empty, [class*=st-key-ask-]')
+      && !document.querySelector('[class*=st-key-viewer-] [aria-busy=true]');
+    if (!idle || window.isUnanswered) since = performance.now();
     performance.now() - since >= quiet ? done() : setTimeout(look, 15);
   };
   look();
@@ -98,13 +111,14 @@ class Visitor:
         self.url = url
         self.page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
         self.page.set_default_timeout(120_000)
+        self.page.add_init_script(_NOTE_UNANSWERED)
         self.requests: list[str] = []
         self.errors: list[str] = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
 
     def settle(self, quiet: int = 500) -> Self:
-        self.page.evaluate(_SETTLED, quiet)
+        self.page.evaluate(SETTLED, quiet)
         return self
 
     def open(self, path: str = "") -> Self:

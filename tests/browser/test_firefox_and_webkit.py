@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
+from benchmarks.browser_driver import SETTLED
 from tests.other_browsers import Firefox, WebKit, wait_for
 
 _VIEWER = (
     "[...document.querySelectorAll('[class*=st-key-viewer-] *')].find((each) => each.shadowRoot)?.shadowRoot"
 )
-_IDLE = "!!document.querySelector('[data-test-script-state=notRunning]')"
 
 
 @pytest.fixture(scope="module", params=[Firefox, WebKit])
@@ -26,7 +26,15 @@ def until(browser, expression):
     return wait_for(lambda: browser.evaluate(expression), expression)
 
 
+def settle(browser):
+    browser.evaluate(
+        f"(window.isSettled = false, void ({SETTLED})(1000).then(() => (window.isSettled = true)))"
+    )
+    until(browser, "window.isSettled")
+
+
 def click(browser, element, across=0.5, down=0.5):
+    settle(browser)  # The click goes to a point, so the element must have stopped moving.
     box = until(browser, f"{element}?.getBoundingClientRect().toJSON()")
     browser.click(box["left"] + across * box["width"], box["top"] + down * box["height"])
 
@@ -34,7 +42,8 @@ def click(browser, element, across=0.5, down=0.5):
 def test_a_first_page_with_several_charts_draws_them_all(other, server):
     other.goto(f"{server.url}/prim?sample=churn")
     charts = "[...document.querySelectorAll('[class*=st-key-figure-]')]"
-    until(other, f"{_IDLE} && {charts}.length > 1 && !document.querySelector('.plot:empty')")
+    until(other, f"{charts}.length > 1")
+    settle(other)
     outcomes = f"{charts}.map((each) => each.querySelector('.main-svg') ? 'drawn' : each.innerText)"
     until(other, f"{outcomes}.every(Boolean)")
     assert set(other.evaluate(outcomes)) == {"drawn"}
@@ -43,7 +52,7 @@ def test_a_first_page_with_several_charts_draws_them_all(other, server):
 
 def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
     other.goto(f"{server.url}/tree?sample=penguins")
-    until(other, f"{_IDLE} && !!document.querySelector('.main-svg')")
+    until(other, "!!document.querySelector('.main-svg')")
     loaded = "(face) => face.family.includes('Liberation') && face.status == 'loaded'"
     until(other, f"[...document.fonts].filter({loaded}).length == 2")
     summary = "document.querySelector('.node-summary')?.innerText"
