@@ -79,7 +79,8 @@ class ActionPlan:
     @cached_property
     def order(self) -> Ints:
         """The best first. Ties fall at random, since a file is often sorted by its outcome."""
-        return np.lexsort([np.random.default_rng(0).random(len(self.values)), -self.values])
+        shuffled = np.random.default_rng(0).permutation(len(self.values))
+        return shuffled[np.argsort(-self.values[shuffled], kind="stable")]
 
     @property
     def n_candidates(self) -> int:
@@ -113,7 +114,9 @@ class ActionPlan:
     @cached_property
     def acted(self) -> Floats:
         """The cases of each row that `best` acts on."""
-        return self._taken(self.best.n_rows)
+        ahead = np.empty(len(self.sizes))
+        ahead[self.order] = self._running[0, :-1]
+        return np.clip(self.best.n_rows - ahead, 0, self.sizes)
 
     @cached_property
     def curve(self) -> list[Forecast]:
@@ -175,19 +178,21 @@ class ActionPlan:
         """The sum of the first rows' expected values, checked against what happened in judged rows like them."""
         if not n_rows:
             return Forecast(0, 0.0, 0.0, 0.0)
-        taken = self._taken(n_rows)
+        cases, *totals = self._running
+        expected, most, n_open = (float(np.interp(n_rows, cases, each)) for each in totals)
+        last = self.order[np.searchsorted(cases, min(n_rows, cases[-1])) - 1]
         values, misses, floor = self._judged
-        is_like = values >= min(self.values[taken > 0].min(), floor)
+        is_like = values >= min(self.values[last], floor)
         miss, error, spread = self._mean_miss(misses, is_like)
         # A miss within chance is noise, and following it would make the forecast worse (a non-negative garrote).
         correction = miss - (Z * error) ** 2 / miss if abs(miss) > Z * error else 0.0
-        profit = float(taken @ self.values + n_rows * correction)
+        profit = float(expected + n_rows * correction)
         profit = profit if abs(profit) > _ROUNDING * n_rows * self.terms.cost else 0.0
-        margin = Z * float(np.hypot(n_rows * error, spread * taken[self.candidates.is_open].sum() ** 0.5))
+        margin = Z * float(np.hypot(n_rows * error, spread * n_open**0.5))
         low, high = profit - margin, profit + margin
         if self.study.outcome.is_class:
             # Rows that all turned out alike show no spread, yet three in as many may not (the rule of three).
-            most, spent = float(taken @ np.abs(self.gains)), n_rows * self.terms.cost
+            spent = n_rows * self.terms.cost
             least = 3 * most / self.predictor.out_of_fold.surprises.n_cases(is_like)
             low, high = min(low, max(profit - least, -spent)), max(high, min(profit + least, most - spent))
         return Forecast(n_rows, profit, low, high)
@@ -202,14 +207,10 @@ class ActionPlan:
         return self.terms.success * self.terms.gain * (-1 if self.wants_fewer else 1)
 
     @cached_property
-    def _ahead(self) -> Floats:
-        """The cases that come before each row."""
-        ahead = np.empty(len(self.sizes))
-        ahead[self.order] = self.sizes[self.order].cumsum()
-        return ahead - self.sizes
-
-    def _taken(self, n_rows: int) -> Floats:
-        return np.clip(n_rows - self._ahead, 0, self.sizes)
+    def _running(self) -> Floats:
+        """Running totals down the list, from zero: of cases, expected value, most gain and cases with no outcome."""
+        amounts = (np.ones(len(self.sizes)), self.values, np.abs(self.gains), self.candidates.is_open)
+        return np.array([np.append(0, (self.sizes * each)[self.order].cumsum()) for each in amounts])
 
     @cached_property
     def _judged(self) -> tuple[Floats, Floats, float]:
