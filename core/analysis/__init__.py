@@ -14,6 +14,9 @@ from core.data.reading import Table, read_table
 from core.data.samples import SAMPLES, sample_bytes
 from core.runtime.threads import Progress, quiet
 
+SHEET_WORK = ("edits", "outlines", "plans")
+"""The parts of an `Analysis` that are kept by `Study.question`."""
+
 
 def digest(*parts: Any) -> str:
     """A cache key for JSON-like parts."""
@@ -78,6 +81,8 @@ class Analysis:
     """By `Study.question`: the report's title, order, headings and notes, where the user changed them."""
     plans: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By `Study.question`, then by the class of interest: the terms and decision of `core.act.kept`."""
+    sheet_work: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For each sheet that has been left, its `SHEET_WORK`."""
 
     @property
     def origin(self) -> Origin:
@@ -93,7 +98,17 @@ class Analysis:
 
     @property
     def has_handwork(self) -> bool:
-        return bool(self.pins or self.plans or self.outlines or self.names) or any(self.edits.values())
+        made = (self.pins, self.plans, self.outlines, self.names, self.sheet_work)
+        return any(made) or any(self.edits.values())
+
+    def exchange_work(self, leaving: str, sheet: str) -> None:
+        """Two sheets may have the same outcome, so the work on one is put away while the other is in view."""
+        left = {part: work for part in SHEET_WORK if any((work := getattr(self, part)).values())}
+        waiting = self.sheet_work.pop(sheet, {})
+        if left:
+            self.sheet_work[leaving] = left
+        for part in SHEET_WORK:
+            setattr(self, part, waiting.get(part) or {})
 
     def copy(self) -> "Analysis":
         """It shares only the file, which never changes."""

@@ -65,10 +65,12 @@ def to_format_3(described: dict[str, Any], source: Source) -> Analysis:
     table = _keep_types(analysis, table)
     table = _rescale_percentages(analysis, table, first_rules)
     _keep_question(analysis, table)
-    if any(
-        analysis.edits.values()
-    ):  # A role could take a column that they name, and would change their figures.
+    if any(analysis.edits.values()):
+        # A role could take a column that they name, and would change their figures.
         _choose(analysis, roles=dict.fromkeys(ROLES))
+        # All sheets shared the edits, and nothing says on which they were made.
+        others = (sheet for sheet in table.sheets if sheet != table.chosen["sheet"])
+        analysis.sheet_work = {sheet: {"edits": deepcopy(described["edits"])} for sheet in others}
     analysis.source = replace(source, stored=StoredTable.of(table, analysis.choices.reading))
     return analysis
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+DRIVER = "driver:"
+"""Followed by a column's name, it is the key of that driver's part."""
+
 
 class PartEdits(TypedDict, total=False):
     heading: str

@@ -1,10 +1,11 @@
-"""An analysis with a step more or fewer, in which choices and edits follow a column to its new name."""
+"""An analysis with a step more or fewer, in which choices, edits and the report follow a column to its new name."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 from core.analysis import Analysis
+from core.analysis.outline import DRIVER, Outline
 from core.data.preparing import Step
 
 _NAMING = ("target", "holdout_column", "roles")
@@ -54,6 +55,22 @@ def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
         is_about |= choices.target == old and choices.above is not None and rest.startswith(f"{old} ")
         return f"{task}: {new}{rest.removeprefix(old)}" if is_about else key
 
+    def part(key: str) -> str:
+        return DRIVER + restated(key.removeprefix(DRIVER), True) if key.startswith(DRIVER) else key
+
+    def outline(given: Outline) -> Outline:
+        changed = given.copy()
+        if "order" in given:
+            changed["order"] = [part(key) for key in given["order"]]
+        if "parts" in given:
+            changed["parts"] = {part(key): each for key, each in given["parts"].items()}
+        return changed
+
+    def subjects(given: dict[str, str]) -> dict[str, str]:
+        """Another sheet may have a column of the old name, so the words for that stay too."""
+        carried = {key: word for key, word in given.items() if key == old or key.startswith(f"{old} = ")}
+        return given | {new + key.removeprefix(old): word for key, word in carried.items()}
+
     choices = analysis.choices
     named = {choice: restated(getattr(choices, choice), True) for choice in _NAMING}
     use = {restated(name, True): is_used for name, is_used in choices.use.items()}
@@ -62,4 +79,10 @@ def _renamed(analysis: Analysis, old: str, new: str) -> Analysis:
         named["question"] = {part: restated(value, part in _COLUMN_PARTS) for part, value in asked.items()}
     edits = {question(key): restated(each, False) for key, each in analysis.edits.items()}
     plans = {question(key): restated(each, False, ["value"]) for key, each in analysis.plans.items()}
-    return replace(analysis, choices=replace(choices, use=use, **named), plans=plans, edits=edits)
+    outlines = {question(key): outline(each) for key, each in analysis.outlines.items()}
+    names = {
+        kind: subjects(given) if kind in ("outcomes", "verbs", "units") else given
+        for kind, given in analysis.names.items()
+    }
+    choices = replace(choices, use=use, **named)
+    return replace(analysis, choices=choices, edits=edits, plans=plans, outlines=outlines, names=names)

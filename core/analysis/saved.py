@@ -11,7 +11,7 @@ from typing import Any
 from core import naming
 from core.act.decision import Decision
 from core.act.terms import Terms
-from core.analysis import Analysis, Source, migration, stored_table, table_of
+from core.analysis import SHEET_WORK, Analysis, Source, migration, stored_table, table_of
 from core.analysis.choices import Choices
 from core.analysis.outline import is_outline
 from core.analysis.untrusted_json import members, parse_json
@@ -44,6 +44,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "outlines": analysis.outlines,
         "plans": analysis.plans,
         "sheets": analysis.sheets,
+        "sheet_work": analysis.sheet_work,
         "names": analysis.names,
     }
 
@@ -62,6 +63,7 @@ def restore(described: dict[str, Any], source: Source) -> Analysis:
         described["edits"],
         described["pins"],
         sheets=sheets,
+        sheet_work=described.get("sheet_work") or {},
         plans=described.get("plans") or {},
         outlines=described.get("outlines") or {},
         names=described.get("names") or {},
@@ -167,12 +169,19 @@ def _are_plans(value: Any) -> bool:
     )
 
 
-_VALID = {
+def _is_sheet_work(work: dict[str, Any]) -> bool:
+    return all(part in SHEET_WORK and _VALID[part](value) for part, value in work.items())
+
+
+_VALID: dict[str, Callable[[Any], bool]] = {
     "name": lambda value: isinstance(value, str),
     "choices": lambda value: isinstance(value, dict),
     "settings": _all_objects,
     "edits": _all_objects,
     "sheets": lambda value: value is None or _all_objects(value),
+    "sheet_work": lambda value: (
+        value is None or (_all_objects(value) and all(map(_is_sheet_work, value.values())))
+    ),
     "outlines": lambda value: value is None or (_all_objects(value) and all(map(is_outline, value.values()))),
     "plans": lambda value: value is None or _are_plans(value),
     "names": lambda value: value is None or naming.is_given(value),

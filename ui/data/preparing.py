@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core import wording
-from core.analysis import Analysis
+from core.analysis import SHEET_WORK, Analysis
 from core.analysis.restating import with_step, without_steps
 from core.analysis.study import Study
 from core.data.preparing import Step, steps
@@ -96,8 +96,8 @@ def _form(study: Study, label: str) -> None:
 def _commit(changed: Analysis, verify: bool) -> None:
     if verify:
         state.study_of(changed)
-    state.analysis().edits = changed.edits
-    state.analysis().plans = changed.plans
+    for part in (*SHEET_WORK, "names"):
+        setattr(state.analysis(), part, getattr(changed, part))
     changes.choose(**vars(changed.choices))
 
 

@@ -138,8 +138,10 @@ def study() -> Study:
         tell(f"{error} The change was not applied.")
         current.choices = shown.choices
         found = study_of(current)
-    shown = _Shown(current.choices, table().chosen.get("sheet"), found.target)
-    st.session_state.update(shown=shown, question=found.question)
+    sheet = table().chosen.get("sheet")
+    if shown and shown.sheet and sheet and shown.sheet != sheet:
+        current.exchange_work(shown.sheet, sheet)
+    st.session_state.update(shown=_Shown(current.choices, sheet, found.target), question=found.question)
     naming.adopt(names_of(current, found, table().units))
     return found
 
@@ -159,6 +161,11 @@ def _with_same_outcome(found: Study, target: str) -> Study:
         return found
     current.choices = replace(current.choices, target=target)
     return study_of(current)
+
+
+def edits_scope() -> str:
+    """Names the analysis, sheet and question that `edits` are of."""
+    return f"{token()}.{st.session_state['shown'].sheet}.{st.session_state['question']}"
 
 
 def edits(method: str) -> Any:

@@ -18,9 +18,7 @@ class Steps:
 
 def steps_of(method: str) -> Steps:
     """Each outcome has its own, as it has its own edits."""
-    return st.session_state.setdefault(
-        f"undo.{state.token()}.{st.session_state['question']}.{method}", Steps()
-    )
+    return st.session_state.setdefault(f"undo.{state.edits_scope()}.{method}", Steps())
 
 
 def set_edits(method: str, new: Any) -> None:

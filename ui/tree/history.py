@@ -33,9 +33,7 @@ class History:
 
 def current() -> History:
     """Each outcome has its own, as it has its own edits."""
-    return st.session_state.setdefault(
-        f"history.{st.session_state['token']}.{st.session_state['question']}", History()
-    )
+    return st.session_state.setdefault(f"history.{state.edits_scope()}", History())
 
 
 def _apply(new: Any) -> None:

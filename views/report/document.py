@@ -8,11 +8,12 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
+from core.analysis.outline import DRIVER
 from core.errors import InputError
 from views.findings.blocks import PinnedChart, TreePicture
 from views.markup import Html, joined, note, tag
 from views.report import markup, pinned
-from views.report.parts import DRIVER, SUMMARY, Part, Report
+from views.report.parts import SUMMARY, Part, Report
 
 _ASSETS = Path(__file__).parents[2] / "assets"
 _TREE_ROOM = (1040, 860)

@@ -10,7 +10,7 @@ from core import naming, wording
 from core.act.groups import by_group
 from core.act.kept import plan_of
 from core.analysis import Analysis
-from core.analysis.outline import Outline, ordered
+from core.analysis.outline import DRIVER, Outline, ordered
 from core.analysis.study import Study
 from core.findings.result import Findings
 from views import phrases, roles
@@ -20,7 +20,7 @@ from views.findings import drivers, sections, timeline
 from views.findings.blocks import Bullets, Cell, Note, Panels, PinnedChart, Section, Table, TreePicture
 from views.findings.predictability import predictability
 from views.report import provenance
-from views.report.parts import DRIVER, PIN, RECOMMENDATION, SUMMARY, Part, Report, first_sentence
+from views.report.parts import PIN, RECOMMENDATION, SUMMARY, Part, Report, first_sentence
 from views.tree import segments as segment_views
 
 SAMPLE_ROWS = 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.act.plan import ActionPlan
 from views.findings.blocks import Block, Note, Section
 
-SUMMARY, RECOMMENDATION, DRIVER, PIN = "summary", "recommendation", "driver:", "pin:"
+SUMMARY, RECOMMENDATION, PIN = "summary", "recommendation", "pin:"
 """Keys of parts, and beginnings of keys."""
 
 

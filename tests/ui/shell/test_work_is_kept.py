@@ -178,6 +178,38 @@ def test_choices_belong_to_their_sheet_also_in_a_saved_file():
     assert north.positive == "no" and north.reading == {"types": {"age": "category"}}
 
 
+def two_sheets():
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        for seed, name in enumerate(["North", "South"]):
+            members(seed).to_excel(writer, sheet_name=name, index=False)
+    return Source("book.xlsx", book.getvalue())
+
+
+def tree_on(at, sheet):
+    checked(go(at, "data").selectbox(key="read.sheet").select(sheet).run())
+    return finding(go(at, "tree"))
+
+
+def test_an_edit_on_one_sheet_leaves_the_tree_of_another_with_the_same_outcome_alone():
+    at = upload(open_app(), two_sheets())
+    south, north = tree_on(at, "South"), tree_on(at, "North")
+    bare = finding(press(at, "Start bare"))
+    assert bare not in (north, south)
+    assert tree_on(at, "South") == south
+    assert next(button for button in at.button if button.label == "Undo").disabled
+    at = upload(open_app(), Source("book.splitwood", saved.save(analysis(at))))
+    assert tree_on(at, "North") == bare
+
+
+def test_edits_that_sheets_shared_in_format_2_are_there_on_each():
+    edits = {"classification: left": {"tree": {"splits": []}}}
+    described = {"version": 2, "name": "book.xlsx", "choices": {}, "settings": {}, "edits": edits, "pins": {}}
+    at = upload(open_app(), Source("book.splitwood", saved.save(saved.restore(described, two_sheets()))))
+    for sheet in ("North", "South"):
+        assert "All the rows are in one group" in tree_on(at, sheet)
+
+
 def test_a_scored_file_does_not_follow_to_another_table_and_can_be_removed():
     at = open_app("predict", frame=members())
     analysis(at).view["predict.tab"] = "A whole file"
