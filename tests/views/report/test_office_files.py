@@ -95,6 +95,23 @@ def test_every_slide_has_a_title_and_notes_and_keeps_within_its_edges(case):
                 assert 0 <= each.top <= each.top + each.height <= 6_858_000
 
 
+def test_with_many_classes_the_slides_equal_pandas(tmp_path):
+    frame = shared_data.table("penguins.csv")[0]
+    found = splitwood.analyse(frame, "species")
+    found.save(deck := tmp_path / "a.pptx")
+    slides = slides_in(deck)
+    [bars] = charts(about(slides, "The starting point")[0])[0].plots
+    shares = dict(zip(bars.categories, bars.series[0].values, strict=True))
+    assert shares == pytest.approx(frame.species.value_counts(normalize=True).to_dict())
+
+    frame.to_sql("t", database := sqlite3.connect(":memory:"), index=False)
+    members = [pd.read_sql(f"SELECT species FROM t WHERE {group.sql}", database) for group in found.groups]
+    counts = [rows.species.value_counts() for rows in members]
+    expected = [(str(each.sum()), each.index[0], f"{each.iloc[0] / each.sum():.0%}") for each in counts]
+    rows = [row for slide in about(slides, "The tree's final groups") for row in table_rows(slide)[1:]]
+    assert sorted((row[1], row[3], row[4]) for row in rows) == sorted(expected)
+
+
 def test_users_text_stays_text(tmp_path):
     rng, levels = (
         np.random.default_rng(0),
