@@ -46,6 +46,7 @@ class Walker:
         move()
         checked(self.at.run())
         self.at.session_state["predictors.open"] = self.analysis.view["present"] = False
+        self.at.session_state["prepare.form"] = None  # Like an open popover, it is not part of the analysis.
         for button in self.at.button:
             if button.label == "Go ahead":
                 checked(button.click().run())
