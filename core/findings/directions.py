@@ -97,6 +97,10 @@ def direction(
         estimates = [question.estimate(data, data.places(mask)) for mask in masks]
         means = np.array([each.value for each in estimates])
         errors = np.where(is_sound, [1.5 * each.error for each in estimates], np.inf)
+    # Of a pair's groups, only those that are cut by the driver show what it does.
+    is_cut = np.array([any(each.column == driver.column for each in rule.conditions) for rule in rules])
+    if (is_cut & is_sound).sum() >= 2:
+        errors = np.where(is_cut, errors, np.inf)
     high = int((means - errors).argmax())
     low = int(np.where(np.arange(len(means)) == high, np.inf, means + errors).argmin())
     low, high = sorted((low, high), key=means.__getitem__)

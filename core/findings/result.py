@@ -105,8 +105,10 @@ class Findings:
         shown: list[Direction] = []
         for driver in leading:
             is_told = driver.partner and any(each.driver.partner == driver.column for each in shown)
-            if len(shown) < MOST_DIRECTIONS and not is_told:
-                shown += filter(None, [self.direction_of(driver)])
+            found = self.direction_of(driver) if len(shown) < MOST_DIRECTIONS and not is_told else None
+            # A column that shows only beside others has flat bars, which need the adjusted gap to say anything.
+            if found and (driver.alone or driver.partner or found.adjusted):
+                shown.append(found)
         return sorted(shown, key=lambda each: self.drivers.index(each.driver))
 
     def direction_of(self, driver: Driver) -> Direction | None:

@@ -178,6 +178,12 @@ def test_three_columns_that_matter_only_together_are_found_by_prediction(seed):
     assert len(found.groups) > 1 and found.score.value > 0.9
 
 
+def test_a_driver_is_pictured_and_worded_only_by_groups_that_show_what_it_does():
+    found = splitwood.analyse(shared_data.table("penguins.csv")[0], "species")
+    assert "year" in named(found) and "2008" not in found._repr_html_()
+    assert "sex is male" in text_of(found, "sex") and "sex is female" in text_of(found, "sex")
+
+
 def test_a_column_that_shows_only_beside_another_is_named():
     rng = np.random.default_rng(0)
     big, small = rng.normal(size=(2, 200))
