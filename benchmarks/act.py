@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 import splitwood
+from benchmarks.harness import TABLES
 from core.arrays import Floats
 
 
@@ -110,6 +111,22 @@ def measure(trial: Trial) -> Measured:
     return Measured(best, earned, plan.profit, plan.low <= earned <= plan.high, len(plan.rows) / len(values))
 
 
+def print_telco() -> None:
+    """A real table with assumed terms. Lists are priced by their rows' outcomes."""
+    frame = pd.read_csv(TABLES / "telco_churn.csv")
+    plan = splitwood.analyse(frame, "Churn").plan(cost=50, gain=("MonthlyCharges", 12), success=0.3)
+    earned = 0.3 * 12 * frame["MonthlyCharges"] * (frame["Churn"] == "Yes") - 50
+    chances = plan.ranking.filter(like="Chance").iloc[:, 0]
+    lists = {
+        "The list": plan.rows.index,
+        "Over a half": chances.index[chances > 0.5],
+        "Everyone": frame.index,
+    }
+    print(f"\nTelco: the forecast is {plan.profit:,.0f}.")
+    for name, rows in lists.items():
+        print(f"{name}: {len(rows):,} customers earn {earned[rows].sum():,.0f}.")
+
+
 def main(n_draws: int) -> None:
     print("| Design | Of the best profit | Worst | Forecast's bias | Within 15% | In range | All or nobody |")
     print("| --- |" + " ---: |" * 6)
@@ -132,3 +149,5 @@ def main(n_draws: int) -> None:
 
 if __name__ == "__main__":
     main(int(sys.argv[1]) if sys.argv[1:] else 20)
+    if TABLES.exists():
+        print_telco()
