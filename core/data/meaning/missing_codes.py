@@ -23,6 +23,7 @@ _MONEY = set(
     "price amount fee cost charge payment revenue sales spend total value balance profit refund mrr plan".split()
 )
 _LEAST_OTHERS = 10
+_LEAST_TOP_CODE = 99_999
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,13 @@ def _far_codes(numbers: Floats, pattern: re.Pattern[str], is_mirrored: bool, is_
         recurs = counts[codes[:size]].sum() >= (2 if least > 900 and least % 100 else 3)
         is_usual = any("9" in f"{code:.10g}" or code % 100 == 0 for code in codes[:size])
         if others.index.max() <= reach and recurs and is_usual and not is_price:
-            return codes[:size]
+            return [] if size == 1 and not is_mirrored and _is_top_code(least, numbers) else codes[:size]
     return []
+
+
+def _is_top_code(code: float, numbers: Floats) -> bool:
+    """Whether it means "this much or more": a field's largest number, which a long tail of amounts runs up to."""
+    amounts = numbers[(numbers > 0) & (numbers < code)]
+    if code < _LEAST_TOP_CODE or set(f"{code:.10g}") != {"9"} or not len(amounts):
+        return False
+    return bool(amounts.max() >= max(code / 4, 4 * np.median(amounts)))
