@@ -11,7 +11,7 @@ LABELS: dict[Role, tuple[str, str]] = {
     "count": ("Count", "Each row stands for this many cases. Every result is that of the rows repeated."),
     "weight": (
         "Weight",
-        "A survey or importance weight. Rates and averages are weighted; sizes are real rows.",
+        "A survey or importance weight. Shares, rates and averages are weighted; counts are of real rows.",
     ),
     "unit": ("Unit", "Rows of one person, shop or machine. They are never on both sides of a check."),
     "time": (
@@ -33,16 +33,22 @@ def sentence(study: Study) -> str:
     if roles.unit:
         noun, units = _noun(study), data.series if data.groups is None else data.groups
         assert units is not None
-        which = _named(*roles.unit) if len(roles.unit) == 1 else f"rows with the same {_named(*roles.unit)}"
-        size += f" from {wording.count(len(np.unique(units)), noun, wording.plural(noun))} ({which})"
-        clauses += [f"each {noun} is checked as a whole"] * (data.groups is not None)
+        n_units, which, each = len(np.unique(units)), _named(*roles.unit), f"each {noun}"
+        if roles.unit[1:]:
+            noun, each = noun if noun == "person" else "person or thing", "each"
+            clauses.append(
+                f"those with the same {which} are taken to be about one {noun} ({n_units:,} in all)"
+            )
+        else:
+            size += f" from {wording.count(n_units, noun, wording.plural(noun))} ({which})"
+        clauses += [f"{each} is checked as a whole"] * (data.groups is not None)
     if roles.time:
         size += (
             f", followed over {_named(roles.time)}" if roles.unit else f" in order of {_named(roles.time)}"
         )
         clauses += ["models learn from the past and are checked on what follows"] * (data.times is not None)
     if roles.weight:
-        clauses.insert(0, f"rates and averages are weighted by {_named(roles.weight)}")
+        clauses.insert(0, f"shares and averages are weighted by {_named(roles.weight)}")
     return "; ".join([size, *clauses])
 
 

@@ -125,6 +125,25 @@ class Pilot:
         ratio = between / (k - 1) / (max(float(y @ y) - between, 1e-12) / (len(y) - k))
         return bool(fdtrc(k - 1, len(y) - k, ratio) < _LEVEL)
 
+    def is_alike_beyond_columns(self, groups: Ints) -> bool:
+        """`is_alike_within`, after a line in the ranks of the ordered columns (an analysis of covariance)."""
+        ordered = [name for name in self.columns if self.kind(name) != "category" or self.n_levels(name) == 2]
+        table = pd.DataFrame({name: self.codes[name] for name in ordered}).rank(pct=True)
+        table[self.target] = self.outcome
+
+        def unexplained(within: Ints) -> tuple[float, int]:
+            """The residual sum of squares and its degrees of freedom, with an intercept for each group."""
+            centred = (table - table.groupby(within).transform("mean")).to_numpy().round(12)
+            X, y = centred[:, :-1], centred[:, -1]
+            slopes, _, rank, _ = np.linalg.lstsq(X, y, rcond=1e-8)
+            return float(((y - X @ slopes) ** 2).sum()), len(y) - len(np.unique(within)) - int(rank)
+
+        (pooled, n_pooled), (apart, n_apart) = unexplained(np.zeros_like(groups)), unexplained(groups)
+        if not 0 < n_apart < n_pooled:
+            return False
+        ratio = (pooled - apart) / (n_pooled - n_apart) / (max(apart, 1e-12) / n_apart)
+        return bool(fdtrc(n_pooled - n_apart, n_apart, ratio) < _LEVEL)
+
 
 def outcome_scores(values: pd.Series, is_class: bool) -> Floats:
     """Ranks, or for classes whether it is the most common one."""

@@ -97,7 +97,8 @@ def _agreeing(pilot: Pilot, joined: list[str], groups: Ints) -> Candidate | None
         return None
     differing = [name for name in pilot.columns if name not in shared and not why_unusable(pilot.full(name))]
     n_copies = n_repeats(pilot.joint([*differing, pilot.target], groups))
-    if n_copies > n_repeats(groups) / 2 or not pilot.is_alike_within(groups):
+    # Purchases in one shop and week share their prices, and are alike only through those: they are no unit.
+    if n_copies > n_repeats(groups) / 2 or not pilot.is_alike_beyond_columns(groups):
         return None
     sizes = np.bincount(unit_numbers(pilot.frame, pilot.rows, tuple(agreed)))
     is_unit = _are_units(sizes, _LEAST_UNNAMED, _LEAST_REPEATED) and sizes.mean() <= _MOST_MEAN_ROWS

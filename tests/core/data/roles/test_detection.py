@@ -9,6 +9,7 @@ from benchmarks.answer_tables import rdataset
 from core.analysis.choices import Choices
 from core.analysis.study import prepare
 from tests.role_tables import shops, visits, walks
+from views.roles import sentence
 
 
 def roles(frame, target="y", **choices):
@@ -118,3 +119,15 @@ def test_an_unclear_weight_is_asked_about_and_not_applied_meanwhile():
     assert (study.doubt.role, study.doubt.columns, study.roles.in_force()) == ("weight", ("weight",), {})
     for answer in ("weight", None):
         assert prepare(frame, Choices(target="y", roles={"weight": answer})).doubt is None
+
+
+def test_purchases_that_share_a_week_and_its_prices_are_no_unit():
+    assert roles(rdataset("ISLR/OJ"), "Purchase") == {}
+
+
+def test_a_unit_with_no_id_is_explained_in_plain_words():
+    study = prepare(visits(0).drop(columns=["patient_id", "a"]), Choices(target="y"))
+    assert sentence(study) == (
+        "480 rows; those with the same age, height and postcode are taken to be about one person or thing "
+        "(120 in all); each is checked as a whole"
+    )
