@@ -36,16 +36,16 @@ _CLASSES = _points(
         8: "default left won success successful passed failed failure fail bought purchase clicked renewed retained "
         "returned hired accepted admit approval deny denied rejected fraudulent death dead deceased survival "
         "defect defective late delayed conversion noshow completed resolved promoted recommend satisfied "
-        "dropout relapse disease stroke",
+        "dropout relapse disease stroke vote voted",
         4: "status decision verdict risk choice grade satisfaction severity",
     }
 )
 _AMOUNTS = _points(
     {
         5.5: "profit sales revenue price salary wage charges rating stars quality satisfaction nps amount yield tip",
-        4.5: "score total earnings spend cost value income rent fare cnt gross umsatz preis betrag prix montant "
+        4.5: "score total earnings spend cost value balance rent fare cnt gross umsatz preis betrag prix montant "
         "precio importe ventas",
-        3: "delay duration count rate loss claims demand consumption output visits",
+        3: "income delay duration count rate loss claims demand consumption output visits",
     }
 )
 _VERDICTS = set(
@@ -58,6 +58,7 @@ _ATTRIBUTES = set(
     "unit per includes treatment treat trt dose diet feed arm variant block".split()
 )
 _SURE_POINTS, _SURE_LEAD = 6, 2
+_ENDS_FOLLOW_UP = 7
 _MOST_OTHERS = 3
 _ROWS_READ = 5_000
 _MOST_DESIGN_COLUMNS, _MOST_DESIGN_LEVELS = 10, 12
@@ -85,11 +86,12 @@ def guess_target(frame: pd.DataFrame) -> Guess:
         name: _own_points(values, is_position)
         + _place_points(values, first, last, edges)
         + (name in names[-2:] and name != last)
+        + _ENDS_FOLLOW_UP * _ends_follow_up(values, names)
         for name, values in sample.items()
     }
     ranked = filter(is_usable, sorted(names, key=points.__getitem__)[::-1])
     best, *others = list(islice(ranked, 1 + _MOST_OTHERS)) or names[-1:]
-    stands_out = points[best] >= _SURE_POINTS and all(points[best] - points[o] >= _SURE_LEAD for o in others)
+    stands_out = points[best] > _SURE_POINTS and all(points[best] - points[o] >= _SURE_LEAD for o in others)
     return Guess(best, () if stands_out else tuple(others))
 
 
@@ -131,11 +133,22 @@ def _own_points(values: pd.Series, is_position: bool) -> float:
     return points - 3 * is_attribute - 2 * has_many_classes - 3 * values.isna().mean() ** 2
 
 
+def _ends_follow_up(values: pd.Series, names: list[str]) -> bool:
+    """A status of a few values, next to the time at which it was taken."""
+    if words_in(values.name) not in (["status"], ["event"]) or values.nunique() > 3:
+        return False
+    place = names.index(values.name)
+    return any(str(name).lower().endswith("time") for name in names[max(place - 1, 0) : place + 2])
+
+
 def _place_points(values: pd.Series, first: str | None, last: str | None, edges: list[str | None]) -> float:
     """Outcomes are put last or else first. Two values at either end are more likely one still."""
-    is_pair = values.nunique() == 2
+    n_values = values.nunique()
+    is_pair = n_values == 2
+    # A number with few values, such as a count of doors, is more often a trait than a result.
+    is_coarse = kind_of(values) == "number" and 2 < n_values <= min(10, len(values) / 4)
     if values.name == last:
-        return (3.5 + 2.5 * is_pair) * (1 if values.name == edges[-1] else 0.65)
+        return (3.5 + 2.5 * is_pair - 2 * is_coarse) * (1 if values.name == edges[-1] else 0.65)
     if values.name == first:
         return (2.5 + 2 * is_pair) * (1 if values.name == edges[0] else 0.5)
     return 0.5 * is_pair

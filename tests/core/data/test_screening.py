@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import core
+from benchmarks.answer_tables import rdataset
 from core.data import row_hashes
 from core.data.schema import Schema
 from core.data.screening import suggest_target
@@ -206,3 +207,21 @@ def test_where_no_column_stands_out_the_likely_others_are_named(rng):
     frame = pd.DataFrame(rng.random((80, 5)), columns=["mpg", "weight", "cost", "height", "length"])
     guess = guess_target(frame)
     assert (guess.target, guess.others[:2]) == ("cost", ("length", "mpg"))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("ISLR/Credit", "Balance"),
+        ("datasets/mtcars", "mpg"),
+        ("carData/Chile", "vote"),
+        ("MASS/Melanoma", "status"),
+    ],
+)
+def test_traits_such_as_an_income_or_a_small_count_yield_to_a_result(name, expected):
+    assert suggest_target(rdataset(name)) == expected
+
+
+def test_place_alone_makes_only_a_guess():
+    guess = guess_target(rdataset("mlmRev/Contraception"))
+    assert "use" in guess.others
