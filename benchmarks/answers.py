@@ -20,7 +20,7 @@ from core.analysis.choices import Choices
 from core.analysis.study import prepare
 from core.arrays import Floats
 from core.validation.metrics import row_losses
-from splitwood.analysis import Result
+from splitwood.result import Result
 
 _MOST_SHUFFLED_ROWS = 1_500
 _POPULATION = 50_000
