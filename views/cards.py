@@ -19,7 +19,7 @@ class Card(NamedTuple):
 def of_score(score: Score) -> Card:
     likely = phrases.likely(score.low, score.high, score.show) if score.low < score.high else ""
     likely = "too few cases for a range" if math.isnan(score.low) else likely
-    remark = phrases.remarks(f"guessing: {score.show(score.baseline)}", likely)
+    remark = phrases.remarks(f"{score.guess}: {score.show(score.baseline)}", likely)
     return Card(score.label, score.show(score.value), remark, f"{score.help} The range is a 95% interval.")
 
 

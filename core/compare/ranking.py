@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from core.arrays import Floats
-from core.compare.trials import GUESSING, Trial
+from core.compare.trials import GUESSING, LAST_TIME, Trial
 from core.data.dataset import Dataset
 from core.validation import metrics
 
@@ -38,7 +38,7 @@ class Standing:
 
     @property
     def is_guessing(self) -> bool:
-        return self.trial.method is GUESSING
+        return self.trial.method in (GUESSING, LAST_TIME)
 
     @property
     def as_good_as_best(self) -> bool:
@@ -99,7 +99,9 @@ def rank(trials: Sequence[Trial], data: Dataset, by_misses: bool = False) -> Ran
             verdict = "best"
         elif gap > margin + 1e-9 * guess_error:
             verdict = "behind"
-        elif trial is not guessing and gap > max(margin_of(least), _SMALL_GAP * guess_error):
+        elif trial.method not in (GUESSING, LAST_TIME) and gap > max(
+            margin_of(least), _SMALL_GAP * guess_error
+        ):
             # A few wild misses widen the interval until any gap would pass for noise.
             verdict = "erratic"
         score = _score(trial, guessing, data, by_misses)

@@ -1,7 +1,7 @@
 """One method, cross-validated: each row is predicted by a model that did not learn from it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from core import methods
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
-from core.data.outcome import Outcome
 from core.errors import InputError
 from core.explain.tree_sum import tree_sum_of
 from core.methods.linear import LINEAR
@@ -27,6 +26,7 @@ _QUICKEST_FIRST = ("tree", "mars", "prim", "boosting", "adaboost", "forest", "ba
 
 
 GUESSING = Method("guessing", "Guessing", (), lambda data, *_: Guess.of(data))
+LAST_TIME = replace(GUESSING, name="last_time", title="Same as last time")
 REFERENCES = (GUESSING, LINEAR)
 
 
@@ -64,10 +64,11 @@ class Refusal:
     reason: str
 
 
-def contenders(outcome: Outcome) -> list[Method]:
+def contenders(data: Dataset) -> list[Method]:
     """The references, then each method that suits the outcome. PRIM seeks one class, so not among many."""
-    names = [name for name in _QUICKEST_FIRST if name != "prim" or outcome.width <= 2]
-    return [*REFERENCES, *map(methods.get, names)]
+    names = [name for name in _QUICKEST_FIRST if name != "prim" or data.outcome.width <= 2]
+    is_series = data.times is not None and not data.outcome.recast
+    return [*REFERENCES, *[LAST_TIME] * is_series, *map(methods.get, names)]
 
 
 def quick_rows(data: Dataset) -> int:
@@ -96,6 +97,8 @@ def run_trial(method: Method, settings: Settings, plan: Plan, progress: Progress
         cross = CrossFit.of(timed, plan.data, plan.pairs, progress)
     except InputError as error:
         return Refusal(method, str(error))
+    if method is LAST_TIME:
+        cross = replace(cross, estimates=cross.last_time_guesses)
     judged, last = cross.judged, cross.folds[-1]
     return Trial(
         method,

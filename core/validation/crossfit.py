@@ -88,20 +88,28 @@ class CrossFit:
         """The folds that have a model of the method's own kind."""
         return (fold for fold in self.folds if not isinstance(fold.model, Guess))
 
+    @property
+    def last_time_guesses(self) -> Floats:
+        """`last_time`, and the baseline where there is no period before."""
+        if self.last_time is None:
+            return self.guesses
+        return np.where(np.isnan(self.last_time), self.guesses, self.last_time)
+
     @cached_property
     def evaluation(self) -> metrics.Evaluation:
         """In a series, guessing is the better of the average and the same as last time."""
         found = metrics.evaluate(self.judged, self.estimates, self.guesses)
         if self.last_time is None:
             return found
-        last = np.where(np.isnan(self.last_time), self.guesses, self.last_time)
+        last = self.last_time_guesses
         naive = metrics.evaluate(self.judged, last, self.guesses)
         if naive.skill.value <= 0:
             return replace(found, other_guess=naive.scores)
         return replace(
             metrics.evaluate(self.judged, self.estimates, last),
             scores=tuple(
-                replace(own, baseline=its.value) for own, its in zip(found.scores, naive.scores, strict=True)
+                replace(own, baseline=its.value, guess="same as last time")
+                for own, its in zip(found.scores, naive.scores, strict=True)
             ),
             by_last_time=True,
             other_guess=tuple(replace(own, value=own.baseline) for own in found.scores),

@@ -119,6 +119,8 @@ class Score:
     baseline: float
     """What guessing scores on the same rows."""
     is_share: bool = True
+    guess: str = "guessing"
+    """What `baseline` is the score of."""
 
     def show(self, value: float) -> str:
         return wording.percent(value, 1) if self.is_share else wording.number(value)

@@ -73,12 +73,16 @@ def pick_by_misses(study: Study) -> bool:
 
 
 def settings_of(method: Method, study: Study) -> Settings:
-    return {} if method in trials.REFERENCES else controls.settings_of(method.name, study.outcome.task)
+    return (
+        {}
+        if method in (*trials.REFERENCES, trials.LAST_TIME)
+        else controls.settings_of(method.name, study.outcome.task)
+    )
 
 
 def gather(study: Study) -> Field:
     """The trials so far. One runs at a time, so that fit times are fair; the page is redrawn when it ends."""
-    found, contenders = Field(), trials.contenders(study.outcome)
+    found, contenders = Field(), trials.contenders(study.data)
     patient_until = time.monotonic() + _PATIENCE_SECONDS
     for place, method in enumerate(contenders):
         settings = settings_of(method, study)
@@ -98,7 +102,7 @@ def gather(study: Study) -> Field:
 
 
 def _rows_used(whole: Study, study: Study) -> str:
-    rows = wording.count(whole.data.n_cases(), "row")
+    rows = naming.count(whole.data.n_cases())
     return rows if study is whole else f"a sample of {study.data.n_cases():,} of the {rows}"
 
 

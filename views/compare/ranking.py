@@ -7,6 +7,7 @@ import pandas as pd
 
 from core import wording
 from core.compare.ranking import READABLE_PARTS, Ranking, Standing
+from core.compare.trials import LAST_TIME
 from views import phrases
 from views.charts import figures, palette
 from views.charts.figure import Figure
@@ -21,7 +22,7 @@ _ACHIEVEMENTS = {
     "Variation explained": "explains {} of the variation",
     "Deviance explained": "explains {} of the deviance",
     "Error removed": "removes {} of the error of guessing",
-    "Predicted right": "gets {} of the rows right",
+    "Predicted right": "is right {} of the time",
     "Concordance": "puts {} of pairs in the right order",
     "Average miss": "misses by {} on average",
 }
@@ -35,6 +36,7 @@ _STYLES = {
 
 def finding(ranking: Ranking, outcome_name: str) -> tuple[str, str]:
     best, chosen, readable = ranking.best, ranking.recommended, ranking.best_readable
+    guess = '"the same as last time"' if chosen.trial.method is LAST_TIME else "guessing"
     if (
         chosen.is_guessing
         and not best.is_guessing
@@ -43,9 +45,9 @@ def finding(ranking: Ranking, outcome_name: str) -> tuple[str, str]:
     ):
         does = _ACHIEVEMENTS[best.score.label].format(_value(best))
         rest = f"{best.title} does best: it {does}. Among so many methods, a lead of that size could be luck."
-        return "No method is far enough ahead of guessing to recommend.", f"{rest} {phrases.SEE_FINDINGS}"
+        return f"No method is far enough ahead of {guess} to recommend.", f"{rest} {phrases.SEE_FINDINGS}"
     if chosen.is_guessing:
-        return f"No method predicts {outcome_name} clearly better than guessing.", phrases.SEE_FINDINGS
+        return f"No method predicts {outcome_name} clearly better than {guess}.", phrases.SEE_FINDINGS
     does = _ACHIEVEMENTS[best.score.label].format(_value(chosen))
     rest = f"It {does}, with {size_words(chosen)}."
     if chosen is best:

@@ -9,6 +9,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
 from core import InputError, methods
+from core.analysis.choices import Choices
+from core.analysis.study import prepare
 from core.compare import ensembles, trials
 from core.compare.ranking import rank
 from core.compare.trials import GUESSING, Refusal, Trial, run_trial
@@ -17,6 +19,9 @@ from core.methods.linear import LINEAR
 from core.model import Method
 from core.runtime.threads import quiet
 from core.validation.plan import Plan
+from tests.role_tables import walks
+from views.cards import of_score
+from views.compare.ranking import finding
 
 
 def table(rule, n=400, noise=0.3, seed=0):
@@ -139,7 +144,7 @@ def test_one_wild_miss_does_not_pass_for_noise():
 def test_every_method_runs_on_ten_untidy_rows(y):
     frame = pd.DataFrame({"x": [1, 2, None, 4, 5, 6, 7, 8, 9, 9], "kind": list("pqpqpqpqpr"), "y": y})
     data = Dataset.from_frame(frame, "y")
-    found = [run_trial(method, {}, Plan(data)) for method in trials.contenders(data.outcome)]
+    found = [run_trial(method, {}, Plan(data)) for method in trials.contenders(data)]
     names = {trial.method.name for trial in found}
     assert names >= set(methods.NAMES) - {"prim"} and ("prim" in names) == (data.outcome.width <= 2)
     for by_misses in (False, True):
@@ -203,3 +208,15 @@ def test_sweeps_show_that_stumps_miss_a_product_and_a_tiny_rate_learns_little(si
     forest, boosting = (ensembles.main_setting(side, quiet) for side in sides)
     assert forest.xs.tolist() == [1, 2, 3]
     assert np.ptp(forest.errors["error"]) < np.ptp(boosting.errors["error"]) / 3
+
+
+def test_in_a_series_the_same_as_last_time_is_a_rival_under_its_own_name():
+    frame = walks(0)
+    study = prepare(frame, Choices(target="y"))
+    found = [run_trial(method, {}, study.plan) for method in trials.contenders(study.data)[:4]]
+    ranking = rank(found, study.data, by_misses=True)
+    assert ranking.recommended.title == "Same as last time"
+    steps = frame["y"].diff().abs().to_numpy()[study.rows[found[0].rows]]
+    assert ranking.recommended.score.value == pytest.approx(steps.mean())
+    assert finding(ranking, "y")[0] == 'No method predicts y clearly better than "the same as last time".'
+    assert of_score(found[-1].scores[-1]).remark.startswith("same as last time: ")
