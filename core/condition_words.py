@@ -29,7 +29,7 @@ def text(condition: Condition, most: int | None = None, exact: bool = False) -> 
 
 def chip(condition: Condition, most: int | None = None) -> tuple[str, str]:
     """The column and its values, to be set apart: "Contract", "Month-to-month"."""
-    words = predicate if condition.column.option else phrase
+    words = predicate if condition.column.option else short_phrase
     return naming.column(condition.column.source), words(condition, most)
 
 
@@ -58,11 +58,11 @@ def phrase(condition: Condition, most: int | None = None, exact: bool = False) -
     return f"{words}, or missing" if condition.missing else words
 
 
-def band(condition: Condition) -> str:
-    """ "0.5 to 0.9", for a range of a measured number beside its neighbours, which show which end it takes in."""
+def short_phrase(condition: Condition, most: int | None = None) -> str:
+    """`phrase` for a box, a bar or a chip, where a range of a measured number is "0.5 to 0.9"."""
     column = condition.column
     if column.kind != "number" or column.whole or not 0 < condition.high - condition.low < math.inf:
-        return ""
+        return phrase(condition, most)
     words = f"{value(column, condition.low, True)} to {value(column, condition.high)}"
     return words + ", or missing" * (condition.missing and column.has_missing)
 

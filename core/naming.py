@@ -104,6 +104,11 @@ def rows() -> str:
     return current().rows
 
 
+def rows_title() -> str:
+    """ "Customers", to head a column or an axis."""
+    return rows()[:1].upper() + rows()[1:]
+
+
 def row() -> str:
     """ "customer"."""
     return wording.singular(rows())

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core import naming, wording
 from core.act import reasons, stakes
 from core.act.candidates import numbers_in, priced_by
 from core.act.decision import Decision
@@ -27,7 +28,10 @@ def prediction_title(outcome: Outcome) -> str:
         return f"Chance of {question.event} {question.by}"
     if isinstance(question, Difference):
         return f"Uplift in {question.raw.subject if question.raw else question.name}"
-    return f"Chance of {outcome.subject}" if outcome.is_class else f"Predicted {outcome.name}"
+    if not outcome.is_class:
+        return f"Predicted {naming.column(outcome.name)}"
+    noun = naming.current().outcomes.get(outcome.subject)
+    return f"Chance of {wording.singular(noun) if noun else outcome.subject}"
 
 
 class Listing:
@@ -35,11 +39,12 @@ class Listing:
 
     def __init__(self, plan: ActionPlan) -> None:
         self._plan, self._explainer = plan, _explainer(plan)
+        self._title = prediction_title(plan.study.outcome)
 
     @property
     def figures(self) -> list[str]:
         """The names of the table's columns for the prediction and the expected value."""
-        names = prediction_title(self._plan.study.outcome), VALUE
+        names = self._title, VALUE
         return [_unused(name, self._plan.candidates.cells) for name in names]
 
     def table(
@@ -56,7 +61,7 @@ class Listing:
             added[ACT] = np.where(plan.acted[rows] > 0, "yes", "no")
         if study.roles.count:
             added[CASES] = plan.acted[rows].astype(np.int64)
-        added[prediction_title(study.outcome)] = plan.predictions[rows]
+        added[self._title] = plan.predictions[rows]
         added[VALUE] = (plan.values * np.where(plan.acted > 0, plan.acted, plan.sizes))[rows]
         if plan.terms.costs is not None and study.outcome.is_class:
             cheapest = Decision(costs=plan.terms.costs).applied(study.outcome)

@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from core import wording
+from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
 from core.methods.hme.model import MixtureModel
@@ -23,8 +25,8 @@ from views.experts import pictures, words
 _MOST_ROWS = 30
 
 
-def equations_of(fit: Fit) -> list[Equation]:
-    return fit.shared(("equations",), lambda _: equations(fit.model, fit.study.data))
+def equations_of(fit: Fit, of_class: int | None = None) -> list[Equation]:
+    return fit.shared(("equations", of_class), lambda _: equations(fit.model, fit.study.data, of_class))
 
 
 def plane(fit: Fit) -> Plane:
@@ -98,7 +100,20 @@ def rivals(fit: Fit, model: MixtureModel) -> list[Card]:
 
 def gate_tree(fit: Fit, model: MixtureModel) -> None:
     found, outcome = equations_of(fit), model.outcome
-    drawing = fit.result(("gate tree",), lambda _: diagram.draw(words.cards(found, outcome)))
+    if outcome.width > 2:
+        labels = outcome.labels
+        help = "An expert has a score for each class. A class's chance is in proportion to e to the power of its score."
+        place = controls.pick(
+            "Equations for",
+            range(len(labels)),
+            "experts.class",
+            outcome.positive,
+            labels.__getitem__,
+            width=220,
+            help=help,
+        )
+        found, outcome = equations_of(fit, place), replace(outcome, positive=place)
+    drawing = fit.result(("gate tree", outcome.positive), lambda _: diagram.draw(words.cards(found, outcome)))
     node = viewer.show_diagram(
         drawing, "experts", "Gates and experts", "A gate shares its rows between the two below it.", 620
     )
@@ -118,7 +133,9 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
         terms = words.equation_table(equation)
         table.show(terms, "equation", words=["Column", "When"], height=400, compact=True)
         text.caption(words.equation_note(equation))
-        downloads.button("All equations as CSV", "equations.csv", lambda: words.equations_file(found))
+        downloads.button(
+            "All equations as CSV", "equations.csv", partial(_equations_file, fit.model, fit.study.data)
+        )
     with right:
         columns = [part.column.index for part in equation.parts[:2]]
         if node < n_gates:
@@ -130,8 +147,14 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             charts.show(pictures.gate_figure(model, plane, node, toward), "experts-gate", title, caption)
         else:
             share, mean = wording.percent(equation.share), phrases.show_prediction(outcome)(equation.mean)
-            remark = f"{phrases.subject(outcome)}, over its {share} of the rows"
+            remark = f"{phrases.subject(outcome)}, over its {share} of {phrases.all_rows()}"
             flow.figures([Card(f"{name}'s average prediction", mean, remark)])
+
+
+def _equations_file(model: MixtureModel, data: Dataset) -> pd.DataFrame:
+    labels = model.outcome.labels if model.outcome.width > 2 else []
+    by_class = {label: equations(model, data, place) for place, label in enumerate(labels)}
+    return words.equations_file(equations(model, data), by_class)
 
 
 def lines(fit: Fit, model: MixtureModel, plane: Plane) -> None:

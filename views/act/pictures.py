@@ -49,7 +49,7 @@ def profit_figure(plan: ActionPlan, height: int = 360) -> Figure:
             figures.line([plan.n_affordable] * 2, [bottom, top], limit, name="Budget", hoverinfo="skip")
         )
     currency = words.currency(plan.terms, plan.study)
-    across = figures.text(f"{phrases.capital(naming.rows())} acted on", 60)
+    across = figures.text(f"{naming.rows_title()} acted on", 60)
     up = figures.text("Expected profit" + f" ({currency})" * bool(currency))
     return figures.figure(
         traces,

@@ -54,7 +54,7 @@ def groups_section(plan: ActionPlan, groups: list[GroupPlan]) -> Section:
 
     head = [
         "Group",
-        phrases.capital(naming.rows()),
+        naming.rows_title(),
         outcome.question.figure_title,
         "Profit from each",
         "",
@@ -87,7 +87,7 @@ def _profit_line(plan: ActionPlan) -> Line:
         [label, Figure(show(profit), f"from {naming.count(plan.best.n_rows)}")]
         for label, profit in (("Best first", plan.best.profit), ("At random", plan.at_random))
     ]
-    across = f"{phrases.capital(naming.rows())} acted on"
+    across = f"{naming.rows_title()} acted on"
     return Line(
         [ranked, at_random, *ends],
         [f"{round(total * share):,}" for share in (0, 0.5, 1)],

@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from core import wording
+from core import naming, wording
 from core.explain.plane import Axis
 from views.charts import palette
 from views.charts.figure import Figure, Trace, merged
@@ -90,3 +90,8 @@ def named_rows(names: list[str], most: int = 36) -> dict[str, object]:
         "showgrid": False,
         "fixedrange": True,
     }
+
+
+def counted(field: str) -> str:
+    """For a hover template: the number in `field`, as so many rows under their name."""
+    return f"%{{{field}:,}} {template_text(naming.rows())}"

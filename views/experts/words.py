@@ -1,7 +1,7 @@
 """A mixture's gates and experts in words, as a diagram and as tables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from core.arrays import Floats
 from core.data.outcome import Outcome
 from core.data.schema import DAY
 from core.data.statements import statement
-from core.methods.hme.equations import Equation, Shifts, Slope, deciding_columns
+from core.methods.hme.equations import Equation, Shifts, Slope, deciding_columns, is_in_points
 from core.methods.hme.model import LEAST_SHARE, MixtureModel
 from views import phrases
 from views.charts import palette
@@ -78,7 +78,7 @@ def _edge(gate: Equation, sign: int) -> tuple[str, str]:
 def left_side(outcome: Outcome) -> str:
     """What an expert's equation gives."""
     if not outcome.is_class:
-        return outcome.name
+        return naming.column(outcome.name) + ", in points" * is_in_points(outcome)
     return f"{'log-odds of' if outcome.width == 2 else 'score for'} {outcome.labels[outcome.positive]}"
 
 
@@ -134,7 +134,7 @@ def cards(found: list[Equation], outcome: Outcome) -> list[Card]:
             first, *terms = _equation_lines(equation)
             lines = [
                 share,
-                f"{wording.shorten(left_side(outcome), 26)} = {first}",
+                f"{'points' if is_in_points(outcome) else wording.shorten(left_side(outcome), 26)} = {first}",
                 *(wording.shorten(t, 56) for t in terms),
             ]
             fill = (expert_colour(node - n_gates), 0.25)
@@ -186,9 +186,21 @@ def equation_note(equation: Equation) -> str:
     )
 
 
-def equations_file(found: list[Equation]) -> pd.DataFrame:
-    """Every term of every gate and expert, and of the line that bounds the experts."""
-    named = {node_name(node, len(found) // 2): equation for node, equation in enumerate(found)}
+def equations_file(
+    found: list[Equation], by_class: Mapping[str, list[Equation]] | None = None
+) -> pd.DataFrame:
+    """Every term of every gate and expert, and of the line that bounds the experts.
+
+    Of many classes, an expert has an equation for each: `by_class` has them by the class's label.
+    """
+    n_gates = len(found) // 2
+    named: dict[str, Equation] = {}
+    for node, equation in enumerate(found):
+        name = node_name(node, n_gates)
+        if by_class and node >= n_gates:
+            named |= {f"{name}: score for {label}": own[node] for label, own in by_class.items()}
+        else:
+            named[name] = equation
     if bounds := found[-1].bounds:
         named[_LINE] = bounds.line
     rows = [(name, *term[:-1]) for name, equation in named.items() for term in _terms(equation, None)]

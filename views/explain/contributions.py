@@ -16,7 +16,7 @@ def contributions_sentence(found: Contributions, outcome: Outcome) -> str:
     what = phrases.predicted(outcome)
     words = [
         f"The predicted {what} is {phrases.show_prediction(outcome)(found.prediction)}, "
-        f"from a start of {phrases.show_prediction(outcome)(found.start)} with nothing known about the row."
+        f"from a start of {phrases.show_prediction(outcome)(found.start)} with nothing known about the {naming.row()}."
     ]
     for sign, way in ((1, "up"), (-1, "down")):
         if push := next((push for push in _moving(found) if sign * push.amount > push.margin), None):

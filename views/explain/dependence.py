@@ -60,7 +60,7 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
         "yaxis": "y2",
         "showlegend": False,
         "marker": {"color": palette.tint(palette.GREY, 0.55)},
-        "hovertemplate": "%{y:,} rows<extra></extra>",
+        "hovertemplate": figures.counted("y") + "<extra></extra>",
     }
     traces = [average | {"hovertemplate": f"%{{y:{number}}}<extra></extra>"}, counts]
     if dependence.when_missing is not None:
@@ -84,7 +84,12 @@ def dependence_figure(dependence: Dependence, outcome: Outcome, single_rows: boo
             "domain": [0.14, 1],
             "rangemode": "tozero" if is_flat else "normal",
         },
-        yaxis2={"domain": [0, 0.11], "title": {"text": "Rows"}, "showticklabels": False, "showgrid": False},
+        yaxis2={
+            "domain": [0, 0.11],
+            "title": {"text": figures.text(naming.rows_title())},
+            "showticklabels": False,
+            "showgrid": False,
+        },
     )
 
 
@@ -94,7 +99,14 @@ def _single_rows(dependence: Dependence) -> Trace:
     x = np.tile(np.append(dependence.axes[0].centres, np.nan), len(curves))
     y = np.column_stack([curves, np.full(len(curves), np.nan)]).ravel()
     line = {"color": palette.tint(palette.GREY, 0.35), "width": 1}
-    return figures.line(x, y, line, name=f"{len(curves)} single rows", hoverinfo="skip", meta=figures.ROWS)
+    return figures.line(
+        x,
+        y,
+        line,
+        name=figures.text(naming.count(len(curves), "single")),
+        hoverinfo="skip",
+        meta=figures.ROWS,
+    )
 
 
 def _map(dependence: Dependence, outcome: Outcome) -> Figure:

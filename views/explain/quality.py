@@ -21,15 +21,17 @@ def flagged_sentence(quality: ClassQuality, percent: int, outcome: Outcome) -> s
     flagged = quality.by_percent[percent]
     chance = f"{percent}% or more" if quality.flags_ties else f"over {percent}%"
     if not flagged.n_flagged:
-        return f"No row has a chance of {chance}, so none is flagged as {phrases.subject(outcome)}."
-    return f"Flagging the rows with a chance of {chance} {_catches(flagged, outcome)}"
+        return (
+            f"No {naming.row()} has a chance of {chance}, so none is flagged as {phrases.subject(outcome)}."
+        )
+    return f"Flagging the {naming.rows()} with a chance of {chance} {_catches(flagged, outcome)}"
 
 
 def decided_sentence(flagged: Flagged, outcome: Outcome) -> str:
     return (
         f"That {_catches(flagged, outcome)}"
         if flagged.n_flagged
-        else f"No row is flagged as {phrases.subject(outcome)}."
+        else f"No {naming.row()} is flagged as {phrases.subject(outcome)}."
     )
 
 
@@ -44,9 +46,9 @@ def _catches(flagged: Flagged, outcome: Outcome) -> str:
 def confusion_sentence(confusion: Ints, outcome: Outcome) -> str:
     wrong = confusion - np.diag(np.diag(confusion))
     if not wrong.any():
-        return "Every row is given its right class."
+        return f"Every {naming.row()} is given its right class."
     actual, predicted = (outcome.labels[k] for k in np.unravel_index(wrong.argmax(), wrong.shape))
-    rows = wording.count(wrong.max(), "row")
+    rows = naming.count(wrong.max())
     return f"The most common mistake is to take {actual} for {predicted}, in {rows}."
 
 
@@ -82,7 +84,8 @@ def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height:
         "xgap": 2,
         "ygap": 2,
         "customdata": np.dstack([counts, shares]),
-        "hovertemplate": "%{customdata[0]:,} rows, %{customdata[1]:.0%} of this actual class<extra></extra>",
+        "hovertemplate": figures.counted("customdata[0]")
+        + ", %{customdata[1]:.0%} of this actual class<extra></extra>",
     }
     actual, predicted = np.nonzero(np.array(texts) != "")
     # Text in a trace of its own takes the theme's colour; a heatmap would pick black or white per cell.
@@ -106,12 +109,18 @@ def _matrix(counts: Ints, labels: Sequence[str], texts: list[list[str]], height:
 
 def roc_figure(ranking: Ranking, flagged: Flagged) -> Figure:
     at = flagged.false_alarms / flagged.n_others
-    return _catch_curve(ranking, ranking.others_flagged, at, flagged, "Other rows flagged by mistake")
+    return _catch_curve(ranking, ranking.others_flagged, at, flagged, "Others flagged by mistake")
 
 
 def gains_figure(ranking: Ranking, flagged: Flagged) -> Figure:
     at = flagged.n_flagged / (flagged.n_cases + flagged.n_others)
-    return _catch_curve(ranking, ranking.rows_flagged, at, flagged, "Rows flagged, the most likely first")
+    return _catch_curve(
+        ranking,
+        ranking.rows_flagged,
+        at,
+        flagged,
+        figures.text(f"{naming.rows_title()} flagged, the most likely first"),
+    )
 
 
 def _catch_curve(ranking: Ranking, x: Floats, at: float, flagged: Flagged, title: str) -> Figure:
@@ -142,7 +151,8 @@ def calibration_figure(bands: Bands) -> Figure:
             "color": palette.tint(palette.ACCENT, 0.5),
             "width": 0,
         },
-        "hovertemplate": "%{customdata:,} rows: %{x:.1%} predicted, %{y:.1%} actual<extra></extra>",
+        "hovertemplate": figures.counted("customdata")
+        + ": %{x:.1%} predicted, %{y:.1%} actual<extra></extra>",
     }
     return figures.figure(
         [_guide([0, 1], [0, 1], "Perfect"), points],
@@ -170,7 +180,10 @@ def predicted_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
 
 def bands_figure(bands: Bands, outcome: Outcome) -> Figure:
     ends = [bands.predicted.min(), bands.predicted.max()]
-    traces = [_guide(ends, ends, "Perfect"), _band_line(bands, bands.actual, "Bands of rows")]
+    traces = [
+        _guide(ends, ends, "Perfect"),
+        _band_line(bands, bands.actual, figures.text(f"Bands of {naming.rows()}")),
+    ]
     return _against_predicted(traces, outcome, f"Actual {naming.column(outcome.name)}")
 
 
@@ -182,7 +195,7 @@ def residual_figure(quality: NumberQuality, outcome: Outcome) -> Figure:
         _dots(quality.predicted, quality.actual - quality.predicted),
         _guide([quality.predicted.min(), quality.predicted.max()], [0, 0], "Perfect"),
         _band_line(bands, bands.actual - bands.predicted, "Average"),
-        figures.line(*outline, {"width": 0}, name="8 in 10 rows", **spread),
+        figures.line(*outline, {"width": 0}, name=figures.text(f"8 in 10 {naming.rows()}"), **spread),
     ]
     return _against_predicted(traces, outcome, "Actual less predicted")
 
@@ -193,9 +206,9 @@ def miss_histogram(quality: NumberQuality) -> Figure:
         "x": (quality.miss_edges[:-1] + quality.miss_edges[1:]) / 2,
         "y": quality.miss_counts,
         "marker": {"color": palette.tint(palette.ACCENT, 0.75)},
-        "hovertemplate": "%{y:,} rows near %{x:,.3~r}<extra></extra>",
+        "hovertemplate": figures.counted("y") + " near %{x:,.3~r}<extra></extra>",
     }
-    xaxis, yaxis = _number_axis("Actual less predicted"), _number_axis("Rows")
+    xaxis, yaxis = _number_axis("Actual less predicted"), _number_axis(figures.text(naming.rows_title()))
     return figures.figure([bars], HEIGHT, bargap=0.08, xaxis=xaxis, yaxis=yaxis)
 
 
@@ -221,7 +234,8 @@ def _band_line(bands: Bands, y: Floats, name: str) -> Trace:
     return figures.line(bands.predicted, y, {"color": palette.ACCENT, "width": 2.5}, name=name) | {
         "mode": "lines+markers",
         "customdata": bands.n_rows,
-        "hovertemplate": "%{customdata:,} rows predicted near %{x:,.4~r}: %{y:,.4~r}<extra></extra>",
+        "hovertemplate": figures.counted("customdata")
+        + " predicted near %{x:,.4~r}: %{y:,.4~r}<extra></extra>",
     }
 
 

@@ -19,11 +19,10 @@ class Scale:
     average: float = math.nan
 
     @classmethod
-    def around(cls, average: float, values: Sequence[float], are_shares: bool) -> "Scale":
-        """Bars start at zero, or at the average where they point both ways, or where amounts would all look alike."""
-        low, high = min([average, *values]), max([average, *values])
-        from_zero = are_shares or 0 <= low <= 0.8 * high
-        return cls(0, high, 0, average) if from_zero else cls(low, high, average, average)
+    def from_zero(cls, values: Sequence[float], average: float = math.nan) -> "Scale":
+        """A bar's length is in proportion to its value, so that a small gap looks small."""
+        ends = [each for each in (0, average, *values) if not math.isnan(each)]
+        return cls(min(ends), max(ends), 0, average)
 
     def place(self, value: float) -> float:
         """From 0 at the left edge to 1 at the right."""

@@ -107,7 +107,7 @@ def _label(group: Group) -> str:
         return group.label
     if re.fullmatch(r"-?[\d,.]+", group.label):
         return condition_words.value(condition.column, float(group.label.replace(",", "")))
-    return condition_words.band(condition) or condition.phrase()
+    return condition_words.short_phrase(condition)
 
 
 def _ends_sentence(found: Direction) -> str:
@@ -163,7 +163,7 @@ def bar_colour(outcome: Outcome, is_high: bool) -> str:
 
 def _card(found: Direction) -> Bars:
     outcome, driver = found.outcome, found.driver
-    scale = Scale.around(found.overall, [group.value for group in found.groups], outcome.is_class)
+    scale = Scale.from_zero([group.value for group in found.groups], found.overall)
     rows = [
         BarRow(
             group.rule.brief if driver.partner else _label(group),

@@ -110,7 +110,7 @@ def question(study: Study) -> Section:
     else:
         lead = f"Across {rows}, {phrases.figure_within(outcome, data.baseline[0])}."
         values = data.quantiles(data.y, list(_QUANTILES.values())).tolist()
-        scale = Scale(min(0, *values), max(0, *values))
+        scale = Scale.from_zero(values)
         bars = [
             BarRow(label, Bar(scale, value, palette.ACCENT), show(value))
             for label, value in zip(_QUANTILES, values, strict=True)
@@ -162,7 +162,7 @@ def extremes(found: Findings) -> Section | None:
         shown = [(segments, each) for each in highlights.extremes(segments)]
         rates, measure = [each.rate for _, each in shown], phrases.measure(outcome, segments.medians)
         title, what = "Where it is highest and lowest", phrases.capital(measure)
-        scale = Scale.around(segments.rates[0], rates, outcome.is_class)
+        scale = Scale.from_zero(rates, segments.rates[0])
         highest, lowest, overall = map(
             phrases.show(outcome), (max(rates, default=0), min(rates, default=0), segments.rates[0])
         )

@@ -37,10 +37,10 @@ def path(segments: Segments, leaf: int) -> Html:
     tree, outcome = segments.tree, segments.outcome
     nodes = tree.path(leaf)
     rates = segments.rates[nodes].tolist()
-    scale = Scale.around(rates[0], rates, outcome.is_class)
+    scale = Scale.from_zero(rates, rates[0])
     rows = [
         BarRow(
-            f"↳ {tree.condition(node, segments.schema).brief}" if node else "All rows",
+            f"↳ {tree.condition(node, segments.schema).brief}" if node else f"All {naming.rows()}",
             Bar(scale, rate, bar_colour(outcome, rate > rates[0]) if node else palette.GREY),
             phrases.show(outcome)(rate),
             naming.count(tree.n_rows[node]),

@@ -169,7 +169,7 @@ def trajectory_figure(
         }
 
     traces = [
-        points("All rows", steps, palette.TRAINING, 7),
+        points(figures.text(f"All {naming.rows()}"), steps, palette.TRAINING, 7),
         points(rows.capitalize(), unseen, palette.HELD_OUT, 4),
     ]
     if box and box.n_rows:
@@ -189,7 +189,7 @@ def trajectory_figure(
     if across == "support":
         ticks = [1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001]
         xaxis |= {
-            "title": {"text": "Share of rows in the box"},
+            "title": {"text": figures.text(f"Share of {naming.rows()} in the box")},
             "type": "log",
             "tickvals": ticks,
             "tickformat": ".1~%",

@@ -23,7 +23,7 @@ def finding(
 ) -> tuple[str, str]:
     """There is no `verdict` on a box that the user made."""
     if not box.n_rows:
-        return f"No row is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
+        return f"No {naming.row()} is in this box: {box.rule.brief}.", "Widen or drop one of its limits."
     figure = segment_views.evidence(box, outcome, overall)
     subject = rate_name(outcome) if outcome.recast else phrases.subject(outcome)
     if verdict is None:
@@ -59,11 +59,11 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
     kind = outcome.question.figure_title
     lift = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else ""
     remark = phrases.remarks(phrases.likely(box.low, box.high, phrases.show(outcome)), lift)
-    help = "Of all the rows in the box (density). The 95% range allows for the box having been picked."
+    help = f"Of all the {naming.rows()} in the box (density). The 95% range allows for the box having been picked."
     found = [Card(f"{kind} in the box", phrases.show(outcome)(box.rate), remark, help)]
     if (check := box.held_out) and check.n_rows:
         remark = f"{naming.count(check.n_rows)} of the box"
-        found.append(Card("Among its held-out rows", phrases.show(outcome)(check.rate), remark))
+        found.append(Card(f"Among its held-out {naming.rows()}", phrases.show(outcome)(check.rate), remark))
     if verdict:
         inside, value, remark = verdict.inside, "None", f"no unseen {naming.row()} fell in such a box"
         if inside.n_rows:
@@ -111,7 +111,7 @@ def table(found: Sequence[Segment], outcome: Outcome) -> pd.DataFrame:
     rows = segment_views.table(found, outcome).rename(columns=_COVERAGE)
     rows["Group"] = [
         *(f"Box {place}: {box.rule.brief.removesuffix(_OUTSIDE)}" for place, box in enumerate(found[:-1], 1)),
-        "All other rows",
+        f"All other {naming.rows()}",
     ]
     return rows
 

@@ -118,7 +118,7 @@ def _unlike_sentence(study: Study) -> str:
         f"The two sides are not alike in {_names(question.unbalanced)}, so this cannot be read as an effect."
     )
     if (adjusted := question.adjusted(study.data)) is None:
-        return f"{opening} They have too few rows alike to adjust for that."
+        return f"{opening} They have too few {naming.rows()} alike to adjust for that."
     return f"{opening} Among {naming.rows()} that are alike, the difference is {_with_range(question, adjusted)}."
 
 
@@ -166,7 +166,7 @@ def _variation_sentence(found: Findings) -> str:
 
 def _side_bars(question: Difference, overall: Gap) -> Bars:
     means = [side.mean for side in overall.sides]
-    scale = Scale(min(0, *means), max(0, *means))
+    scale = Scale.from_zero(means)
     return Bars(
         [
             BarRow(
@@ -197,10 +197,13 @@ def _balance(study: Study) -> Section:
             for name, size in zip(_side_names(question), sizes, strict=True)
         ]
         return Section(title, lead, [Bars(rows)])
-    shown = {"Plain difference": overall.ranged, "Among rows that are alike": question.adjusted(study.data)}
+    shown = {
+        "Plain difference": overall.ranged,
+        f"Among {naming.rows()} that are alike": question.adjusted(study.data),
+    }
     ranged = {label: each for label, each in shown.items() if each}
     values = [each.value for each in ranged.values()]
-    scale = Scale(min(0, *values), max(0, *values), 0, 0)
+    scale = Scale.from_zero(values, 0)
     rows = [
         BarRow(
             label,
@@ -307,7 +310,7 @@ def parts_of(found: Findings) -> list[Part]:
 
 def _waterfall_sentence(question: Difference, parts: Sequence[Part], whole: float) -> str:
     if len(parts) == 1:
-        return "No group made more than its share of it, and no shift in the mix of rows accounts for it."
+        return f"No group made more than its share of it, and no shift in the mix of {naming.rows()} accounts for it."
     show = question.signed
     mix, rate = sum(part.mix for part in parts), sum(part.rate for part in parts)
     return (

@@ -33,7 +33,7 @@ def likeliest_sections(found: Findings, question: Difference) -> list[Section]:
     plain, column = question.plain(found.study.data), naming.column(direction.driver.column.name)
     gaps = [Gap.of(plain, plain.places(group.rule.mask(plain.X))).ranged for group in direction.groups]
     values = [gap.value for gap in gaps]
-    scale = Scale(min(0, *values), max(0, *values), 0, direction.overall)
+    scale = Scale.from_zero(values, direction.overall)
     rows = [
         BarRow(
             group.rule.brief,

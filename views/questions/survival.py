@@ -18,7 +18,7 @@ from views.questions.view import QuestionView
 
 _ABOVE, _BELOW = (palette.ORANGE, palette.PINK, palette.AMBER), (palette.BLUE, palette.GREEN, palette.SKY)
 _METHOD = (
-    "Kaplan-Meier curves: a row without the event counts for as long as it was watched. "
+    "Kaplan-Meier curves: those without the event count for as long as they were watched. "
     "The dashed line is the horizon, at which the figures are read."
 )
 

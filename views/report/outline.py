@@ -167,12 +167,7 @@ def _all_groups(found: Findings) -> Section | None:
         figures.insert(
             2, "Most common", [wording.shorten(outcome.labels[leading[each.node]]) for each in shown]
         )
-    size = phrases.capital(naming.rows())
-    names = {
-        "Rows": size,
-        "Share of rows": "Share of all",
-        "Rate": "Its share" if outcome.width > 2 else "Rate",
-    }
+    names = {"Rate": "Its share"} if outcome.width > 2 else {}
     head = ["Group", *(names.get(name, name) for name in figures)]
     rows: list[list[Cell]] = [
         [leaf.rule, *cells] for leaf, cells in zip(shown, figures.to_numpy().tolist(), strict=True)

@@ -76,7 +76,7 @@ def _groups(found: Findings) -> Sheet:
     leaves = segments.leaves() if found.has_pattern else [segments[0]]
     measure, size = (
         phrases.capital(phrases.measure(outcome, segments.medians)),
-        phrases.capital(naming.rows()),
+        naming.rows_title(),
     )
     table = segment_views.figures(leaves, outcome).dropna(axis="columns", how="all")
     table = table.rename(columns={"Group": "Rule", "Rows": size, outcome.question.figure_title: measure})
@@ -134,7 +134,7 @@ def _driver_figures(found: Findings) -> Sheet:
         for each in found.directions
         for group in each.groups
     ]
-    size = phrases.capital(naming.rows())
+    size = naming.rows_title()
     table = pd.DataFrame(rows, columns=["Column", "Where it is", size, "Measure", "Figure", "Overall"])
     figure = figure_format([row[4] for row in rows], phrases.show(found.study.outcome))
     remark = "The plain figure at each value of the leading drivers, with no other column allowed for."

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from core import naming, wording
-from core.condition_words import band
+from core.arrays import Floats
+from core.condition_words import short_phrase
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
 from core.data.schema import Schema
@@ -49,6 +50,8 @@ class TreeDiagram:
     """Whether the tree's values are medians."""
     estimates: Sequence[Estimate] | None = None
     """Each node's, if the tree's values are a recast question's plain figures."""
+    shares: Floats | None = None
+    """Each node's share of all, where it need not be that of the rows."""
     has_class_bars: bool = False
     histograms: Histograms | None = None
 
@@ -56,7 +59,13 @@ class TreeDiagram:
     def of(cls, segments: Segments) -> "TreeDiagram":
         """With the plain figure in each box, whatever the leaves predict."""
         return cls(
-            segments.plain_tree, segments.schema, segments.outcome, (), segments.medians, segments.estimates
+            segments.plain_tree,
+            segments.schema,
+            segments.outcome,
+            (),
+            segments.medians,
+            segments.estimates,
+            segments.shares,
         )
 
     def with_distributions(self, data: Dataset) -> "TreeDiagram":
@@ -239,7 +248,7 @@ class TreeDiagram:
         condition = next(
             each for each in tree.rule(node, self.schema).conditions if each.column.index == column
         )
-        phrase = band(condition) or condition.phrase(most=2)
+        phrase = short_phrase(condition, most=2)
         if len(phrase) <= _LONGEST_LIST or not condition.column.is_category:
             return phrase
         is_list = phrase != condition.phrase(most=1) or len(phrase) > 1.5 * _LONGEST_LIST
@@ -271,7 +280,7 @@ class TreeDiagram:
             more = f"+ {wording.count(shown.n_hidden, 'more branch', 'more branches')}"
             return Card(node, shown.parent, "", words=more, folded=more)
         n_rows = int(tree.n_rows[node])
-        share = n_rows / max(int(tree.n_rows[0]), 1)
+        share = n_rows / max(int(tree.n_rows[0]), 1) if self.shares is None else float(self.shares[node])
         size, subject, heading = [f"all {naming.count(n_rows)}"], "", wording.shorten(self._top_heading(), 60)
         if node:
             column, part = self.schema[tree.column[tree.parents[node]]], wording.percent(share)

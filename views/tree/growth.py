@@ -80,7 +80,8 @@ def figure(segments: Segments, plane: Plane, dots: Dataset) -> Figure:
 
 def _story(diagram: TreeDiagram, count: int) -> str:
     if not count:
-        return f"Before any split, every row gets the same prediction: {figures.text(diagram.figure(0))}."
+        row, figure = figures.text(naming.row()), figures.text(diagram.figure(0))
+        return f"Before any split, every {row} gets the same prediction: {figure}."
     tree = diagram.tree
     node = tree.split_order[count - 1]
     words = figures.text(tree_words.split_words(tree.split(node), diagram.schema), 70)

@@ -29,7 +29,7 @@ def table(segments: Segments, node: int) -> pd.DataFrame:
     tree, outcome, family = segments.tree, segments.outcome, _family(segments, node)
     columns = {
         "Group": _names(segments, node),
-        "Rows": [f"{n:,}" for n in tree.n_rows[family]],
+        naming.rows_title(): [f"{n:,}" for n in tree.n_rows[family]],
         phrases.rate_title(outcome): [
             phrases.show_prediction(outcome)(rate) for rate in segments.tree.value[family, outcome.positive]
         ],
@@ -128,7 +128,7 @@ def variance_figure(segments: Segments, node: int) -> Figure:
         }
         for block, colour in ((before, palette.GREY), (after, palette.ACCENT))
     ]
-    xaxis = {"title": {"text": "Share of the group's rows"}, "tickformat": ".0%"}
+    xaxis = {"title": {"text": "Share of the group"}, "tickformat": ".0%"}
     yaxis = {
         "title": {"text": f"Variance of {figures.text(naming.column(segments.outcome.name), 30)}"},
         **margins.worded_ticks(0, max([own, *variances])),

@@ -39,12 +39,16 @@ def spread_figure(spread: Spread, rows: Dataset, split: Split, height: int = 280
     else:
         low, high = surface.value_range(rows)
         shades = {"color": spread.rates, "cmin": low, "cmax": high, "colorscale": palette.LOW_TO_HIGH_SOLID}
-        hover = "%{y:,} rows, average %{marker.color:,.4~r}<extra></extra>"
+        hover = figures.counted("y") + ", average %{marker.color:,.4~r}<extra></extra>"
         marker = shades | {"colorbar": surface.colour_bar(outcome)}
         traces = [bars | {"y": spread.counts[:, 0], "marker": marker, "hovertemplate": hover}]
     layout: dict[str, Any] = {
         "xaxis": figures.axis_layout(axis) | {"fixedrange": True},
-        "yaxis": {"title": {"text": "Rows"}, "tickformat": ",d", "fixedrange": True},
+        "yaxis": {
+            "title": {"text": figures.text(naming.rows_title())},
+            "tickformat": ",d",
+            "fixedrange": True,
+        },
     }
     if outcome.is_class and margins.has_short_legend(outcome):
         layout = margins.fixed(**layout, largest=spread.counts.sum(axis=1).max())

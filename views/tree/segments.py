@@ -134,8 +134,8 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
     for segment in shown:
         row = {
             "Group": group_words(segment.rule),
-            "Rows": f"{segment.n_rows:,}",
-            "Share of rows": wording.percent(segment.share),
+            naming.rows_title(): f"{segment.n_rows:,}",
+            "Share of all": wording.percent(segment.share),
             rate: phrases.show(outcome)(segment.rate),
             "Likely range": phrases.span(segment.low, segment.high, phrases.show(outcome)),
         }
@@ -143,7 +143,7 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
             row |= {"Lift": f"{segment.lift:.2f}×", cases: wording.percent(segment.case_share)}
         if check := segment.held_out:
             row |= {
-                "Held-out rows": f"{check.n_rows:,}",
+                f"Held-out {naming.rows()}": f"{check.n_rows:,}",
                 f"Held-out {rate.lower()}": phrases.show(outcome)(check.rate),
             }
         rows.append(row)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from core import wording
+from core import naming, wording
 from core.data.schema import Schema
 from core.methods.cart import TreeModel
 from core.methods.cart.stability import RESAMPLES, Stability
@@ -27,7 +27,7 @@ def paths(found: Sequence[Path], segments: Segments, figure: Heading) -> pd.Data
         if pd.notna(path.share):
             row["Share of the total"] = wording.percent(path.share)
         row |= {
-            "Rows": f"{segment.n_rows:,}",
+            naming.rows_title(): f"{segment.n_rows:,}",
             outcome.question.figure_title: phrases.show(outcome)(segment.rate),
         }
         if segment.held_out:

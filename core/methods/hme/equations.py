@@ -7,10 +7,12 @@ import numpy as np
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.design_matrix import LevelTerm, NumberTerm
+from core.data.outcome import Outcome
 from core.data.schema import Column
 from core.errors import InputError
 from core.methods.hme.mixture import with_gates
 from core.methods.hme.model import MixtureModel
+from core.questions.difference.question import Difference
 
 _CELLS_READ = 500_000
 
@@ -76,19 +78,27 @@ class Bounds:
     line: Equation
 
 
-def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
-    """One for each node: the gates, then the experts."""
+def is_in_points(outcome: Outcome) -> bool:
+    """Whether the experts' equations give a difference between two shares, in percentage points."""
+    return isinstance(outcome.recast, Difference) and outcome.recast.is_share
+
+
+def equations(model: MixtureModel, data: Dataset, of_class: int | None = None) -> list[Equation]:
+    """One for each node: the gates, then the experts, which score `of_class` or else the class of interest."""
     rows = data.sample(max(_CELLS_READ // model.design.width, 1_000))
     X = rows.X
-    Z, mixture, positive = model.design.matrix(X), model.mixture, model.outcome.positive
+    Z, mixture = model.design.matrix(X), model.mixture
+    positive = model.outcome.positive if of_class is None else of_class
+    factor = 100 if is_in_points(model.outcome) else 1
+    centre, spread = factor * model.centre, factor * model.scale
     n_gates = len(mixture.gates)
     weights, shares = (with_gates(each) for each in (mixture.weights(Z) * rows.w + 1e-300, model.shares))
     weights /= weights.sum(axis=1, keepdims=True)
     if model.outcome.width == 2:
         experts = mixture.experts[:, :, 0] * (1 if positive else -1)
     else:
-        experts = mixture.experts[:, :, positive] * model.scale
-        experts[:, 0] += model.centre
+        experts = mixture.experts[:, :, positive] * spread
+        experts[:, 0] += centre
     values = np.concatenate([mixture.gates @ Z.T, model.opinions(X)[:, :, positive].T])
 
     def equation(node: int, coefficients: Floats, scale: float, bounds: Bounds | None = None) -> Equation:
@@ -105,14 +115,14 @@ def equations(model: MixtureModel, data: Dataset) -> list[Equation]:
 
     bounds = None
     if not model.outcome.is_class:
-        linear = mixture.linear[:, 0] * model.scale
-        linear[0] += model.centre
-        line = replace(equation(0, linear, model.scale), mean=rows.mean(Z @ linear))
-        low, high = (model.centre + model.scale * end for end in mixture.span)
+        linear = mixture.linear[:, 0] * spread
+        linear[0] += centre
+        line = replace(equation(0, linear, spread), mean=rows.mean(Z @ linear) / factor)
+        low, high = (centre + spread * end for end in mixture.span)
         bounds = Bounds(low, high, line)
     return [
         *(equation(node, gate, 1) for node, gate in enumerate(mixture.gates)),
-        *(equation(node, expert, model.scale, bounds) for node, expert in enumerate(experts, n_gates)),
+        *(equation(node, expert, spread, bounds) for node, expert in enumerate(experts, n_gates)),
     ]
 
 

@@ -41,7 +41,7 @@ class Segment:
     rule: Rule
     n_rows: int
     share: float
-    """Of all rows."""
+    """Of all rows, by their survey weights if they have any."""
     rate: float
     """The question's figure, or the median outcome."""
     lift: float
@@ -62,6 +62,8 @@ class Segments:
     outcome: Outcome
     tree: Tree
     """With the rows' own shares and means, whatever its leaves predict."""
+    shares: Floats
+    """Each node's `Segment.share`."""
     has_ratios: bool
     _steady: Tree
     """With the figures of the winsorised outcome, by which groups are picked."""
@@ -80,7 +82,15 @@ class Segments:
         steady = tree if data.outcome.is_class else measured(tree, replace(data, y=winsorised(data)))
         held = None if held_out is None or medians else measured(tree, data.take(held_out))
         found = cls(
-            data.schema, data.outcome, tree, has_ratios, steady, _effective_rows(tree, data), held, None
+            data.schema,
+            data.outcome,
+            tree,
+            _shares(tree, data),
+            has_ratios,
+            steady,
+            _effective_rows(tree, data),
+            held,
+            None,
         )
         if question := data.outcome.recast:
             if held is not None and held_out is not None:
@@ -112,7 +122,7 @@ class Segments:
         """Any node, leaf or not. Node 0 is all rows."""
         tree, positive = self.tree, self.outcome.positive
         n_rows, rate, overall = int(tree.n_rows[node]), float(self.rates[node]), float(self.rates[0])
-        share = n_rows / int(tree.n_rows[0])
+        share = float(self.shares[node])
         lift = rate / overall if self.has_ratios and overall else math.nan
         case_share = (
             float(tree.weight[node] * tree.value[node, positive] / (tree.weight[0] * tree.value[0, positive]))
@@ -252,6 +262,15 @@ def _estimates(question: Recast, tree: Tree, data: Dataset) -> list[Estimate]:
 
 def _with_values(tree: Tree, estimates: list[Estimate]) -> Tree:
     return replace(tree, value=np.array([[each.value] for each in estimates]))
+
+
+def _shares(tree: Tree, data: Dataset) -> Floats:
+    """A recast question's weights hold a precision too, which is no part of a group's size."""
+    if data.outcome.recast:
+        if not np.ptp(given := data.extra["weight"]):
+            return tree.n_rows / float(tree.n_rows[0])
+        tree = measured(tree, replace(data, weights=given))
+    return tree.weight / tree.weight[0]
 
 
 def _effective_rows(tree: Tree, data: Dataset) -> Floats:

@@ -228,7 +228,7 @@ def test_on_telco_the_list_beats_those_predicted_to_churn():
     plan = splitwood.analyse(table, "Churn").plan(50, ("MonthlyCharges", 12), success=0.3, model="mars")
     earned, ranking = (table["Churn"] == "Yes") * table["MonthlyCharges"] * 3.6 - 50, plan.ranking
     assert plan.profit == pytest.approx(earned[plan.rows.index].sum(), rel=0.03)
-    assert plan.profit > 1.25 * earned[ranking.index[ranking["Chance of Churn = Yes"] > 0.5]].sum()
+    assert plan.profit > 1.25 * earned[ranking.index[ranking["Chance of churn"] > 0.5]].sum()
 
 
 def test_a_list_whose_rows_all_came_true_still_has_a_range():

@@ -69,3 +69,10 @@ def test_odd_names_gaps_and_dates_draw():
 def test_noise_is_called_noise():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=["a", "b", "c", "target"])
     assert "this model does not predict" in finding(open_app("experts", frame=frame))
+
+
+def test_of_many_classes_any_one_can_be_read():
+    at = open_app("experts", "penguins")
+    at.session_state["analysis"].settings["hme"] = {"ridge": 1, "max_iter": 10}
+    at.session_state["analysis"].view |= {"experts.node": 6, "experts.class": 2}
+    assert "to get the score for Gentoo" in words(open_tab(at, "experts", TABS[0]))
