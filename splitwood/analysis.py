@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from core import methods, naming
+from core import methods, naming, wording
 from core.analysis.fit import fit_in, remembering
 from core.analysis.guessed_names import event_key, names_of
 from core.analysis.study import Study, prepare
@@ -14,6 +14,7 @@ from core.data.roles import from_arguments
 from core.errors import InputError
 from core.findings.result import Findings
 from core.questions.arguments import choice_from, target_for
+from core.questions.difference.question import Difference
 from core.questions.difference.sides import choice_from_argument
 from splitwood.opening import Data, opened
 from splitwood.result import Result
@@ -23,6 +24,7 @@ def analyse(
     data: Data,
     target: str | None = None,
     *,
+    positive: object = None,
     columns: Mapping[str, str] | None = None,
     where: str | None = None,
     count: str | Literal[False] | None = None,
@@ -37,6 +39,7 @@ def analyse(
 ) -> Result:
     """`data` is the path of a table or a saved analysis, a DataFrame, or what `read_table` returns.
 
+    `positive` is the class of interest.
     `columns` gives new columns their formulas, and `where` keeps some rows, both in SQL's syntax.
     A role is detected unless it is given as a column's name, or switched off with False. So is the question:
     `exposure` asks how often, and `duration`, or a start and an end date, how soon: by the time `horizon`.
@@ -60,6 +63,8 @@ def analyse(
         analysis.choices = replace(
             analysis.choices, target=target, task=None, positive=None, above=None, question=None
         )
+    if positive is not None:
+        analysis.choices = replace(analysis.choices, positive=wording.label(positive))
     roles = from_arguments(
         prepared.columns, analysis.choices.target, count=count, weight=weight, unit=unit, time=time
     )
@@ -70,6 +75,8 @@ def analyse(
         question = dict(choice_from_argument(compare))
     analysis.choices = replace(analysis.choices, question=question or analysis.choices.question)
     study = prepare(frame, analysis.choices)
+    if positive is not None and not study.outcome.is_class:
+        _require_classes(study)
     if horizon is not None:
         if study.asked.choice["kind"] != "survival":
             raise InputError("A horizon goes with a duration. Name its column with duration=.")
@@ -82,6 +89,15 @@ def analyse(
     tree, boosting = (fit_in(analysis, methods.quick(name), study, cache) for name in ("tree", "boosting"))
     found = Findings(tree, boosting)
     return Result(analysis, notes, found, names_of(analysis, study, units), given, frame)
+
+
+def _require_classes(study: Study) -> None:
+    """For an outcome that is modelled as a number: only a difference between two shares has a class of interest."""
+    question = study.outcome.recast
+    if not (isinstance(question, Difference) and question.is_share):
+        raise InputError(
+            f'"{study.target}" is not explained as classes here, so it has no class of interest.'
+        )
 
 
 def _given_names(names: Mapping[str, Any], study: Study) -> dict[str, Any]:

@@ -43,6 +43,7 @@ def report(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("splitwood report", description="Write the findings on a file.")
     parser.add_argument("file", metavar="FILE", help="a table or a saved analysis")
     parser.add_argument("--target", metavar="COLUMN", help="the outcome to explain; guessed if not given")
+    parser.add_argument("--positive", metavar="CLASS", help="the class of interest; guessed if not given")
     parser.add_argument(
         "--output",
         metavar="NAME",

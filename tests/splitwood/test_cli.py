@@ -27,6 +27,8 @@ def test_the_report_is_that_of_analyse(file, capsys):
     ("flags", "message"),
     [
         (["--target", "wings"], 'no column "wings"'),
+        (["--positive", "Emu"], "has no class 'Emu'"),
+        (["--target", "Body mass (g)", "--positive", "4000"], "no class of interest"),
         (["--output", "birds.csv"], "must end in"),
         (["--template", "birds.csv"], "goes with slides"),
         (["--template", "birds.csv", "--output", "a.pptx"], "template cannot be read"),
@@ -52,3 +54,9 @@ def test_flags_ask_what_analyse_asks(tmp_path, capsys):
 def test_the_office_libraries_wait_until_a_file_is_asked_for():
     probe = "import sys, splitwood.cli, ui.report.assembly; print({'pptx', 'xlsxwriter'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
+
+
+def test_the_class_of_interest_can_be_chosen(file, capsys):
+    cli.report([str(file), "--positive", "Gentoo", "--output", str(file.with_suffix(".splitwood"))])
+    assert "are Gentoo" in capsys.readouterr().out
+    assert "are Gentoo" in splitwood.analyse(file.with_suffix(".splitwood")).headline

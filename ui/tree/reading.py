@@ -73,7 +73,7 @@ def prominent_paths(fit: Fit) -> None:
     heading: Heading
     if kind == "Most travelled":
         best, note = paths.most_travelled(found), "The paths that the most rows take."
-        heading = "Share of rows", percent
+        heading = "Share of all", percent
     elif kind == "Most value":
         best = fit.result(("value", name), lambda _: paths.most_valuable(fit.model.tree, study, name))
         note = f"The paths whose rows add up to the most {name}."

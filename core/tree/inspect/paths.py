@@ -23,9 +23,8 @@ class Path:
 
 
 def most_travelled(segments: Segments) -> list[Path]:
-    """With each leaf's share of the rows, by weight."""
-    shares = segments.tree.weight / segments.tree.weight[0]
-    return _best(segments.tree, shares, shares)
+    """With each leaf's share of all."""
+    return _best(segments.tree, segments.shares, segments.shares)
 
 
 def most_accurate(segments: Segments) -> list[Path]:

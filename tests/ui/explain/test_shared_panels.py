@@ -47,7 +47,7 @@ def test_the_threshold_moves_the_counts():
     at = open_tab(open_app("tree", "churn"), "tree", "Quality")
     assert "a chance of over 50%" in words(at)
     checked(at.slider(key="view.quality.threshold").set_value(100).run())
-    assert "No row has a chance of over 100%" in words(at)
+    assert "No customer has a chance of over 100%" in words(at)
     assert figure(at, "Right and wrong")["data"][1]["text"][0] == "<b>0</b><br>caught"
 
 

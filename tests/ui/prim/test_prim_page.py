@@ -56,7 +56,7 @@ def test_levels_can_be_changed_and_an_empty_box_says_so():
     checked(
         at.multiselect(next(m.key for m in at.multiselect if m.key.startswith("prim."))).set_value([]).run()
     )
-    assert finding(at).startswith("No row is in this box")
+    assert finding(at).startswith("No customer is in this box")
     for tab in TABS:
         open_tab(at, "prim", tab)
 
