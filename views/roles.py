@@ -21,6 +21,7 @@ LABELS: dict[Role, tuple[str, str]] = {
 }
 """Each role's label and help."""
 _OF_PEOPLE = {"married", "sex", "gender", "educ", "education", "female", "male"}
+_ROWS_READ = 2_000
 _NOUNS = {"subj": "subject", "prof": "professor", "individual": "person"}
 
 
@@ -74,8 +75,10 @@ def _noun(study: Study) -> str:
     if len(unit) == 1 and words_in(unit[0]) in (["state"], ["country"], ["county"], ["city"]):
         return words_in(unit[0])[0]
     is_plain = len(unit) > 1 or names.is_unit(unit[0])
-    return (
-        "person"
-        if is_plain and _OF_PEOPLE.intersection(str(name).lower() for name in study.frame)
-        else "unit"
-    )
+    personal = [name for name in study.frame if str(name).lower() in _OF_PEOPLE]
+    if not (is_plain and personal):
+        return "unit"
+    # The occupants of a car have a sex each, but not the same one.
+    head = study.frame.head(_ROWS_READ)
+    is_fixed = head.groupby([head[name] for name in unit], observed=True)[personal].nunique() <= 1
+    return "person" if is_fixed.mean().max() >= 0.9 else "unit"

@@ -68,3 +68,14 @@ def test_a_mixtures_equations_give_the_chance_of_every_class():
         sum(terms[f"Expert 1: score for {label}", name] * x for name, x in row.items()) for label in by_class
     ]
     assert np.exp(scores) / np.exp(scores).sum() == pytest.approx(model.opinions(data.X[:1])[0, 0])
+
+
+def test_a_share_by_weight_says_so():
+    table = rdataset("carData/CES11")
+    assert "By weight they are" in analyse(table, "abortion").headline
+    assert "They are" in analyse(table, "abortion", weight=False).headline
+
+
+def test_a_list_of_levels_is_not_repeated_for_the_rest():
+    run = analyse(rdataset("MASS/Rabbit"), "BPchange").drivers[1]
+    assert run.text.endswith("than elsewhere.")

@@ -122,9 +122,14 @@ def _ends_sentence(found: Direction) -> str:
     ):
         here, there = f"on {first} {wording.plural(name.lower())}", f"on {second}"
     else:
-        here, there = f"where {name} is {first}", f"where it is {second}"
+        here, there = f"where {name} is {first}", _where_it_is(second, first)
     figure, other = phrases.figure_of(outcome, high.value, found.medians), phrases.show(outcome)(low.value)
     return f"{figure} {here}, {'against' if found.driver.partner else 'and'} {other} {there}."
+
+
+def _where_it_is(label: str, other: str) -> str:
+    """For the second of two groups, without repeating the first one's list of levels."""
+    return "elsewhere" if label == f"not {other}" else f"where it is {label}"
 
 
 def _accounting(found: Direction) -> str:
@@ -152,7 +157,7 @@ def _beside_others(found: Direction) -> str:
     return (
         f"Among {naming.rows()} alike in {_names(beside)}, the {measure} is "
         f"{phrases.gap(found.outcome, abs(gap))} higher where {_name(found.driver.column)} is {_label(high)} "
-        f"than where it is {_label(low)}."
+        f"than {_where_it_is(_label(low), _label(high))}."
     )
 
 

@@ -181,7 +181,7 @@ def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
     figure = f"{outcome.labels[outcome.positive]} {figure}" if outcome.width > 2 else figure
     return [
         each.rule,
-        Figure(naming.count(each.n_rows), f"{wording.percent(each.share)} of all"),
+        Figure(naming.count(each.n_rows), segment_views.share_words(each)),
         Bar(scale, each.rate, drivers.bar_colour(outcome, each.rate > segments.rates[0])),
         Figure(
             figure, "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall", is_bold=True

@@ -77,7 +77,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
     return [
         *found,
         Card(
-            "Size",
+            "Size by weight" if box.is_weighted else "Size",
             wording.percent(box.share),
             naming.count(box.n_rows),
             "The box's support.",

@@ -51,7 +51,7 @@ class TreeDiagram:
     estimates: Sequence[Estimate] | None = None
     """Each node's, if the tree's values are a recast question's plain figures."""
     shares: Floats | None = None
-    """Each node's share of all, where it need not be that of the rows."""
+    """Each node's share of all, under survey weights."""
     has_class_bars: bool = False
     histograms: Histograms | None = None
 
@@ -65,7 +65,7 @@ class TreeDiagram:
             (),
             segments.medians,
             segments.estimates,
-            segments.shares,
+            segments.shares if segments.is_weighted else None,
         )
 
     def with_distributions(self, data: Dataset) -> "TreeDiagram":
@@ -77,7 +77,7 @@ class TreeDiagram:
     @property
     def legend(self) -> str:
         """How to read the cards."""
-        size = f"and its {naming.rows()} with their share of all"
+        size = f"and its {naming.rows()} with their share of all" + " by weight" * (self.shares is not None)
         if len(self.outcome.classes) > 2:
             name = naming.column(self.outcome.name)
             return f"Each box gives the most common {name} and its share, the mix as a bar, {size}."

@@ -56,7 +56,8 @@ def standout(segments: Segments) -> Headline:
         lead = f"{size} {phrases.verb(outcome)} at {show(best.rate)}"
     else:
         lead = f"In one group of {size}, {figure}"
-    rest = f"They are {wording.percent(best.share)} of {phrases.all_rows()}"
+    they = "By weight they" if best.is_weighted else "They"
+    rest = f"{they} are {wording.percent(best.share)} of {phrases.all_rows()}"
     if outcome.is_class:
         rest += f" and {wording.percent(best.case_share)} of {phrases.cases(outcome)}"
     elif isinstance(question := outcome.recast, Rate) and best.lift > 0:
@@ -85,7 +86,11 @@ def evidence(segment: Segment, outcome: Outcome, overall: float) -> str:
 def size_words(segment: Segment) -> str:
     """ "3,875 customers, 55% of all"."""
     rows = naming.count(segment.n_rows)
-    return f"{rows}, {wording.percent(segment.share)} of all" if segment.node else rows
+    return f"{rows}, {share_words(segment)}" if segment.node else rows
+
+
+def share_words(segment: Segment) -> str:
+    return f"{wording.percent(segment.share)} of all" + " by weight" * segment.is_weighted
 
 
 def rate_words(segment: Segment, segments: Segments) -> str:
@@ -135,7 +140,7 @@ def table(shown: Sequence[Segment], outcome: Outcome, medians: bool = False) -> 
         row = {
             "Group": group_words(segment.rule),
             naming.rows_title(): f"{segment.n_rows:,}",
-            "Share of all": wording.percent(segment.share),
+            ("Share by weight" if segment.is_weighted else "Share of all"): wording.percent(segment.share),
             rate: phrases.show(outcome)(segment.rate),
             "Likely range": phrases.span(segment.low, segment.high, phrases.show(outcome)),
         }

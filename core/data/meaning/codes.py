@@ -59,4 +59,14 @@ def find(name: str, values: pd.Series) -> Codes | None:
         return None
     # A column named "product" or "state" may as well hold an amount, whose values then seldom recur.
     recurs = len(distinct) <= min(_MOST_THINGS, values.count() / 5)
-    return Codes(name) if (is_code or recurs) and not why_unusable(values) else None
+    is_coded = is_code or (recurs and not _is_tally(values))
+    return Codes(name) if is_coded and not why_unusable(values) else None
+
+
+def _is_tally(values: pd.Series) -> bool:
+    """As stays in a `hospital` are: mostly none, and ever fewer rows with one, two and three."""
+    counts = values.value_counts().sort_index()
+    first = counts.iloc[:4]
+    return (
+        first.index.tolist() == [0, 1, 2, 3] and first[0] > counts.sum() / 2 and first.is_monotonic_decreasing
+    )

@@ -34,6 +34,10 @@ def identified(pilot: Pilot) -> Iterator[Candidate]:
         codes, is_named, traits = pilot.codes[name], names.is_unit(name), traits_of[name]
         is_alike = pilot.is_alike_within(codes)
         is_panel = bool(traits or is_alike) and any(occasions(pilot, (name,)))
+        if not is_alike and _is_code(pilot, name) and any(occasions(pilot, (name,))):
+            # Growth over the occasions can hide how much a unit's rows are alike.
+            is_alike = pilot.is_alike_beyond_columns(codes)
+            is_panel |= is_alike
         if not (is_named or len(traits) + is_panel >= 2 or (is_alike and not _is_scale(pilot, name))):
             continue
         sizes = pilot.full(name).value_counts().to_numpy()

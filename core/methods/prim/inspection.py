@@ -54,6 +54,7 @@ def segments(model: PrimModel, data: Dataset, held_out: Mask | None = None) -> l
                 high=plain.high,
                 lift=plain.rate / overall if overall and data.interest.min() >= 0 else math.nan,
                 case_share=float(coverage[place]),
+                is_weighted=not data.counted and bool(np.ptp(row_sizes(data))),
                 held_out=Check(held.n_rows, held.rate) if held else None,
             )
         )

@@ -52,6 +52,8 @@ class Segment:
     high: float
     """The 95% interval for `rate`, allowing for the group's having been picked. NaN for a mean of one row."""
     held_out: Check | None = None
+    is_weighted: bool = False
+    """Whether `share` is by weight, and so is not `n_rows` over all rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,10 @@ class Segments:
         """Whether rates are medians."""
         return self._medians is not None
 
+    @cached_property
+    def is_weighted(self) -> bool:
+        return not np.allclose(self.shares, self.tree.n_rows / self.tree.n_rows[0], atol=1e-4)
+
     @property
     def rates(self) -> Floats:
         """Each node's `Segment.rate`."""
@@ -135,7 +141,8 @@ class Segments:
                 int(held.n_rows[node]), float(held.value[node, positive]) if held.n_rows[node] else math.nan
             )
         rule = tree.rule(node, self.schema)
-        return Segment(int(node), rule, n_rows, share, rate, lift, case_share, *self._interval(node), check)
+        figures = share, rate, lift, case_share, *self._interval(node)
+        return Segment(int(node), rule, n_rows, *figures, check, self.is_weighted)
 
     def leaves(self, most: int | None = None) -> list[Segment]:
         """The leaves, or the `most` largest of them, with the highest rate first."""

@@ -176,3 +176,8 @@ def test_spellings_merge_only_where_all_are_yes_or_no():
 )
 def test_whole_numbers_are_classes_only_where_they_look_like_codes(name, values, task):
     assert outcomes.task_of(column(values, name)) == task
+
+
+def test_a_tally_under_the_name_of_a_thing_is_no_code():
+    assert not codes.find("hospital", column([0] * 40 + [1] * 8 + [2] * 3 + [3, 5], "hospital"))
+    assert codes.find("hospital", column([0, 1, 2, 3, 4], "hospital"))

@@ -131,3 +131,13 @@ def test_a_unit_with_no_id_is_explained_in_plain_words():
         "480 rows; those with the same age, height and postcode are taken to be about one person or thing "
         "(120 in all); each is checked as a whole"
     )
+
+
+def test_a_unit_is_a_person_only_if_it_has_one_sex():
+    frame = visits(0).rename(columns={"patient_id": "id"})
+    for sex, noun in ((frame["id"] % 2, "people"), (frame.index % 2, "units")):
+        assert f"120 {noun} (id)" in sentence(prepare(frame.assign(sex=sex), Choices(target="y")))
+
+
+def test_growth_does_not_hide_that_a_trees_rows_are_alike():
+    assert roles(rdataset("datasets/Loblolly"), "height")["unit"] == "Seed"
