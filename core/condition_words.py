@@ -92,7 +92,8 @@ def value(column: Column, number: float, opens_range: bool = False) -> str:
     """One value of a numeric column, in full. In a range, a unit stands once: "3 to 5 kg", but "$3 to $5"."""
     if is_yes_or_no(column) and number in (0, 1):
         return "yes" if number else "no"
-    is_year = 1500 <= number <= 2200 and bool(_YEARS.search(column.name))
+    lowest = naming.current().lowest.get(column.name, number)
+    is_year = 1500 <= number <= 2200 and lowest >= 1000 and bool(_YEARS.search(column.name))
     figure = wording.exact(number, is_year)
     is_bare = (opens_range or naming.states_unit(column.name)) and not naming.is_money(column.name)
     return figure if is_bare else naming.with_unit(figure, column.name)

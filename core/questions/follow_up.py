@@ -29,7 +29,7 @@ _STARTS = {
 }
 _ENDS = {*"end ended exit last termination closed close cancel cancellation".split()} | _DEATHS | _ENDINGS
 MOST_STATES = 6
-_MISLEADING_AUC = 0.55
+_MISLEADING_AUC, _OPEN_AUC = 0.55, 0.7
 _GIVES_AWAY, _MOSTLY_EQUAL, _LEAST_EVENTS = 0.85, 0.25, 30
 
 
@@ -66,6 +66,25 @@ def is_event(values: pd.Series) -> bool:
     return bool(
         words & (_DEATHS | _ENDINGS) or kind_of(values) == "number" or told & (_DEATHS | _ENDINGS | _OPEN)
     )
+
+
+def main_ending(frame: pd.DataFrame, name: str) -> str | None:
+    """Of a numbered status of three values beside a duration: the commoner of its two endings.
+
+    The open state is told by its clearly longer durations. Without one, it is no follow-up.
+    """
+    values = frame[name]
+    if words_in(name) not in (["status"], ["event"]) or kind_of(values) != "number" or values.nunique() != 3:
+        return None
+    if not (names := durations_for(frame, name)):
+        return None
+    rows = pd.DataFrame({"state": values, "duration": finite_numbers(frame[names[0]])}).dropna()
+    if rows["state"].nunique() != 3:
+        return None
+    is_open = rows["state"] == rows.groupby("state")["duration"].median().idxmax()
+    if area_under_curve(is_open.to_numpy(), rows["duration"].to_numpy())[0] < _OPEN_AUC:
+        return None
+    return wording.label(rows["state"][~is_open].mode().iloc[0])
 
 
 def misleads(values: pd.Series, durations: Floats) -> bool:
@@ -110,7 +129,9 @@ def durations_for(frame: pd.DataFrame, target: str, any_name: bool = False) -> l
 
 def followed_event(frame: pd.DataFrame) -> str | None:
     """The last column that is an event with a duration beside it: such a table was made to explain it."""
-    names = (str(name) for name in reversed(frame.columns) if is_event(frame[name]))
+    names = (
+        name for name in map(str, frame.columns[::-1]) if is_event(frame[name]) or main_ending(frame, name)
+    )
     return next((name for name in names if durations_for(frame, name)), None)
 
 

@@ -59,6 +59,12 @@ class Survival(Recast):
     @classmethod
     def offer(cls, frame: pd.DataFrame, target: str) -> Offer | None:
         values = frame[target]
+        if ending := follow_up.main_ending(frame, target):
+            duration = follow_up.durations_for(frame, target)[0]
+            words = (
+                f"{duration} looks like a duration. So the question is how soon {target} becomes {ending}."
+            )
+            return Offer({"kind": cls.kind, "duration": duration, "event": ending}, words, True)
         is_end = kind_of(values) == "date" and bool(values.isna().any())
         if not (is_end or follow_up.is_event(values)):
             return None

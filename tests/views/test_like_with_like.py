@@ -79,3 +79,10 @@ def test_a_share_by_weight_says_so():
 def test_a_list_of_levels_is_not_repeated_for_the_rest():
     run = analyse(rdataset("MASS/Rabbit"), "BPchange").drivers[1]
     assert run.text.endswith("than elsewhere.")
+
+
+@pytest.mark.parametrize(("lowest", "words"), [(10, "1,500"), (1450, "1500")])
+def test_a_time_is_written_as_a_year_only_among_years(lowest, words):
+    column, _ = Column.learn("time", 0, pd.Series([lowest, 1600, 2000]))
+    with naming.using(naming.Names(lowest={"time": lowest})):
+        assert condition_words.value(column, 1500) == words

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core import wording
+from core import naming, wording
 from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.hme.equations import Equation, deciding_columns, equations, telling_rows
@@ -113,7 +113,10 @@ def gate_tree(fit: Fit, model: MixtureModel) -> None:
             help=help,
         )
         found, outcome = equations_of(fit, place), replace(outcome, positive=place)
-    drawing = fit.result(("gate tree", outcome.positive), lambda _: diagram.draw(words.cards(found, outcome)))
+    drawing = fit.result(
+        ("gate tree", outcome.positive, naming.current()),
+        naming.carried(lambda _: diagram.draw(words.cards(found, outcome))),
+    )
     node = viewer.show_diagram(
         drawing, "experts", "Gates and experts", "A gate shares its rows between the two below it.", 620
     )

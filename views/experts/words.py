@@ -36,7 +36,7 @@ def node_name(node: int, n_gates: int) -> str:
 
 
 def finding(model: MixtureModel, found: list[Equation]) -> str:
-    subject = phrases.subject(model.outcome)
+    subject = (phrases.topic if model.outcome.width > 2 else phrases.subject)(model.outcome)
     if model.size[0] == 1:
         return f"One straight-line formula predicts {subject} about as well as a mixture of them."
     names = wording.listing([phrases.column(column) for column in deciding_columns(found)[:3]])

@@ -58,7 +58,6 @@ _ATTRIBUTES = set(
     "unit per includes treatment treat trt dose diet feed arm variant block".split()
 )
 _SURE_POINTS, _SURE_LEAD = 6, 2
-_ENDS_FOLLOW_UP = 7
 _MOST_OTHERS = 3
 _ROWS_READ = 5_000
 _MOST_DESIGN_COLUMNS, _MOST_DESIGN_LEVELS = 10, 12
@@ -86,7 +85,6 @@ def guess_target(frame: pd.DataFrame) -> Guess:
         name: _own_points(values, is_position)
         + _place_points(values, first, last, edges)
         + (name in names[-2:] and name != last)
-        + _ENDS_FOLLOW_UP * _ends_follow_up(values, names)
         for name, values in sample.items()
     }
     ranked = filter(is_usable, sorted(names, key=points.__getitem__)[::-1])
@@ -131,14 +129,6 @@ def _own_points(values: pd.Series, is_position: bool) -> float:
     is_attribute = bool(_ATTRIBUTES & set(words)) and (points < _SURE_POINTS or len(levels) > 2)
     has_many_classes = not is_number and len(levels) > 10
     return points - 3 * is_attribute - 2 * has_many_classes - 3 * values.isna().mean() ** 2
-
-
-def _ends_follow_up(values: pd.Series, names: list[str]) -> bool:
-    """A status of a few values, next to the time at which it was taken."""
-    if words_in(values.name) not in (["status"], ["event"]) or values.nunique() > 3:
-        return False
-    place = names.index(values.name)
-    return any(str(name).lower().endswith("time") for name in names[max(place - 1, 0) : place + 2])
 
 
 def _place_points(values: pd.Series, first: str | None, last: str | None, edges: list[str | None]) -> float:

@@ -215,7 +215,6 @@ def test_where_no_column_stands_out_the_likely_others_are_named(rng):
         ("ISLR/Credit", "Balance"),
         ("datasets/mtcars", "mpg"),
         ("carData/Chile", "vote"),
-        ("MASS/Melanoma", "status"),
     ],
 )
 def test_traits_such_as_an_income_or_a_small_count_yield_to_a_result(name, expected):

@@ -203,3 +203,13 @@ def test_rotterdams_drivers_are_those_of_a_cox_model(tmp_path):
     drivers = splitwood.analyse(frame, "death", duration="dtime")._found.drivers
     on_their_own = {each.column.name for each in drivers if not each.accounted_for_by}
     assert on_their_own & p_values.keys() == {name for name, p in p_values.items() if p < 0.01}
+
+
+@pytest.mark.parametrize(("name", "death"), [("MASS/Melanoma", "1"), ("survival/pbc", "2")])
+def test_a_status_with_two_endings_is_followed_to_the_commoner(name, death):
+    frame = table(name)
+    study = prepare(frame, Choices())
+    assert study.target == "status"
+    assert study.asked.choice == {"kind": "survival", "duration": "time", "event": death}
+    unrelated = frame.assign(time=np.random.default_rng(0).permutation(frame["time"]))
+    assert prepare(unrelated, Choices(target="status")).asked.choice == {"kind": "plain"}

@@ -61,7 +61,9 @@ def test_a_fit_to_a_sample_is_declared_and_the_full_one_offered(monkeypatch):
 
 def test_odd_names_gaps_and_dates_draw():
     at = open_app("experts", frame=untidy_box())
-    assert "target: <15" in finding(at)
+    assert "![x](y)" in finding(at)
+    at.session_state["analysis"].view["experts.node"] = 6
+    assert "score for <15" in words(open_tab(at, "experts", TABS[0]))
     for tab in TABS:
         open_tab(at, "experts", tab)
 
@@ -76,3 +78,4 @@ def test_of_many_classes_any_one_can_be_read():
     at.session_state["analysis"].settings["hme"] = {"ridge": 1, "max_iter": 10}
     at.session_state["analysis"].view |= {"experts.node": 6, "experts.class": 2}
     assert "to get the score for Gentoo" in words(open_tab(at, "experts", TABS[0]))
+    assert "predicts Species;" in finding(at)
