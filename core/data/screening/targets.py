@@ -87,6 +87,9 @@ def guess_target(frame: pd.DataFrame) -> Guess:
         + (name in names[-2:] and name != last)
         for name, values in sample.items()
     }
+    # Against a fine measure in the first place, a small count in the last is more often a trait than a result.
+    if first and last and kind_of(frame[first]) == kind_of(frame[last]) == "number":
+        points[last] -= 2 * (2 < sample[last].nunique() <= 10 < sample[first].nunique() / 2)
     ranked = filter(is_usable, sorted(names, key=points.__getitem__)[::-1])
     best, *others = list(islice(ranked, 1 + _MOST_OTHERS)) or names[-1:]
     stands_out = points[best] > _SURE_POINTS and all(points[best] - points[o] >= _SURE_LEAD for o in others)
@@ -133,12 +136,9 @@ def _own_points(values: pd.Series, is_position: bool) -> float:
 
 def _place_points(values: pd.Series, first: str | None, last: str | None, edges: list[str | None]) -> float:
     """Outcomes are put last or else first. Two values at either end are more likely one still."""
-    n_values = values.nunique()
-    is_pair = n_values == 2
-    # A number with few values, such as a count of doors, is more often a trait than a result.
-    is_coarse = kind_of(values) == "number" and 2 < n_values <= min(10, len(values) / 4)
+    is_pair = values.nunique() == 2
     if values.name == last:
-        return (3.5 + 2.5 * is_pair - 2 * is_coarse) * (1 if values.name == edges[-1] else 0.65)
+        return (3.5 + 2.5 * is_pair) * (1 if values.name == edges[-1] else 0.65)
     if values.name == first:
         return (2.5 + 2 * is_pair) * (1 if values.name == edges[0] else 0.5)
     return 0.5 * is_pair
