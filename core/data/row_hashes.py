@@ -10,6 +10,7 @@ _LEAST_SHARE = 0.02
 _LEAST_COPIES = 5
 _LEAST_GROUPS = 20
 _NEAR_MISSES, _LEAST_NEAR_COLUMNS = 1.1, 3
+_SHIFTS, _MULTIPLIER = (np.uint64(32), np.uint64(29)), np.uint64(0x9E3779B97F4A7C15)
 
 
 def content_order(columns: Iterable[Floats]) -> Ints:
@@ -28,18 +29,22 @@ def duplicate_groups(columns: Sequence[Floats]) -> Ints | None:
     n_rows = len(columns[0])
     least = max(_LEAST_COPIES, _LEAST_SHARE * n_rows)
     keys = shuffled = np.zeros(n_rows, np.uint64)
+    # Copies only get fewer with each column, so the first few often settle both questions.
+    checks = (2, 8, 32, len(columns))
     for count, values in enumerate(columns, 1):
         keys = _mixed(keys, values)
-        # A few columns of measurements usually tell all rows apart, and the others need no look.
-        if count in (2, 8, 32) and _n_copies(keys) < least:
+        if count in checks and (n_copies := _n_copies(keys)) < least:
             return None
-    n_copies = _n_copies(keys)
-    if n_copies < least or n_rows - n_copies < _LEAST_GROUPS:
+    if n_rows - n_copies < _LEAST_GROUPS:
         return None
     by_content, order = np.argsort(keys), np.random.default_rng(0).permutation(n_rows)
-    for values in columns:
-        shuffled = _mixed(shuffled[order], values[by_content])
-    return np.unique(keys, return_inverse=True)[1] if _n_copies(shuffled) < 0.6 * n_copies else None
+    for count, values in enumerate(columns, 1):
+        shuffled = _mixed(shuffled.take(order), values.take(by_content))
+        if count in checks[1:] and _n_copies(shuffled) < 0.6 * n_copies:
+            groups, ordered = np.zeros(n_rows, np.intp), keys.take(by_content)
+            groups[by_content[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
+            return groups
+    return None
 
 
 def are_near_misses_common(columns: Sequence[Floats]) -> bool:
@@ -52,15 +57,17 @@ def are_near_misses_common(columns: Sequence[Floats]) -> bool:
 
 def _mixed(keys: Array, values: Floats) -> Array:
     """Adding zero makes -0.0 and 0.0 one value. The shifts carry a float's high bits down to the low ones."""
-    mixed = (np.where(np.isnan(values), np.nan, values) + 0.0).view(np.uint64)
+    floats = values + 0.0
+    np.copyto(floats, np.nan, where=np.isnan(floats))
+    mixed = floats.view(np.uint64)
     mixed ^= keys
-    for shift in (32, 29):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-    mixed += np.uint64(1)
+    for shift in _SHIFTS:
+        mixed ^= mixed >> shift
+        mixed *= _MULTIPLIER
+    mixed += 1
     return mixed
 
 
 def _n_copies(keys: Array) -> int:
     ordered = np.sort(keys)
-    return int((ordered[1:] == ordered[:-1]).sum())
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))

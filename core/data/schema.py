@@ -25,6 +25,8 @@ from core.errors import InputError
 
 Kind = Literal["number", "date", "category"]
 DAY = 86_400
+_MOST_BLOCK_CELLS = 500_000
+"""Up to here, pandas takes longer to hand over a table of numbers column by column than to copy it whole."""
 
 
 def kind_of(values: pd.Series) -> Kind:
@@ -33,15 +35,29 @@ def kind_of(values: pd.Series) -> Kind:
     return "number" if values.dtype.kind in "iuf" else "category"
 
 
-def _factorised(values: pd.Series) -> tuple[tuple[Any, ...], Floats]:
-    """The values that occur, in a categorical's own order or else sorted; and each row's place among them."""
+def _coded(values: pd.Series) -> tuple[list[Any], Array]:
+    """The categories, in a categorical's own order or else sorted; and each row's place among them, or -1."""
+    if _is_plain(values.dtype):  # On a short column, making a categorical takes several times as long.
+        codes, categories = pd.factorize(values.to_numpy(), sort=True)
+        return categories.tolist(), codes
     coded = as_categorical(values)
+    return coded.categories.tolist(), coded.codes
+
+
+def _is_plain(dtype: Any) -> bool:
+    """Whether it is one of numpy's own types of number."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
+def _factorised(values: pd.Series) -> tuple[tuple[Any, ...], Floats]:
+    """The categories that occur, and each row's place among them."""
+    categories, codes = _coded(values)
     # Gaps have the code -1, so they use the last entry of each table.
-    codes, occurs = coded.codes.astype(np.intp), np.zeros(len(coded.categories) + 1, bool)
+    codes, occurs = codes.astype(np.intp, copy=False), np.zeros(len(categories) + 1, bool)
     occurs[codes] = True
     places = occurs.cumsum() - 1.0
     places[-1] = np.nan
-    return tuple(compress(coded.categories.tolist(), occurs)), places.take(codes)
+    return tuple(compress(categories, occurs)), places.take(codes)
 
 
 def levels_of(values: pd.Series) -> tuple[Any, ...]:
@@ -53,8 +69,7 @@ def level_codes(values: pd.Series, levels: tuple[Any, ...]) -> Floats:
 
     A value also matches a level that a spreadsheet would have turned into it, as 001 into 1 or TRUE into 1.
     """
-    coded = as_categorical(values)
-    given = coded.categories.tolist()
+    given, codes = _coded(values)
     place = {wording.label(level): code for code, level in enumerate(levels)}
     place |= {level: code for code, level in enumerate(levels)}
     lookup = [place[each] if each in place else place.get(wording.label(each), len(levels)) for each in given]
@@ -68,7 +83,7 @@ def level_codes(values: pd.Series, levels: tuple[Any, ...]) -> Floats:
         }
         for index in (index for index, code in enumerate(lookup) if retyped and code == len(levels)):
             lookup[index] = retyped.get(_as_number(given[index]), len(levels))
-    return np.array([*lookup, np.nan]).take(coded.codes)
+    return np.array([*lookup, np.nan]).take(codes)
 
 
 def _as_number(level: Any) -> Decimal | None:
@@ -79,8 +94,13 @@ def _as_number(level: Any) -> Decimal | None:
 
 def finite_numbers(values: pd.Series) -> Floats:
     """The values as floats, with NaN for gaps and infinities. It may be a view: never write to it."""
-    plain = isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf"
-    numbers = np.asarray(values.values, np.float64) if plain else values.to_numpy(np.float64, na_value=np.nan)
+    plain = _is_plain(values.dtype)
+    return _finite(
+        np.asarray(values.values, np.float64) if plain else values.to_numpy(np.float64, na_value=np.nan)
+    )
+
+
+def _finite(numbers: Floats) -> Floats:
     infinite = np.isinf(numbers)
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
@@ -228,6 +248,12 @@ class Schema:
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         """`X` for `frame`, whose columns are matched by name."""
+        if self._is_all_numbers and frame.size <= _MOST_BLOCK_CELLS and all(map(_is_plain, frame.dtypes)):
+            places = {str(name): place for place, name in enumerate(frame.columns.tolist())}
+            if places.keys() >= set(self.names):
+                return _finite(
+                    frame.to_numpy(np.float64).T.take([places[name] for name in self.names], axis=0)
+                ).T
         found = {str(name): values for name, values in frame.items()}
         for column in self.columns:
             if column.option and column.name not in found and column.source in found:
@@ -238,3 +264,7 @@ class Schema:
         for column in self.columns:
             X[:, column.index] = column.encode(found[column.name])
         return X
+
+    @cached_property
+    def _is_all_numbers(self) -> bool:
+        return all(each.kind == "number" and each.recoding == Recoding() for each in self)
