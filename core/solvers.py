@@ -20,6 +20,7 @@ _MOST_HALVINGS = 30
 _MOST_GRADIENT_STEPS = 30
 _TOLERANCE = 1e-9
 _BLOCK_CELLS = 50_000
+_PILOT_ROWS, _LEAST_STRIDE, _PILOT_STEPS = 30_000, 5, 5
 
 _Operator = Callable[[Floats], Floats]
 
@@ -42,7 +43,14 @@ def logistic(Z: Floats, targets: Floats, ridge: float, progress: Progress = quie
     `targets` has a column for each class: `np.eye(n_classes)[codes]`, or shares, times any row weights.
     """
     targets, width = np.asfortranarray(targets), targets.shape[1] if targets.shape[1] > 2 else 1
-    fit = Logistic(Z, ridge, np.zeros((Z.shape[1], width)))
+    start, stride = np.zeros((Z.shape[1], width)), len(Z) // _PILOT_ROWS
+    if stride >= _LEAST_STRIDE:
+        # A sample takes the first steps as well as all rows would. More could follow its chance separations.
+        pilot = Logistic(np.asfortranarray(Z[::stride]), ridge, start)
+        for _ in range(_PILOT_STEPS):
+            pilot.step(np.asfortranarray(targets[::stride]))
+        start = pilot.coefficients
+    fit = Logistic(Z, ridge, start)
     for done in range(_MOST_STEPS):
         progress(done / (done + 4))
         if not fit.step(targets):

@@ -119,3 +119,18 @@ def test_many_categories_keep_the_matrix_narrow():
 def test_a_table_too_large_for_memory_is_sampled(monkeypatch):
     monkeypatch.setattr(linear, "MOST_CELLS", 800)
     assert fit(pd.DataFrame({"x": np.arange(500.0), "y": np.arange(500.0)})).n_rows == 100
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_start_from_a_sample_leads_to_the_same_logistic_fit(monkeypatch, n_classes):
+    rng, Z = matrix(3000)
+    codes = (Z[:, 1 : 1 + n_classes] + rng.gumbel(size=(3000, n_classes))).argmax(axis=1)
+    # In the sample, this rare flag marks one class perfectly.
+    Z[:, 4], codes[:40] = np.arange(3000) < 40, np.arange(40) % 10 % n_classes
+    targets = np.eye(n_classes)[codes]
+    cold = solvers.logistic(Z, targets, 1e-3)
+    monkeypatch.setattr(solvers, "_PILOT_ROWS", 300)
+    warm = solvers.logistic(Z, targets, 1e-3)
+    assert not np.array_equal(warm, cold)
+    found, expected = (np.exp(solvers.log_probabilities(Z @ each)) for each in (warm, cold))
+    assert found == pytest.approx(expected, abs=1e-3)
