@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Array, Floats, Ints, Mask
 from core.runtime.compiling import kernel, signed
+from core.runtime.intrinsics import add_two, prefetch
 
 LOWER, UPPER, MISSING, PRESENT, LEVELS = range(5)
 """What a peel removes: a tail, the rows without a value or with one, or levels."""
@@ -15,6 +16,7 @@ STAYS = 2**15 - 1
 """In place of the step at which a row or a bin leaves, for one that never does."""
 MOST_WEIGHT = 2**30
 """The total weight that the counts can hold."""
+_PREFETCH_ROWS = 16
 State = tuple[int, float, int, int]
 """The box's count and mean, the count `k` that a peel aims to remove, and the least that must stay."""
 
@@ -45,14 +47,15 @@ def peel(
     step at which each row of the table and each bin leaves. The other rows leave with their bins.
     """
     n_columns = len(is_category)
-    counts, sums = np.zeros(starts[-1], np.int32), np.zeros(starts[-1])
+    tallies = np.zeros((starts[-1], 2))
+    counts, sums = tallies[:, 0], tallies[:, 1]
     bin_steps, row_steps = np.full(starts[-1], STAYS, np.int16), np.full(len(y), STAYS, np.int16)
     peels = np.zeros((min(len(rows), STAYS - 1), 4), np.int64)
     used = np.zeros((n_columns, 5), np.bool_)
     firsts, lasts = starts[:-1].copy(), starts[1:] - 2
     box, leaving = rows.copy(), np.empty_like(rows)
     size, step, up, down = len(box), signed(0), signed(1), signed(-1)
-    n, total, squares = _update_bins(bins, y, weights, box, in_training, counts, sums, up)
+    n, total, squares = _update_bins(bins, y, weights, box, in_training, tallies, up)
 
     while step < len(peels) and n > least:
         k = peel_size(n, alpha, unit)
@@ -78,7 +81,7 @@ def peel(
                 elif kind == MISSING:
                     score = _score(signed(counts[missing_bin]), sums[missing_bin], state)
                 elif kind == PRESENT:
-                    score = _score(n - counts[missing_bin], total - sums[missing_bin], state)
+                    score = _score(n - signed(counts[missing_bin]), total - sums[missing_bin], state)
                 else:
                     ends = (firsts[j], lasts[j], up) if kind == LOWER else (lasts[j], firsts[j], down)
                     score, last, kept = _best_tail(counts, sums, ends[0], ends[1], ends[2], state)
@@ -107,7 +110,7 @@ def peel(
         for row in leaving[:gone]:
             row_steps[row] = step
         lost, lost_total, lost_squares = _update_bins(
-            bins, y, weights, leaving[:gone], in_training, counts, sums, down
+            bins, y, weights, leaving[:gone], in_training, tallies, down
         )
         n, total, squares, size = n - lost, total - lost_total, squares - lost_squares, size - gone
     return peels[:step], row_steps, bin_steps
@@ -131,21 +134,23 @@ def _update_bins(
     weights: Floats,
     rows: Ints,
     in_training: Mask,
-    counts: Ints,
-    sums: Floats,
+    tallies: Floats,
     sign: int,
 ) -> tuple[int, float, float]:
-    """Add rows to their bins, or take them out. Returns their count, total and sum of squares."""
-    n, total, squares = 0, 0.0, 0.0
-    for row in rows:
+    """Add rows to their bins' counts and sums, or take them out. Returns their count, total and sum of squares."""
+    n, total, squares, change = 0, 0.0, 0.0, np.empty(2)
+    for place, row in enumerate(rows):
+        ahead = rows[min(place + _PREFETCH_ROWS, len(rows) - 1)]
+        prefetch(bins, ahead * bins.shape[1])
+        prefetch(bins, (ahead + 1) * bins.shape[1] - 1)
+        prefetch(y, ahead)
+        prefetch(weights, ahead)
         if in_training[row]:
             count, part = max(signed(weights[row] + 0.5), 1), weights[row] * y[row]
             n, total, squares = n + count, total + part, squares + part * y[row]
-            change, value = sign * count, sign * part
+            change[0], change[1] = sign * count, sign * part
             for j in range(bins.shape[1]):
-                bin_id = bins[row, j]
-                counts[bin_id] += change
-                sums[bin_id] += value
+                add_two(tallies, 2 * bins[row, j], change, 0)
     return n, total, squares
 
 
@@ -175,7 +180,7 @@ def _score(removed: int, removed_total: float, state: State) -> float:
 
 @kernel
 def _best_tail(
-    counts: Ints, sums: Floats, bin_id: int, end: int, stride: int, state: State
+    counts: Floats, sums: Floats, bin_id: int, end: int, stride: int, state: State
 ) -> tuple[float, int, int]:
     """The score of a peel from `bin_id` towards `end`, its last bin, and the first bin that it keeps."""
     k, removed, total, score, last, kept = state[2], 0, 0.0, -np.inf, bin_id, bin_id
@@ -183,14 +188,14 @@ def _best_tail(
         return score, last, kept
     # Unsigned places spare a test for wrapping around.
     while bin_id != end and removed + counts[np.uint32(bin_id)] < k:
-        removed, total = removed + counts[np.uint32(bin_id)], total + sums[np.uint32(bin_id)]
+        removed, total = removed + signed(counts[np.uint32(bin_id)]), total + sums[np.uint32(bin_id)]
         bin_id += stride
     if removed and (bin_id == end or removed + counts[bin_id] > 2 * k):
         # Tied rows leave together. Where they are many, the peel may stop short of them.
         score, last, kept = _score(removed, total, state), bin_id - stride, bin_id
         while counts[last] == 0:
             last -= stride
-    with_ties = _score(removed + counts[bin_id], total + sums[bin_id], state)
+    with_ties = _score(removed + signed(counts[bin_id]), total + sums[bin_id], state)
     if bin_id != end and with_ties > score:
         score, last, kept = with_ties, bin_id, bin_id + stride
         while counts[kept] == 0:
@@ -199,7 +204,7 @@ def _best_tail(
 
 
 @kernel
-def _best_levels(counts: Ints, sums: Floats, squares: float, state: State, unit: int) -> tuple[float, Ints]:
+def _best_levels(counts: Floats, sums: Floats, squares: float, state: State, unit: int) -> tuple[float, Ints]:
     """The best peel of a category: its score and its levels.
 
     Up to `FEW_LEVELS`, a peel removes one level. Of more, some are low by chance alone, so their means are
@@ -231,7 +236,7 @@ def _best_levels(counts: Ints, sums: Floats, squares: float, state: State, unit:
         offsets[place] = (sums[level] - counts[level] * mean) / (counts[level] + prior_rows)
     n_chosen, removed, total = 0, 0, 0.0
     for place in np.argsort(offsets):
-        count = counts[levels[place]]
+        count = signed(counts[levels[place]])
         if removed >= k or offsets[place] >= 0 or n - removed - count < least:
             break
         chosen[n_chosen] = levels[place]
