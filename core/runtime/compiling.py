@@ -1,8 +1,8 @@
 """The decorators for every numba kernel.
 
-`kernel` is the general one. Kernels under `entry`, `inner` and `inlined` allocate nothing: their callers hand
-them every array. That lets numba leave out reference counting, whose atomic updates would make threads that
-share a table wait on each other.
+`kernel` is the general one. Kernels under `entry`, `inner`, `inlined` and `merged` allocate nothing: their
+callers hand them every array. That lets numba leave out reference counting, whose atomic updates would make
+threads that share a table wait on each other.
 """
 
 from collections.abc import Callable
@@ -62,3 +62,6 @@ inner = _callee_with()
 
 inlined = _callee_with(forceinline=True)
 """As `inner`, for a kernel that is small or has one caller: passing arrays would cost more than its work."""
+
+merged = _callee_with(inline="always")
+"""As `inlined`, for a large kernel with one caller. It is compiled only there, and not first on its own."""

@@ -102,26 +102,35 @@ prefetch: Any = intrinsic(_prefetch)
 """`prefetch(array, at)` asks for the item at a flat index to be brought into the cache."""
 
 
-def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any, pairs: Any, at: Any) -> Any:
+def _add_to_bins(
+    typing: Any, histogram: Any, bins: Any, starts: Any, count: Any, pairs: Any, places: Any
+) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        sums = context.make_array(histogram)(context, builder, args[0])
-        row, pair = (
-            pointer(context, builder, signature, args, 1, 1),
-            pointer(context, builder, signature, args, 4, 2),
+        sums, all_codes, all_pairs = (
+            context.make_array(signature.args[i])(context, builder, args[i]).data for i in (0, 1, 4)
         )
-        row, all_bins = builder.bitcast(row, cgutils.voidptr_t), builder.bitcast(sums.data, pair.type)
-        pair, n_columns, whole = builder.load(pair, align=8), args[3], args[3].type
+        n_columns, whole = args[3], args[3].type
+        pair_pointer = ir.VectorType(whole, 2).as_pointer()
+        all_bins = builder.bitcast(sums, pair_pointer)
+        rows = [
+            (
+                builder.gep(all_codes, [start]),
+                builder.load(builder.bitcast(builder.gep(all_pairs, [at]), pair_pointer), align=8),
+            )
+            for start, at in zip(*(cgutils.unpack_tuple(builder, args[i]) for i in (2, 5)), strict=True)
+        ]
 
         def add(first: Any, size: int) -> None:
-            # One load brings several codes, and the columns' places are constants of the instructions.
-            word = builder.bitcast(builder.gep(row, [first]), ir.IntType(8 * size).as_pointer())
-            codes = builder.zext(builder.load(word, align=1), whole)
-            for offset in range(size):
-                byte = offset if sys.byteorder == "little" else size - 1 - offset
-                code = builder.and_(builder.lshr(codes, whole(8 * byte)), whole(255))
-                column = builder.gep(all_bins, [builder.mul(first, whole(BIN_STRIDE))])
-                own_bin = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
-                builder.store(builder.add(builder.load(own_bin, align=8), pair), own_bin, align=8)
+            column = builder.gep(all_bins, [builder.mul(first, whole(BIN_STRIDE))])
+            for row, pair in rows:
+                # One load brings several codes, and the columns' places are constants of the instructions.
+                word = builder.bitcast(builder.gep(row, [first]), ir.IntType(8 * size).as_pointer())
+                codes = builder.zext(builder.load(word, align=1), whole)
+                for offset in range(size):
+                    byte = offset if sys.byteorder == "little" else size - 1 - offset
+                    code = builder.and_(builder.lshr(codes, whole(8 * byte)), whole(255))
+                    own_bin = builder.gep(column, [builder.add(code, whole(offset * BIN_STRIDE))])
+                    builder.store(builder.add(builder.load(own_bin, align=8), pair), own_bin, align=8)
 
         fours = builder.and_(n_columns, whole(-4))
         with cgutils.for_range_slice(builder, whole(0), fours, whole(4)) as (first, _):
@@ -130,12 +139,26 @@ def _add_to_bins(typing: Any, histogram: Any, bins: Any, start: Any, count: Any,
             with builder.if_then(builder.icmp_signed(">", builder.and_(n_columns, whole(size)), whole(0))):
                 add(first, size)
 
-    return types.void(histogram, bins, start, types.intp, pairs, at), generate
+    return types.void(histogram, bins, starts, types.intp, pairs, places), generate
 
 
 add_to_bins: Any = intrinsic(_add_to_bins)
-"""`add_to_bins(histogram, bins, start, count, pairs, at)` adds `pairs[at : at + 2]`, which stays in a
-register, to the histogram's pair number `j * BIN_STRIDE + bins.flat[start + j]`, for every j below `count`."""
+"""`add_to_bins(histogram, bins, starts, count, pairs, places)` counts a few rows, each with its `start` and `at`
+in the two tuples. It adds `pairs[at : at + 2]`, which stays in a register, to the histogram's pair number
+`j * BIN_STRIDE + bins.flat[start + j]`, for every j below `count`."""
+
+
+def _pick(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+pick: Any = intrinsic(_pick)
+"""`pick(condition, yes, no)` chooses between two whole numbers, and the compiler will not make it a branch."""
 
 
 def _reinterpreter(source: Any, target: Any) -> Any:

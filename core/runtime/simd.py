@@ -205,6 +205,14 @@ lower, least = _chooser("<")
 
 
 @_instruction
+def as_bits(typing: Any, mask: Any) -> Any:
+    """A whole number with a bit for each lane that is true."""
+    return types.int64(mask), lambda c, builder, s, args: builder.zext(
+        builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64)
+    )
+
+
+@_instruction
 def first_true(typing: Any, mask: Any) -> Any:
     """The first lane that is true, or `LANES`."""
 

@@ -31,6 +31,7 @@ from core.tree.search.gain import may_split
 from core.tree.search.histograms import (
     NO_CUT,
     PACKED,
+    ROWS_A_STEP,
     Node,
     best_cut,
     best_grouping,
@@ -150,6 +151,14 @@ def _compute_gradients(state: State, task: int) -> None:
 
 
 @inlined
+def _end_list(state: State, task: int, count: int) -> None:
+    """The row after the table's last, whose pair is zero, pads the list."""
+    state.listed[task, LISTED_END] = count
+    for step in range(ROWS_A_STEP):
+        state.rows[unsigned(count + step)] = len(state.y)
+
+
+@inlined
 def _begin_tree(state: State, task: int) -> None:
     """Draw the shard's rows, and round their gradients and Hessians to whole numbers."""
     plan, first, past = state.plans[0], state.task_starts[ROWS, task], state.task_starts[ROWS, task + 1]
@@ -182,7 +191,7 @@ def _begin_tree(state: State, task: int) -> None:
                 left_out |= signed(splitmix64(seed + start + bit) >= limit) << bit
             drawn &= ~left_out
         state.sampled[unsigned(start >> 6)], count = drawn, list_rows(drawn, start, rows, count)
-    state.listed[task, LISTED_END] = count
+    _end_list(state, task, count)
 
 
 @inlined
@@ -212,7 +221,7 @@ def _partition_rows(state: State, task: int) -> None:
                 left &= left - 1
         assign(slots, start, own & moved, new)
         count = list_rows(own & moved & state.sampled[unsigned(start >> 6)], start, rows, count)
-    state.listed[task, LISTED_END] = count
+    _end_list(state, task, count)
 
 
 @inlined
@@ -223,14 +232,16 @@ def _build_partial(state: State, task: int, shards: range, column_tasks: range) 
     first, past = narrow[column_tasks.start], narrow[column_tasks.stop]
     for shard in shards:
         listed = state.listed[shard]
-        rows = state.rows[listed[LISTED_START] : listed[LISTED_END]]
-        squares = build_histogram(rows, state.pairs, state.bins, first, past, partial, plan.square_shift)
+        rows, count = state.rows[listed[LISTED_START] :], listed[LISTED_END] - listed[LISTED_START]
+        squares = build_histogram(
+            rows, count, state.pairs, state.bins, first, past, partial, plan.square_shift
+        )
         if plan.job != SEARCH:
             listed[LISTED_SQUARES] = squares
         for column in range(columns[column_tasks.start], columns[column_tasks.stop]):
             if offsets[column + 1] - offsets[column] > BYTE_CODES:
                 start = state.partial_offsets[column]
-                for row in rows:
+                for row in rows[:count]:
                     add_two(partial, 2 * (start + state.codes[column, row]), state.pairs, 2 * row)
     if len(shards):
         sum_out_guests(partial, state.guests, first, past)
@@ -256,7 +267,13 @@ def _finish_histograms(state: State, task: int) -> None:
             own, more = source[at:], state.partials[other, at:]
             for i in range(size * (other != task)):
                 own[i], more[i] = own[i] + more[i], 0
-        finish_bins(source, at, smaller, start, larger, start, size, plan.larger > 0)
+        is_spent = plan.larger > 0 and state.is_spent[state.totals[plan.larger, SLOT], column]
+        state.is_spent[state.totals[plan.smaller, SLOT], column] = is_spent
+        if is_spent:
+            for i in range(at, at + size):
+                source[unsigned(i)] = 0
+        else:
+            finish_bins(source, at, smaller, start, larger, start, size, plan.larger > 0)
 
 
 @inlined
@@ -266,6 +283,7 @@ def _search_columns(state: State, task: int, child: int) -> None:
     first, past = state.task_starts[COLUMNS, task], state.task_starts[COLUMNS, task + 1]
     number = plan.larger if child else plan.smaller
     node, histogram = searched_node(state, number), state.histograms[state.totals[number, SLOT]]
+    is_spent = state.is_spent[state.totals[number, SLOT]]
     is_open = may_split(plan, node.fewest + node.most, state.records[number].depth)
     n_wanted, seed = plan.n_drawn * is_open, signed(splitmix64(plan.tree_seed + number))
     for column in range(past):
@@ -275,6 +293,7 @@ def _search_columns(state: State, task: int, child: int) -> None:
         n_wanted -= is_drawn
         if column >= first:
             sums, gain, cut = histogram[2 * offsets[column] : 2 * offsets[column + 1]], NO_CUT, 0
+            is_drawn &= not is_spent[column]
             # Two levels have only one grouping, unless the missing rows make a third.
             if is_drawn and state.kinds[column] > (0 if sums[PACKED] else 2):
                 gain, cut = best_grouping(node, sums, state.scratch[task])
@@ -283,6 +302,7 @@ def _search_columns(state: State, task: int, child: int) -> None:
                 while plan.random_cuts and 2 * (skip + 1) * _RANDOM_CUTS <= len(sums) // 2 - BINS_A_STEP:
                     skip = 2 * skip + 1
                 gain, cut = best_cut(node, sums, skip, (random >> 32) & skip)
+                is_spent[column] = (gain == NO_CUT) & (skip == 0)
             state.gains[child, column], state.cuts[child, column] = gain, cut
 
 

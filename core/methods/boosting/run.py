@@ -81,13 +81,16 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     row_starts = np.minimum(np.ceil(fractions * n_rows / BLOCK) * BLOCK, n_rows)
     effort = np.append(0, (20 + n_codes * np.where(table.kinds > 2, 10, 1)).cumsum())
     column_starts = np.searchsorted(effort, fractions * effort[-1])
-    n_padded = -(-n_rows // WORD) * WORD
+    n_padded = (n_rows // WORD + 1) * WORD
     byte_codes = np.zeros((len(data.schema), n_padded), np.uint8)
     byte_codes[:, :n_rows] = table.codes
     # Summing a guest out of a joint bin costs about what it saves on one row, and a split counts a few leaves' rows.
     most_joint = int(n_rows * recipe.subsample) // max_leaves
     lowest = byte_codes[:, :n_rows].min(axis=1)
-    bundles = bundled(byte_codes[:, :n_rows], lowest, n_codes, n_bins, column_starts.tolist(), most_joint)
+    byte_codes[:, n_rows] = lowest
+    bundles = bundled(
+        byte_codes[:, : n_rows + 1], lowest, n_codes, n_bins, column_starts.tolist(), most_joint
+    )
     task_starts = np.array([row_starts, column_starts, bundles.task_starts], np.int64)
 
     plans, growth = np.zeros(1, PLAN), recipe.growth
@@ -106,7 +109,8 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
     n_nodes, n_levels = 2 * max_leaves, int(table.kinds.max())
     route_size = max_leaves * (LIST_HEADER + 2 * n_levels) if n_levels > MASK_LEVELS else 0
     partials = _aligned_histograms(n_tasks, int(bundles.offsets[-1]))
-    partials[:] = 0
+    pairs = aligned(2 * n_rows + 2).view(np.int64)
+    partials[:] = pairs[-2:] = 0
     return State(
         plans=plans,
         counters=new_counters(n_tasks),
@@ -122,7 +126,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         weights=kernel_weights(data.weights),
         scores=np.repeat(start[:, None], n_rows, axis=1),
         gradients=np.empty((len(start), n_rows)),
-        pairs=aligned(2 * n_rows).view(np.int64),
+        pairs=pairs,
         slots=np.full(n_padded, NO_SLOT, np.uint16),
         sampled=np.empty(n_padded // WORD, np.int64),
         rows=np.zeros(n_rows + WORD * n_tasks, np.uint32),
@@ -136,6 +140,7 @@ def _new_state(data: Dataset, recipe: Recipe, start: Floats, progress: Progress)
         loss_scratch=np.empty((n_tasks, 2 * BLOCK)),
         scratch=np.zeros((n_tasks + 1, 4, max(2 * most_codes + PADDING, max_leaves)), np.int64),
         histograms=_aligned_histograms(max_leaves, int(offsets[-1])),
+        is_spent=np.empty((max_leaves, len(data.schema)), bool),
         gains=np.empty((2, len(data.schema))),
         cuts=np.empty((2, len(data.schema)), np.int64),
         moved_codes=np.empty(most_codes // 32 + 1, np.int32),

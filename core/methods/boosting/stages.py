@@ -18,7 +18,7 @@ from core.methods.boosting.state import (
     UPDATE,
     State,
 )
-from core.runtime.compiling import entry, inlined, signed
+from core.runtime.compiling import entry, inlined, merged, signed
 from core.runtime.kernel_random import splitmix64
 from core.runtime.spin_pool import announce, await_job, await_tasks, dismiss, is_soon_done
 from core.tree.grow.assembly import write_levels
@@ -125,12 +125,12 @@ def _queue_if_splittable(state: State, node: int, child: int, n_queued: int) -> 
     record.start, record.column, record.score, record.below = node, best, gains[best], state.cuts[child, best]
     # At the root a split may gain nothing, so that the next can gain much, as on XOR.
     if gains[best] > 0 or (node == 0 and gains[best] == 0 and state.totals[0, SQUARES] > 0):
-        push(state.queue, n_queued, node, state.records, True)
+        push(state.queue, n_queued, node, state.records)
         return n_queued + 1
     return n_queued
 
 
-@inlined
+@merged
 def _grow(state: State) -> int:
     """Grow one tree, best first. Gives how much of the routes it uses."""
     plan, totals, records, partials = state.plans[0], state.totals, state.records, state.partials
@@ -156,7 +156,7 @@ def _grow(state: State) -> int:
         n_leaves, first = (plan.n_nodes + 1) // 2, plan.n_nodes
         if n_queued == 0 or n_leaves >= plan.max_leaves:
             return used
-        parent = plan.parent = pop(state.queue, n_queued, records, True)
+        parent = plan.parent = pop(state.queue, n_queued, records)
         n_queued, used = n_queued - 1, _write_split(state, parent, used)
         totals[plan.smaller, SLOT], totals[plan.larger, SLOT] = n_leaves, totals[parent, SLOT]
         records[first].depth = records[first + 1].depth = records[parent].depth + 1
@@ -166,7 +166,7 @@ def _grow(state: State) -> int:
         plan.builds_by_shard = is_searched and totals[plan.smaller, PACKED] & mask > plan.max_rows_by_column
 
 
-@inlined
+@merged
 def _set_leaves(state: State) -> None:
     plan, totals, width = state.plans[0], state.totals, len(state.scores)
     for leaf in range(plan.n_nodes):
@@ -188,7 +188,7 @@ def _set_leaves(state: State) -> None:
             state.by_slot[0, totals[leaf, SLOT]] = plan.rate * state.nodes[leaf].cut
 
 
-@inlined
+@merged
 def _compute_gradients(state: State) -> float:
     """Gives the mean loss, which comes with them."""
     plan, total = state.plans[0], 0.0

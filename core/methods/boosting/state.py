@@ -61,7 +61,8 @@ class State(NamedTuple):
     scores: Floats
     gradients: Floats
     pairs: Array
-    """Each row's weighted gradient, and its weighted Hessian packed with a count of 1, in fixed point."""
+    """Each row's weighted gradient, and its weighted Hessian packed with a count of 1, in fixed point.
+    Here and in `bins`, one more row pads the lists of rows. Its pair is zero."""
     slots: Array
     """The slot of each row's leaf. The larger child keeps its parent's."""
     sampled: Array
@@ -84,6 +85,9 @@ class State(NamedTuple):
     scratch: Array
     # The tree in hand.
     histograms: Array
+    is_spent: Array
+    """By slot and column: whether no cut leaves both sides enough rows. That stays so in the whole branch, where
+    the column's histogram is neither kept nor searched."""
     gains: Floats
     cuts: Array
     """Beside `gains`: for both children and each column, the best cut."""

@@ -13,6 +13,18 @@ from core.tree.search.sorting import PAYLOAD, sort_keys
 from core.tree.search.thresholds import cut_between
 
 
+@inlined
+def _fits_mask(n_levels: int, n_children: int) -> bool:
+    return n_children == 2 and 0 < n_levels <= MASK_LEVELS
+
+
+@inlined
+def _write_mask(node: Search, other: int, codes: int) -> None:
+    """`codes` has a bit for each code that does not go to the child `other`."""
+    node.kind, node.missing = MASK, other ^ (codes & 1)
+    node.cut = (other * ((2 << MASK_LEVELS) - 1)) ^ (codes >> 1)
+
+
 @inner
 def write_levels(
     node: Search,
@@ -29,17 +41,17 @@ def write_levels(
 
     Each key has a code, and its child. Codes that have no key go to the child `other`.
     """
+    if _fits_mask(n_levels, n_children):
+        codes = signed(0)
+        for i in range(count):
+            keep_rolled()
+            codes |= 1 << (keys[i] >> 32)
+        _write_mask(node, other, codes)
+        return used
     sort_keys(keys, count, ordered)
     has_missing = count > 0 and ordered[0] >> 32 == 0
     missing = ordered[0] & PAYLOAD if has_missing else other
     listed = ordered[int(has_missing) : count]
-    if n_children == 2 and n_levels <= MASK_LEVELS:
-        mask = other * ((2 << MASK_LEVELS) - 1)
-        for key in listed:
-            keep_rolled()
-            mask ^= 1 << ((key >> 32) - 1)
-        node.kind, node.cut, node.missing = MASK, mask, missing
-        return used
     node.kind, node.cut, node.missing = LIST, used, 0
     routes[used], routes[used + 1], routes[used + 2], routes[used + 3] = (
         n_children,
@@ -117,28 +129,40 @@ def assemble(
     first, n_siblings = ROOT, 1
     n_nodes = n_leaves = n_queued = n_cuts = used = signed(0)
     while True:
+        # Whether a node is a leaf is unpredictable. So each is written as both, and counted as what it is.
         for place in range(first, first + n_siblings):
-            record, node = records[place], nodes[n_nodes]
-            if record.is_split:
-                record.depth = n_nodes  # The depth is no longer needed, so the field holds the node's number.
-                push(queue, n_queued, place, records, best_first)
-                n_queued += 1
-            else:
-                node.cut, node.child, node.column, node.kind, node.missing = 0.0, 0, -1, LEAF, 0
-                row_range, n_leaves = row_ranges[n_leaves], n_leaves + 1
-                row_range[0], row_range[1], row_range[2] = n_nodes, record.start, record.end
-                for row in rows[record.start : record.end * (len(leaves) > 0)]:
+            keep_rolled()
+            record, node, row_range = (
+                records[unsigned(place)],
+                nodes[unsigned(n_nodes)],
+                row_ranges[unsigned(n_leaves)],
+            )
+            node.cut, node.child, node.column, node.kind, node.missing = 0.0, 0, -1, LEAF, 0
+            row_range[0], row_range[1], row_range[2] = n_nodes, record.start, record.end
+            # The depth is no longer needed, so the field holds the node's number.
+            record.depth, queue[unsigned(n_queued)], is_split = n_nodes, place, signed(record.is_split)
+            if best_first and is_split:
+                push(queue, n_queued, place, records)
+            if len(leaves) and not is_split:
+                for row in rows[record.start : record.end]:
                     leaves[order[row] if len(order) else signed(row)] = n_nodes
-            n_nodes += 1
+            n_nodes, n_queued, n_leaves = n_nodes + 1, n_queued + is_split, n_leaves + 1 - is_split
         if n_queued == 0:
             _place_cuts(features, kinds, bounds, records, cut_records[:n_cuts], nodes)
             return n_leaves, used
-        cut_records[n_cuts] = pop(queue, n_queued, records, best_first)
-        record = records[cut_records[n_cuts]]
+        parent = pop(queue, n_queued, records) if best_first else signed(queue[unsigned(n_queued - 1)])
+        record, cut_records[unsigned(n_cuts)] = records[unsigned(parent)], parent
         n_queued, first, n_siblings = n_queued - 1, signed(record.child), signed(record.n_children)
-        node, n_levels = nodes[record.depth], signed(kinds[record.column])
+        node, n_levels = nodes[record.depth], signed(kinds[unsigned(record.column)])
         node.child, node.column, node.kind, node.missing = n_nodes, record.column, CUT, record.missing
-        if n_levels > 0:
+        if _fits_mask(n_levels, n_siblings):
+            smaller, present = records[record.child + 1 - record.below], signed(0)
+            column = codes[unsigned(record.column)]
+            for at in range(smaller.start, smaller.end):
+                keep_rolled()
+                present |= 1 << (signed(column[rows[at]]) & 63)
+            _write_mask(node, signed(record.below), present)
+        elif n_levels > 0:
             count = _list_smaller_children(codes[record.column], rows, records, record, keys, seen)
             used = write_levels(node, n_levels, n_siblings, record.below, keys, count, ordered, routes, used)
         else:

@@ -1,4 +1,4 @@
-"""Nodes while a tree is being grown, and the queue of those that wait to be split.
+"""Nodes while a tree is being grown, the stack of those that wait to be searched, and the heap of those to be split.
 
 A node owns a range of the list of rows, and splitting it reorders that range. A branch of `m` rows has
 at most `2 m - 2` nodes below its top, so each can be given records of its own, and threads that grow separate
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Array
-from core.runtime.compiling import inlined, inner, signed
+from core.runtime.compiling import inlined, inner, signed, unsigned
+from core.runtime.intrinsics import pick
 
 NODE_RECORD = np.dtype(
     [
@@ -20,6 +21,7 @@ NODE_RECORD = np.dtype(
         ("end", "u4"),
         ("child", "u4"),  # Until it is split: the first of the records that are kept for its branch.
         # The rows, or the bins, on either side of the cut. For a category, `below` is its largest child.
+        # Until it is searched, `below` is the record under it on the waiting stack.
         ("below", "u4"),
         ("above", "u4"),
         ("depth", "u4"),
@@ -30,7 +32,7 @@ NODE_RECORD = np.dtype(
     ]
 )
 ROOT = 0
-NONE_ABOVE = 2**32 - 1
+NONE_ABOVE = NONE_WAITING = 2**32 - 1
 
 
 @inlined
@@ -42,25 +44,31 @@ def add_child(records: Array, parent: Any, start: int, end: int) -> None:
 
 
 @inlined
+def add_waiting(records: Array, place: int, top: int) -> int:
+    """Put a record on the stack of those to be searched, unless it has only one row. Gives the stack's new top."""
+    record = records[unsigned(place)]
+    record.below = top
+    return pick(record.end > record.start + 1, place, top)
+
+
+@inlined
 def _goes_first(records: Array, one: int, other: int) -> bool:
     a, b = records[one], records[other]
     return a.start < b.start if abs(a.score - b.score) <= 1e-10 * a.score else a.score > b.score
 
 
 @inner
-def push(queue: Array, size: int, place: int, records: Array, best_first: bool) -> None:
-    """Add to a queue of `size` records: a heap by score, or else a stack, which keeps rows in the cache."""
-    while best_first and size and _goes_first(records, place, queue[(size - 1) >> 1]):
+def push(queue: Array, size: int, place: int, records: Array) -> None:
+    """Add to a heap of `size` records, which has the best score on top."""
+    while size and _goes_first(records, place, queue[(size - 1) >> 1]):
         queue[size] = queue[(size - 1) >> 1]
         size = (size - 1) >> 1
     queue[size] = place
 
 
 @inner
-def pop(queue: Array, size: int, records: Array, best_first: bool) -> int:
+def pop(queue: Array, size: int, records: Array) -> int:
     last = signed(queue[size - 1])
-    if not best_first:
-        return last
     top, hole = signed(queue[0]), 0
     while 2 * hole + 2 < size:
         child = 2 * hole + 1

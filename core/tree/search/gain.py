@@ -36,6 +36,8 @@ BASE_WIDTH = 4
 MAX_WIDTH = MAX_CLASSES // 4 * 4 + 8
 MAX_GROUPS = 2048
 SUMS_SIZE = BASE_WIDTH * MAX_GROUPS
+MAX_DRAWN = 8
+"""How many columns of a small node are drawn and read before they are searched."""
 TIE = 1e-11
 """Gains closer than this share of the node's risk are tied, so that rounding never picks the split."""
 
@@ -48,6 +50,9 @@ SEARCH = np.dtype(
         ("gains", "f8", MAX_GROUPS + LANES),
         # Of a small node: the gains, keys and weights of its best column, and of the one being searched.
         ("lanes", "f8", 6 * LANES),
+        # The columns that are drawn and not yet searched: a small node's codes in each, and their turns.
+        ("drawn_codes", "u4", MAX_DRAWN * LANES),
+        ("drawn_turns", "u8", MAX_DRAWN),
         ("running", "f8", MAX_WIDTH),
         ("children", "f8", 2 * MAX_WIDTH),
         # The node. `factors` weigh each stat's squared deviation, to give the gain or a bound on it.

@@ -18,6 +18,8 @@ GRADIENT, PACKED, SQUARES = range(3)
 """A node's totals: a bin's two numbers, and the sum of the squares of the gradients' high bits."""
 NO_CUT = -1.0
 """The gain of a column that cannot be split."""
+ROWS_A_STEP = 4
+"""Rows that share one pass over the columns. In a narrow table, that loop costs as much as its additions."""
 _PREFETCH_ROWS = 24
 _CUT_MASK = 2**22 - 1
 """The low bits of a gain, which give way to the number of its cut. Gains that agree in the others are tied."""
@@ -43,18 +45,33 @@ class Node(NamedTuple):
 
 @inner
 def build_histogram(
-    rows: Array, pairs: Array, bins: Array, first: int, past: int, histogram: Array, square_shift: int
+    rows: Array,
+    count: int,
+    pairs: Array,
+    bins: Array,
+    first: int,
+    past: int,
+    histogram: Array,
+    square_shift: int,
 ) -> int:
-    """Add the rows' `pairs` to the histogram of some columns of `bins`, and give the sum of their squares."""
+    """Add the `pairs` of `rows[:count]` to the histogram of some columns of `bins`. Gives the sum of their squares.
+
+    `rows` goes on with rows whose pairs are zero, to a multiple of `ROWS_A_STEP`, and then with any at all.
+    """
     squares, width, histogram = 0, bins.shape[1], histogram[2 * BIN_STRIDE * first :]
-    for i in range(len(rows)):
-        row, ahead = signed(rows[i]), signed(rows[unsigned(min(i + _PREFETCH_ROWS, len(rows) - 1))])
-        prefetch(pairs, 2 * ahead)
-        prefetch(bins, ahead * width + first)
-        prefetch(bins, ahead * width + past - 1)
-        add_to_bins(histogram, bins, row * width + first, past - first, pairs, 2 * row)
-        high = pairs[unsigned(2 * row)] >> (square_shift & 63)
-        squares += high * high
+    for i in range(0, count, ROWS_A_STEP):
+        at = unsigned(i)
+        for step in range(ROWS_A_STEP):
+            ahead = signed(rows[at + unsigned(step + _PREFETCH_ROWS)])
+            prefetch(pairs, 2 * ahead)
+            prefetch(bins, ahead * width + first)
+            prefetch(bins, ahead * width + past - 1)
+            high = pairs[unsigned(2 * rows[at + unsigned(step)])] >> (square_shift & 63)
+            squares += high * high
+        a, b = signed(rows[at]), signed(rows[at + unsigned(1)])
+        c, d = signed(rows[at + unsigned(2)]), signed(rows[at + unsigned(3)])
+        starts = (a * width + first, b * width + first, c * width + first, d * width + first)
+        add_to_bins(histogram, bins, starts, past - first, pairs, (2 * a, 2 * b, 2 * c, 2 * d))
     return squares
 
 

@@ -49,8 +49,10 @@ def test_records_are_loaded_as_a_vector_for_each_field():
 
 @kernel
 def _histogram(bins, pairs, histogram):
-    for row in range(len(bins)):
-        intrinsics.add_to_bins(histogram, bins, row * bins.shape[1], bins.shape[1], pairs, 2 * row)
+    width = bins.shape[1]
+    for row in range(0, len(bins), 2):
+        starts, places = (row * width, (row + 1) * width), (2 * row, 2 * row + 2)
+        intrinsics.add_to_bins(histogram, bins, starts, width, pairs, places)
 
 
 @pytest.mark.parametrize("n_columns", range(9))
