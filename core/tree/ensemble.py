@@ -16,6 +16,7 @@ from core.tree.tree import Tree
 
 _NODES, _ROUTES, _LEAVES, _OUTPUTS = range(4)
 _DESCENTS_FOR_THREADS = 150_000
+_NODES_FOR_THREADS = 100_000
 
 Packed = tuple[Array, Array, Floats, Array]
 """An ensemble as kernels take it: its nodes, routes, outputs and starts."""
@@ -185,10 +186,12 @@ class TreeEnsemble:
         """The trees of all the ensembles. Packing each tree as it is grown, and joining last, saves memory."""
         if len(ensembles) == 1:
             return ensembles[0]
-        nodes = np.concatenate([ensemble.nodes.view(PLAIN_NODE) for ensemble in ensembles]).view(NODE)
-        parts = {f.name: np.concatenate([getattr(g, f.name) for g in ensembles]) for f in fields(cls)[1:-1]}
+        parts = [[each.nodes.view(PLAIN_NODE) for each in ensembles]]
+        parts += [[getattr(each, field.name) for each in ensembles] for field in fields(cls)[1:-1]]
+        is_large = sum(map(len, parts[0])) > _NODES_FOR_THREADS
+        nodes, *others = parallel_map(np.concatenate, parts) if is_large else map(np.concatenate, parts)
         sizes = np.concatenate([ensembles[0].starts[:1], *(g.starts[1:] - g.starts[:-1] for g in ensembles)])
-        return cls(nodes, **parts, starts=sizes.cumsum(axis=0))
+        return cls(*(nodes.view(NODE), *others, sizes.cumsum(axis=0)))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -1,5 +1,7 @@
 """Growing a forest's trees, a batch to a thread."""
 
+import math
+
 import numpy as np
 
 from core.arrays import Ints
@@ -49,7 +51,7 @@ def grow_forest(
         return ensemble
 
     n_values = len(seeds) * len(data) * max(n_tried, width)
-    n_batches = min(max(n_values // _VALUES_PER_TASK, 2 * thread_count()), len(seeds))
+    n_batches = min(math.ceil(n_values / _VALUES_PER_TASK / thread_count()) * thread_count(), len(seeds))
     ensembles = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
     return ForestModel(
         data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, settings["subsample"], votes

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Array, Floats, Ints
 from core.data.schema import DAY, Column, Schema
 from core.errors import InputError
-from core.runtime.compiling import entry, unsigned
+from core.runtime.compiling import entry, inlined, unsigned
 from core.runtime.intrinsics import float_order
 from core.runtime.threads import Progress, parallel_map, quiet, thread_count
 from core.tree.routing import MAX_COLUMNS, column_major
@@ -18,7 +18,8 @@ NUMBER, DAYS, SECONDS = 0, -1, -2
 _QUANTILE_ROWS = 100_000
 _VALUES_FOR_THREADS = 300_000
 _VALUES_PER_TASK = 500_000
-_MOST_HASHED = 8192
+_MOST_HASHED = 2**16 - 1
+"""Distinct values. Their list and its hash table then fill a megabyte, as much as a core's own cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,10 +163,14 @@ def _code_by_rank(values: Floats, codes: Array) -> None:
     most = min(len(values) // 4, _MOST_HASHED)
     distinct = np.empty(most + 2)
     count = _number_values(values, np.zeros(2 << most.bit_length(), np.uint32), distinct, codes)
-    # NaN would send numpy to a slower sort.
-    listed = distinct[:count] if count else np.fmax(values, -np.inf)
-    ranks = np.empty(count, np.uint32) if count else codes
-    _code_ranks(listed, listed.argsort(), ranks)
+    listed, ranks = (distinct[:count], np.empty(count, np.uint32)) if count else (values, codes)
+    # Sorting numbers is several times quicker than `argsort`, so each value's place rides in its last bits.
+    keys, place_mask = np.empty(len(listed), np.int64), (1 << len(listed).bit_length()) - 1
+    _sort_keys_of(listed, place_mask, keys)
+    keys.sort()
+    if not _finish_sort(listed, keys, place_mask):
+        keys = np.fmax(listed, -np.inf).argsort()  # NaN would send numpy to a slower sort.
+    _code_ranks(listed, keys, place_mask, ranks)
     if count:
         _renumber(codes, ranks)
 
@@ -198,9 +203,42 @@ def _renumber(codes: Array, new: Array) -> None:
 
 
 @entry
-def _code_ranks(values: Floats, order: Array, codes: Array) -> None:
-    rank, previous = 0, -np.inf
-    for place in range(len(order)):
-        row = unsigned(order[place])
-        rank += values[row] > previous
-        codes[row], previous = rank, values[row]
+def _sort_keys_of(values: Floats, place_mask: int, keys: Ints) -> None:
+    for place in range(len(values)):
+        bits = float_order(-np.inf if np.isnan(values[place]) else values[place] + 0.0)
+        keys[place] = ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~place_mask) | place
+
+
+@inlined
+def _may_tie(keys: Ints, at: int, place_mask: int) -> bool:
+    """Whether a key agrees with the one before it in all but their places. Only then must their values be read."""
+    return at > 0 and (keys[at] ^ keys[at - 1]) & ~place_mask == 0
+
+
+@entry
+def _finish_sort(values: Floats, keys: Ints, place_mask: int) -> bool:
+    """Order by insertion the values that differ only in the bits that their keys lack. False if they are too many."""
+    moves_left = len(keys)
+    for at in range(len(keys)):
+        while (
+            _may_tie(keys, at, place_mask)
+            and values[keys[at] & place_mask] < values[keys[at - 1] & place_mask]
+        ):
+            keys[at], keys[at - 1] = keys[at - 1], keys[at]
+            at, moves_left = at - 1, moves_left - 1
+        if moves_left < 0:
+            return False
+    return True
+
+
+@entry
+def _code_ranks(values: Floats, keys: Ints, place_mask: int, codes: Array) -> None:
+    """`keys` are in the order of their values, missing ones first. They may be bare places."""
+    rank = 0
+    for at in range(len(keys)):
+        place = keys[at] & place_mask
+        if rank == 0:
+            rank += values[place] > -np.inf
+        else:
+            rank += not _may_tie(keys, at, place_mask) or values[place] > values[keys[at - 1] & place_mask]
+        codes[place] = rank

@@ -85,6 +85,17 @@ def test_codes_keep_the_order_and_the_ties_of_the_values(n_values):
     assert codes.tolist() == pd.Series(x).rank(method="dense").fillna(0).tolist()
 
 
+@pytest.mark.parametrize("n_close", [2, 20, 900])
+def test_values_that_differ_only_in_their_last_bits_are_ranked_apart(n_close):
+    """Sort keys drop those bits. A few such values are put right one by one, and many by another sort."""
+    rng = np.random.default_rng(0)
+    close = 1 + np.arange(n_close) * 2.0**-52
+    extremes = [np.nan, np.nan, 0.0, -0.0, 5e-324, -5e-324, np.finfo(float).min, np.finfo(float).max]
+    x = rng.permutation([*close, *close, *-close, *extremes, *rng.normal(size=1000)])
+    codes = prepared(pd.DataFrame({"x": x, "y": range(len(x))}))[1].codes[0]
+    assert np.array_equal(codes, np.where(np.isnan(x), 0, np.unique(x, return_inverse=True)[1] + 1))
+
+
 def test_splits_are_numbered_best_first():
     data, table = prepared(untidy_table(400, 1, 1).drop(columns="town"))
     full = grow(table, data.y, 1, Growth())
