@@ -110,7 +110,7 @@ def scores(fit: Fit, extra: Sequence[Card] = ()) -> None:
     number, parts = fit.model.size
     words = (
         f"Scored on {judged_rows(fit.study, evaluation.n_rows)}, each predicted by a refit that left it out. "
-        "The model in view is fitted on all rows."
+        f"The model in view is fitted on all {naming.rows()}."
     )
     if fit.may_flatter:
         words += " You have tuned or edited it with the scores in view, so they may flatter."

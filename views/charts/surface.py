@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from core import naming
 from core.arrays import Array, Floats
 from core.data.dataset import Dataset
 from core.data.outcome import Outcome
@@ -151,8 +152,8 @@ def fit_figure(plane: Plane, estimates: Floats, data: Dataset, height: int = 460
 
 def dots_caption(n_rows: int, most: int = MOST_DOTS) -> str:
     if n_rows > most:
-        return f"The dots are a sample of {most:,} of the {n_rows:,} rows."
-    return "Each dot is a row."
+        return f"The dots are a sample of {most:,} of the {naming.count(n_rows)}."
+    return f"Each dot is one {naming.row()}."
 
 
 def _class_map(plane: Plane, estimates: Floats, outcome: Outcome) -> Trace:
