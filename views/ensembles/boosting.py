@@ -52,10 +52,12 @@ def stopping_sentence(model: BoostingModel) -> str:
         return f"The model keeps all its {stages}: no rows were set aside to choose the number."
     where = f"On {wording.count(stopping.n_rows, 'row')} set aside"
     where = "In cross-validation" if stopping.by == "cv" else where
-    if model.n_stages == len(stopping.losses) - 1:
+    if stopping.best == len(stopping.losses) - 1:
         return f"{where}, the loss was still falling at the limit of {stages}. Allow more, or raise the rate."
-    refit = " That many were then fitted to all the rows." if stopping.refitted else ""
-    return f"{where}, the loss is least after {stages}.{refit if model.n_stages else ''}"
+    refit = " That many were then fitted to all the rows." if stopping.refitted and model.n_stages else ""
+    if model.n_stages > stopping.best:
+        refit = f" More rows can support more stages, so {model.n_stages:,} were then fitted to all the rows."
+    return f"{where}, the loss is least after {wording.count(stopping.best, 'stage')}.{refit}"
 
 
 def tuning_sentence(model: BoostingModel) -> str:
@@ -182,15 +184,17 @@ def loss_figure(model: BoostingModel, unseen: Curve, rows: str) -> Figure:
     if stopping:
         name = "Rows set aside to choose the stages"
         traces.append(curves.line(stages, stopping.losses, name, palette.VALIDATION, width=3))
-        traces.append(_best(model.n_stages, stopping.losses, palette.VALIDATION))
+        traces.append(_best(stopping.best, stopping.losses, palette.VALIDATION))
     traces.append(curves.line(unseen.stages, unseen.losses, rows.capitalize(), palette.HELD_OUT))
     drawn = curves.figure(
-        traces, curves.count_axis("Stages", stages[-1]), curves.number_axis(loss_name(model))
+        traces,
+        curves.count_axis("Stages", max(stages[-1], model.n_stages)),
+        curves.number_axis(loss_name(model)),
     )
     if stopping:
-        mark = figures.upright(model.n_stages, color=palette.GREY, dash="dot", width=1.5)
-        label = {"x": model.n_stages, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
-        words = f" Best: {wording.count(model.n_stages, 'stage')}"
+        mark = figures.upright(stopping.best, color=palette.GREY, dash="dot", width=1.5)
+        label = {"x": stopping.best, "y": 1, "yref": "paper", "xanchor": "left", "showarrow": False}
+        words = f" Best: {wording.count(stopping.best, 'stage')}"
         return drawn.with_layout(shapes=[mark], annotations=[label | {"text": words}])
     return drawn
 

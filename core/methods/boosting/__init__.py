@@ -6,8 +6,8 @@ from core.data.dataset import Dataset
 from core.methods.boosting.model import BoostingModel
 from core.methods.boosting.run import Recipe, Run, require_memory_for_stages
 from core.methods.boosting.settings import PARAMS, recipe_for
-from core.methods.boosting.stopping import Stopping, search, share_of_work
-from core.methods.boosting.tuning import candidates
+from core.methods.boosting.stopping import Stopping, most_stages, search, share_of_work
+from core.methods.boosting.tuning import candidates, refit_stages
 from core.model import FirstLook, Method
 from core.params import Settings
 from core.runtime.memory import reserve
@@ -55,6 +55,9 @@ def _train(data: Dataset, asked: Settings, seed: int, progress: Progress) -> Boo
     n_stages = _USUAL_STAGES if settings["n_estimators"] == "auto" else settings["n_estimators"]
     if stopping:
         n_stages, progress = stopping.best, part_of(progress, share, 1)
+        if n_stages and stopping.refitted and settings != asked:
+            n_stages = refit_stages(n_stages, most_stages(asked))
+            settings = {**settings, "early_stopping": False, "n_estimators": n_stages}
     if run is None or (stopping and stopping.refitted):
         run = _run_for(data, recipe, n_stages, progress)
     ensembles, losses = run.ensembles(n_stages), np.array(run.training_losses[: n_stages + 1])

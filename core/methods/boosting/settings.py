@@ -81,7 +81,7 @@ PARAMS = (
         "tune",
         "Try several sizes of tree",
         "Where the trees' leaves, depth and number are all left as they are, this chooses the other automatic "
-        f"settings too. On up to {MOST_TUNED_ROWS:,} rows it tries 24, 6 and 2 leaves, and keeps the best. "
+        f"settings too. On up to {MOST_TUNED_ROWS:,} rows it tries 16, 6 and 2 leaves, and keeps the best. "
         "Switched off, the fit is several times quicker.",
         True,
     ),
@@ -148,7 +148,7 @@ PARAMS = (
     replace(MAX_DEPTH, stops=(1, 2, 3, 4, 6, 8, 10)),
     replace(
         MIN_SAMPLES_LEAF,
-        help="No split may leave a smaller leaf. Automatic grows with the table, up to 20, or is 2 to 5 "
+        help="No split may leave a smaller leaf. Automatic grows with the table, up to 20, or is 1 to 5 "
         "where the settings are tuned.",
         stops=(1, 2, 5, 10, 20, 50, 100, 200),
     ),

@@ -46,7 +46,7 @@ def search(
     by_folds, refit = _design(data, settings)
     if not settings["early_stopping"] or not (pairs := _pairs(data, by_folds, recipe.seed)):
         return None
-    most = _MOST_STAGES if settings["n_estimators"] == "auto" else settings["n_estimators"]
+    most = most_stages(settings)
     require_memory_for_stages(data, recipe, len(pairs) * most)
     if by_folds and N_FOLDS * len(data) * (16 * n_scores(data) + 5 * len(data.schema)) > MOST_BYTES:
         raise InputError("This table is too large to cross-validate in memory. Use a validation part.")
@@ -58,6 +58,10 @@ def search(
     training = np.mean([run.training_losses for run in runs], axis=0)
     n_rows = sum(data.n_cases(pair.test) for pair in pairs)
     return Stopping("cv" if by_folds else "validation", training, losses, n_rows, refit), runs[0]
+
+
+def most_stages(settings: Settings) -> int:
+    return _MOST_STAGES if settings["n_estimators"] == "auto" else settings["n_estimators"]
 
 
 def share_of_work(data: Dataset, settings: Settings, n_searches: int) -> float:

@@ -26,11 +26,13 @@ _NAMES = (
     "splitter",
 )
 _TRIED = (
-    (24, 0.05, 0.7, 0.25, 5.0, 2, "best"),
+    (16, 0.06, 0.7, 0.25, 3.0, 1, "best"),
     (6, 0.07, 0.7, 0.5, 2.0, 3, "best"),
     (2, 0.2, 0.6, 0.5, 3.0, 5, "random"),
 )
 _FOR_LARGE_TABLES = ("auto", 0.1, 1.0, 1.0, 2.0, 5, "best")
+_REFIT_STAGES = 1.2
+"""The refit has a quarter more rows than the search had, and these bear more stages."""
 
 
 def candidates(data: Dataset, settings: Settings) -> list[Settings]:
@@ -50,3 +52,8 @@ def candidates(data: Dataset, settings: Settings) -> list[Settings]:
             del own["min_samples_leaf"]
         found.append({**settings, "tune": False} | {n: v for n, v in own.items() if settings[n] == "auto"})
     return found
+
+
+def refit_stages(best: int, most: int) -> int:
+    """For a tuned model of all the rows, where its search found `best`."""
+    return min(round(_REFIT_STAGES * best), most)

@@ -139,7 +139,7 @@ def test_random_cuts_spread_round_the_best_one():
     assert random <= set(range(80, 120))
 
 
-@pytest.mark.parametrize(("has_interaction", "leaves"), [(False, {2}), (True, {6, 24})])
+@pytest.mark.parametrize(("has_interaction", "leaves"), [(False, {2}), (True, {6, 16})])
 def test_tuning_takes_stumps_only_where_columns_act_alone(has_interaction, leaves):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(500, 5))
@@ -148,6 +148,13 @@ def test_tuning_takes_stumps_only_where_columns_act_alone(has_interaction, leave
     model = BOOSTING.fit(data)
     assert model.settings["max_leaf_nodes"] in leaves
     assert (BOOSTING.fit(data, model.settings).estimate(data.X) == model.estimate(data.X)).all()
+
+
+def test_a_tuned_refit_has_more_stages_than_its_search_but_keeps_to_the_limit():
+    data = Dataset.from_frame(untidy_table(300, 1, 0), "y")
+    model = BOOSTING.fit(data)
+    assert model.n_stages == round(1.2 * model.stopping.best) > model.stopping.best
+    assert BOOSTING.fit(data, {"n_estimators": 10}).n_stages == 10
 
 
 def test_tuning_leaves_given_settings_alone_and_is_off_for_the_quick_fit():
