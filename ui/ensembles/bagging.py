@@ -116,5 +116,5 @@ def trees(fit: Fit) -> None:
     text.caption(
         f"Tree {place + 1:,} has {wording.count(tree.n_leaves, 'leaf', 'leaves')}. Its sample holds "
         f"{tree.n_rows[0]:,} of the {train.n_cases():,} rows. A row that was drawn twice counts once in a "
-        "box's rows, and twice in its figure."
+        "box's rows, and twice in its figure." + bagging.stretch_sentence(fit.model)
     )

@@ -60,9 +60,13 @@ def _trial_study(fit: Fit) -> Study:
 
 
 def _trial_settings(fit: Fit) -> Settings:
-    """The model's own, with the leaf size that it chose, but for the columns tried."""
+    """The model's own, with what it chose, but for the columns tried."""
+    growth = fit.model.growth
     settings = {name: value for name, value in fit.settings.items() if name != "max_features"}
-    return settings | {"min_samples_leaf": fit.model.growth.min_samples_leaf}
+    criterion = {"criterion": growth.criterion} if fit.study.outcome.is_class else {}
+    return (
+        settings | criterion | {"min_samples_leaf": growth.min_samples_leaf, "subsample": fit.model.subsample}
+    )
 
 
 def _trial(fit: Fit, n_tried: int) -> Trial:

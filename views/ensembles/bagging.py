@@ -29,6 +29,16 @@ def gain_sentence(model: ForestModel, found: Averaging, rows: str, alone: tuple[
     return curves.gain_sentence(model.outcome, rows, alone, together)
 
 
+def stretch_sentence(model: ForestModel) -> str:
+    """To follow another sentence. Empty where the leaves are plain averages."""
+    if model.stretch == 1:
+        return ""
+    return (
+        " Averaging pulls predictions toward the middle, so the forest uses figures that are up to "
+        f"{wording.percent(model.stretch - 1)} further from it than these."
+    )
+
+
 def film_figure(model: ForestModel, plane: Plane, film: Film) -> Figure:
     rows, frames = film.rows, {}
     dots = surface.row_traces(plane, rows, np.full(len(rows), 4.5))

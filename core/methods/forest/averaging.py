@@ -31,6 +31,10 @@ class Averaging:
     """The mean square of one tree's errors: the s² of the variance formula."""
     shared_loss: float
     """The mean product of two trees' errors on the same row: rho s², which no averaging removes."""
+    guess_loss: float
+    """The squared error of the outcome's mean."""
+    covariance: float
+    """Of the trees' average with the outcome, about that mean."""
 
     @property
     def correlation(self) -> float:
@@ -39,6 +43,16 @@ class Averaging:
     def expected_loss(self, n_trees: Ints | int) -> Floats:
         """The variance formula: the squared error of an average of `n_trees` such trees."""
         return self.shared_loss + (self.tree_loss - self.shared_loss) / np.asarray(n_trees)
+
+    def best_stretch(self, n_trees: int) -> float:
+        """The slope of the outcome on an average of `n_trees` such trees, if that is known and above 1."""
+        variance = float(self.expected_loss(n_trees)) + 2 * self.covariance - self.guess_loss
+        return self.covariance / variance if self.covariance > variance > 0 else 1.0
+
+    def stretched_loss(self, n_trees: int) -> float:
+        """As `expected_loss`, once the average is stretched by that slope."""
+        stretch = self.best_stretch(n_trees)
+        return float(self.expected_loss(n_trees)) - self.covariance * (stretch - 1) ** 2 / stretch
 
 
 def out_of_bag(model: ForestModel, train: Dataset, progress: Progress = quiet) -> Averaging:
@@ -95,7 +109,15 @@ def _averaging(
     # The square of a sum of errors, less their squares, leaves the products of all pairs.
     products = (counts * counts * losses - own_losses) / np.maximum(counts * (counts - 1), 1)
     shared = _mean(data, products, counts > 1)
-    return Averaging(data.n_cases(judged), curves[0], curves[1], tree_miss, tree_loss, shared)
+    guesses = np.tile(data.baseline, (len(data), 1))
+    guessed = row_losses(outcome, y, guesses)
+    spread = ((totals / np.maximum(counts, 1)[:, None] - guesses) ** 2).sum(axis=1)
+    guess_loss, covariance = (
+        _mean(data, each, judged) for each in (guessed, (guessed + spread - losses) / 2)
+    )
+    return Averaging(
+        data.n_cases(judged), curves[0], curves[1], tree_miss, tree_loss, shared, guess_loss, covariance
+    )
 
 
 def _mean(data: Dataset, values: Floats, rows: Mask) -> float:

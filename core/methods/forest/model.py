@@ -24,6 +24,8 @@ class ForestModel(Model):
     subsample: float
     votes: bool
     """Whether the ensemble's leaves hold a vote for one class, in place of the class shares."""
+    stretch: float = 1.0
+    """How many times as far from the mean the ensemble's leaves lie as their rows' averages do."""
 
     def estimate(self, X: Floats) -> Floats:
         return self.ensemble.total(X) / len(self.ensemble)
@@ -56,7 +58,7 @@ class ForestModel(Model):
     def tree(self, place: int, train: Dataset) -> Tree:
         """One tree, with the figures of its bootstrap sample of `train`."""
         tree = self.ensemble[place]
-        if not self.votes and not train.counted:
+        if not self.votes and self.stretch == 1 and not train.counted:
             return tree
         counts, leaves = Plan(train).bootstrap(self.seeds[place], self.subsample), tree.apply(train.X)
 

@@ -16,7 +16,7 @@ _MAX_FEATURES = Param(
     "max_features",
     "Columns tried per split",
     "Each split may choose only among this many columns, drawn at random. Fewer make the trees less alike, "
-    "but each one weaker. Automatic tries three numbers, and takes the one that best predicts the rows that "
+    "but each one weaker. Automatic tries a few numbers, and takes the one that best predicts the rows that "
     "trees left out. "
     "A fraction up to 1.0 is a share of the columns.",
     "auto",
@@ -58,16 +58,19 @@ _GROWTH = (
     Param(
         "subsample",
         "Rows drawn per tree",
-        "How many rows each tree draws, with replacement, as a share of all rows.",
-        1.0,
+        "How many rows each tree draws, with replacement, as a share of all rows. "
+        "Automatic is 1, or 2 in a wholly automatic forest of an outcome with little noise.",
+        "auto",
+        {"auto": "Automatic"},
         low=0.01,
-        high=1,
-        stops=(0.1, 0.25, 0.5, 0.75, 1.0),
+        high=2,
+        stops=(0.1, 0.25, 0.5, 0.75, 1.0, 2.0),
     ),
     Param(
         "criterion",
         "How splits are scored",
-        "The measure of how mixed a group is (impurity). Automatic is Gini, or squared error for a number.",
+        "The measure of how mixed a group is (impurity). Automatic is squared error for a number, and for classes "
+        "Gini, or entropy in a wholly automatic forest of two classes.",
         "auto",
         {"auto": "Automatic", "gini": "Gini", "entropy": "Entropy", "squared_error": "Squared error"},
         choice_tasks={"gini": "classification", "entropy": "classification", "squared_error": "regression"},

@@ -29,6 +29,7 @@ def grow_forest(
     growth, width = growth_of(data, settings, n_tried), data.outcome.width
     require_memory_to_grow(len(data), width, growth, thread_count())
     votes = settings["voting"] == "majority" and data.outcome.is_class
+    subsample = 1.0 if settings["subsample"] == "auto" else settings["subsample"]
     table = CodedTable.of(data.X, data.schema, progress=part_of(progress, 0, 0.02))
     table = clustered(table, data.y, width, part_of(progress, 0.02, 0.03))
     firsts = first_twins(table, width)
@@ -38,7 +39,7 @@ def grow_forest(
     column_keys = np.random.SeedSequence(seed + 1).generate_state(len(data.schema), np.uint64)
 
     def one_batch(batch: Ints) -> TreeEnsemble:
-        weights = plan.bootstraps(batch, settings["subsample"])
+        weights = plan.bootstraps(batch, subsample)
         if data.weights is not None:
             weights *= data.weights
         if n_tried == len(data.schema):
@@ -54,5 +55,5 @@ def grow_forest(
     n_batches = min(math.ceil(n_values / _VALUES_PER_TASK / thread_count()) * thread_count(), len(seeds))
     ensembles = parallel_map(one_batch, np.array_split(seeds, n_batches), part_of(progress, 0.03, 1))
     return ForestModel(
-        data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, settings["subsample"], votes
+        data.schema, data.outcome, TreeEnsemble.joined(ensembles), growth, seeds, subsample, votes
     )
