@@ -24,10 +24,12 @@ def test_the_page_opens_on_the_drivers_and_a_film_of_the_stages():
     assert len(json.dumps(film)) < 2_000_000
 
 
-def test_the_loss_curve_marks_the_stage_that_the_model_keeps():
+def test_the_loss_curve_marks_the_best_stage_and_says_how_many_the_model_keeps():
     at = open_app("boosting", "churn")
     best = figure(at, "loss")["layout"]["shapes"][0]["x0"]
-    assert f"adds up {best} small corrections" in finding(at)
+    kept = round(1.2 * best)
+    assert f"least after {best} stages. More rows can support more stages, so {kept} were" in words(at)
+    assert f"adds up {kept} small corrections" in finding(at)
     assert line_names(at, "loss") == [
         "Rows it learned from",
         "Rows set aside to choose the stages",
