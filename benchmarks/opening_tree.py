@@ -5,7 +5,7 @@ Skill is the share of guessing's squared error, or Brier score, that a tree remo
 adjusted Rand index of the groups that the trees of two random halves put all rows in. The peers take minutes, so their
 results are kept in the JSON file given by `--keep`, and read from there.
 
-    python -m benchmarks.opening_tree [tuning|aside|all] [--keep FILE]
+    python -m benchmarks.opening_tree [tuning|aside|all|fresh] [--keep FILE]
 """
 
 import argparse
@@ -110,6 +110,6 @@ def main(half: str, keep: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("half", nargs="?", default="all", choices=["tuning", "aside", "all"])
+    parser.add_argument("half", nargs="?", default="all", choices=["tuning", "aside", "all", "fresh"])
     parser.add_argument("--keep", type=Path)
     main(**vars(parser.parse_args()))

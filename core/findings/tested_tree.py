@@ -24,7 +24,7 @@ from core.validation.association import Binned, Response, Tester
 from core.validation.variance import effective_rows
 
 _LEVEL = 0.05
-_COLUMNS_TRIED = 5
+_COLUMNS_TRIED = 8
 _CELLS_LOOKED_AHEAD = 6_000_000
 _LEAST_GAIN = 0.005
 """Of what the whole tree gains. On many rows, a split can be sure and still not worth reading."""
@@ -32,6 +32,8 @@ _LEAST_LEAD = 0.01
 """Likewise, for a split to displace the greedy one. Trading one for another of equal worth only unsettles the tree."""
 _LEAST_OPENING = 0.5
 """Of the best first split's gain. The first split is read as the main one, so a weak one may not take its place."""
+_LEAST_RIVAL = 0.25
+"""Likewise for later splits, where it only saves time."""
 _EVENNESS = 0.2
 """A smooth effect gains much the same at many cuts. Favouring the middle makes the choice steadier."""
 _SURE_GAIN = 15
@@ -85,18 +87,23 @@ class TestedGrower:
         uncovered, leaves = {root: self._uncovering(root)}, np.zeros(len(root.seen.rows), np.intp)
 
         def gain(node: Node) -> float:
-            return max(node.options[0].gain if node.options else 0, uncovered[node][0])
+            return max(node.best.gain if node.best else 0, uncovered[node][0])
 
         def worth(node: Node, option: Option) -> float:
             later = best_first([*waiting, *node.children(option)], most_leaves - len(splits) - 2, least_gain)
             lead = _LEAST_LEAD * whole * (option is node.options[0])
-            return lead + option.gain + sum(step.option.gain - least_gain for step in later)
+            # In full. Otherwise a weak column would go first, to leave an interaction to a strong one's credit.
+            gains = [step.node.gains[step.option.place] - least_gain for step in later]
+            return float(lead + node.gains[option.place] + sum(gains))
 
         while waiting and len(splits) + 1 < most_leaves:
             place = waiting.pop(node := max(waiting, key=gain))
             options = [each for each in node.options[:_COLUMNS_TRIED] if each.gain >= least_gain]
             n_rivals = sum(
-                node is not root or each.gain >= _LEAST_OPENING * options[0].gain for each in options[:width]
+                root.gains[each.place] >= _LEAST_OPENING * root.gains.max()
+                if node is root
+                else each.gain >= _LEAST_RIVAL * options[0].gain
+                for each in options[:width]
             )
             if n_rivals > 1:
                 options[:n_rivals] = sorted(
@@ -167,10 +174,9 @@ class TestedGrower:
                 # The cut was picked, so strictly.
                 if min(each.p_value for each in tests) < node.search.level / len(columns) / 20:
                     second = columns.index(pair.second)
-                    before, *after = (
-                        sum(each.gain for each in own.options if each.place == second)
-                        for own in (node, *made.children)
-                    )
+                    # All on the real rows, or what a teacher understates would pass for uncovered.
+                    plain = Node(node.search, node.seen), *made.children
+                    before, *after = (float(own.gains[second]) for own in plain)
                     return (sum(after) - before) / 2, made
         return 0.0, None
 
@@ -194,7 +200,7 @@ class TestedGrower:
             return False
         steps = best_first([root], most_leaves - 1, 0)
         is_sure = len(steps) == most_leaves - 1 and all(
-            option.gain > _SURE_GAIN * node.variance for node, option in steps
+            node.gains[option.place] > _SURE_GAIN * node.variance for node, option in steps
         )
         return not is_sure and effective_rows(data) > len(data) / 2
 

@@ -1,7 +1,8 @@
 """A node of the search: the splits that it could take, and the best-first trees that follow from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _LEAST_TAUGHT = 1.0
 """In variances of the outcome. A teacher's predictions hold little noise, so a smaller gain means more."""
 _OVERRULING = 20
 """By how many variances the real rows must find more in a column than the teacher does."""
+_LEAST_CREDIT = 0.5
+"""The share of a split's gain that counts, if its column gains nothing at the root."""
 _NEAR = 4
 """The bins on each side of an edge within which a cut may move."""
 
@@ -42,13 +45,22 @@ class Search:
 
 class Option(NamedTuple):
     gain: float
+    """As far as it counts: see `Node`."""
     place: int
     """Of the column, in the grid."""
     goes_left: Mask
 
 
 class Node:
-    def __init__(self, search: Search, seen: Part, taught: Part | None = None) -> None:
+    """Of splits that gain about the same, it prefers the column that gains more at the root.
+
+    The root has all the rows, so its ranking of the columns changes least from one sample to the next.
+    """
+
+    def __init__(
+        self, search: Search, seen: Part, taught: Part | None = None, credits: Floats | None = None
+    ) -> None:
+        """`credits` is the share of each column's gain that counts. A root works it out, and hands it down."""
         self.search, self.seen, self.taught = search, seen, taught
         self._total = total = seen.histogram[search.grid.span(0)].sum(axis=0)
         raw = search.squares.take(seen.rows).sum()
@@ -57,9 +69,22 @@ class Node:
         self.variance = self._squares / max(total[ROWS], 1) / self._freedom
         """What a split on noise gains, for each target."""
         can_split = total[ROWS] >= 2 * search.least_rows and self._squares > 1e-10 * raw
-        self.options = self._options() if can_split else []
-        """The best split of each column that has one, the best first."""
+        gains: Floats = np.zeros(len(search.grid.columns))
+        if can_split:
+            gains, self._goes_left = self._best_splits()
+        gains[gains <= self.variance * (_LEAST_TAUGHT if taught else 1e-9)] = 0
+        self.gains = gains
+        """What each column's best split gains in full, or 0."""
+        if credits is None:
+            credits = _LEAST_CREDIT + (1 - _LEAST_CREDIT) * np.sqrt(gains / (gains.max() or 1))
+        self._credits = credits
+        self.best = next(self._ranked(), None) if can_split else None
         self._children: dict[int, list[Node]] = {}
+
+    @cached_property
+    def options(self) -> list[Option]:
+        """The best split of each column that has one, the best first."""
+        return list(self._ranked()) if self.best else []
 
     def children(self, option: Option) -> list["Node"]:
         """As the bins divide the rows."""
@@ -95,9 +120,15 @@ class Node:
 
     def _below(self, option: Option, seen: list[Part]) -> list["Node"]:
         taught = self.taught.by_bins(option.place, option.goes_left) if self.taught else [None, None]
-        return [Node(self.search, *parts) for parts in zip(seen, taught, strict=True)]
+        return [Node(self.search, *parts, self._credits) for parts in zip(seen, taught, strict=True)]
 
-    def _options(self) -> list[Option]:
+    def _ranked(self) -> Iterator[Option]:
+        credited = self.gains * self._credits
+        for place in (-credited / self._squares).round(10).argsort(kind="stable").tolist():
+            if gain := float(credited[place]):
+                yield Option(gain, place, self._goes_left[self.search.grid.span(place)])
+
+    def _best_splits(self) -> tuple[Floats, Mask]:
         search, grid, seen, variance = self.search, self.search.grid, self.seen.histogram, self.variance
         level = search.level if self.taught or search.level == 1 else search.level / len(grid.columns)
         limits = (
@@ -119,13 +150,7 @@ class Node:
                     goes_left[span] = own_sides[span]
             # A smooth teacher understates a sharp interaction. Columns are many, so the margin is wider.
             gains = np.maximum(gains, own_gains - 2 * self._freedom * overruling)
-        least = variance * (_LEAST_TAUGHT if self.taught else 1e-9)
-        order = np.argsort(-np.round(gains / self._squares, 10), kind="stable").tolist()
-        return [
-            Option(float(gains[place]), place, goes_left[grid.span(place)])
-            for place in order
-            if gains[place] > least
-        ]
+        return gains, goes_left
 
 
 class Step(NamedTuple):
@@ -135,13 +160,13 @@ class Step(NamedTuple):
 
 def best_first(nodes: Sequence[Node], most_splits: int, least_gain: float) -> list[Step]:
     """The greedy splits below `nodes`, in the order in which they would be made."""
-    waiting, steps = [node for node in nodes if node.options], list[Step]()
+    waiting, steps = [Step(node, node.best) for node in nodes if node.best], list[Step]()
     while waiting and len(steps) < most_splits:
-        node = max(waiting, key=lambda each: each.options[0].gain)
-        if node.options[0].gain < least_gain:
+        node, option = step = max(waiting, key=lambda each: each.option.gain)
+        if option.gain < least_gain:
             break
-        waiting.remove(node)
-        steps.append(Step(node, node.options[0]))
+        waiting.remove(step)
+        steps.append(step)
         if len(steps) < most_splits:
-            waiting += [child for child in node.children(node.options[0]) if child.options]
+            waiting += [Step(child, child.best) for child in node.children(option) if child.best]
     return steps

@@ -13,6 +13,8 @@ from core.tree.grow.options import Growth
 from core.tree.tree import Tree
 
 _CHANCE_LEAVES = 4
+_PICKED = 2
+"""How many times stronger the prior is for splits that were picked as the best, and so overstate their gaps."""
 
 
 def opening_tree(evidence: Evidence, progress: Progress = quiet) -> TreeModel:
@@ -42,7 +44,7 @@ def _steadied(tree: Tree, data: Dataset) -> Floats:
     """
     values, explained = tree.value.copy(), tree.gains.sum()
     if explained:
-        prior_rows = tree.n_leaves * (tree.impurity @ (tree.weight * tree.is_leaf)) / explained
+        prior_rows = _PICKED * tree.n_leaves * (tree.impurity @ (tree.weight * tree.is_leaf)) / explained
         for node, parent in enumerate(tree.parents[1:].tolist(), 1):
             trust = tree.n_rows[parent] / (tree.n_rows[parent] + prior_rows)
             values[node] += (
