@@ -1,7 +1,7 @@
 """How the time and the memory of each method's default fit grow with the rows, on a table of 20 columns.
 
-Memory is the most that a fit has allocated at once, besides the table. Tracing it slows a short fit, so those
-are timed again without it.
+Memory is the most that a fit has allocated at once, besides the table. Tracing it slows a fit, so the time is
+from other runs.
 
     python -m benchmarks.scaling [--regression] [METHOD ...]
 """
@@ -17,14 +17,13 @@ from core.data.dataset import Dataset
 from core.model import Method
 
 SIZES = (10_000, 100_000, 1_000_000)
-_SHORT_SECONDS = 5
 
 
 def measure(method: Method, data: Dataset) -> tuple[float, float]:
     """Seconds and megabytes."""
     fit = partial(method.fit, data)
-    seconds, peak, _ = traced(fit)
-    return timed(fit, 0.5)[0] if seconds < _SHORT_SECONDS else seconds, peak / 1e6
+    peak = traced(fit)[1]
+    return timed(fit, 0.5)[0], peak / 1e6
 
 
 def main(arguments: list[str]) -> None:
