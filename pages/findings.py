@@ -35,7 +35,7 @@ if not tree.first_look:
         if results.show(sections.extremes(found)):
             results.link("Every group", "tree", "Groups")
 
-    scores, doubts = (column.container(gap="xxsmall") for column in st.columns([3, 2], gap="medium"))
+    scores, doubts = (column.container(gap="xxsmall") for column in st.columns([7, 3], gap="medium"))
     with scores if found.drivers else right:
         results.show(predictability(found))
         results.link("Compare every method", "compare")
