@@ -25,6 +25,7 @@ _MOST_DESCENTS = 2_000_000
 """Rows times trees."""
 _LEAST_ROWS = 300
 _MOST_SCORES = 20_000_000
+_BATCH_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -165,12 +166,18 @@ def shuffled(model: Model, X: Floats, donors: Ints, progress: Progress = quiet) 
         yield from map(trees.estimates, shuffled_totals(trees, X, donors, progress))
         return
     yield model.estimate(X)
-    stacked = np.tile(X.T, len(donors)).T
-    for j in range(X.shape[1]):
-        stacked[:, j] = X[donors.ravel(), j]
-        yield model.estimate(stacked)
-        stacked[:, j] = np.tile(X[:, j], len(donors))
-        progress((j + 1) / X.shape[1])
+    # A call to a model of many columns is dear however few the rows, so it takes several columns' versions at once.
+    n_columns, size = X.shape[1], donors.size
+    batch = int(np.clip(_BATCH_CELLS // (size * n_columns), 1, n_columns))
+    stacked = np.tile(X.T, batch * len(donors)).T
+    for first in range(0, n_columns, batch):
+        blocks = list(zip(range(first, n_columns), np.split(stacked, batch), strict=False))
+        for j, block in blocks:
+            block[:, j] = X[donors.ravel(), j]
+        yield from np.split(model.estimate(stacked[: len(blocks) * size]), len(blocks))
+        for j, block in blocks:
+            block[:, j] = np.tile(X[:, j], len(donors))
+        progress((first + len(blocks)) / n_columns)
 
 
 def _n_trees(model: Model) -> int:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.data.dataset import Dataset
-from core.explain.importance import draw_donors, leading_columns, permutation_importance
+from core.explain.importance import draw_donors, leading_columns, permutation_importance, shuffled
 from tests.formula_model import FormulaModel
 
 
@@ -25,6 +25,15 @@ def test_a_linear_term_costs_twice_its_variance_and_an_unused_column_nothing():
     assert [driver.column.name for driver in found.drivers] == ["x2", "x1", "x0"]
     assert [driver.rise * found.guess_loss for driver in found.drivers] == pytest.approx([8, 2, 0], rel=0.1)
     assert [driver.column.name for driver in found.reliable] == ["x2", "x1"]
+
+
+def test_a_wide_table_has_one_column_shuffled_in_each_version():
+    weights = np.arange(1.0, 212)
+    data = normal_rows(50, weights)
+    X, donors = data.X, draw_donors(50, 2, 0)
+    before, *versions = shuffled(linear(data, weights), X, donors)
+    moves = (X[donors.ravel()] - np.tile(X, (2, 1))) * weights
+    np.testing.assert_allclose(np.hstack(versions), np.tile(before, (2, 1)) + moves)
 
 
 @pytest.mark.parametrize("most_cells", [400, 2000], ids=["one shuffle", "five shuffles"])
