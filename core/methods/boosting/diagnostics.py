@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.explain.plane import Plane
 from core.methods.boosting.losses import quantile
 from core.methods.boosting.model import BoostingModel
-from core.methods.boosting.settings import PARAMS, recipe_for
+from core.methods.boosting.settings import FEWEST_FOR_VALIDATION, PARAMS, recipe_for
 from core.methods.boosting.stopping import search
 from core.params import Settings
 from core.runtime.memory import within_budget
@@ -105,9 +105,9 @@ def rate_trials(
     data: Dataset, settings: Settings, own_rate: float, progress: Progress
 ) -> tuple[list[RateTrial], int]:
     """Each rate on the same sample of the training rows, stopped early; and the size of that sample."""
-    rows = data.sample(
-        int(np.clip(_MOST_RATE_CELLS // (len(data.schema) * data.outcome.width), 1_000, 8_000))
-    )
+    affordable = _MOST_RATE_CELLS // (len(data.schema) * data.outcome.width)
+    # A smaller sample would be cross-validated, which takes longer.
+    rows = data.sample(int(np.clip(affordable, FEWEST_FOR_VALIDATION, 8_000)))
     rates, trials = sorted({*RATES, own_rate}), []
     stopped = {"early_stopping": settings.get("early_stopping") or "auto", "n_estimators": "auto"}
     for rate, step in zip(rates, steps_of(progress, len(rates)), strict=True):

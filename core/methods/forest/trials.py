@@ -26,7 +26,9 @@ from core.validation.crossfit import CrossFit
 from core.validation.plan import Plan
 
 NOISE = "Pure noise"
-_TRIAL_TREES = 100
+_TRIAL_TREES, _LEAST_TREES = 100, 25
+_MOST_TREE_COLUMNS = 15_000
+"""Trees times columns. Bagging tries every column, so a wide table gets fewer trees."""
 _LEAST_ROWS = 800
 _MOST_COUNTS = 7
 
@@ -50,7 +52,8 @@ def most_rows(data: Dataset, rows: int = 4_000, cells: int = 200_000) -> int:
 def refit(rows: Dataset, settings: Settings, n_tried: int, progress: Progress = quiet) -> ForestModel:
     """A forest with the user's `settings`, but trying `n_tried` columns, and not too large for a comparison."""
     settings = params.resolve(FOREST_PARAMS, settings, rows.outcome.task)
-    settings["n_estimators"] = min(settings["n_estimators"], _TRIAL_TREES)
+    affordable = max(_MOST_TREE_COLUMNS // len(rows.schema), _LEAST_TREES)
+    settings["n_estimators"] = min(settings["n_estimators"], _TRIAL_TREES, affordable)
     return within_budget(partial(grow_forest, rows, settings, n_tried, progress=progress), progress)
 
 
