@@ -128,8 +128,10 @@ class Timer(Visitor):
                 node = nodes.nth(-place)
                 self.time("node click", title, partial(node.press, "Enter"))
         rail = self.page.locator(".film input:visible")
-        if rail.count():
-            self.time("stage slider", title, rail.first.click)
+        if rail.count():  # A click in the middle could land on the thumb.
+            share = "rail => rail.clientWidth * (rail.value / rail.max > 0.5 ? 0.2 : 0.8)"
+            spot = {"x": rail.first.evaluate(share), "y": 5}
+            self.time("stage slider", title, partial(rail.first.click, position=spot))
         if title == "Decision tree":
             self.try_edits()
         tried: set[str] = set()
