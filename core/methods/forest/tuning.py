@@ -76,13 +76,13 @@ def tuned(data: Dataset, settings: Settings, seed: int, progress: Progress) -> S
         enough = (1 + chance) * min(loss(each, leaf) for each in counts)
         count = next((each for each in counts if loss(each, leaf) <= enough), count)
     leaf = _downhill(leaves, leaf, partial(loss, count))
+    is_precise = leaf == 1 and len(leaves) > 1 and len(data) <= _MOST_PRECISE_ROWS
     if asked == "auto":
         # The trial takes a row for one observation, though in a counted table it holds many cases.
         n_cases = data.n_cases()
         growth = (n_cases / len(sample)) ** _LEAF_GROWTH * len(data) / n_cases if leaf > 1 else 1
         leaf = max(round(leaf * growth), least_leaf(data))
-    is_precise = leaf == 1 and len(leaves) > 1 and len(data) <= _MOST_PRECISE_ROWS
-    if is_precise and _is_automatic(settings) and settings["subsample"] == "auto":
+    if is_precise and leaf == 1 and _is_automatic(settings) and settings["subsample"] == "auto":
         settings = {**settings, "subsample": _PRECISE_DRAWS}
         if count < max(counts):  # Where the most columns won, a few carry the signal, and must be drawn.
             count = round(_PRECISE_COLUMNS * count)
