@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Browser, Locator
+from playwright.sync_api import Browser, Locator, Position
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser_driver import RUN_APP, Visitor, chromium, serve
@@ -130,7 +130,7 @@ class Timer(Visitor):
         rail = self.page.locator(".film input:visible")
         if rail.count():  # A click in the middle could land on the thumb.
             share = "rail => rail.clientWidth * (rail.value / rail.max > 0.5 ? 0.2 : 0.8)"
-            spot = {"x": rail.first.evaluate(share), "y": 5}
+            spot = Position(x=rail.first.evaluate(share), y=5)
             self.time("stage slider", title, partial(rail.first.click, position=spot))
         if title == "Decision tree":
             self.try_edits()
