@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.methods.cart.leaves import fit_leaves
 from core.methods.cart.model import TreeModel
@@ -21,7 +21,7 @@ from core.tree.grow.row_order import clustered
 from core.tree.node_statistics import in_cases
 from core.tree.pruning import collapse_points, node_risks
 from core.tree.tree import Tree
-from core.validation.plan import Pair, Plan
+from core.validation.plan import Plan
 
 __all__ = ["TREE", "PruningPath", "Recipe", "TreeModel"]
 
@@ -44,17 +44,20 @@ def _cross_validate(
     progress: Progress,
 ) -> tuple[Floats, Floats] | None:
     """The loss at each step of `path` and its standard error; None if all rows are copies of one."""
-    pairs, alphas = Plan(data).folds(n_folds, seed), path.typical_alphas
+    # Masks take a quarter of the memory of places.
+    pairs = [pair.masks(len(data)) for pair in Plan(data).folds(n_folds, seed)]
+    alphas = path.typical_alphas
 
-    def score(pair: Pair, progress: Progress = quiet) -> Floats:
-        grown_on, _ = pair.masks(len(data))
+    def score(pair: tuple[Mask, Mask], progress: Progress = quiet) -> Floats:
+        grown_on, tested = pair
         weights = grown_on * data.w
         tree = grow(
             table, data.y, data.outcome.width, recipe.growth, weights, progress=progress, ordered=False
         )
         fitted, lines = fit_leaves(tree, data, recipe.leaf, grown_on, lambda _: progress(1))
         collapse = collapse_points(tree, _risks(tree, fitted, recipe))
-        return loss_sums(fitted, lines, collapse, alphas, data.take(pair.test), recipe.risk, path.unit)
+        test = data.take(np.flatnonzero(tested))
+        return loss_sums(fitted, lines, collapse, alphas, test, recipe.risk, path.unit)
 
     if not pairs:
         return None
