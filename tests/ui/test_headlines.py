@@ -10,7 +10,7 @@ from tests.app_driver import finding, open_app
 from tests.app_reader import cards_charts_and_tables, texts, tour
 from tests.sweeps import sweep
 
-PAGES = ["tree", "pruning", "bagging", "forest", "adaboost", "boosting", "prim", "mars", "experts"]
+PAGES = ["tree", "pruning", "bagging", "forest", "adaboost", "boosting", "prim", "mars", "experts", "compare"]
 FIGURE = re.compile(r"(?<![\w.,])\d[\d,]*(?:\.\d+)?%?")
 SCORED_ROWS = re.compile(r"[\d,]+ unseen rows")
 """The caption below the cards gives these."""
