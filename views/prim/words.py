@@ -65,7 +65,7 @@ def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | Non
         remark = f"{naming.count(check.n_rows)} of the box"
         found.append(Card(f"Among its held-out {naming.rows()}", phrases.show(outcome)(check.rate), remark))
     if verdict:
-        inside, value, remark = verdict.inside, "None", f"no unseen {naming.row()} fell in such a box"
+        inside, value, remark = verdict.inside, "Unknown", f"no unseen {naming.row()} fell in such a box"
         if inside.n_rows:
             likely = phrases.likely(inside.low, inside.high, phrases.show(outcome))
             value = phrases.show(outcome)(inside.rate)
