@@ -28,6 +28,12 @@ REFUSED = {
     "a huge outcome": "too large or too small",
     "a tiny outcome": "too large or too small",
 }
+REFUSED_IN_ONE_VIEW = {
+    "the widest range": ("experts", "too small to have a slope"),  # The slope would overflow a float.
+    # The fold that tests the one odd row has nothing to learn from.
+    "one case": ("Forest against boosting", "Too few rows differ"),
+    "one other number": ("Forest against boosting", "Too few rows differ"),
+}
 
 
 def analysis_of(name):
@@ -42,10 +48,12 @@ def analysis_of(name):
     return Analysis(source, Choices(target="outcome", task=task_of(name), use=put_back))
 
 
-def refusal(name, page):
+def refusal(name, page, view):
     """The words with which the page must turn the table down; None if it must give a result."""
     if name in REFUSED:
         return REFUSED[name]
+    if name in REFUSED_IN_ONE_VIEW and REFUSED_IN_ONE_VIEW[name][0] in view:
+        return REFUSED_IN_ONE_VIEW[name][1]
     return "at least 10" if page == "compare" and name in TABLES and len(TABLES[name]) < 10 else None
 
 
@@ -61,7 +69,7 @@ def test_every_page_and_tab_gives_a_result_unless_the_table_must_be_refused(name
     for page in PAGES[1:]:
         for view in tour(at, page, every_control):
             errors = [unescaped(error.value) for error in at.error]
-            if reason := refusal(name, page):
+            if reason := refusal(name, page, view):
                 assert [reason in error for error in errors] == [True], view
             else:
                 assert not errors and finding(at), view
