@@ -108,7 +108,7 @@ def error_chart(fit: Fit, across: str) -> None:
 def tree(fit: Fit) -> int:
     """Draw the tree, and return the selected node: after each step, the weakest link, unless it lies deep."""
     links = weakest_links(fit.model)
-    if st.session_state.get("pruning.drawn") != fit.key:
+    if st.session_state.get("pruning.drawn") != fit.key or controls.view("pruning.node") is None:
         st.session_state["pruning.drawn"] = fit.key
         is_near_top = links and len(fit.model.tree.path(links[0])) <= _LEVELS_IN_VIEW
         viewer.select("pruning", links[0] if is_near_top else 0)
