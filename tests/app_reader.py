@@ -81,10 +81,13 @@ def _odd_cells(source):
 
 def unreadable(at):
     """Where the page shows a programmer's word for a number, with some context. The file's own cells may."""
-    cells = _odd_cells(at.session_state["analysis"].source)
+    analysis = at.session_state["analysis"]
+    cells, words = _odd_cells(analysis.source), texts(shown(at))
+    if analysis.view.get("mars.exact"):  # It asks for every decimal.
+        words = (re.sub(r"(?<=\d\.\d)\d+", "", text) for text in words)
     return {
         " ".join(text[max(found.start() - 50, 0) : found.end() + 20].split())
-        for text in texts(shown(at))
+        for text in words
         for found in UNREADABLE.finditer(text)
         if not _ENGLISH.match(text, found.start()) and found[0] not in cells
     }

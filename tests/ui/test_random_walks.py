@@ -92,6 +92,11 @@ class Walker:
         self.page = self.rng.choice([*PAGES[1:], "tree", "tree", "prim"])
 
 
+def lasting(contents):
+    """Undo's steps belong to the session, not to the analysis."""
+    return [part for part in contents if part not in ("Undo", "Redo")]
+
+
 def without_timings(contents, page):
     """Compare's chart shows fit times, so after a refit it is no longer the chart that was pinned."""
     if page != "compare":
@@ -105,11 +110,11 @@ def test_what_is_shown_belongs_to_the_current_choices(seed):
     for _ in range(STEPS):
         move, analysis = walker.step(), walker.analysis
         choices = copy.deepcopy(analysis, {id(analysis.source): analysis.source})
-        seen.append((move, walker.page, choices, shown(walker.at)))
+        seen.append((move, walker.page, choices, lasting(shown(walker.at))))
     assert len({repr(contents) for *_, contents in seen}) > STEPS / 4
     for step, (move, page, choices, contents) in enumerate(seen):
         empty_caches()
-        fresh = shown(open_analysis(choices, page))
+        fresh = lasting(shown(open_analysis(choices, page)))
         for walked, expected in zip(contents, fresh, strict=False):
             assert without_timings(walked, page) == without_timings(expected, page), (step, move, page)
         assert len(contents) == len(fresh), (step, move, page)
