@@ -72,7 +72,7 @@ def test_a_message_too_long_for_the_title_moves_below_it():
     assert slide.shapes.title.text == "Topic" and lead in " ".join(texts(slide))
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice, and Arial or Liberation Sans")
 @pytest.mark.slow
 def test_libreoffice_sets_long_text_within_the_room_that_was_measured(tmp_path):
     rows = [
