@@ -147,6 +147,13 @@ class Visitor:
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
 
+    def download(self, label: str, folder: Path) -> Path:
+        """Press a download button, and return the file that it saves."""
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=label).and_(self.page.locator("[data-testid]")).click()
+        started.value.save_as(file := folder / started.value.suggested_filename)
+        return file
+
     def other_panels(self) -> Iterator[tuple[str, Locator]]:
         """The label and button of each panel that is not open, folded ones too. Click each before taking the next."""
         bars = self.page.locator("[class*=st-key-tabs-]")

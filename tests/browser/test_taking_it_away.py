@@ -16,13 +16,6 @@ from tests import shared_data
 NAME, LEVEL = "R&D <5 ![x](y) </script>", "=1+1"
 
 
-def download(visitor, label, folder):
-    with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name=label).and_(visitor.page.locator("[data-testid]")).click()
-    started.value.save_as(file := folder / started.value.suggested_filename)
-    return file
-
-
 @pytest.fixture
 def offline(browser):
     """Opens a file with the network off. The test fails if it asks for anything else, or logs an error."""
@@ -52,7 +45,7 @@ def odd_file(tmp_path):
 
 def test_one_click_from_an_upload_to_a_report_that_opens_offline_and_prints(visitor, offline, tmp_path):
     visitor.upload(shared_data.path("telco_churn.csv"))
-    report = offline(download(visitor, "Download the report", tmp_path))
+    report = offline(visitor.download("Download the report", tmp_path))
     assert report.inner_text(".headline").startswith(visitor.finding.splitlines()[0].strip(". "))
     assert "Month-to-month" in report.text_content(".tree svg")
     assert report.locator("script").count() == 0
@@ -63,13 +56,13 @@ def test_a_pinned_chart_is_drawn_and_a_saved_analysis_reopens_to_the_same_report
     visitor, offline, odd_file, tmp_path
 ):
     visitor.upload(odd_file).go("Predict").click("Pin").go("Report")
-    report = download(visitor, "Download the report", tmp_path)
+    report = visitor.download("Download the report", tmp_path)
     page = offline(report)
     assert NAME in page.inner_text(".headline")
     page.locator("[data-figure] .bars .point").first.wait_for()
-    first, analysis = report.read_bytes(), download(visitor, "Save the analysis", tmp_path)
+    first, analysis = report.read_bytes(), visitor.download("Save the analysis", tmp_path)
     visitor.open("?sample=penguins").upload(analysis)
-    assert download(visitor, "Download the report", tmp_path).read_bytes() == first
+    assert visitor.download("Download the report", tmp_path).read_bytes() == first
 
 
 def test_a_film_is_pinned_at_the_frame_in_view(visitor, offline, tmp_path):
@@ -96,7 +89,7 @@ def test_a_film_is_pinned_at_the_frame_in_view(visitor, offline, tmp_path):
     pin_it()  # In mid-play.
     assert headings[0] != headings[1]
 
-    report = offline(download(visitor.go("Report"), "Download the report", tmp_path))
+    report = offline(visitor.go("Report").download("Download the report", tmp_path))
     charts = report.locator("[data-figure]").all()[-2:]
     assert [each.locator(".annotation-text").last.text_content() for each in charts] == headings
     assert f"{last}." in report.inner_text("main")
@@ -116,7 +109,7 @@ def test_a_saved_chart_cannot_load_anything_or_link_anywhere(visitor, offline, o
     analysis = Analysis(Source("odd.csv", odd_file.read_bytes()), pins=pins)
     (file := tmp_path / "sent.splitwood").write_bytes(saved.save(analysis))
     visitor.upload(file).go("Report").page.get_by_role("button", name="never-asked-for.png)").first.click()
-    for page in (visitor.settle().page, offline(download(visitor, "Download the report", tmp_path))):
+    for page in (visitor.settle().page, offline(visitor.download("Download the report", tmp_path))):
         page.locator(".js-plotly-plot .bars .point").first.wait_for()
         assert page.locator(".js-plotly-plot a, .js-plotly-plot image").count() == 0
         assert "<a href=" in page.text_content(".gtitle")
@@ -126,19 +119,19 @@ def test_a_saved_chart_cannot_load_anything_or_link_anywhere(visitor, offline, o
 def test_the_trees_files_rules_sql_and_predictions_keep_odd_names(visitor, odd_file, tmp_path):
     frame = pd.read_csv(odd_file)
     visitor.upload(odd_file).go("Report")
-    assert "R&D <5" in " ".join(ElementTree.parse(download(visitor, "SVG", tmp_path)).getroot().itertext())
-    assert download(visitor, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
-    assert len(pygraphviz.AGraph(download(visitor, "DOT", tmp_path)).nodes()) == 5
-    rules = pd.read_csv(download(visitor, "Rules as CSV", tmp_path))
+    assert "R&D <5" in " ".join(ElementTree.parse(visitor.download("SVG", tmp_path)).getroot().itertext())
+    assert visitor.download("PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+    assert len(pygraphviz.AGraph(visitor.download("DOT", tmp_path)).nodes()) == 5
+    rules = pd.read_csv(visitor.download("Rules as CSV", tmp_path))
     frame.to_sql("your_table", database := sqlite3.connect(":memory:"))
     for condition, prediction in zip(rules.SQL, rules.Prediction, strict=True):
         assert pd.read_sql(f"SELECT y FROM your_table WHERE {condition}", database).y.mode()[0] == prediction
-    scored = pd.read_sql(download(visitor, "SQL", tmp_path).read_text(), database)
+    scored = pd.read_sql(visitor.download("SQL", tmp_path).read_text(), database)
 
     visitor.go("Predict").click("A whole file", "radio").page.locator("input[type=file]").set_input_files(
         odd_file
     )
-    predicted = pd.read_csv(download(visitor, "Download with predictions", tmp_path))
+    predicted = pd.read_csv(visitor.download("Download with predictions", tmp_path))
     assert predicted["Predicted y"].tolist() == scored["Predicted y"].tolist()
     pd.testing.assert_frame_equal(predicted[frame.columns], frame.replace(LEVEL, f"'{LEVEL}"))
 
