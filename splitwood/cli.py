@@ -81,6 +81,8 @@ def report(arguments: list[str]) -> None:
     except (InputError, OSError) as error:
         sys.exit(f"splitwood: {error}")
     print(found.headline)
+    for caution in found.cautions:
+        print(f"Caution: {caution}", file=sys.stderr)
 
 
 def serve(arguments: list[str]) -> None:

@@ -134,6 +134,12 @@ class Result:
         ]
 
     @property
+    @_named
+    def cautions(self) -> list[str]:
+        """What qualifies the findings, a suspected leak first."""
+        return [caution.text for caution in self._found.cautions]
+
+    @property
     def tree(self) -> TreeModel:
         """The opening tree, or a saved analysis's own. With no pattern it has no split."""
         return self._found.tree if self.has_pattern else self._found.tree_fit.model
@@ -270,7 +276,8 @@ class Result:
         return saved.save(analysis, table)
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline, *(f"- {driver.text}" for driver in self.drivers[:MOST_DIRECTIONS])])
+        points = [f"- {driver.text}" for driver in self.drivers[:MOST_DIRECTIONS]]
+        return "\n".join([self.headline, *points, *(f"Caution: {each}" for each in self.cautions)])
 
     def _repr_html_(self) -> str:
         """For Jupyter. A frame keeps the report's styles and the notebook's apart."""

@@ -81,6 +81,23 @@ def test_a_reversal_is_pointed_out():
     )
 
 
+def test_a_trace_of_a_reversal_is_a_gap_that_is_gone():
+    rng = np.random.default_rng(0)
+    grade = rng.integers(0, 4, 5_000)
+    is_long = rng.random(5_000) < 0.15 + 0.2 * grade
+    rate = 10 * grade - 0.1 * is_long + rng.normal(0, 0.3, 5_000)
+    found = splitwood.analyse(pd.DataFrame({"grade": grade, "long": is_long, "rate": rate}), "rate")
+    assert text_of(found, "long").endswith("the gap is gone.")
+
+
+def test_a_column_that_gives_the_outcome_away_is_a_caution():
+    table = rdataset("Stat2Data/Whickham2")
+    found = splitwood.analyse(table, "Outcome")
+    assert found.cautions[0].startswith("Alive nearly gives the outcome away")
+    assert found.cautions[0] in str(found)
+    assert "away" not in str(splitwood.analyse(table.drop(columns="Alive"), "Outcome"))
+
+
 def rare(rng):
     at_risk = rng.random(5_000) < 0.2
     return with_noise(rng, 5_000, x=at_risk, y=rng.random(5_000) < np.where(at_risk, 0.08, 0.0175))

@@ -6,7 +6,7 @@ import pytest
 import splitwood
 from core.data.samples import sample_bytes
 from splitwood import cli
-from tests import question_tables
+from tests import question_tables, shared_data
 from tests.office_reader import slides_in, titles
 
 
@@ -60,3 +60,10 @@ def test_the_class_of_interest_can_be_chosen(file, capsys):
     cli.report([str(file), "--positive", "Gentoo", "--output", str(file.with_suffix(".splitwood"))])
     assert "are Gentoo" in capsys.readouterr().out
     assert "are Gentoo" in splitwood.analyse(file.with_suffix(".splitwood")).headline
+
+
+def test_a_leak_is_told_beside_the_headline(tmp_path, capsys):
+    cli.report([str(shared_data.path("titanic.csv")), "--output", str(tmp_path / "report.html")])
+    printed = capsys.readouterr()
+    assert printed.err.startswith("Caution: boat and body each nearly give the outcome away")
+    assert "Caution" not in printed.out

@@ -138,7 +138,7 @@ def _accounting(found: Direction) -> str:
         name, (low, high) = _names(beside), found.ends
         doubt = "" if is_sure else ", which is small enough to be chance"
         fate = f"reversed: {phrases.gap(found.outcome, -gap)} the other way{doubt}"
-        if not is_sure and abs(gap) < _NEGLIGIBLE * abs(high.value - low.value):
+        if abs(gap) < _NEGLIGIBLE * abs(high.value - low.value):
             fate = "gone"
         return f"{name} accounts for this. Among {naming.rows()} alike in {name}, the gap is {fate}."
     others = found.driver.accounted_for_by
