@@ -155,10 +155,12 @@ class Evidence:
 
     @cached_property
     def associations(self) -> list[Association]:
-        """Each column's test, with its p-value corrected for the number of columns (Bonferroni)."""
-        tester, n_columns = self.tester(), len(self.data.schema)
-        tests = map(tester.test, range(n_columns))
-        return [replace(each, p_value=min(each.p_value * n_columns, 1)) for each in tests]
+        """Each column's test, with its p-value corrected for the number of columns (Holm's step-down)."""
+        tests = list(map(self.tester().test, range(len(self.data.schema))))
+        p_values = np.array([each.p_value for each in tests])
+        order = p_values.argsort()
+        p_values[order] = np.maximum.accumulate(p_values[order] * np.arange(len(tests), 0, -1)).clip(max=1)
+        return [replace(each, p_value=p) for each, p in zip(tests, p_values.tolist(), strict=True)]
 
     @cached_property
     def _significant(self) -> list[int]:

@@ -126,7 +126,7 @@ class Findings:
 
         def work(_: Progress) -> NearMiss | None:
             tests = zip(grower.evidence.associations, self.study.schema, strict=True)
-            test, column = min(tests, key=lambda each: each[0].p_value)
+            test, column = min(tests, key=lambda each: (each[0].p_value, -each[0].strength))
             found = test.p_value < _NEAR and direction(grower, Driver(column, test.strength, 0.0), [], False)
             return NearMiss(found, test.p_value) if found else None
 

@@ -81,6 +81,17 @@ def test_a_reversal_is_pointed_out():
     )
 
 
+@pytest.mark.parametrize(
+    ("table", "target", "driver"),
+    [
+        ("HSAUR/respiratory", "status", "treatment"),
+        ("carData/Salaries", "salary", "sex"),
+    ],
+)
+def test_a_weaker_driver_does_not_share_its_level_with_those_already_named(table, target, driver):
+    assert driver in named(splitwood.analyse(rdataset(table), target))
+
+
 def test_a_trace_of_a_reversal_is_a_gap_that_is_gone():
     rng = np.random.default_rng(0)
     grade = rng.integers(0, 4, 5_000)
