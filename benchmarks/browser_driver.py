@@ -98,6 +98,14 @@ def chromium() -> Iterator[Browser]:
         browser.close()
 
 
+def downloaded(button: Locator, folder: Path) -> Path:
+    """Press a button, and return the file that it saves."""
+    with button.page.expect_download() as started:
+        button.click()
+    started.value.save_as(file := folder / started.value.suggested_filename)
+    return file
+
+
 class Visitor:
     """One person's browser. Each step returns once the page has settled."""
 
@@ -148,11 +156,8 @@ class Visitor:
         return self.settle()
 
     def download(self, label: str, folder: Path) -> Path:
-        """Press a download button, and return the file that it saves."""
-        with self.page.expect_download() as started:
-            self.page.get_by_role("button", name=label).and_(self.page.locator("[data-testid]")).click()
-        started.value.save_as(file := folder / started.value.suggested_filename)
-        return file
+        button = self.page.get_by_role("button", name=label).and_(self.page.locator("[data-testid]"))
+        return downloaded(button, folder)
 
     def other_panels(self) -> Iterator[tuple[str, Locator]]:
         """The label and button of each panel that is not open, folded ones too. Click each before taking the next."""

@@ -69,10 +69,8 @@ def test_a_node_takes_a_click_beside_its_text_and_a_tab_opens(other, server):
 
 
 def test_the_report_opens_from_a_file_and_draws_its_pinned_chart(other, visitor, tmp_path):
-    page = visitor.open("predict?sample=penguins").click("Pin").go("Report").page
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the report").click()
-    download.value.save_as(report := tmp_path / "report.html")
+    visitor.open("predict?sample=penguins").click("Pin").go("Report")
+    report = visitor.download("Download the report", tmp_path)
     other.goto(report.as_uri())
     until(other, "!!document.querySelector('[data-figure] .bars .point')")
     assert (

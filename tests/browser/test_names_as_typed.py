@@ -13,6 +13,7 @@ import pygraphviz
 import pytest
 
 import app
+from benchmarks.browser_driver import downloaded
 from core.analysis import saved
 from tests.office_reader import live_cells, slides_in, texts
 from tests.sweeps import sweep
@@ -121,9 +122,7 @@ def test_names_are_seen_as_typed_everywhere(mock, visitor, task, tmp_path):
         for button in page.get_by_test_id("stDownloadButton").locator("button:visible").all():
             if button.inner_text() not in done:
                 done.add(button.inner_text())
-                with page.expect_download() as started:
-                    button.click()
-                started.value.save_as(file := tmp_path / started.value.suggested_filename)
+                file = downloaded(button, tmp_path)
                 check_file(file, frame, names)
                 kinds.add(file.suffix)
 

@@ -4,12 +4,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-
-def saved(button, folder):
-    with button.page.expect_download() as started:
-        button.click()
-    started.value.save_as(file := folder / started.value.suggested_filename)
-    return file
+from benchmarks.browser_driver import downloaded
 
 
 def test_a_chart_and_the_tree_are_saved_as_they_stand_under_safe_names(visitor, tmp_path):
@@ -18,7 +13,7 @@ def test_a_chart_and_the_tree_are_saved_as_they_stand_under_safe_names(visitor, 
     frame.assign(**{name: np.where(frame["a<b"] > 0, "yes", "no")}).to_csv(tmp_path / "t.csv", index=False)
     page = visitor.upload(tmp_path / "t.csv").go("Decision tree").page
     for buttons in (page.locator(".tools .save"), page.locator(".st-key-node-panel .save button")):
-        png, svg = (saved(button, tmp_path) for button in buttons.all())
+        png, svg = (downloaded(button, tmp_path) for button in buttons.all())
         assert "-r-d-b" in png.stem and png.with_suffix(".svg") == svg and svg.parent == tmp_path
         root = ElementTree.parse(svg).getroot()
         assert "a<b" in root.itertext() and any(name in words for words in root.itertext())
