@@ -42,8 +42,8 @@ def test_a_large_count_equals_the_repeated_rows(question, monkeypatch):
         one, other = ((each.n_rows, each.rate, each.low, each.high) for each in (ours[node], theirs[node]))
         assert one == pytest.approx(other, rel=1e-3)
     ours, theirs = (Evidence(data) for data in (counted, repeated))
-    assert ours.columns == theirs.columns
-    assert ours.columns[0] == 0
+    # In the table of rates, this seed's noise has p = 0.02, which passes the 4% level.
+    assert ours.columns == theirs.columns == ([0, 1] if question == "rate" else [0])
     assert ours.associations[1].p_value == pytest.approx(theirs.associations[1].p_value, rel=0.1)
     assert ours.associations[0].strength == pytest.approx(theirs.associations[0].strength, rel=0.1)
 
