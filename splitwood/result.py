@@ -137,7 +137,8 @@ class Result:
     @_named
     def cautions(self) -> list[str]:
         """What qualifies the findings, a suspected leak first."""
-        return [caution.text for caution in self._found.cautions]
+        points = sections.caution_points(self._found)
+        return [*points.serious, *points.items]
 
     @property
     def tree(self) -> TreeModel:

@@ -109,6 +109,15 @@ def test_a_column_that_gives_the_outcome_away_is_a_caution():
     assert "away" not in str(splitwood.analyse(table.drop(columns="Alive"), "Outcome"))
 
 
+def test_a_leading_column_that_may_be_known_too_late_is_a_caution():
+    rng = np.random.default_rng(0)
+    x = rng.random(1_000)
+    table = pd.DataFrame({"elapsed": x, "sold": rng.random(1_000) < x})
+    for name, is_cautioned in (("elapsed", True), ("height", False)):
+        found = splitwood.analyse(table.rename(columns={"elapsed": name}), "sold")
+        assert any("known only afterwards" in each for each in found.cautions) == is_cautioned
+
+
 def rare(rng):
     at_risk = rng.random(5_000) < 0.2
     return with_noise(rng, 5_000, x=at_risk, y=rng.random(5_000) < np.where(at_risk, 0.08, 0.0175))

@@ -194,9 +194,14 @@ def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
 
 
 def cautions(found: Findings) -> Section | None:
+    points = caution_points(found)
+    return Section("Keep in mind", "", [points]) if points.serious or points.items else None
+
+
+def caution_points(found: Findings) -> Bullets:
     serious = [caution.text for caution in found.cautions if caution.kind == "leak"]
     others = [caution.text for caution in found.cautions if caution.kind != "leak"]
     if found.drivers and not serious and _AFTER_THE_EVENT.search((leading := found.drivers[0].column).name):
         name, topic = wording.shorten(phrases.column(leading)), phrases.topic(found.study.outcome)
         others.append(f"If {name} is known only afterwards, it cannot help to predict {topic} ahead.")
-    return Section("Keep in mind", "", [Bullets(others, serious)]) if serious or others else None
+    return Bullets(others, serious)
