@@ -40,6 +40,11 @@ def number(value: float, digits: int = 3) -> str:
     return exact(float(f"{value:.{digits}g}"))
 
 
+def times(ratio: float) -> str:
+    """Two digits, or three near 1, where two would hide the difference."""
+    return f"{number(ratio, 3 if 0.995 <= ratio <= 1.05 else 2)}×"
+
+
 def within(value: float, error: float) -> str:
     """`value` to three digits, or as many as keep it within `error`: a formula's terms may nearly cancel."""
     digits = math.ceil(math.log10(abs(value) / error)) + 1 if abs(value) > error > 0 else 0

@@ -183,9 +183,7 @@ def _group_row(segments: Segments, each: Segment, scale: Scale) -> list[Cell]:
         each.rule,
         Figure(naming.count(each.n_rows), segment_views.share_words(each)),
         Bar(scale, each.rate, drivers.bar_colour(outcome, each.rate > segments.rates[0])),
-        Figure(
-            figure, "" if math.isnan(each.lift) else f"{wording.number(each.lift, 2)}× overall", is_bold=True
-        ),
+        Figure(figure, "" if math.isnan(each.lift) else f"{wording.times(each.lift)} overall", is_bold=True),
         Figure(
             phrases.span(each.low, each.high, phrases.show(outcome)),
             segment_views.held_out_words(check, outcome) if check else "",

@@ -57,7 +57,7 @@ def coverage_words(outcome: Outcome, direction: str) -> str:
 
 def cards(box: Segment, outcome: Outcome, direction: str, verdict: Verdict | None) -> list[Card]:
     kind = outcome.question.figure_title
-    lift = f"{wording.number(box.lift, 2)}× the overall figure" if math.isfinite(box.lift) else ""
+    lift = f"{wording.times(box.lift)} the overall figure" if math.isfinite(box.lift) else ""
     remark = phrases.remarks(phrases.likely(box.low, box.high, phrases.show(outcome)), lift)
     help = f"Of all the {naming.rows()} in the box (density). The 95% range allows for the box having been picked."
     found = [Card(f"{kind} in the box", phrases.show(outcome)(box.rate), remark, help)]

@@ -102,7 +102,7 @@ def rate_words(segment: Segment, segments: Segments) -> str:
     overall = phrases.show(outcome)(segments.rates[0])
     if math.isnan(segment.lift):
         return f"{words}, against {overall} overall"
-    return f"{words}, {wording.number(segment.lift, 2)}× the overall {overall}"
+    return f"{words}, {wording.times(segment.lift)} the overall {overall}"
 
 
 def group_words(rule: Rule, whole: bool = False) -> str:

@@ -55,6 +55,7 @@ def test_the_baseline_does_not_beat_itself():
 def test_numbers_are_written_for_people():
     numbers = [0.000012345, 0.1 + 0.2, -12.345, 123456.7, 2_345_678, 0]
     assert [*map(wording.number, numbers)] == ["0.0000123", "0.3", "-12.3", "123,457", "2.35 million", "0"]
+    assert [*map(wording.times, (2.24, 1.039, 1, 0.978))] == ["2.2×", "1.04×", "1×", "0.98×"]
     shares = [0, 0.00001, 0.034, 0.43, 0.9999, 1]
     assert [*map(wording.percent, shares)] == ["0%", "under 0.1%", "3.4%", "43%", "over 99.9%", "100%"]
     assert [*map(wording.percent, (-0.0001, -0.012))] == ["just under 0%", "-1.2%"]
